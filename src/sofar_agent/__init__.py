@@ -1,0 +1,1 @@
+"""A robot agent that understands which way things point."""

@@ -1,0 +1,1 @@
+"""The agent: settings, wiring of models and robots, and the offline planner."""

@@ -1,0 +1,1 @@
+"""One file for each command. Heavy imports stay inside the functions, so that help is instant."""

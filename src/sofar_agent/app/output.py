@@ -1,0 +1,41 @@
+"""What every command shares: the JSON envelope, messages as plain text, and exit statuses."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+import typer
+
+SCHEMA_VERSION = 1
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object, and all else on stderr.")]
+DeviceFlag = Annotated[str | None, typer.Option(help="Where local models run: auto, cpu, cuda:N or mps.")]
+
+
+def say(text: str, style: str | None = None) -> None:
+    """Show a line. Markup and control characters in it stay inert."""
+    from rich.console import Console
+
+    printable = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    Console(soft_wrap=True, markup=False, highlight=False, emoji=False).print(printable, style=style)
+
+
+def print_json(fields: Mapping[str, Any]) -> None:
+    print(json.dumps({"schema_version": SCHEMA_VERSION, **fields}, allow_nan=False))
+
+
+@contextlib.contextmanager
+def reporting(as_json: bool) -> Iterator[dict[str, Any]]:
+    """Wrap a command's work, and fill the yielded dictionary with its result.
+
+    With `--json` the result alone reaches standard output. Errors need no handling: `main` reports them.
+    """
+    result: dict[str, Any] = {}
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        yield result
+    if as_json:
+        print_json(result)
+    if result.get("status", "success") not in ("success", "planned"):
+        raise typer.Exit(1)

@@ -1,0 +1,62 @@
+"""Errors whose message names the cause and the next step, for a person or a model to act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SofarError(Exception):
+    """The base of every expected failure. Its message is shown as it is, with no traceback."""
+
+
+class InputError(SofarError):
+    """A bad file, setting or set-up. Commands exit with status 2."""
+
+
+class TaskError(SofarError):
+    """The job cannot be done as asked. `stage` says where it stopped."""
+
+    stage = "planning"
+
+
+class NotUnderstoodError(TaskError):
+    stage = "language"
+
+
+class NotFoundError(TaskError):
+    stage = "detection"
+
+
+class AmbiguousError(TaskError):
+    """Only the user can say which object is meant."""
+
+    stage = "detection"
+
+
+class UnsureDirectionError(TaskError):
+    stage = "orientation"
+
+
+class GoalError(TaskError):
+    """The goal contradicts itself, or no resting pose meets it."""
+
+    stage = "placement"
+
+
+class NoGraspError(TaskError):
+    stage = "grasp"
+
+
+class NoPathError(TaskError):
+    stage = "motion"
+
+
+class ExecutionError(TaskError):
+    stage = "execution"
+
+
+def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
+    """A message for a bad name, with the nearest valid one and the whole list."""
+    names = sorted(valid)
+    near = get_close_matches(name, names, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    return f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(names)}."

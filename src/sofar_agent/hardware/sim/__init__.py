@@ -1,0 +1,1 @@
+"""The MuJoCo simulator and its objects."""

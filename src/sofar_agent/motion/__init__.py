@@ -1,0 +1,1 @@
+"""Robot models, collision checks, grasps, placements and paths."""

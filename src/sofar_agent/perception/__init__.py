@@ -1,0 +1,1 @@
+"""From colour and depth to named, tracked objects and their directions."""

@@ -1,0 +1,1 @@
+"""Semantic orientation: which way a part or a use of an object points."""

@@ -1,0 +1,1 @@
+"""The workcell that tools share: robot, scene, goals, plans and verification."""

@@ -1,0 +1,1 @@
+"""Poses, clouds, cameras, goals and relations, in NumPy and SciPy alone."""

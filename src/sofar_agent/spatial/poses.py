@@ -1,0 +1,75 @@
+"""Rigid transforms as 4x4 matrices. A pose named `a_to_b` maps points in frame a into frame b."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
+
+Array = NDArray[Any]
+
+UP: Array = np.array([0.0, 0.0, 1.0])
+
+
+def unit(vectors: ArrayLike) -> Array:
+    """Vectors (..., 3) scaled to length one."""
+    values = np.asarray(vectors, dtype=float)
+    lengths = np.linalg.norm(values, axis=-1, keepdims=True)
+    if not np.all(np.isfinite(lengths) & (lengths > 1e-12)):
+        raise ValueError("a direction must be finite and not zero")
+    return values / lengths
+
+
+def angle_between(a: ArrayLike, b: ArrayLike) -> float:
+    """In radians, and exact near 0 and pi."""
+    first, second = unit(a), unit(b)
+    return float(np.arctan2(np.linalg.norm(np.cross(first, second)), first @ second))
+
+
+def perpendicular(vectors: Array) -> Array:
+    """A unit vector at right angles to each of (..., 3)."""
+    return unit(np.cross(vectors, np.eye(3)[np.argmin(np.abs(vectors), axis=-1)]))
+
+
+def spin(axis: ArrayLike, angle_rad: float) -> Array:
+    return Rotation.from_rotvec(unit(axis) * angle_rad).as_matrix()
+
+
+def rotation_angle(rotation: Array) -> float:
+    return float(np.arccos(np.clip((np.trace(rotation[:3, :3]) - 1) / 2, -1, 1)))
+
+
+def make_pose(rotation: ArrayLike | None = None, position: ArrayLike = (0, 0, 0)) -> Array:
+    pose = np.eye(4)
+    if rotation is not None:
+        pose[:3, :3] = rotation
+    pose[:3, 3] = position
+    return pose
+
+
+def pose_from_quat(position: ArrayLike, quat_xyzw: ArrayLike) -> Array:
+    return make_pose(Rotation.from_quat(quat_xyzw).as_matrix(), position)
+
+
+def quat_xyzw(pose: Array) -> Array:
+    return Rotation.from_matrix(pose[:3, :3]).as_quat(canonical=True)
+
+
+def invert(pose: Array) -> Array:
+    return make_pose(pose[:3, :3].T, -pose[:3, :3].T @ pose[:3, 3])
+
+
+def shifted(pose: Array, offset: ArrayLike) -> Array:
+    return make_pose(pose[:3, :3], pose[:3, 3] + offset)
+
+
+def transform(pose: Array, points: Array) -> Array:
+    return points @ pose[:3, :3].T + pose[:3, 3]
+
+
+def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = UP) -> Array:
+    """`camera_to_world` of a camera (x right, y down, z ahead) at `eye` that faces `target`."""
+    ahead = unit(np.subtract(target, eye))
+    right = np.cross(ahead, np.asarray(up, dtype=float))
+    right = unit(right) if np.linalg.norm(right) > 1e-6 else perpendicular(ahead)
+    return make_pose(np.column_stack([right, np.cross(ahead, right), ahead]), eye)

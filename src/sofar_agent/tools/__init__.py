@@ -1,0 +1,1 @@
+"""Thin typed tools over the workcell, and their registry."""

@@ -1,0 +1,87 @@
+"""How a planner states a goal: relations and directions in words, which geometry then solves."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from sofar_agent.spatial.words import Heading, Relation
+
+Vector = Annotated[list[float], Field(min_length=3, max_length=3)]
+Phrase = Annotated[str, Field(min_length=1, max_length=120)]
+
+
+class Arguments(BaseModel):
+    """The base of tool arguments: a misspelt field is an error, never ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
+
+
+class ObjectRef(Arguments):
+    name: Phrase = Field(description="What the object is, such as 'mug'.")
+    id: int | None = Field(None, description="Its number in the picture. If left out, it is found by name.")
+
+
+class PositionSpec(Arguments):
+    relation: Relation = Field(
+        description="left, right, front (the viewer's side), behind, near, in: of one reference. "
+        "on: one reference, or none for the table. between: two. "
+        "centre: the middle of two or more, or none for the middle of the table. "
+        "offset: from where the object is now, needs direction and distance_m. xyz: needs xyz."
+    )
+    references: list[ObjectRef] = Field(default_factory=list, max_length=8)
+    direction: Literal["left", "right", "front", "back"] | None = Field(None, description="For offset.")
+    distance_m: float | None = Field(
+        None, gt=0, description="How far for offset. For left, right, front and behind: the gap, if stated."
+    )
+    xyz: Vector | None = Field(None, description="For xyz: the centre in metres. It rests on what is below.")
+
+    @model_validator(mode="after")
+    def _fields_fit_the_relation(self) -> "PositionSpec":
+        counts = {"on": (0, 1), "between": (2,), "centre": (0, *range(2, 9)), "offset": (0,), "xyz": (0,)}
+        allowed = counts.get(self.relation, (1,))
+        if len(self.references) not in allowed:
+            raise ValueError(f"'{self.relation}' takes {' or '.join(map(str, allowed))} references")
+        offset = self.relation == "offset"
+        if offset != (self.direction is not None) or (offset and self.distance_m is None):
+            raise ValueError("'offset' needs direction and distance_m, and only it takes a direction")
+        if self.distance_m is not None and self.relation not in ("offset", "left", "right", "front", "behind"):
+            raise ValueError(f"'{self.relation}' takes no distance_m")
+        if (self.relation == "xyz") != (self.xyz is not None):
+            raise ValueError("'xyz' needs xyz, and only it takes one")
+        return self
+
+
+class DirectionSpec(Arguments):
+    phrase: Phrase = Field(description="A side, part or use of the moved object: 'top', 'handle', 'tip'.")
+    target: Heading | Literal["towards", "away_from", "vector"] = Field(
+        description="Where it must point. front is at the viewer, back away from the viewer, horizontal any "
+        "level way. Upright is top up, upside down is top down, lying on its side is top horizontal."
+    )
+    reference: ObjectRef | None = Field(None, description="For towards and away_from: the other object.")
+    vector: Vector | None = Field(None, description="For vector: a direction in the world frame.")
+
+    @model_validator(mode="after")
+    def _fields_fit_the_target(self) -> "DirectionSpec":
+        if (self.target in ("towards", "away_from")) != (self.reference is not None):
+            raise ValueError("'towards' and 'away_from' need a reference, and only they take one")
+        if (self.target == "vector") != (self.vector is not None):
+            raise ValueError("'vector' needs a vector, and only it takes one")
+        if self.vector is not None and max(map(abs, self.vector)) < 1e-9:
+            raise ValueError("the vector must not be zero")
+        return self
+
+
+class GoalSpec(Arguments):
+    object: ObjectRef = Field(description="The one object to move.")
+    position: list[PositionSpec] = Field(
+        default_factory=list, max_length=4, description="All must hold. Empty: it stays about where it is."
+    )
+    directions: list[DirectionSpec] = Field(
+        default_factory=list, max_length=4, description="All must hold. Empty: it keeps the same side down."
+    )
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> "GoalSpec":
+        if not self.position and not self.directions:
+            raise ValueError("a goal needs a position, a direction or both")
+        return self

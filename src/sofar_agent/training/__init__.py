@@ -1,0 +1,1 @@
+"""Data building and model training."""
