@@ -7,7 +7,9 @@ import numpy as np
 
 from sofar_agent.spatial.poses import UP, Array, unit
 
-Relation = Literal["left", "right", "front", "behind", "on", "in", "near", "between", "centre", "offset", "xyz"]
+Relation = Literal[
+    "left", "right", "front", "behind", "on", "in", "near", "between", "centre", "offset", "xyz"
+]
 Heading = Literal["up", "down", "left", "right", "front", "back", "horizontal"]
 
 SIDES = ("left", "right", "front", "behind")

@@ -1,0 +1,110 @@
+"""Settings: flags or arguments first, then `SOFAR_*` variables, then `sofar.toml` in the working folder."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+
+from sofar_agent.errors import InputError
+from sofar_agent.files import explain, read_text
+from sofar_agent.perception.hub import check_device_name
+
+SETTINGS_FILE = Path("sofar.toml")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SOFAR_", env_ignore_empty=True, extra="forbid", frozen=True, allow_inf_nan=False
+    )
+
+    scene: str = "desk"
+    robot: str = "panda"
+    seed: int = Field(0, ge=0, lt=2**31)
+    viewer: str | None = None
+    cameras: str | None = None
+    depth_noise: float = Field(0.0, ge=0, le=10)
+
+    model: str | None = None
+    base_url: str | None = None
+    api_key: SecretStr | None = None
+    timeout_s: float = Field(300.0, gt=0)
+    retries: int = Field(2, ge=0, le=10)
+    max_turns: int = Field(12, ge=1, le=200)
+    max_pictures: int = Field(2, ge=0, le=20)
+    max_context_chars: int = Field(40_000, ge=1000)
+
+    detector: str | None = None
+    orientation: str = "shipped"
+    checkpoint: str | None = None
+    grasper: str = "antipodal"
+    extra_views: bool = True
+    vlm_arrows: bool = True
+    use_symmetry: bool = True
+
+    device: str = "auto"
+    naming_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    sam_model: str = "facebook/sam-vit-base"
+    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+    @field_validator("device")
+    @classmethod
+    def _is_a_device(cls, device: str) -> str:
+        return check_device_name(device)
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_web_address(cls, url: str | None) -> str | None:
+        if url is not None:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("it must look like http://127.0.0.1:8000/v1")
+        return url
+
+    @field_validator("api_key")
+    @classmethod
+    def _is_one_word(cls, key: SecretStr | None) -> SecretStr | None:
+        return key and SecretStr(key.get_secret_value().strip())
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _read_settings_file())
+
+    @property
+    def uses_vlm(self) -> bool:
+        """A key alone never chooses one, so that no picture leaves the machine unasked."""
+        return self.model != "offline" and bool(self.model or self.base_url)
+
+    @property
+    def key(self) -> str | None:
+        return (self.api_key.get_secret_value() if self.api_key else os.environ.get("OPENAI_API_KEY")) or None
+
+
+def _read_settings_file() -> dict[str, Any]:
+    if not SETTINGS_FILE.exists():
+        return {}
+    try:
+        return tomllib.loads(read_text(SETTINGS_FILE))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{SETTINGS_FILE} cannot be read: {error}. Mend that line.") from error
+
+
+def load_settings(**given: Any) -> Settings:
+    """A value of None means that the caller did not set it."""
+    chosen = {name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None}
+    try:
+        return Settings(**chosen)
+    except ValidationError as error:
+        raise InputError(
+            f"Bad setting {explain(error, Settings)} Check the flags, SOFAR_* variables and {SETTINGS_FILE}."
+        ) from None

@@ -1,0 +1,104 @@
+"""Reading the YAML and JSON files that people type, with errors that name the place."""
+
+import json
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from sofar_agent.errors import InputError, unknown_name
+
+MAX_FILE_BYTES = 2**20
+MAX_NESTING = 16
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    if not path.is_file():
+        raise InputError(f"The file {path} does not exist. Check its path.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB. Is it the right file?")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_document(path: Path, model: type[Model]) -> Model:
+    """A YAML or JSON file, validated."""
+    text = read_text(path)
+    try:
+        if path.suffix.lower() == ".json":
+            content = json.loads(text, object_pairs_hook=_unique_keys)
+        else:
+            _check_structure(text)
+            content = yaml.load(text, Loader=_Loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} cannot be read: {' '.join(str(error).split())}. Mend that place."
+        ) from error
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error, model)}") from error
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    """The first few faults in plain words. Values are left out, because one might be a key."""
+    faults = []
+    # A misspelt key also shows as a missing one, and is the more helpful of the two.
+    for fault in sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")[:3]:
+        place = ".".join(str(step) for step in fault["loc"])
+        if fault["type"] == "extra_forbidden":
+            text = unknown_name("key", str(fault["loc"][-1]), _fields_at(model, fault["loc"][:-1]))
+        elif fault["type"] == "model_type":
+            text = (
+                f"Expected keys and values, such as {next(iter(_fields_at(model, fault['loc'])), 'a')}: ..."
+            )
+        else:
+            text = fault["msg"].removeprefix("Value error, ").rstrip(".") + "."
+        faults.append(f"at {place}: {text}" if place else text)
+    return " ".join(faults)
+
+
+def _fields_at(model: type[BaseModel], place: tuple[int | str, ...]) -> list[str]:
+    for step in place:
+        if isinstance(step, str) and step in model.model_fields:
+            model = _model_within(model.model_fields[step].annotation) or model
+    return list(model.model_fields)
+
+
+def _model_within(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_within, get_args(annotation))), None)
+
+
+def _check_structure(text: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, Loader=yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_NESTING:
+            raise ValueError(f"it nests deeper than {MAX_NESTING} levels")
+
+
+def _unique_keys(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    mapping = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key {key!r} appears twice")
+        mapping[key] = value
+    return mapping
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves scalars as text for the schema to read, so that `no` stays a name and `010` stays ten."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        return None if node.style is None and node.value in ("", "~", "null") else node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        _unique_keys([(str(key.value), None) for key, _ in node.value])
+        return super().construct_mapping(node, deep)

@@ -1,0 +1,108 @@
+"""Pinhole cameras and their RGB-D frames. The camera frame is x right, y down, z ahead."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.ndimage import minimum_filter
+
+from sofar_agent.errors import InputError
+from sofar_agent.spatial.poses import Array, invert, transform
+
+PLAUSIBLE_DEPTH_M = (0.05, 20.0)
+DEPTH_TOLERANCE_M = 0.008
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    @classmethod
+    def from_field_of_view(cls, width: int, height: int, vertical_rad: float) -> "Intrinsics":
+        focal = height / 2 / float(np.tan(vertical_rad / 2))
+        return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+
+    def resized(self, width: int) -> "Intrinsics":
+        scale = width / self.width
+        centre = ((self.cx + 0.5) * scale - 0.5, (self.cy + 0.5) * scale - 0.5)
+        return Intrinsics(width, round(self.height * scale), self.fx * scale, self.fy * scale, *centre)
+
+    def rays(self, columns: Array, rows: Array) -> Array:
+        """Directions with z = 1, so that a ray times its depth is the point."""
+        x, y = (columns - self.cx) / self.fx, (rows - self.cy) / self.fy
+        return np.stack([x, y, np.ones_like(x)], axis=-1)
+
+    def pixels(self, points: Array) -> Array:
+        """(N, 2) columns and rows of points in the camera frame."""
+        return points[:, :2] / np.maximum(points[:, 2:], 1e-6) * (self.fx, self.fy) + (self.cx, self.cy)
+
+
+def depth_in_metres(depth: Array, unit_m: float | None = None) -> Array:
+    """Float32 metres with 0 for holes. Without a unit, integers are millimetres and floats are metres."""
+    if unit_m is None:
+        unit_m = 0.001 if np.issubdtype(depth.dtype, np.integer) else 1.0
+    valid = np.isfinite(depth) & (depth > 0)
+    if depth.dtype == np.uint16:
+        valid &= depth != np.iinfo(np.uint16).max
+    metres = np.where(valid, depth * np.float32(unit_m), 0).astype(np.float32)
+    typical = float(np.median(metres[valid][::17])) if valid.any() else 1.0
+    if not PLAUSIBLE_DEPTH_M[0] <= typical <= PLAUSIBLE_DEPTH_M[1]:
+        raise InputError(
+            f"The typical depth is {typical:g} m, which no depth camera measures. Check the units: "
+            "integer depth is read as millimetres and float depth as metres, unless a unit is given."
+        )
+    return metres
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    camera: str
+    color: Array
+    """(H, W, 3) uint8."""
+    depth: Array
+    """(H, W) along z. Given as `depth_in_metres` reads it, and kept as metres with 0 for holes."""
+    intrinsics: Intrinsics
+    camera_to_world: Array
+
+    def __post_init__(self) -> None:
+        size = (self.intrinsics.height, self.intrinsics.width)
+        if self.color.shape != (*size, 3) or self.depth.shape != size:
+            raise InputError(
+                f"Camera {self.camera!r} gave colour {self.color.shape} and depth {self.depth.shape}, "
+                f"but its intrinsics say {size}. Align depth to colour."
+            )
+        object.__setattr__(self, "depth", depth_in_metres(self.depth))
+
+    def project(self, points: Array) -> tuple[Array, Array]:
+        """Pixels (N, 2) and depths (N,) of world points."""
+        local = transform(invert(self.camera_to_world), points)
+        return self.intrinsics.pixels(local), local[:, 2]
+
+    def sees(self, points: Array) -> Array:
+        """Which world points lie on the surface that this frame measured."""
+        return np.abs(self._beyond(points, self.depth)) < DEPTH_TOLERANCE_M
+
+    def sees_through(self, points: Array) -> Array:
+        """Which world points lie in space that this frame shows to be empty."""
+        return self._beyond(points, self._nearest_depth) > DEPTH_TOLERANCE_M
+
+    @cached_property
+    def _nearest_depth(self) -> Array:
+        """The least depth around each pixel, so that a point on an outline is not taken to be gone."""
+        nearest = minimum_filter(np.where(self.depth > 0, self.depth, np.inf), size=7)
+        return np.where(np.isfinite(nearest) & (self.depth > 0), nearest, 0)
+
+    def _beyond(self, points: Array, depth: Array) -> Array:
+        """How far the measured surface lies behind each point; NaN where nothing was measured."""
+        pixels, ahead = self.project(points)
+        columns, rows = np.rint(np.clip(pixels, -1, 1e5)).astype(int).T
+        inside = (ahead > 0) & (columns >= 0) & (rows >= 0)
+        inside &= (columns < self.intrinsics.width) & (rows < self.intrinsics.height)
+        measured = np.zeros(len(points))
+        measured[inside] = depth[rows[inside], columns[inside]]
+        return np.where(measured > 0, measured - ahead, np.nan)

@@ -1,0 +1,72 @@
+"""A typed goal for one object, and the measured parts that say whether it holds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sofar_agent.spatial.words import Relation
+
+Xyz = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class PositionGoal:
+    relation: Relation
+    references: tuple[int, ...] = ()
+    direction: str | None = None
+    """For `offset`: the viewer's word for the way to go."""
+    distance_m: float | None = None
+    xyz: Xyz | None = None
+
+
+@dataclass(frozen=True)
+class DirectionGoal:
+    phrase: str
+    target: str
+    """A heading, or `towards`, `away_from` or `vector`."""
+    reference: int | None = None
+    vector: Xyz | None = None
+
+
+@dataclass(frozen=True)
+class Goal:
+    object_id: int
+    position: tuple[PositionGoal, ...] = ()
+    directions: tuple[DirectionGoal, ...] = ()
+
+    @property
+    def references(self) -> tuple[int, ...]:
+        ids = [reference for part in self.position for reference in part.references]
+        ids += [part.reference for part in self.directions if part.reference is not None]
+        return tuple(dict.fromkeys(ids))
+
+
+@dataclass(frozen=True)
+class Check:
+    """One measured part of a goal."""
+
+    part: str
+    ok: bool
+    measured: float | None = None
+    unit: Literal["m", "deg", ""] = ""
+    wanted: str = ""
+
+    @classmethod
+    def at_most(cls, part: str, measured: float, limit: float, unit: Literal["m", "deg"]) -> "Check":
+        return cls(
+            part, bool(measured <= limit), round(float(measured), 4), unit, f"at most {limit:g} {unit}"
+        )
+
+    @classmethod
+    def at_least(cls, part: str, measured: float, limit: float, unit: Literal["m", "deg"]) -> "Check":
+        return cls(
+            part, bool(measured >= limit), round(float(measured), 4), unit, f"at least {limit:g} {unit}"
+        )
+
+    @property
+    def reading(self) -> str:
+        digits = 3 if self.unit == "m" else 0
+        return "" if self.measured is None else f"{self.measured:.{digits}f} {self.unit}"
+
+    def __str__(self) -> str:
+        verdict = "yes" if self.ok else "no"
+        return f"{self.part}: {self.reading} ({self.wanted})" if self.reading else f"{self.part}: {verdict}"

@@ -1,0 +1,191 @@
+"""What each relation and direction means, in metres and degrees.
+
+One definition serves planning and checking: `position_limits` measures any number of candidate centres,
+the planner keeps those well inside every limit, and `check_position` reads off the centre that was seen.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from sofar_agent.errors import GoalError
+from sofar_agent.spatial.goals import Check, DirectionGoal, Goal, PositionGoal
+from sofar_agent.spatial.poses import Array, unit
+from sofar_agent.spatial.scene_graph import TOUCH_M, SceneGraph
+from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.words import SIDES
+
+SIDE_CONE_DEG = 45.0
+MAX_GAP_M = 0.15
+NEAR_GAP_M = 0.08
+EASY_GAP_M = 0.05
+"""Leaves room for the fingers and still reads as "next to"."""
+MIDDLE_M = 0.05
+POINT_M = 0.025
+STAY_M = 0.15
+PLANNING_MARGIN = {"m": 0.012, "deg": 8.0}
+"""How far inside a limit a target must lie, to absorb the errors of seeing and placing."""
+
+SIDE_WORDS = {"left": "left of", "right": "right of", "front": "in front of", "behind": "behind"}
+OPPOSITE_SIDES = ({"left", "right"}, {"front", "behind"})
+
+
+@dataclass(frozen=True, eq=False)
+class Limit:
+    """One measurement for each candidate centre, with its bound and the value to aim for."""
+
+    part: str
+    values: Array
+    bound: float
+    is_upper: bool = True
+    unit: Literal["m", "deg"] = "m"
+    ideal: float | None = 0.0
+
+    def slack(self) -> Array:
+        """In units of the planning margin: at least 1 is safe to aim at."""
+        room = self.bound - self.values if self.is_upper else self.values - self.bound
+        return room / PLANNING_MARGIN[self.unit]
+
+    def cost(self) -> Array:
+        if self.ideal is None:
+            return np.zeros_like(self.values)
+        return np.abs(self.values - self.ideal) / (0.05 if self.unit == "m" else 25.0)
+
+    def check(self) -> Check:
+        measure = Check.at_most if self.is_upper else Check.at_least
+        return measure(self.part, float(self.values[0]), self.bound, self.unit)
+
+
+def refuse_contradictions(goal: Goal) -> None:
+    """Catch what no scene could satisfy, before the robot spends a look on it."""
+    if goal.object_id in goal.references:
+        raise GoalError("An object cannot be placed relative to itself. Name a different reference.")
+    for part in goal.position:
+        if len(set(part.references)) < len(part.references):
+            raise GoalError(f"'{part.relation}' needs different references, and got the same one twice.")
+    for one, two in combinations(goal.position, 2):
+        if one.references == two.references and {one.relation, two.relation} in OPPOSITE_SIDES:
+            raise GoalError(
+                f"The goal contradicts itself: both {one.relation} and {two.relation}. Choose one."
+            )
+    for first, second in combinations(goal.directions, 2):
+        named = {first.target, second.target}
+        if first.phrase == second.phrase and len(named) == 2 and named.isdisjoint({"vector", "towards"}):
+            if "horizontal" in named and named.isdisjoint({"up", "down"}):
+                continue
+            raise GoalError(
+                f"The goal contradicts itself: the {first.phrase} cannot point both {first.target} and "
+                f"{second.target}. Choose one."
+            )
+
+
+def anchor(part: PositionGoal, graph: SceneGraph, start: Array) -> Array | None:
+    """The one point that a relation names, if it names one."""
+    references = [graph.bodies[key] for key in part.references]
+    if part.relation in ("between", "centre"):
+        return np.mean([r.shape.center for r in references], axis=0) if references else graph.workspace.center
+    if part.relation == "offset":
+        return start + graph.viewer.axis(part.direction or "") * (part.distance_m or 0.0)
+    if part.relation == "xyz":
+        return np.array(part.xyz)
+    if part.relation in ("on", "in") and references:
+        return references[0].mouth().center
+    return None
+
+
+def position_limits(goal: Goal, graph: SceneGraph, shape: Shape, start: Array, centers: Array) -> list[Limit]:
+    """The level part of a goal, for `shape` centred at each of `centers` (N, 2)."""
+    travel = np.linalg.norm(centers - start[:2], axis=1)
+    if not goal.position:
+        return [Limit("distance from where it was", travel, STAY_M)]
+    limits = []
+    for part in goal.position:
+        references = [graph.bodies[key] for key in part.references]
+        names = " and the ".join(reference.label for reference in references) or "table"
+        point = anchor(part, graph, start)
+        miss = travel if point is None else np.linalg.norm(centers - point[:2], axis=1)
+        if part.relation in SIDES:
+            limits += _side_limits(part, graph, shape, centers)
+        elif part.relation == "near":
+            gap = shape.gap(references[0].shape, centers)
+            limits.append(Limit(f"gap to the {names}", gap, NEAR_GAP_M, ideal=0.035))
+        elif part.relation in ("between", "centre"):
+            limits.append(Limit(f"distance from the middle of the {names}", miss, MIDDLE_M))
+        elif part.relation in ("offset", "xyz"):
+            limits.append(Limit("distance from the target point", miss, POINT_M))
+        else:
+            reach = references[0].shape.radius + PLANNING_MARGIN["m"] if references else 2.0
+            limits.append(Limit(f"distance from the middle of the {names}", miss, round(reach, 3)))
+    return limits
+
+
+def _side_limits(part: PositionGoal, graph: SceneGraph, shape: Shape, centers: Array) -> list[Limit]:
+    reference = graph.bodies[part.references[0]]
+    axis, words = graph.viewer.axis(part.relation), f"{SIDE_WORDS[part.relation]} the {reference.label}"
+    offsets = centers - reference.shape.center[:2]
+    along = offsets @ axis[:2]
+    angle = np.degrees(np.arctan2(np.abs(offsets @ (-axis[1], axis[0])), along))
+    gap = shape.gap(reference.shape, centers)
+    if part.distance_m is None:
+        spacing = Limit(f"{words}, gap", gap, MAX_GAP_M, ideal=EASY_GAP_M)
+    else:
+        spacing = Limit(f"{words}, gap off {part.distance_m:g} m by", np.abs(gap - part.distance_m), 0.02)
+    return [
+        Limit(f"{words}, past its edge", along - reference.shape.extent(axis), 0.0, False, ideal=None),
+        Limit(f"{words}, off that line", angle, SIDE_CONE_DEG, unit="deg"),
+        spacing,
+    ]
+
+
+def wanted_support(goal: Goal, graph: SceneGraph) -> int | None:
+    """The object that the moved one must end on or in; None for the table."""
+    for part in goal.position:
+        if part.relation in ("on", "in"):
+            return part.references[0] if part.references else None
+    for part in goal.position:
+        if part.references:
+            support = graph.support_of(part.references[0])
+            return None if support == goal.object_id else support
+    return None if goal.position else graph.support_of(goal.object_id)
+
+
+def check_position(goal: Goal, graph: SceneGraph, start: Array) -> list[Check]:
+    key = goal.object_id
+    shape = graph.bodies[key].shape
+    checks = [limit.check() for limit in position_limits(goal, graph, shape, start, shape.center[None, :2])]
+    support, height = wanted_support(goal, graph), shape.bottom - graph.workspace.table_z_m
+    if support is None:
+        clear = graph.support_of(key) is None
+        return [*checks, Check("rests on the table", clear and height < TOUCH_M)]
+    label = graph.bodies[support].label
+    if any(part.relation == "in" for part in goal.position):
+        return [*checks, Check(f"inside the {label}", graph.is_inside(key, support))]
+    return [*checks, Check(f"rests on the {label}", graph.support_of(key) == support)]
+
+
+def target_vector(part: DirectionGoal, graph: SceneGraph, center: Array) -> Array | None:
+    """Where a direction must point for an object at `center`; None when any level way will do."""
+    if part.target == "horizontal":
+        return None
+    if part.vector is not None:
+        return unit(part.vector)
+    if part.reference is None:
+        return graph.viewer.axis(part.target)
+    # Level, because an object that rests on the table cannot tilt to aim.
+    towards = unit((graph.bodies[part.reference].shape.center - center) * (1, 1, 0) + (1e-9, 0, 0))
+    return towards if part.target == "towards" else -towards
+
+
+def direction_error_rad(options: Array, target: Array | None) -> Array:
+    """The least angle of any equally right vector (..., K, 3) from its target."""
+    if target is None:
+        return np.arcsin(np.clip(np.abs(options[..., 2]).min(axis=-1), 0, 1))
+    return np.arccos(np.clip((options @ target).max(axis=-1), -1, 1))
+
+
+def describe_direction(part: DirectionGoal, graph: SceneGraph) -> str:
+    if part.reference is not None:
+        return f"{part.phrase} {part.target.replace('_', ' ')} the {graph.bodies[part.reference].label}"
+    return f"{part.phrase} {f'along {part.vector}' if part.vector else part.target}"

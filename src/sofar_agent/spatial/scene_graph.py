@@ -1,0 +1,134 @@
+"""The scene as shapes on a table, and what rests on or in what."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+import numpy as np
+
+from sofar_agent.spatial.poses import Array, transform
+from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.words import Viewer
+
+TOUCH_M = 0.012
+"""Undersides are never seen, so a gap up to this counts as resting."""
+MIN_CAVITY_M = 0.012
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The part of the table where objects are looked for and may be put."""
+
+    x_m: tuple[float, float]
+    y_m: tuple[float, float]
+    table_z_m: float = 0.0
+    height_m: float = 0.6
+
+    @property
+    def center(self) -> Array:
+        return np.array([np.mean(self.x_m), np.mean(self.y_m), self.table_z_m])
+
+    def contains(self, points: Array, margin_m: float = 0.0) -> Array:
+        """Whether points lie over it, at least `margin_m` from its edge."""
+        half = np.array([np.ptp(self.x_m), np.ptp(self.y_m)]) / 2 - margin_m
+        return np.all(np.abs(points[..., :2] - self.center[:2]) <= half, axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """One object: its seen surface, and its hull with the unseen underside filled in."""
+
+    label: str
+    points: Array
+    shape: Shape
+
+    def moved(self, change: Array) -> "Body":
+        return Body(self.label, transform(change, self.points), self.shape.moved(change))
+
+    @property
+    def center_of_mass(self) -> Array:
+        """A guess between a solid's centroid and a shell's."""
+        return (self.shape.center + self.points.mean(axis=0)) / 2
+
+    def rim_z(self) -> float:
+        """The height at which it would spill: the lowest of the highest points on each side."""
+        offsets = self.points - self.shape.center
+        sectors = ((np.arctan2(offsets[:, 1], offsets[:, 0]) / (2 * np.pi) + 1) * 8).astype(int) % 8
+        heights = np.full(8, self.shape.bottom)
+        np.maximum.at(heights, sectors, self.points[:, 2])
+        # The second lowest, because the object inside may hide one side.
+        return float(np.sort(heights)[1])
+
+    def mouth(self) -> Shape:
+        """The outline of its rim, handles left out."""
+        rim = self.points[self.points[:, 2] > self.rim_z() - 0.004]
+        return Shape.of(rim) if len(rim) > 8 else self.shape
+
+    def cavity_depth(self) -> float:
+        """How far the middle lies below the rim; about 0 for a closed top."""
+        mouth = self.mouth()
+        inside = mouth.covers(self.points)
+        middle = self.points[inside > 0.6 * mouth.covers(mouth.center)]
+        return self.rim_z() - (
+            float(np.quantile(middle[:, 2], 0.9)) if len(middle) > 3 else self.shape.bottom
+        )
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: int
+    target: int
+    translation: Array
+    """From the source's centre to the target's."""
+    size_ratio: float
+    """The source's longest side over the target's."""
+    on: bool
+    inside: bool
+
+
+@dataclass(frozen=True, eq=False)
+class SceneGraph:
+    bodies: Mapping[int, Body]
+    workspace: Workspace
+    viewer: Viewer
+
+    def with_body(self, key: int, body: Body) -> "SceneGraph":
+        return replace(self, bodies={**self.bodies, key: body})
+
+    def others(self, *keys: int | None) -> dict[int, Body]:
+        return {key: body for key, body in self.bodies.items() if key not in keys}
+
+    def is_inside(self, key: int, container: int) -> bool:
+        shape, holder = self.bodies[key].shape, self.bodies[container]
+        feet = shape.vertices[shape.vertices[:, 2] < shape.bottom + 0.004].mean(axis=0)
+        return bool(
+            holder.shape.bottom - 0.002 < shape.bottom < holder.rim_z() - MIN_CAVITY_M / 2
+            and holder.shape.covers(feet) > 0
+            and holder.mouth().covers(feet) > 0
+            and holder.mouth().radius > shape.size[2] / 2
+            and holder.cavity_depth() > MIN_CAVITY_M / 2
+        )
+
+    def is_on(self, key: int, support: int) -> bool:
+        shape, base = self.bodies[key].shape, self.bodies[support]
+        if base.shape.covers(shape.center) <= 0 or shape.bottom < base.shape.bottom + 0.001:
+            return False
+        # What the object hides of its support is filled in by the support's hull.
+        return (
+            shape.center[2] > base.shape.center[2] - TOUCH_M and shape.bottom < base.shape.top + 2 * TOUCH_M
+        )
+
+    def support_of(self, key: int) -> int | None:
+        """The highest object that this one rests on or in; None for the table."""
+        below = [other for other in self.others(key) if self.is_on(key, other) or self.is_inside(key, other)]
+        return max(below, key=lambda other: self.bodies[other].shape.bottom, default=None)
+
+    def edges(self) -> list[Edge]:
+        edges = []
+        for source, target in permutations(self.bodies, 2):
+            first, second = self.bodies[source].shape, self.bodies[target].shape
+            inside = self.is_inside(source, target)
+            on = not inside and self.support_of(source) == target
+            ratio = float(first.size[0] / second.size[0])
+            edges.append(Edge(source, target, second.center - first.center, ratio, on, inside))
+        return edges
