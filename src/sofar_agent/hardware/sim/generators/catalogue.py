@@ -6,13 +6,21 @@ import numpy as np
 import trimesh
 
 from sofar_agent.errors import InputError, unknown_name
-from sofar_agent.hardware.sim.generators import fruit, hand_tools, packaging, tableware
+from sofar_agent.hardware.sim.generators import (
+    cutlery,
+    fruit,
+    hand_tools,
+    hardware_store,
+    packaging,
+    stationery,
+    tableware,
+)
 from sofar_agent.hardware.sim.generators.design import Draw, Labels
 from sofar_agent.hardware.sim.generators.part import Part
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
 
-_THEMES = (fruit, hand_tools, packaging, tableware)
+_THEMES = (cutlery, fruit, hand_tools, hardware_store, packaging, stationery, tableware)
 _FAMILIES = {family.__name__: family for theme in _THEMES for family in theme.FAMILIES}
 KINDS: tuple[str, ...] = tuple(sorted(_FAMILIES))
 

@@ -74,6 +74,11 @@ class Draw:
         return self.any(*BRIGHT)
 
 
+def towards(x: float, y: float, z: float) -> Direction:
+    length = float(np.linalg.norm([x, y, z]))
+    return ((x / length, y / length, z / length),)
+
+
 def when(present: object, phrases: str) -> str:
     """More phrases for a direction, if this object has the part."""
     return f", {phrases}" if present else ""

@@ -132,6 +132,15 @@ def cuboid(x: float, y: float, z: float, rounding: float = 0.1) -> Part:
     return loft(rings, (rings.reshape(-1, 3),))
 
 
+def block(x: tuple[float, float], width: float, z: tuple[float, float], rounding: float = 0.1) -> Part:
+    """A box between two x and two z, centred on y = 0."""
+    return cuboid(x[1] - x[0], width, z[1] - z[0], rounding).at((x[0] + x[1]) / 2, 0, z[0])
+
+
+def ball(radius: float, *, sides: int = 12) -> Part:
+    return blob(radius, radius, radius, sides=sides)
+
+
 def blob(x_radius: float, y_radius: float, z_radius: float, power: float = 2, *, sides: int = 12) -> Part:
     """A superellipsoid about the origin."""
     latitude = np.linspace(-1.45, 1.45, sides // 2 + 2)
