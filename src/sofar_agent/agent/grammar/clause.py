@@ -1,0 +1,164 @@
+"""One verb's worth of a request, and what the verb itself implies."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from sofar_agent.agent.grammar import lexicon
+from sofar_agent.agent.grammar.names import head
+from sofar_agent.agent.grammar.refusals import refusal
+from sofar_agent.spatial.words import Heading
+from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec
+
+TOP_PARTS = frozenset(["top", "cap", "lid", "opening", "mouth", "neck", "rim"])
+
+
+class Verb(Enum):
+    PICK = auto()
+    MENTION = auto()
+    PUT = auto()
+    TOSS = auto()
+    MOVE = auto()
+    TURN = auto()
+    POINT = auto()
+    STAND = auto()
+    LAY = auto()
+    FLIP = auto()
+    TIP = auto()
+    CENTRE = auto()
+    GET = auto()
+    MAKE = auto()
+    WANT = auto()
+    NONE = auto()
+
+
+VERBS = {
+    Verb.PICK: "pick|picking|grab|grabbing|take|taking|lift|lifting|grasp|fetch|snag|scoop up",
+    Verb.MENTION: """
+        [[do|can] you] see|find|locate|look (at|for)|[do] you know|there (is|'s)|as for|regarding|about|for
+    """,
+    Verb.PUT: """
+        put|putting|place|placing|set|setting|position|positioning|stick|sticking|pop|popping|drop|dropping|plop
+        |plonk|plunk|park|stack|stacking|rest|sit|deposit|insert|tuck|arrange|leave|leaving|return|lower|situate
+        |stash|perch|slip|balance|nest
+    """,
+    Verb.TOSS: "toss|chuck|throw",
+    Verb.MOVE: """
+        move|moving|shift|shifting|slide|sliding|push|pushing|pull|pulling|drag|bring|bringing|carry|relocate
+        |reposition|transfer|scoot|scooting|scooch|shove|nudge|nudging|budge|bump
+    """,
+    Verb.TURN: """
+        turn|turning|rotate|rotating|spin|spinning|twist|swivel|swing|pivot|orient|orienting|orientate|reorient
+        |re orient|adjust|angle|roll|tilt|straighten|fix
+    """,
+    Verb.POINT: "point|pointing|aim|aiming|face|direct",
+    Verb.STAND: "stand|standing|upright|right|prop",
+    Verb.LAY: "lay|laying|lie",
+    Verb.FLIP: "flip|flipping|invert|inverting|overturn|upturn",
+    Verb.TIP: "tip|tipping|knock|topple",
+    Verb.CENTRE: "centre",
+    Verb.GET: "get|getting",
+    Verb.MAKE: "make|making",
+    Verb.WANT: """
+        [i|we] [really] (want|need|would (like|love|prefer))  [to (have|see)]|have|having|keep|keeping|let
+        |goes|belongs|should go|is where (i|we) (want|need|would like)
+    """,
+}
+
+PARTICLES = {
+    Verb.PICK: "up|hold of",
+    Verb.PUT: "down",
+    Verb.TURN: "over|around|round",
+    Verb.STAND: "[back] up [straight] [again]",
+    Verb.LAY: "[back] down [flat]|flat [down]",
+    Verb.FLIP: "[back] over|around|round|back",
+    Verb.TIP: "over|down",
+}
+
+
+@dataclass
+class Clause:
+    subject: str
+    verb: Verb
+    is_later: bool = False
+    """It came after "then"."""
+    particle: str = ""
+    positions: list[PositionSpec] = field(default_factory=list)
+    directions: list[DirectionSpec] = field(default_factory=list)
+    on_table: bool = False
+    stays: bool = False
+    side_selected: bool = False
+    """Its subject was narrowed by "on the left", which after some verbs could be the destination."""
+    starts: Heading | None = None
+    """Where the speaker says that the top points now."""
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.positions and not self.directions
+
+    @property
+    def kind(self) -> str:
+        return head(self.subject)
+
+    @property
+    def flips(self) -> bool:
+        if self.verb is Verb.FLIP:
+            return "round" not in self.particle
+        return self.verb is Verb.TURN and self.particle == "over"
+
+
+def finish(clause: Clause, top: Heading | None) -> None:
+    """Add what the verb implies. `top` is where the subject's top points beforehand, if that is known."""
+    implied = _implied_top(clause, top)
+    if implied is not None:
+        clause.directions.insert(0, DirectionSpec(phrase="top", target=implied))
+    if not clause.positions:
+        if clause.verb is Verb.CENTRE:
+            clause.positions.append(PositionSpec(relation="centre"))
+        elif clause.on_table and not clause.directions and clause.verb not in (Verb.PICK, Verb.MENTION):
+            clause.positions.append(PositionSpec(relation="on"))
+    _refuse_doubt(clause)
+
+
+def _implied_top(clause: Clause, top: Heading | None) -> Heading | None:
+    stated = [d.target for d in clause.directions if d.phrase == "top"]
+    is_settled = bool(stated) or any(d.target in ("up", "down") for d in clause.directions)
+    if clause.verb is Verb.STAND:
+        if clause.particle and stated and stated != ["up"]:
+            raise refusal(f"it cannot tell whether the {clause.subject} must end upright")
+        return None if is_settled else "up"
+    if is_settled:
+        return None
+    if clause.verb is Verb.LAY and clause.kind in lexicon.LYING_THINGS:
+        return None
+    if clause.verb is Verb.LAY or (clause.verb is Verb.TIP and clause.particle):
+        return "horizontal"
+    if not clause.flips or (clause.directions and not clause.particle and clause.kind not in lexicon.VESSELS):
+        return None  # "Flip the knife so that its tip points left" only swaps its ends.
+    if top == "down":
+        return "up"
+    if top == "horizontal" or "back" in clause.particle:
+        raise refusal(
+            f'it cannot tell which way up the {clause.subject} must end, so say "upright" or "upside down"'
+        )
+    return "down"
+
+
+def _refuse_doubt(clause: Clause) -> None:
+    verb, name, relations = clause.verb, clause.subject, [p.relation for p in clause.positions]
+    if verb in (Verb.PICK, Verb.MENTION) and not clause.is_bare:
+        raise refusal(f"it cannot pick out the {name} by where or how it is now")
+    if verb in (Verb.TURN, Verb.POINT, Verb.FLIP, Verb.TIP) and not clause.directions:
+        raise refusal(f"it does not read relative turns, so say where a part of the {name} must point")
+    if clause.is_bare and verb in (Verb.PUT, Verb.MOVE, Verb.LAY, Verb.MAKE):
+        raise refusal(f"it was not told where the {name} goes or which way it must point")
+    if verb is Verb.TOSS and relations not in (["in"], ["on"]):
+        raise refusal("it only picks objects up and sets them down")
+    if clause.kind in lexicon.POURED and "in" in relations:
+        raise refusal(f"it cannot pour, so name the container of the {name}")
+    could_be_destination = verb in (Verb.PUT, Verb.MOVE) or (
+        verb in (Verb.STAND, Verb.LAY) and not clause.particle
+    )
+    if clause.side_selected and could_be_destination and not relations:
+        raise refusal(
+            f'the side may say which {clause.kind} or where it goes, so say "the {name}" or name a place'
+        )

@@ -1,0 +1,82 @@
+"""Phrases that say which way an object, or a part of it, must point."""
+
+from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
+from sofar_agent.agent.grammar.names import read_name, read_side_selector
+from sofar_agent.agent.grammar.places import ME, TABLE
+from sofar_agent.agent.grammar.refusals import refusal
+from sofar_agent.spatial.words import Heading
+from sofar_agent.tools.goal_spec import DirectionSpec, ObjectRef
+
+_ITS = "(its|it 's|the|one of its|one|a)"
+_ONTO = "(on to|onto|on)"
+_POSTURES: dict[Heading, str] = {
+    "up": f"""
+        [back] [nice and] (
+            [straight] [up] upright|up right $|[the] (right|correct|proper) (way|side) up|straight up|up straight
+            |vertical|vertically|erect|[up] {_ONTO} {_ITS} (base|bottom|feet)|[up] on [its] end
+        ) [again]
+    """,
+    "down": f"""
+        [over] (upside down|up side down|inverted|[the] wrong (way|side) up|bottoms up|topsy turvy
+        |{_ONTO} {_ITS} (head|top))
+    """,
+    "horizontal": f"""
+        [over] [down] ([flat] {_ONTO} [{_ITS}] (side|sides)|sideways|side ways|horizontal|horizontally)
+    """,
+}
+_TO = "[to|towards|at|on|in] [the|my]"
+_HEADINGS: dict[Heading, str] = {
+    "left": f"{_TO} left [hand] [side]",
+    "front": f"""
+        [forward [,]] [to|towards|at|(closest|nearest|closer|nearer) [to]] ({ME})|{_TO} front|forward|my way
+        |in my direction
+    """,
+    "back": f"""
+        [back|backward] ([farthest|farther] away|farthest|farther) from ({ME})|{_TO} (back|rear)|backward|away
+    """,
+    "right": f"{_TO} right [hand] [side]",
+    "up": "[up|upward] [to|towards|at] the (ceiling|sky)|upward|up [in the air]|(on|at the) top",
+    "down": f"[down|downward] [to|towards|at] ({TABLE}|the (floor|ground))|downward|down|(at|on) the bottom",
+    "horizontal": "horizontal|horizontally|level|sideways",
+}
+
+
+@all_or_nothing
+def read_posture(cursor: Cursor) -> Heading | None:
+    """Where the top points, from words such as "upright" and "on its side"."""
+    cursor.take("[to|into|in] [a|an] [completely|fully|totally|perfectly]")
+    posture = cursor.choose(_POSTURES)
+    cursor.take("position|orientation|pose")
+    return None if cursor.sees("of") else posture
+
+
+@all_or_nothing
+def read_heading(cursor: Cursor, phrase: str, is_facing: bool) -> DirectionSpec | None:
+    """Where `phrase` points. After "facing", a bare name is enough."""
+    cursor.take("[straight|directly|exactly] [out|off|over]")
+    if cursor.sees("right (at|towards)"):
+        cursor.pop()
+    start = cursor.at
+    heading = cursor.choose(_HEADINGS)
+    if heading is not None and not cursor.sees("of|from"):
+        end, cursor.at = cursor.at, start
+        if (
+            not (cursor.take("[to|towards|at]") or is_facing)
+            or not cursor.sees("the")
+            or not read_name(cursor)
+        ):
+            cursor.at = end
+            return DirectionSpec(phrase=phrase, target=heading)
+    cursor.at = start
+    is_away = bool(cursor.take("away from"))
+    if not (is_away or cursor.take("towards|at|to|in the direction of") or is_facing):
+        return None
+    name = read_name(cursor)
+    if name is None:
+        return None
+    if name == "camera":
+        raise refusal(
+            '"the camera" may be an object or the viewer, so say "towards me" or describe the object'
+        )
+    reference = ObjectRef(name=read_side_selector(cursor, name) or name)
+    return DirectionSpec(phrase=phrase, target="away_from" if is_away else "towards", reference=reference)

@@ -1,0 +1,161 @@
+"""Phrases that say where an object goes."""
+
+from typing import Literal
+
+from sofar_agent.agent.grammar import lexicon
+from sofar_agent.agent.grammar.amounts import A_BIT, ROUGHLY, read_distance_m, read_xyz
+from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
+from sofar_agent.agent.grammar.names import head, read_name, read_side_selector
+from sofar_agent.spatial.words import SIDES, Relation
+from sofar_agent.tools.goal_spec import ObjectRef, PositionSpec
+
+DEFAULT_OFFSET_M = 0.10
+SMALL_OFFSET_M = 0.05
+MAX_REFERENCES = 8
+
+ME = "me|us|myself|[the] (viewer|user)"
+TABLE = "[the|my|this] (table|desk|workspace) [top|surface]"
+ON_TABLE = f"[back] [down] (on top of|on to|onto|on) {TABLE}"
+
+_EMPHASIS = f"""
+    [back] [over|down] [to] [somewhere|anywhere] [off] [right|directly|immediately|straight|squarely|smack [dab]|dead|{ROUGHLY}]
+"""
+_AT = "[to|on to|onto|on|at|in to|into|in|towards] [the]"
+_RELATIONS: dict[Relation, str] = {
+    "left": f"{_AT} [immediate] left [hand] [side] (of|from)",
+    "right": f"{_AT} [immediate] right [hand] [side] (of|from)",
+    "front": f"{_AT} (front [side]|near side) of|in front",
+    "behind": f"[in] behind|{_AT} ((back|rear) [side]|far side) of",
+    "between": "[halfway|half way|midway|centred|in the (middle|centre|gap|space) [,]] [in] between",
+    "centre": f"{_AT} [very|exact] (middle|centre|midpoint) of|[centred] (among|amongst|amid)",
+    "near": "next to|next|beside|alongside|adjacent to|(close|closer|nearer) (to|by)|nearby|near [to]|by",
+    "on": "[up] ([on|onto|to] [the] top of|on top|on to|onto|upon|atop|on)",
+    "in": "in to|into|inside [of]|within|in",
+}
+
+_OFFSETS: dict[Literal["left", "right", "front", "back"], str] = {
+    "left": "[to|towards] [the|my] left",
+    "right": "[to|towards] [the|my] right",
+    "front": f"""
+        [closer|nearer] towards ({ME}|the front)|(closer|nearer) [to ({ME}|the front)]|forward [towards ({ME})]
+        |my way|in my direction
+    """,
+    "back": f"""
+        [back|backward] [farther] away [from ({ME})]|farther from ({ME})|towards the (back|rear)|back|backward
+    """,
+}
+
+
+@all_or_nothing
+def read_place(cursor: Cursor) -> PositionSpec | None:
+    """A place given by other objects, the table's middle or coordinates. A reference may be `IT`."""
+    if xyz := read_xyz(cursor):
+        return PositionSpec(relation="xyz", xyz=xyz)
+    cursor.take("over|down|back")
+    gap_m = read_distance_m(cursor)
+    is_slight = bool(cursor.take(A_BIT))
+    start = cursor.at
+    for lead in ("", _EMPHASIS):  # Bare first, because "right" is a side before it is emphasis.
+        cursor.at = start
+        cursor.take(lead)
+        place = _table_middle(cursor) or _possessive_side(cursor) or _related(cursor)
+        if place is not None:
+            break
+    if place is None or (is_slight and place.relation not in SIDES):
+        return None
+    gap_m = gap_m or _trailing_gap_m(cursor)
+    if gap_m is not None and place.relation not in SIDES:
+        return None
+    return place.model_copy(update={"distance_m": gap_m})
+
+
+@all_or_nothing
+def read_offset(cursor: Cursor, default_m: float | None) -> PositionSpec | None:
+    """A move from where the object is. With no `default_m`, the words must say how far."""
+    cursor.take("over")
+    distance_m = _offset_amount_m(cursor)
+    cursor.take("[over|straight|directly] [more]")
+    if not cursor.sees(f"farther (away|from ({ME}))"):
+        cursor.take("farther")
+    direction = cursor.choose(_OFFSETS)
+    if direction is None or cursor.sees("of|from|side"):
+        return None
+    distance_m = distance_m or _trailing_amount_m(cursor) or default_m
+    if distance_m is None:
+        return None
+    return PositionSpec(relation="offset", direction=direction, distance_m=distance_m)
+
+
+def _offset_amount_m(cursor: Cursor) -> float | None:
+    return SMALL_OFFSET_M if cursor.take(f"[by] ({A_BIT})") else read_distance_m(cursor)
+
+
+@all_or_nothing
+def _trailing_amount_m(cursor: Cursor) -> float | None:
+    cursor.take(",")
+    return _offset_amount_m(cursor)
+
+
+@all_or_nothing
+def _trailing_gap_m(cursor: Cursor) -> float | None:
+    lead = cursor.take("[,] [with|leaving|leave] [a gap of|a]")
+    gap_m = read_distance_m(cursor)
+    named = cursor.take("gap [between them]|apart|away [from it]|from it") or "gap" in lead
+    return gap_m if cursor.sees(",|.|?|and|then|with|$") and (named or lead in ("", ",")) else None
+
+
+@all_or_nothing
+def _table_middle(cursor: Cursor) -> PositionSpec | None:
+    found = cursor.take(
+        f"{_AT} [very|exact|dead] (middle|centre) [of {TABLE}]|centred [on {TABLE}]|{_AT} {TABLE} ['s] (middle|centre)"
+    )
+    return (
+        PositionSpec(relation="centre") if found and not cursor.sees("of|on|[,] [in] between|among") else None
+    )
+
+
+@all_or_nothing
+def _possessive_side(cursor: Cursor) -> PositionSpec | None:
+    """ "To the mug's left". "The mug's front" is the mug's own, which a goal cannot say."""
+    if cursor.take("to its"):
+        name: str | None = "it"
+    elif not (cursor.take("to|on|at") and (name := read_name(cursor)) and cursor.take("'s")):
+        return None
+    side = cursor.choose({"left": "left [hand] [side]", "right": "right [hand] [side]"})
+    return _place("left" if side == "left" else "right", [name]) if side and name else None
+
+
+@all_or_nothing
+def _related(cursor: Cursor) -> PositionSpec | None:
+    relation = cursor.choose(_RELATIONS)
+    name = read_name(cursor) if relation else None
+    if relation is None or name is None:
+        return None
+    # "Next to the mug on the left" may name a side of the mug, or one of several mugs.
+    names = [name if relation == "near" else read_side_selector(cursor, name) or name]
+    if relation == "between":
+        other = read_name(cursor) if cursor.take("[,] and") else None
+        return _place(relation, [*names, other]) if other else None
+    if relation != "centre":
+        return _place(relation, names)
+    while len(names) < MAX_REFERENCES and (item := _list_item(cursor)):
+        names.append(item)
+    if len(names) > 1:
+        return _place(relation, names)
+    kind = head(names[0])
+    return (
+        _place("on" if kind in lexicon.SURFACES else "in", names)
+        if kind in lexicon.SURFACES | lexicon.VESSELS
+        else None
+    )
+
+
+@all_or_nothing
+def _list_item(cursor: Cursor) -> str | None:
+    name = read_name(cursor) if cursor.take("[,] and|,") else None
+    is_next_clause = cursor.sees("it|the|'s") or name == "it"
+    return None if is_next_clause else name
+
+
+def _place(relation: Relation, names: list[str]) -> PositionSpec:
+    return PositionSpec(relation=relation, references=[ObjectRef(name=name) for name in names])

@@ -1,0 +1,269 @@
+"""Reads a whole request, left to right, into clauses. Every word must be claimed by some rule."""
+
+from sofar_agent.agent.grammar.clause import PARTICLES, VERBS, Clause, Verb
+from sofar_agent.agent.grammar.cursor import Cursor
+from sofar_agent.agent.grammar.joints import Joint, read_joint
+from sofar_agent.agent.grammar.modifiers import LINK, read_modifier, read_part_direction
+from sofar_agent.agent.grammar.names import (
+    DETERMINER,
+    IT,
+    PRONOUN,
+    is_familiar,
+    read_name,
+    read_side_selector,
+)
+from sofar_agent.agent.grammar.places import TABLE
+from sofar_agent.agent.grammar.refusals import refusal, unread
+from sofar_agent.spatial.words import Heading
+
+_OPENER = """
+    with|so [that]|such that|until|in (such a|a) way [so] that|ensuring [that]|making sure [that]
+"""
+_DEMAND = "(make sure|ensure|be sure|see to it) [that]"
+_IS = "(is|'s|has|seems to be|got) [currently|now|still|been]"
+_STATES: dict[Heading | str, str] = {
+    "horizontal": f"""
+        [{_IS}] (fell|fallen|tipped|toppled|knocked) [over|down]|{_IS} ((lying|laying) [down|flat|there]
+        [on (its|it 's) side]|on (its|it 's) side|sideways)
+    """,
+    "down": f"{_IS} (upside down|the wrong way up)",
+    "up": f"{_IS} (upright|standing [up|upright])",
+    "": f"{_IS} (in (the|my) way|in the wrong (place|spot)|too (far [away]|close)|(facing|pointing) the wrong way)",
+}
+_SOURCE = f"[up] (from|off [of]) {TABLE}"
+
+
+class Reader:
+    def __init__(self, words: list[str]) -> None:
+        self._words = words
+        self._cursor = Cursor(words)
+        self._clauses: list[Clause] = []
+        self._fronted: Clause | None = None
+        """Modifiers that came before their object, as in "left of the mug, put the bottle"."""
+        self._states_goals = False
+        """Whether "is" says what is wanted, as after "so that", and not how things are now."""
+        self._specifies = False
+        """Whether a heading has made that so for the rest of the text."""
+        self._is_request = False
+        self._may_describe = False
+        """Whether the last clause could be picking its object out: "the cup by the bowl, flip it"."""
+
+    def read(self) -> list[Clause]:
+        cursor = self._cursor
+        while True:
+            joint = read_joint(cursor, len(self._clauses), self._states_goals)
+            self._is_request |= joint.is_request
+            self._specifies |= joint.specifies
+            self._states_goals = self._specifies or (self._states_goals and not joint.is_stop)
+            if not cursor.peek():
+                break
+            start = cursor.at
+            for rule in (self._further_detail, self._command, self._statement):
+                cursor.at = start
+                if rule(joint):
+                    break
+            else:
+                cursor.at = start
+                raise unread(self._words, cursor.rest)
+        if self._fronted is not None or not self._clauses:
+            raise refusal("it was not told which object to move")
+        if "?" in self._words and not self._is_request:
+            raise refusal("this reads as a question, and it does not answer questions")
+        return self._clauses
+
+    @property
+    def _current(self) -> Clause | None:
+        return self._fronted or (self._clauses[-1] if self._clauses else None)
+
+    def _further_detail(self, joint: Joint) -> bool:
+        """A place or direction with no verb of its own."""
+        cursor, current = self._cursor, self._current
+        is_demand = bool(cursor.take(_DEMAND))
+        opener = "" if is_demand else cursor.take(_OPENER)
+        states_goals = self._states_goals or is_demand or bool(opener)
+        if found := read_part_direction(cursor, states_goals, expected=bool(opener) or self._specifies):
+            part, direction = found
+            owner = part.owner or IT
+            if current is not None and self._names_subject(owner):
+                clause = self._continued(current, joint)
+            elif owner == IT:
+                clause = self._fronted = Clause(IT, Verb.PUT)
+            elif opener and current is not None:
+                return False
+            else:
+                clause = self._begin(owner, Verb.WANT, joint)
+            clause.directions.append(direction)
+        elif not self._whole_object_detail(joint, opener, is_demand, states_goals):
+            return False
+        self._states_goals = states_goals
+        return True
+
+    def _whole_object_detail(self, joint: Joint, opener: str, is_demand: bool, states_goals: bool) -> bool:
+        cursor, current = self._cursor, self._current
+        is_linked = False
+        if opener or is_demand or (current is not None and cursor.sees(f"{PRONOUN}|its")):
+            name = IT if (is_elided := bool(cursor.take("its"))) else read_name(cursor)
+            if name is None or (is_elided and not states_goals):
+                return False
+            if current is None or not self._names_subject(name):
+                if not is_demand:
+                    return False
+                current = self._begin(name, Verb.WANT, joint)
+            is_linked = True
+        clause = Clause(IT, Verb.PUT) if current is None else current
+        if current is not None and (joint.is_later or (joint.is_stop and current.verb is Verb.PICK)):
+            clause = Clause(current.subject, _plain(current.verb), joint.is_later)
+        elif (
+            current is not None
+            and current.verb in (Verb.MENTION, Verb.PICK)
+            and (is_linked or joint.is_marked)
+        ):
+            clause = Clause(current.subject, Verb.WANT)
+        placed = len(clause.positions)
+        if not read_modifier(cursor, clause, joint.is_marked, is_linked, states_goals):
+            return False
+        if current is None:
+            self._fronted = clause
+        elif clause is not current:
+            self._clauses.append(clause)
+        elif len(clause.positions) > placed and (joint.is_stop or joint.has_and) and self._sees_new_command():
+            if not joint.is_stop:
+                raise refusal("it cannot tell which object a place belongs to, so give each its own sentence")
+            self._fronted = Clause(IT, Verb.PUT, positions=[clause.positions.pop()])
+        return True
+
+    def _sees_new_command(self) -> bool:
+        verbs = "|".join(VERBS.values())
+        return self._cursor.sees(f"[,] ({verbs}) [up|down|over] ({DETERMINER})")
+
+    def _command(self, joint: Joint) -> bool:
+        cursor = self._cursor
+        verb = cursor.choose(VERBS)
+        if verb is None:
+            return False
+        # With nothing before it, "stand" may end a name: "on the phone stand".
+        is_clear = joint.is_marked or not self._clauses or self._fronted is not None
+        particle = "" if cursor.sees("back|around") else cursor.take(PARTICLES.get(verb, ""))
+        start = cursor.at
+        if verb not in (Verb.PICK, Verb.MENTION) and self._part_command(verb, particle, joint):
+            return True
+        cursor.at = start
+        name = read_name(cursor)
+        if name is None and (not is_clear or not self._clauses or verb in (Verb.MENTION, Verb.WANT)):
+            return False
+        subject = name or IT
+        selected = read_side_selector(cursor, subject)
+        clause = self._begin(selected or subject, verb, joint)
+        clause.side_selected = selected is not None
+        if verb is Verb.PICK:
+            cursor.take(_SOURCE)
+        clause.particle = particle or self._late_particle(verb)
+        self._may_describe = verb is Verb.GET
+        self._is_request |= verb is not Verb.MENTION
+        self._states_goals = self._specifies
+        return True
+
+    def _late_particle(self, verb: Verb) -> str:
+        cursor = self._cursor
+        return "" if cursor.sees("up (right $|side down)") else cursor.take(PARTICLES.get(verb, ""))
+
+    def _part_command(self, verb: Verb, particle: str, joint: Joint) -> bool:
+        """A verb whose object is a part: "turn the mug's handle to the right"."""
+        found = read_part_direction(self._cursor, states_goals=False, expected=False, after_verb=True)
+        if found is None:
+            return False
+        part, direction = found
+        if part.may_be_object and verb not in (Verb.TURN, Verb.POINT):
+            if part.owner is None:
+                return False
+            raise refusal(
+                f'"{part.owner} {part.phrase}" may be an object or a part, so say "with its {part.phrase}"'
+            )
+        if part.owner is None and not self._clauses:
+            raise refusal(f"it was not told whose {part.phrase} is meant")
+        clause = self._begin(part.owner or IT, verb, joint)
+        clause.particle = particle
+        clause.directions.append(direction)
+        self._is_request = True
+        return True
+
+    def _statement(self, joint: Joint) -> bool:
+        """A clause that starts with its object: "the mug goes left", "mug left of bowl", "the can fell over"."""
+        cursor, previous = self._cursor, self._current
+        if previous is not None and not joint.is_marked:
+            return False
+        has_article = cursor.sees(f"{DETERMINER}|it")
+        name = read_name(cursor)
+        if name is None:
+            return False
+        is_linked = cursor.sees(LINK) and not cursor.sees("to")
+        # Without this, "wash mug in bowl" would move a "wash mug".
+        if not (has_article or is_familiar(name) or (is_linked and " " not in name)):
+            return False
+        if name.endswith(" can") and cursor.sees("stand|lie|lay|sit|stay|face|point|move"):
+            return False
+        name = read_side_selector(cursor, name) or name
+        state = None if self._states_goals else cursor.choose(_STATES)
+        if state is not None:
+            clause = self._begin(name, Verb.MENTION, joint)
+            clause.starts = (
+                "up" if state == "up" else "down" if state == "down" else "horizontal" if state else None
+            )
+            return True
+        verb = Verb.WANT if is_linked else Verb.NONE
+        if previous is not None and previous is not self._fronted and not (is_linked or joint.is_stop):
+            verb = self._shared_verb(previous, joint)
+        self._begin(name, verb, joint)
+        self._may_describe = has_article and not is_linked and not cursor.sees(",|.|?")
+        return True
+
+    def _shared_verb(self, previous: Clause, joint: Joint) -> Verb:
+        """The verb of "... and the can behind it"."""
+        if previous.is_bare and not previous.particle and joint.has_and:
+            raise refusal("it moves one object at a time, so give each its own clause")
+        if previous.verb in (Verb.STAND, Verb.LAY, Verb.FLIP) and previous.positions:
+            raise refusal("it cannot tell whether the verb covers both objects, so repeat it")
+        return previous.verb if previous.verb in (Verb.POINT, Verb.MOVE) else Verb.NONE
+
+    def _continued(self, current: Clause, joint: Joint) -> Clause:
+        if joint.is_later or (current.verb in (Verb.PICK, Verb.MENTION) and joint.is_marked):
+            return self._begin(IT, Verb.WANT, joint)
+        return current
+
+    def _names_subject(self, name: str) -> bool:
+        """Whether `name` is the last clause's object, perhaps shortened: "the mug" after "the red mug"."""
+        if name == IT:
+            return True
+        if not self._clauses or self._fronted is not None:
+            return False
+        last = self._clauses[-1]
+        if name in (reference.name for place in last.positions for reference in place.references):
+            return False
+        return name == last.subject or (last.subject.endswith(f" {name}") and " of " not in last.subject)
+
+    def _begin(self, name: str, verb: Verb, joint: Joint) -> Clause:
+        if name == IT and not self._clauses:
+            raise refusal('it does not know what "it" is, so name the object')
+        if self._clauses and self._names_subject(name):
+            last = self._clauses[-1]
+            is_sequel = last.verb is Verb.NONE and (joint.has_and or joint.is_later)
+            if self._may_describe and not last.is_bare and not is_sequel and verb is not Verb.WANT:
+                raise refusal(f"it cannot pick out the {last.subject} by where or how it is now")
+            name = last.subject
+        clause = Clause(name, verb, joint.is_later)
+        if self._fronted is not None:
+            if self._fronted.positions and verb not in _PLACING:
+                raise refusal(f"it cannot pick out the {name} by where it is now")
+            clause.positions, clause.directions = self._fronted.positions, self._fronted.directions
+            clause.on_table, self._fronted = self._fronted.on_table, None
+        self._clauses.append(clause)
+        self._may_describe = False
+        return clause
+
+
+_PLACING = (Verb.PUT, Verb.MOVE, Verb.STAND, Verb.LAY, Verb.WANT, Verb.NONE)
+
+
+def _plain(verb: Verb) -> Verb:
+    """The verb that carries on after "then", without repeating what it implied."""
+    return verb if verb in (Verb.MOVE, Verb.POINT) else Verb.WANT

@@ -1,0 +1,131 @@
+"""Typed text to plain lower-case words, with spelling evened out and courtesy removed."""
+
+import re
+import unicodedata
+
+from sofar_agent.agent.grammar.cursor import Cursor
+from sofar_agent.agent.grammar.refusals import refusal
+
+MAX_CHARS = 1000
+
+_SMILES = re.compile(r"[:;]-?[)d](?!\w)|[🙂😊😀😃😄😁😉🙏👍🤖\ufe0f]")
+_TOKEN = re.compile(
+    r"(?<![\w.])-?\.\d+|(?<![a-z])-\d+(?:\.\d+)?|\d+(?:\.\d+)?"
+    r"|w/(?!o\b)|[^\W\d_]+(?:'(?!s\b)[a-z]+)?|(?<=\w)'s\b|\S"
+)
+_RESPELLINGS = {
+    ",": ", : ( ) [ ] - – —",
+    ".": ". ; !",
+    "": "\" ' ` * “ ” ~",
+    "and": "& + n nd adn",
+    "at": "@",
+    "with": "w/ w",
+    "you": "u ya",
+    "your": "ur",
+    "the": "teh th",
+    "please": "pls plz plse pleez pleeease plss",
+    "thanks": "thx thanx thnx ty tysm tks cheers ta",
+    "ok": "okay okey k kk alright",
+    "towards": "toward twds",
+    "centre": "center",
+    "centred": "centered",
+    "favour": "favor",
+    "farthest": "furthest",
+    "farther": "further",
+    "forward": "forwards frontward frontwards forth",
+    "backward": "backwards",
+    "upward": "upwards",
+    "downward": "downwards",
+    "left": "leftward leftwards",
+    "right": "rightward rightwards",
+    "left most": "leftmost",
+    "right most": "rightmost",
+    "left hand": "lefthand",
+    "right hand": "righthand",
+    "right side": "rightside",
+    "upside down": "upsidedown",
+    "in front": "infront",
+    "on top": "ontop",
+    "next to": "nextto",
+    "in between": "inbetween",
+    "between": "btwn btw betw",
+    "beside": "besides",
+    "table": "tabletop",
+    "i would": "i'd id",
+    "i will": "i'll",
+    "i am": "i'm im",
+    "it would": "it'd itd",
+    "that would": "that'd thatd",
+    "that 's": "thats",
+    "there 's": "theres",
+    "you would": "you'd",
+    "you are": "you're youre",
+    "you have": "you've",
+    "let 's": "lets",
+    "do not": "don't dont",
+    "would not": "wouldn't wouldnt",
+    "can not": "can't cant cannot",
+    "should not": "shouldn't shouldnt",
+    "is not": "isn't isnt",
+    "does not": "doesn't doesnt",
+    "want to": "wanna",
+    "going to": "gonna",
+    "got to": "gotta",
+    "should": "shud shld",
+    "could": "cud cld",
+    "little": "lil",
+    "until": "till til",
+    "cm": "cms centimeter centimeters centimetre centimetres",
+    "mm": "millimeter millimeters millimetre millimetres",
+    "m": "meter meters metre metres",
+    "inch": "inches",
+    "degrees": "° deg",
+}
+_SPELLING = {typed: word for word, spellings in _RESPELLINGS.items() for typed in spellings.split()}
+
+_COURTESY = """
+    [pretty] please | kindly | [many] (thanks|thank you) [so much|very much|a lot|a bunch|a ton|a million|in advance]
+    | for (me|us) | real (quick|quickly|fast) | quickly | carefully | gently | slowly | neatly | nicely | softly
+    | steadily | simply | just | um | umm | uh | uhh | er | erm | hmm | hm | lol | haha | asap | basically
+    | if you (do not|would not) mind | if (possible|you please) | if (that|it) ('s|is) (ok|not too much trouble)
+    | (when|whenever|if) you (get|have [got]) (a|the) (chance|sec|second|moment|minute)
+    | (when|whenever) you are ready | at your convenience | [much] appreciated | [i] appreciate it
+    | that would be (great|nice|lovely|perfect|awesome|helpful) | that ('s|is) (all|it) | no rush
+    | from my (point of view|perspective|viewpoint|view) | as (i see it|seen by me)
+"""
+_TAG = """
+    (if|when|whenever) you (can|could|would|will) | (can|could|would|will) you | right (now|away) | ok | yeah
+    | mate | buddy | dude | bro | man | pal | [my] friend | too | as well | though
+"""
+_TAG_END = "[please|thanks] (,|.|?|$)"
+
+
+def tokenise(text: str) -> list[str]:
+    if len(text) > MAX_CHARS:
+        raise refusal(f"it reads at most {MAX_CHARS} characters, so send the steps one at a time")
+    text = unicodedata.normalize("NFKC", text.replace("´", "'")).lower()
+    text = _SMILES.sub(" ", text).translate(str.maketrans("’‘−_\n", "''- ."))
+    text = re.sub(r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z])", " ", text)
+    text = re.sub(r"(?<=[a-z])[`;]s\b|(?<=s)'(?=\s[a-z])", "'s", text)
+    words = " ".join(_SPELLING.get(token, token) for token in _TOKEN.findall(text)).split()
+    return _without_courtesy(words)
+
+
+def _without_courtesy(words: list[str]) -> list[str]:
+    cursor = Cursor(words)
+    kept: list[str] = []
+    while cursor.peek():
+        if cursor.take(_COURTESY):
+            continue
+        # "Right" and "can" end a request too often to be read as the start of a tag.
+        is_content = cursor.peek() in ("right", "can", "man") and kept[-1:] in (["the"], ["it"], ["toy"])
+        if not is_content and cursor.sees(f"({_TAG}) {_TAG_END}") and not _is_heading(cursor, kept):
+            cursor.take(_TAG)
+        else:
+            kept.append(cursor.pop())
+    return kept
+
+
+def _is_heading(cursor: Cursor, kept: list[str]) -> bool:
+    """Whether the "right" of "right now" may be a side, as in "point it right now"."""
+    return cursor.peek() == "right" and bool(kept) and kept[-1] in ("facing", "pointing", "faces", "points")

@@ -1,0 +1,46 @@
+"""The canonical sentence for a goal, which the grammar reads back as the same goal."""
+
+from sofar_agent.tools.goal_spec import DirectionSpec, GoalSpec, PositionSpec
+
+_RELATIONS = {
+    "left": "to the left of",
+    "right": "to the right of",
+    "front": "in front of",
+    "near": "next to",
+    "centre": "in the middle of",
+}
+_WAYS = {"left": "to the left", "right": "to the right", "front": "towards me", "back": "away from me"}
+_POSTURES = {"up": "upright", "down": "upside down", "horizontal": "onto its side"}
+
+
+def sentence(goal: GoalSpec) -> str:
+    name = f"the {goal.object.name}"
+    if not goal.position:
+        return f"Turn {name} {_directions(goal.directions)}"
+    verb = "Move" if goal.position[0].relation == "offset" else "Put"
+    text = f"{verb} {name} {' and '.join(map(_position, goal.position))}"
+    return f"{text}, and turn it {_directions(goal.directions)}" if goal.directions else text
+
+
+def _position(place: PositionSpec) -> str:
+    if place.xyz is not None:
+        return "at ({:g}, {:g}, {:g})".format(*place.xyz)
+    distance = "" if place.distance_m is None else f"{place.distance_m * 100:g} cm "
+    if place.direction is not None:
+        return distance + _WAYS[place.direction]
+    names = " and ".join(f"the {reference.name}" for reference in place.references) or "the table"
+    return f"{distance}{_RELATIONS.get(place.relation, place.relation)} {names}"
+
+
+def _directions(directions: list[DirectionSpec]) -> str:
+    first, *others = directions
+    if first.phrase != "top" or first.target not in _POSTURES:
+        return "so that " + " and ".join(f"its {d.phrase} is pointing {_way(d)}" for d in directions)
+    details = " and ".join(f"its {d.phrase} pointing {_way(d)}" for d in others)
+    return _POSTURES[first.target] + (f", with {details}" if others else "")
+
+
+def _way(direction: DirectionSpec) -> str:
+    if direction.reference is not None:
+        return f"{direction.target.replace('_', ' ')} the {direction.reference.name}"
+    return _WAYS.get(direction.target, direction.target)
