@@ -7,20 +7,48 @@ import trimesh
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.sim.generators import (
+    appliances,
+    clothing,
+    cookware,
     cutlery,
+    electronics,
+    figures,
     fruit,
+    furniture,
     hand_tools,
     hardware_store,
+    lights,
     packaging,
+    play,
     stationery,
     tableware,
+    toiletries,
+    vehicles,
 )
 from sofar_agent.hardware.sim.generators.design import Draw, Labels
 from sofar_agent.hardware.sim.generators.part import Part
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
 
-_THEMES = (cutlery, fruit, hand_tools, hardware_store, packaging, stationery, tableware)
+_THEMES = (
+    appliances,
+    clothing,
+    cookware,
+    cutlery,
+    electronics,
+    figures,
+    fruit,
+    furniture,
+    hand_tools,
+    hardware_store,
+    lights,
+    packaging,
+    play,
+    stationery,
+    tableware,
+    toiletries,
+    vehicles,
+)
 _FAMILIES = {family.__name__: family for theme in _THEMES for family in theme.FAMILIES}
 KINDS: tuple[str, ...] = tuple(sorted(_FAMILIES))
 

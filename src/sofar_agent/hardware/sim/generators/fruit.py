@@ -4,7 +4,7 @@ import numpy as np
 
 from sofar_agent.hardware.sim.generators.design import AHEAD, BEHIND, DOWN, UP, Design, Draw
 from sofar_agent.hardware.sim.generators.paint import BROWN, GREEN, ORANGE, RED, YELLOW, banded, mottled
-from sofar_agent.hardware.sim.generators.part import resized
+from sofar_agent.hardware.sim.generators.part import joined, resized
 from sofar_agent.hardware.sim.generators.shapes import bar, blob, disc, lathe, rod, sweep
 from sofar_agent.spatial.poses import Array
 
@@ -20,7 +20,7 @@ def apple(d: Draw) -> Design:
         parts.append(rod((0, 0, h - dimple), tip, 0.04, 0.06).painted(BROWN).detail())
     if d.typical:
         parts.append(blob(0.3, 0.15, 0.02).turned("y", 20).at(-0.25, 0, h + 0.15).painted(GREEN).detail())
-    return Design("apple", resized(d(0.03, 0.045, 0.033), *parts), {UP: "top, stem", DOWN: "bottom"}, 800)
+    return Design("apple", resized(d(0.03, 0.045, 0.031), *parts), {UP: "top, stem", DOWN: "bottom"}, 800)
 
 
 def banana(d: Draw) -> Design:
@@ -72,9 +72,9 @@ def strawberry(d: Draw) -> Design:
     profile = [(0.05, 0.05), (0, 0.65), (0.25 * h, 1.12), (0.65 * h, full), (0.95 * h, 0.32), (h, 0.05)]
     body = lathe(profile, smooth=True, depth=d(0.85, 1)).convex()
     parts = [body.painted(RED, mottled(RED, YELLOW, 40, 30, 0.35))]
-    leaf = blob(0.4, 0.17, 0.04, sides=6).at(x=0.4).turned("y", d(-10, 25, 8)).painted(GREEN).detail()
+    leaf = blob(0.4, 0.17, 0.04, sides=6).at(x=0.4).turned("y", d(-10, 25, 8)).painted(GREEN)
     if d.chance(0.7):
-        parts += [leaf.turned("z", 60 * i) for i in range(6)]
+        parts.append(joined([leaf.turned("z", 60 * i) for i in range(6)]).convex())
     parts = resized(d(0.014, 0.024), *(p.forward() for p in parts))
     return Design("strawberry", parts, {AHEAD: "tip, pointed end", BEHIND: "leaves, stem"}, 800)
 

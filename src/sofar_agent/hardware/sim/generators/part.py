@@ -45,6 +45,10 @@ class Part:
         offset = np.array([x, y, z])
         return self.warped(lambda points: points + offset)
 
+    def floored(self, z: float = 0) -> "Part":
+        """What lay below `z` is pressed flat onto it, as a sole is."""
+        return self.warped(lambda points: np.maximum(points, [-np.inf, -np.inf, z]))
+
     def turned(self, axis: str, degrees: float) -> "Part":
         """A right-handed turn about the frame's "x", "y" or "z" axis."""
         i, j = {"x": (1, 2), "y": (2, 0), "z": (0, 1)}[axis]
@@ -79,6 +83,19 @@ class Part:
 
 def coloured(colour: Colour, *parts: Part) -> list[Part]:
     return [part.painted(colour) for part in parts]
+
+
+def joined(parts: list[Part]) -> Part:
+    """Many parts as one, in the first one's colour, so that they move and collide together."""
+    starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
+    return Part(
+        np.concatenate([part.vertices for part in parts]),
+        np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)]),
+        np.concatenate([part.uv for part in parts]),
+        tuple(piece for part in parts for piece in part.pieces),
+        sum(part.volume_m3 for part in parts),
+        parts[0].colour,
+    )
 
 
 def resized(factor: float, *parts: Part) -> list[Part]:

@@ -88,13 +88,15 @@ def sweep(
     rows = _stations(np.column_stack([path, np.broadcast_to(radius, len(path))]), smooth)
     points, radii = rows[:, :3], rows[:, 3, None, None]
     tangents = unit(np.gradient(points, axis=0))
+    closed = np.abs(points[0] - points[-1]).max() < 1e-9
+    if closed:
+        tangents[[0, -1]] = unit(tangents[0] + tangents[-1])
     normal = np.linalg.svd(points - points.mean(axis=0))[2][-1]
     within = unit(np.cross(tangents, normal))
     across = np.cross(tangents, within)
     a, b = _section(power, sides)
-    return loft(
-        points[:, None] + radii * (a[:, None] * within[:, None] + flat * b[:, None] * across[:, None])
-    )
+    rings = points[:, None] + radii * (a[:, None] * within[:, None] + flat * b[:, None] * across[:, None])
+    return loft(rings, capped=not closed)
 
 
 def rod(start: Sequence[float], end: Sequence[float], radius: float, end_radius: float | None = None) -> Part:
