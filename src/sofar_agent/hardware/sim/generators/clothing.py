@@ -119,4 +119,24 @@ def handbag(d: Draw) -> Design:
     return Design(d.style("handbag", "bag"), coloured(d.colour(), *parts), labels, 100)
 
 
-FAMILIES = (shoe, hat, glasses, handbag)
+def backpack(d: Draw) -> Design:
+    h = d(0.3, 0.48)
+    half, deep = h * d(0.32, 0.42), d(0.4, 0.62)
+    rows = [(0, 0.1), (0, 0.95), (0.3, 1.03), (0.8, d(0.85, 1)), (1, d(0.5, 0.8)), (1, 0.05)]
+    body = lathe([(z * h, g * half) for z, g in rows], depth=deep, power=d(3, 5), smooth=True)
+    pocket = blob(d(0.03, 0.055), 0.75 * half, h * d(0.18, 0.3), 4).at(0.95 * deep * half, 0, 0.33 * h)
+    x, slack = -0.8 * deep * half, d(0.05, 0.11)
+    path = [
+        (x, 0.35 * half, 0.88 * h),
+        (x - slack, 0.4 * half, 0.85 * h),
+        (x - slack, 0.55 * half, 0.35 * h),
+        (x, 0.65 * half, 0.08 * h),
+    ]
+    loop = arc(0.035, 0.045, 0.005, 0, 180).turned("x", 90).turned("z", 90).at(0.3 * x, 0, 0.98 * h)
+    parts = coloured(d.colour(), body, pocket) + coloured(BLACK, loop, *sweep(path, 0.006, flat=4).pair())
+    return Design(
+        d.style("backpack", "bag"), parts, {**FACING, UP: "top, handle", BEHIND: "back, straps"}, 60
+    )
+
+
+FAMILIES = (shoe, hat, glasses, handbag, backpack)

@@ -46,7 +46,7 @@ def orange(d: Draw) -> Design:
 
 
 def lemon(d: Draw) -> Design:
-    r, long, nib = d(0.022, 0.034, 0.027), d(1.1, 1.45), d(0.1, 0.32)
+    r, long, nib = d(0.022, 0.034, 0.027), d(1.03, 1.45), d(0.08, 0.32)
     profile = [(-long, 0.08), (-0.93 * long, 0.5), (-0.45 * long, 1.02), (0.35 * long, 1.04)]
     profile += [(0.85 * long, 0.6), (long, d(0.2, 0.32)), (long + 0.7 * nib, 0.17), (long + nib, 0.04)]
     name, colour = d.style(("lemon", YELLOW), ("lemon", YELLOW), ("lime", GREEN))
@@ -68,7 +68,7 @@ def pear(d: Draw) -> Design:
 
 
 def strawberry(d: Draw) -> Design:
-    h, full = d(1.9, 2.7), d(0.55, 0.9)
+    h, full = d(1.8, 2.7), d(0.5, 0.95)
     profile = [(0.05, 0.05), (0, 0.65), (0.25 * h, 1.12), (0.65 * h, full), (0.95 * h, 0.32), (h, 0.05)]
     body = lathe(profile, smooth=True, depth=d(0.85, 1)).convex()
     parts = [body.painted(RED, mottled(RED, YELLOW, 40, 30, 0.35))]

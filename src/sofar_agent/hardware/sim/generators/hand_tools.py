@@ -133,8 +133,8 @@ def pliers(d: Draw) -> Design:
 
 
 def spring_clamp(d: Draw) -> Design:
-    reach, spread, bow = d(0.6, 0.95), d(0.35, 0.7, 0.42), d(0.18, 0.42)
-    r, deep = d(0.055, 0.1), d(1.3, 3)
+    reach, spread, bow = d(0.55, 1.05), d(0.3, 0.75, 0.42), d(0.15, 0.52)
+    r, deep = d(0.05, 0.11), d(1, 2.6)
     lever = [(0.1, 0.12, 0), (-0.3, 0.2 + 0.2 * spread, 0), (-0.7, 0.85 * spread, 0), (-1, spread, 0)]
     jaw = [(-0.1, 0.14, 0), (0.35 * reach, bow, 0), (0.8 * reach, 0.85 * bow, 0), (reach, r, 0)]
     half = [sweep(lever, [1.3 * r, 1.2 * r, r, 0.7 * r], flat=deep, power=4)]

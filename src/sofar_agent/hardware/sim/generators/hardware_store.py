@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from sofar_agent.hardware.sim.generators.design import AHEAD, BEHIND, DOWN, STANDING, UP, Design, Draw
+from sofar_agent.hardware.sim.generators.design import AHEAD, BEHIND, DOWN, RIGHT, STANDING, UP, Design, Draw
 from sofar_agent.hardware.sim.generators.hand_tools import grip
-from sofar_agent.hardware.sim.generators.paint import BRASS, BROWN, GRAIN, IRON, STEEL, WOOD
-from sofar_agent.hardware.sim.generators.part import coloured
+from sofar_agent.hardware.sim.generators.paint import BRASS, BROWN, GRAIN, IRON, RED, STEEL, WHITE, WOOD
+from sofar_agent.hardware.sim.generators.part import coloured, joined
 from sofar_agent.hardware.sim.generators.shapes import (
     arc,
     bar,
     blob,
     block,
+    cuboid,
     disc,
     lathe,
     rod,
@@ -114,4 +115,94 @@ def dustpan(d: Draw) -> Design:
     return Design("dustpan", coloured(d.colour(), *parts), labels, 900)
 
 
-FAMILIES = (paintbrush, padlock, key, bolt, funnel, tape_roll, dustpan)
+def c_clamp(d: Draw) -> Design:
+    span, throat, r = d(0.06, 0.13), d(0.035, 0.07), d(0.005, 0.009)
+    path = [
+        (0, 0, 0),
+        (0, throat, 0),
+        (0.1 * span, 1.1 * throat, 0),
+        (0.9 * span, 1.1 * throat, 0),
+        (span, throat, 0),
+        (span, 0, 0),
+    ]
+    closed = span * d(0.2, 0.85)
+    end = closed - 1.25 * span
+    screw = [rod((end, 0, 0), (closed, 0, 0), 0.6 * r), disc(1.3 * r, 0.005).forward().at(x=closed)]
+    screw.append(rod((end + r, -0.03, 0), (end + r, 0.03, 0), 0.0028).turned("x", d(0, 180)))
+    parts = [sweep(path, r, power=4, smooth=False).painted(RED), *coloured(STEEL, *screw)]
+    return Design(d.style("C-clamp", "clamp"), parts, {BEHIND: "handle, screw", RIGHT: "jaws, opening"}, 6000)
+
+
+def utility_knife(d: Draw) -> Design:
+    length, half, reach = d(0.12, 0.16), d(0.008, 0.018), d(0.015, 0.035)
+    rows = [(-1, 0.6, 0), (-0.93, 1, 0), (-0.5, d(0.85, 1.15), d(0, 0.006)), (-0.15, 1, 0), (0, 0.6, 0)]
+    body = bar([(t * length, g * half, 0.5 * half, 0, y) for t, g, y in rows], power=4).painted(d.colour())
+    blade = slab(
+        [
+            (-0.002, -0.5 * half, 0.5 * half),
+            (0.4 * reach, -0.5 * half, 0.5 * half),
+            (reach, -0.5 * half, -0.45 * half),
+        ],
+        0.001,
+    )
+    parts = [
+        body,
+        blade.painted(STEEL),
+        cuboid(0.02, 0.6 * half, 0.004).at(-0.4 * length, 0, 0.45 * half).detail(),
+    ]
+    labels = {AHEAD: "blade, tip", BEHIND: "handle, grip", RIGHT: "cutting edge, cut"}
+    return Design(d.style("utility knife", "box cutter"), parts, labels, 1300)
+
+
+def chisel(d: Draw) -> Design:
+    reach, half, scraper = d(0.08, 0.14), d(0.005, 0.014), d.chance(0.4)
+    wide, thick = (d(0.02, 0.05), 0.001) if scraper else (half, 0.0025)
+    rows = [(-0.002, 0.005, 1.5 * thick), (0.2 * reach, 0.007, thick), (0.6 * reach, 0.9 * wide, thick)]
+    blade = bar([*rows, (0.88 * reach, wide, thick), (reach, wide, 0.0004)], power=8).painted(STEEL)
+    handle = grip(d, d(0.09, 0.13), d(0.011, 0.017), d(0.6, 1)).painted(WOOD, GRAIN)
+    name = d.style("scraper", "putty knife") if scraper else "chisel"
+    return Design(name, [handle, blade], {AHEAD: "blade, tip", BEHIND: "handle, grip"}, 1500)
+
+
+def scrub_brush(d: Draw) -> Design:
+    long, half, tall, handled = d(0.05, 0.09), d(0.022, 0.033), d(0.018, 0.032), d.chance(0.5)
+    tuft = lathe([(0, 0.14 * half), (tall + 0.004, 0.1 * half)], sides=5)
+    spots = [
+        (x * long, y * half * (1 - 0.3 * x * x))
+        for x in np.linspace(-0.85, 0.85, 10)
+        for y in (-0.75, -0.25, 0.25, 0.75)
+    ]
+    back = [blob(long, half, 0.009, 3.5, sides=16).at(z=tall + 0.008)]
+    if handled:
+        back.append(
+            arc(0.7 * long, d(0.035, 0.05), 0.008, 0, 180, flat=1.4).turned("x", 90).at(z=tall + 0.01)
+        )
+    parts = [joined([tuft.at(*spot) for spot in spots]).convex().painted(WHITE), *coloured(d.colour(), *back)]
+    return Design(
+        d.style("scrub brush", "brush"), parts, {UP: "top, handle", DOWN: "bottom, bristles, brush"}, 600
+    )
+
+
+def syringe(d: Draw) -> Design:
+    r, length = d(0.005, 0.014), d(0.06, 0.11)
+    drawn = length * d(0.12, 0.7)
+    rows = [(-drawn, 1.3 * r), (0.002 - drawn, 1.3 * r), (0.0021 - drawn, 0.6 * r), (0, 0.6 * r), (0.0001, r)]
+    rows += [(length, r), (length + 0.4 * r, 0.002), (length + d(0.012, 0.04), 0.001)]
+    parts = coloured(WHITE, lathe(rows, sides=12).forward(), blob(0.0012, 2.3 * r, 1.15 * r, 3))
+    return Design("syringe", parts, {AHEAD: "tip, needle, nozzle, inject", BEHIND: "plunger, press"}, 800)
+
+
+FAMILIES = (
+    paintbrush,
+    padlock,
+    key,
+    bolt,
+    funnel,
+    tape_roll,
+    dustpan,
+    c_clamp,
+    utility_knife,
+    chisel,
+    scrub_brush,
+    syringe,
+)

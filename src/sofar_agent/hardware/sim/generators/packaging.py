@@ -100,7 +100,7 @@ def box(d: Draw) -> Design:
 
 def squeeze_bottle(d: Draw) -> Design:
     r, depth = d(0.028, 0.055, 0.042), d(0.5, 0.85, 0.62)
-    h, neck = r * d(2.8, 5), r * depth * d(0.45, 0.75)
+    h, neck = r * d(2.8, 5), r * depth * d(0.4, 0.9)
     foot, waist, chest, shoulder = d(0.8, 1), d(0.8, 1.05), d(0.75, 1.05), d(0.65, 0.88)
     profile = [(0, 0.85 * foot), (0.02, foot), (0.2, 1), (0.5 * shoulder, waist), (shoulder, chest)]
     profile += [(0.5 + shoulder / 2, d(0.55, 0.9) * chest), (1, neck / r)]
@@ -111,6 +111,11 @@ def squeeze_bottle(d: Draw) -> Design:
         top += [(h + cap + 0.001, neck * d(0.35, 0.6)), (h + cap + d(0.01, 0.035), neck * d(0.12, 0.3))]
     name = d.style("mustard", "ketchup", "glue", "shampoo", "dish soap", "cleanser", "squeeze", "sauce")
     parts = [body.painted(d.style(YELLOW, RED, WHITE, BLUE)), lathe(top, sides=16).painted(d.colour())]
+    if d.chance(0.25):
+        aside = (r - neck) * d(0.15, 0.6)
+        parts = [
+            p.warped(lambda q: q + np.outer(np.clip(q[:, 2] / h, 0, 1) ** 2, [0, aside, 0])) for p in parts
+        ]
     labels = {UP: "top, cap, opening, pour out" + when(nozzle, "nozzle, tip"), DOWN: "bottom"}
     return Design(
         d.style(f"{name} bottle", f"{name} bottle", "bottle"),

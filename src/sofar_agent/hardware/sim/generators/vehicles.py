@@ -249,4 +249,15 @@ def toy_boat(d: Draw) -> Design:
     return Design(d.style("toy boat", "boat"), resized(d(0.1, 0.25, 0.13), *parts), labels, 400)
 
 
-FAMILIES = (toy_car, toy_truck, toy_train, toy_airplane, toy_helicopter, toy_boat)
+def toy_rocket(d: Draw) -> Design:
+    r, count, span = d(0.07, 0.17), d.style(3, 4), d(0.1, 0.2)
+    body = lathe([(0.08, r * d(0.6, 1)), (0.35, r), (d(0.6, 0.8), r), (1, 0.005)], smooth=True, sides=16)
+    fin = (
+        slab([(0.5 * r, 0.1, d(0.3, 0.45)), (r + span, 0, d(0.06, 0.18))], 0.02).turned("x", 90).painted(RED)
+    )
+    parts = [body.painted(WHITE), *(fin.turned("z", 360 * i / count) for i in range(count))]
+    labels = {UP: "top, nose, tip, fly", DOWN: "bottom, tail"}
+    return Design(d.style("toy rocket", "rocket"), resized(d(0.1, 0.25), *parts), labels, 400)
+
+
+FAMILIES = (toy_car, toy_truck, toy_train, toy_airplane, toy_helicopter, toy_boat, toy_rocket)
