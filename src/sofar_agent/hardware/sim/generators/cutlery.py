@@ -44,9 +44,19 @@ def knife(d: Draw) -> Design:
     pointed = [(0, -wide, 0), (0.45, -wide, 0), (0.75, -0.75 * wide, 0), (0.92, -0.4 * wide, -0.05 * wide)]
     pointed.append((1, -0.18 * wide, -0.14 * wide))
     wide_end = min(wide, 2.3 * half)
-    rounded = [(0, -1.3 * half, 0), (0.3, -wide_end, 0), (0.75, -wide_end, 0), (0.94, -0.7 * wide_end, 0)]
+    rounded: list[tuple[float, float, float]] = [
+        (0, -1.3 * half, 0),
+        (0.3, -wide_end, 0),
+        (0.75, -wide_end, 0),
+        (0.94, -0.7 * wide_end, 0),
+    ]
     rounded.append((1, -0.35 * wide_end, -0.15 * wide_end))
-    sheepsfoot = [(0, -wide, 0), (0.8, -wide, 0), (0.94, -wide, -0.35 * wide), (1, -0.95 * wide, -0.8 * wide)]
+    sheepsfoot: list[tuple[float, float, float]] = [
+        (0, -wide, 0),
+        (0.8, -wide, 0),
+        (0.94, -wide, -0.35 * wide),
+        (1, -0.95 * wide, -0.8 * wide),
+    ]
     outline = d.style(pointed, pointed, rounded, rounded, sheepsfoot)
     blade = slab([(t * reach - 0.002, low, high) for t, low, high in outline], d(0.0015, 0.004, 0.003))
     handle = grip(d, length, half, d(0.25, 0.8, 0.7)).painted(d.any(BLACK, BROWN))

@@ -120,7 +120,7 @@ def rubber_duck(d: Draw) -> Design:
         (0.35, 0.95, 0),
         (0.45, 0.3, 0),
     ]
-    body = bar([(x, g * half, g * r, z) for x, g, z in rows], smooth=True, power=2.5)
+    body = bar([(x, g * half, g * r, z) for x, g, z in rows], smooth=True, power=2.5).floored(-0.75 * r)
     x, z = d(0.18, 0.3), r + head * d(0.55, 1.1)
     wing = blob(0.24, 0.07, 0.14).at(-0.03, 0.88 * half, 0.05)
     parts = coloured(
