@@ -59,15 +59,16 @@ VERBS = {
     Verb.GET: "get|getting",
     Verb.MAKE: "make|making",
     Verb.WANT: """
-        [i|we] [really] (want|need|would (like|love|prefer))  [to (have|see)]|have|having|keep|keeping|let
+        [i|we] [really] (want|need|would (like|love|prefer)) [to (have|see)]|(can|could|may) i (get|have)
+        |have|having|keep|keeping|let
         |goes|belongs|should go|is where (i|we) (want|need|would like)
     """,
 }
 
 PARTICLES = {
     Verb.PICK: "up|hold of",
-    Verb.PUT: "down",
-    Verb.TURN: "over|around|round",
+    Verb.PUT: "[back] down",
+    Verb.TURN: "[back] over|around|round",
     Verb.STAND: "[back] up [straight] [again]",
     Verb.LAY: "[back] down [flat]|flat [down]",
     Verb.FLIP: "[back] over|around|round|back",
@@ -103,11 +104,12 @@ class Clause:
     def flips(self) -> bool:
         if self.verb is Verb.FLIP:
             return "round" not in self.particle
-        return self.verb is Verb.TURN and self.particle == "over"
+        return self.verb is Verb.TURN and self.particle.endswith("over")
 
 
 def finish(clause: Clause, top: Heading | None) -> None:
     """Add what the verb implies. `top` is where the subject's top points beforehand, if that is known."""
+    _refuse_side_as_destination(clause)
     implied = _implied_top(clause, top)
     if implied is not None:
         clause.directions.insert(0, DirectionSpec(phrase="top", target=implied))
@@ -121,7 +123,8 @@ def finish(clause: Clause, top: Heading | None) -> None:
 
 def _implied_top(clause: Clause, top: Heading | None) -> Heading | None:
     stated = [d.target for d in clause.directions if d.phrase == "top"]
-    is_settled = bool(stated) or any(d.target in ("up", "down") for d in clause.directions)
+    vertical = {d.phrase for d in clause.directions if d.target in ("up", "down")}
+    is_settled = bool(stated or (vertical & TOP_PARTS if clause.verb is Verb.LAY else vertical))
     if clause.verb is Verb.STAND:
         if clause.particle and stated and stated != ["up"]:
             raise refusal(f"it cannot tell whether the {clause.subject} must end upright")
@@ -145,20 +148,26 @@ def _implied_top(clause: Clause, top: Heading | None) -> Heading | None:
 
 def _refuse_doubt(clause: Clause) -> None:
     verb, name, relations = clause.verb, clause.subject, [p.relation for p in clause.positions]
-    if verb in (Verb.PICK, Verb.MENTION) and not clause.is_bare:
+    is_raised = verb is Verb.PICK and clause.directions == [DirectionSpec(phrase="top", target="up")]
+    if verb in (Verb.PICK, Verb.MENTION) and (relations or (clause.directions and not is_raised)):
         raise refusal(f"it cannot pick out the {name} by where or how it is now")
     if verb in (Verb.TURN, Verb.POINT, Verb.FLIP, Verb.TIP) and not clause.directions:
         raise refusal(f"it does not read relative turns, so say where a part of the {name} must point")
-    if clause.is_bare and verb in (Verb.PUT, Verb.MOVE, Verb.LAY, Verb.MAKE):
-        raise refusal(f"it was not told where the {name} goes or which way it must point")
     if verb is Verb.TOSS and relations not in (["in"], ["on"]):
         raise refusal("it only picks objects up and sets them down")
     if clause.kind in lexicon.POURED and "in" in relations:
         raise refusal(f"it cannot pour, so name the container of the {name}")
-    could_be_destination = verb in (Verb.PUT, Verb.MOVE) or (
-        verb in (Verb.STAND, Verb.LAY) and not clause.particle
-    )
-    if clause.side_selected and could_be_destination and not relations:
-        raise refusal(
-            f'the side may say which {clause.kind} or where it goes, so say "the {name}" or name a place'
+
+
+def _refuse_side_as_destination(clause: Clause) -> None:
+    """ "Put the mug on the left" may say which mug, or where it goes."""
+    if not clause.side_selected or clause.positions:
+        return
+    if clause.verb in (Verb.STAND, Verb.LAY):
+        is_doubtful = not clause.particle and all(d.phrase != "top" for d in clause.directions)
+    else:
+        is_doubtful = clause.verb in (Verb.PUT, Verb.MOVE, Verb.WANT) or (
+            clause.verb is Verb.NONE and not clause.is_bare
         )
+    if is_doubtful:
+        raise refusal(f'the side may say which {clause.kind} or where it goes; say "the {clause.subject}"')

@@ -1,5 +1,6 @@
 """Phrases that say which way an object, or a part of it, must point."""
 
+from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
 from sofar_agent.agent.grammar.names import read_name, read_side_selector
 from sofar_agent.agent.grammar.places import ME, TABLE
@@ -7,18 +8,23 @@ from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.spatial.words import Heading
 from sofar_agent.tools.goal_spec import DirectionSpec, ObjectRef
 
+POINTING = """
+    pointing|points|pointed|point|facing|faces|faced|face|aimed|aiming|aims|aim|oriented|orientated|directed
+    |turned|looking|looks|sticking [out]|sticks [out]
+"""
 _ITS = "(its|it 's|the|one of its|one|a)"
 _ONTO = "(on to|onto|on)"
 _POSTURES: dict[Heading, str] = {
     "up": f"""
         [back] [nice and] (
-            [straight] [up] upright|up right $|[the] (right|correct|proper) (way|side) up|straight up|up straight
-            |vertical|vertically|erect|[up] {_ONTO} {_ITS} (base|bottom|feet)|[up] on [its] end
-        ) [again]
+            [straight] [up] upright|up right [.] $|[the] (right|correct|proper) (way|side) up
+            |straight up|up straight|vertical|vertically|erect
+            |[up] {_ONTO} {_ITS} (base|bottom|feet)|[up] on [its] end
+        )
     """,
     "down": f"""
         [over] (upside down|up side down|inverted|[the] wrong (way|side) up|bottoms up|topsy turvy
-        |{_ONTO} {_ITS} (head|top))
+        |{_ONTO} {_ITS} top)
     """,
     "horizontal": f"""
         [over] [down] ([flat] {_ONTO} [{_ITS}] (side|sides)|sideways|side ways|horizontal|horizontally)
@@ -47,6 +53,7 @@ def read_posture(cursor: Cursor) -> Heading | None:
     cursor.take("[to|into|in] [a|an] [completely|fully|totally|perfectly]")
     posture = cursor.choose(_POSTURES)
     cursor.take("position|orientation|pose")
+    cursor.take("again")
     return None if cursor.sees("of") else posture
 
 
@@ -58,15 +65,9 @@ def read_heading(cursor: Cursor, phrase: str, is_facing: bool) -> DirectionSpec 
         cursor.pop()
     start = cursor.at
     heading = cursor.choose(_HEADINGS)
-    if heading is not None and not cursor.sees("of|from"):
-        end, cursor.at = cursor.at, start
-        if (
-            not (cursor.take("[to|towards|at]") or is_facing)
-            or not cursor.sees("the")
-            or not read_name(cursor)
-        ):
-            cursor.at = end
-            return DirectionSpec(phrase=phrase, target=heading)
+    # In "at the left mug", the side only starts a name.
+    if heading is not None and not cursor.sees("of|from|most") and cursor.peek() not in lexicon.NOUNS:
+        return DirectionSpec(phrase=phrase, target=heading)
     cursor.at = start
     is_away = bool(cursor.take("away from"))
     if not (is_away or cursor.take("towards|at|to|in the direction of") or is_facing):

@@ -8,31 +8,32 @@ from sofar_agent.agent.grammar.cursor import Cursor
 _VERB = "|".join(VERBS.values())
 _GREETING = """
     (hey|hi|hello|hiya|heya|yo|oi|howdy|dear|good (morning|afternoon|evening)|morning) [there] [,]
-    [robot|bot|sofar|buddy|mate|friend|dude] | (robot|bot|sofar) | excuse me | sorry [to (bother|trouble) you]
-    | actually | so | well | oh | ah | right (,|.|then|so) | all right | listen | look , | maybe | perhaps | like
-    | (one|a) (more|last|quick|small) (thing|task|job|favour|request) | (quick|small|easy|next|new)
-    (one|task|job|favour|request|thing) | (task|goal|instruction) , | to (start|begin) [with] | start by
+    [robot|bot|sofar|buddy|mate|friend|dude] | (robot|bot|sofar) | excuse me | sorry [to (bother|trouble)
+    you] | oops | whoops | actually | so | well | oh | ah | right (,|.|then|so) | all right | listen | look ,
+    | maybe | perhaps | like | (one|a) (more|last|quick|small) (thing|task|job|favour|request)
+    | (quick|small|easy|next|new) (one|task|job|favour|request|thing) | (task|goal|instruction) , | to
+    (start|begin) [with] | start by
 """
 _ASKING = """
-    [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that]
-    |it would be (great|nice|good|helpful|lovely|awesome) if|i would (appreciate|love|like) it if|if|i was hoping]
-    you (could|can|would) [maybe|possibly]
-    | (can|could|would|will) you [maybe|possibly|perhaps] [be able to|be so (kind|good) as to|mind|like to]
-    | (can|could|may|shall) (we|i) | [do you] mind | (is it|would it be) possible [for you] to | how about [you|we]
-    | what about | why do not (you|we) | [i|we] (want|need|would (like|love)) you to | i am going to need you to
-    | you (should|need to|have to|must) | your (task|job) is to | let ('s|us) | [it 's|it is] time to | be a dear [and]
-    | do (me|us) a (favour|solid) | help me [out] [by|to] | go (ahead|on) | (be sure|make sure|remember) to
-    | make sure you | try [to|and] | (i|we) think | feel free to
+    [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that] |it
+    would be (great|nice|good|helpful|lovely|awesome) if|i would (appreciate|love|like) it if|i was hoping]
+    you (could|can|would) [maybe|possibly] | if you (could|would) | (can|could|would|will) you
+    [maybe|possibly|perhaps] [be able to|be so (kind|good) as to|mind|like to] | (can|could|shall) we | [do
+    you] mind | (is it|would it be) possible [for you] to | how about [you|we] | what about | why do not
+    (you|we) | [i|we] (want|need|would (like|love)) you to | i am going to need you to | you (should|need
+    to|have to|must) | your (task|job) is to | let ('s|us) | [it 's|it is] time to | be a dear [and] | do
+    (me|us) a (favour|solid) | help me [out] [by|to] | go (ahead|on and|on ,) | ((be|make|making)
+    sure|remember) to | make sure you | try [to|and] | (i|we) think | feel free to
 """
 _BEFORE_VERB = "[i|we] (want|need|would like|have) to|go|you|to"
 _LATER = """
-    then|after (that|this|which)|afterwards|afterward|finally|lastly|second ,|secondly|third ,|next ,|followed by
-    |(once|when|after) (that|it|you) ('s|is|are) (done|finished)|once done|last ,
+    then|after (that|this|which)|afterwards|afterward|finally|lastly|second ,|secondly|third ,|next
+    ,|followed by |(once|when|after) (that|it|you) ('s|is|are) (done|finished)|once done|last ,
 """
 _FILLER = "ok|now|also|plus|oh|yeah|yep|yes|great|cool|nice (,|.)|good (,|.)|perfect|while you are at it"
 _SPECIFICATION = """
-    [we|i] [also] need to specify the (rotation|orientation|pose) [of the object] [after (placement|placing it)]
-    |[the] (final|target|desired) (rotation|orientation|pose) ,|(rotation|orientation) ,
+    [we|i] [also] need to specify the (rotation|orientation|pose) [of the object] [after (placement|placing
+    it)] |[the] (final|target|desired) (rotation|orientation|pose) ,|(rotation|orientation) ,
 """
 _GLOSS = "while|whereas|which means [that]|meaning [that]|indicating that|that is ,|i . e ."
 
@@ -64,11 +65,12 @@ def read_joint(cursor: Cursor, clauses_so_far: int, states_goals: bool) -> Joint
         elif cursor.take(_ASKING) or (may_start and _take_before_verb(cursor)):
             joint.is_request = True
         elif not (
-            cursor.take(f",|{_FILLER}")
+            cursor.take(f",|{_FILLER}|[i [would]] [really] appreciate it")
             or (states_goals and cursor.take(_GLOSS))
             or (clauses_so_far <= 1 and not joint.is_marked and cursor.take("first [of all|off]|firstly"))
             or (clauses_so_far == 0 and cursor.take(f"first [of all|off]|firstly|{_GREETING}"))
             or (joint.is_marked and cursor.sees(f"so ({_VERB}|(can|could) you)") and cursor.take("so"))
+            or (cursor.sees("while keeping") and cursor.take("while"))
             or (joint.is_marked and cursor.sees("robot (,|.|?|$)") and cursor.take("robot"))
         ):
             return joint

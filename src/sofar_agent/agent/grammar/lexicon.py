@@ -6,8 +6,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 VESSELS = _words("""
-    bowl cup mug glass wineglass teacup tumbler jar pot pan skillet saucepan pitcher jug kettle teapot vase bucket
-    basket bin beaker goblet tub container
+    bowl cup mug glass wineglass teacup tumbler jar pot pan skillet saucepan pitcher jug kettle teapot vase
+    bucket basket bin beaker goblet tub container
 """)
 SURFACES = _words("plate tray saucer dish book coaster mat placemat board napkin notebook towel")
 HOLDERS = VESSELS | SURFACES | _words("box crate bag")
@@ -39,8 +39,8 @@ PAIRED = _words("""
 POURED = _words("water coffee tea milk juice soda wine beer oil soup sugar salt cereal rice flour sauce")
 
 CONTENTS = POURED | _words("""
-    apple orange banana pear peach plum lemon lime strawberry grape cherry mango tomato potato carrot onion egg
-    pepper mustard ketchup tuna meat fish bean cracker cookie chip pudding gelatin jello jam honey candy
+    apple orange banana pear peach plum lemon lime strawberry grape cherry mango tomato potato carrot onion
+    egg pepper mustard ketchup tuna meat fish bean cracker cookie chip pudding gelatin jello jam honey candy
     chocolate coke cola pepsi spam bread cheese butter fruit bleach soap shampoo glue paint tape tissue paper
     pill medicine spice toothpaste drink snack tool glass
 """)
@@ -48,8 +48,8 @@ CONTENTS = POURED | _words("""
 
 TAILS = _words("""
     box case holder rack cap lid cover opener sharpener dispenser shaker grinder maker cutter peeler cleaner
-    cleanser warmer charger cable adapter block brush pad bag control controller clip bit drive set roll tin can
-    stick slice measure gun base driver pen tray mat jar
+    cleanser warmer charger cable adapter block brush pad bag control controller clip bit drive set roll tin
+    can stick slice measure gun base driver pen tray mat jar
 """)
 """Nouns that may follow a whole object's name, as in "bottle opener"."""
 
@@ -66,13 +66,18 @@ PACKAGES = VESSELS | _words(
 """Nouns that take their contents after "of"."""
 
 ADJECTIVES = _words("""
-    red green blue yellow purple pink black white grey gray brown silver gold golden beige teal dark light big
-    small large little tiny tall short long wide narrow thin round square wooden wood metal steel plastic ceramic
-    cardboard rubber striped toy power spray tennis golf rubik rubiks 's kitchen cell mobile tv teddy travel
-    measuring cutting frying mixing potted canned claw dinner salad new old
+    red green blue yellow purple pink black white grey gray brown silver gold golden beige teal dark light
+    big small large little tiny tall short long wide narrow thin round square wooden wood metal steel plastic
+    ceramic cardboard rubber striped toy power spray tennis golf rubik rubiks 's kitchen cell mobile tv teddy
+    travel measuring cutting frying mixing potted canned claw dinner salad new old
 """)
 """Words that cannot be a verb at the start of a terse request such as "red mug in bowl"."""
 
+NEVER_HEADS = ADJECTIVES - _words("toy tv teddy mobile salad rubber spray")
+
+PART_QUALITIES = ADJECTIVES | _words(
+    "sharp pointy pointed blunt open closed flat thick printed larger smaller"
+)
 FIXED_PARTS = _words("""
     handle handles blade blades tip spout opening mouth rim neck nozzle nose point top bottom front back rear
     underside face edge logo text writing prong prongs tine tines jaw jaws grip stem toe heel sole spine nib
@@ -83,32 +88,33 @@ LOOSE_PARTS = _words("cap lid label head base screen display lens plug cover cor
 PARTS = FIXED_PARTS | LOOSE_PARTS
 
 NOT_NAMES = _words("""
-    a an the this that these those my our your its his her their it them they he she him me us we i you itself
-    myself yourself one ones some any all both each every either neither other another same such several many
-    few more most less least much lot couple pair half whole rest everything something anything nothing stuff
-    none two three four five six seven eight nine ten twice once first second third last next previous former
-    latter and or but nor so then than if unless when whenever while until because since though although as
-    whether where wherever which whichever who whose what whatever why how not no never yes also too only even
-    again instead rather else otherwise maybe perhaps almost quite very really well still already yet ever now
-    soon later today tomorrow tonight yesterday always often sometimes afterwards afterward earlier here there
-    somewhere anywhere everywhere nowhere elsewhere away aside apart together ahead around about above across
-    after against along alongside amid among amongst at atop before behind below beneath beside between beyond by
-    despite down during except for from in inside into like near nearby nearer nearest of off on onto opposite
-    out outside over past per plus minus through to towards under underneath up upon versus via with within without
-    adjacent close closer closest far farther farthest left right front back rear forward backward upward downward
-    top bottom side sides sideways upright upside vertical horizontal level straight parallel perpendicular
-    diagonal askew centre centred middle midway halfway corner edge end way direction north south east west
-    clockwise counterclockwise anticlockwise higher lower upper inner outer faster slower fast slow quick
-    is are was were be been being am do does did done has have had having will would shall should could may might
-    must ought need needs want wants go goes going gone get gets got let make makes making keep keeps keeping
-    put puts putting place placed placing move moved moving turn turned turns turning rotate rotated rotating flip
-    flipped flipping stand stands standing stood lay lays laying laid lie lies lying sit sits sitting rest rests
-    resting face faces facing point points pointing pointed aim aims aimed aiming oriented orientated directed
-    positioned stacked inverted tilted tipped angled leaning touching holding containing belongs belong stay
-    stays ends looks looking take grab pick bring leave stop wait sorry ok mean cm mm m inch degrees table desk
-    floor ground ceiling sky air hand gripper arm viewer user position spot location line row order reverse time
-    minute minutes moment hour pieces fire wrong correct bigger smaller larger taller shorter longer heavier
-    best worst different remaining original usual non
+    a an the this that these those my our your its his her their it them they he she him me us we i you
+    itself myself yourself one ones some any all both each every either neither other another same such
+    several many few more most less least much lot couple pair half whole rest everything something anything
+    nothing stuff none two three four five six seven eight nine ten twice once first second third last next
+    previous former latter and or but nor so then than if unless when whenever while until because since
+    though although as whether where wherever which whichever who whose what whatever why how not no never
+    yes also too only even again instead rather else otherwise maybe perhaps almost quite very really well
+    still already yet ever now soon later today tomorrow tonight yesterday always often sometimes afterwards
+    afterward earlier here there somewhere anywhere everywhere nowhere elsewhere away aside apart together
+    ahead around about above across after against along alongside amid among amongst at atop before behind
+    below beneath beside between beyond by despite down during except for from in inside into like near
+    nearby nearer nearest of off on onto opposite out outside over past per plus minus through to towards
+    under underneath up upon versus via with within without adjacent close closer closest far farther
+    farthest left right front back rear forward backward upward downward top bottom side sides sideways
+    upright upside vertical horizontal level straight parallel perpendicular diagonal askew centre centred
+    middle midway halfway corner edge end way direction north south east west clockwise counterclockwise
+    anticlockwise higher lower upper inner outer faster slower fast slow quick is are was were be been being
+    am do does did done has have had having will would shall should could may might must ought need needs
+    want wants go goes going gone get gets got let make makes making keep keeps keeping put puts putting
+    place placed placing move moved moving turn turned turns turning rotate rotated rotating flip flipped
+    flipping stand stands standing stood lay lays laying laid lie lies lying sit sits sitting rest rests
+    resting face faces facing point points pointing pointed aim aims aimed aiming oriented orientated
+    directed positioned stacked inverted tilted tipped angled leaning touching holding containing belongs
+    belong stay stays ends looks looking take grab pick bring leave stop wait sorry ok mean cm mm m inch
+    degrees table desk floor ground ceiling sky air hand gripper arm viewer user position spot location line
+    row order reverse time minute minutes moment hour pieces fire wrong correct bigger smaller larger taller
+    shorter longer heavier best worst oops whoops someone somebody different remaining original usual non
 """)
 """Words that end a name, because swallowing one would hide a part of the request."""
 

@@ -1,66 +1,31 @@
 """Attaches one place or direction to a clause, where its verb leaves only one reading."""
 
-from dataclasses import replace
-
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.clause import Clause, Verb
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
-from sofar_agent.agent.grammar.headings import read_heading, read_posture
-from sofar_agent.agent.grammar.names import POINTING, Part, read_part
+from sofar_agent.agent.grammar.headings import POINTING, read_heading, read_posture
+from sofar_agent.agent.grammar.parts import IS, LINK
 from sofar_agent.agent.grammar.places import DEFAULT_OFFSET_M, ON_TABLE, read_offset, read_place
 from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.spatial.words import Heading
-from sofar_agent.tools.goal_spec import DirectionSpec
+from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec
 
-_MODAL = "(should|must|shall|(needs|need|has|have|ought|is|has got|'s got) to) [also]"
-_BECOME = "(be|go|end up|stay|remain)"
-LINK = f"{_MODAL} [{_BECOME}]|(can|to) {_BECOME}|goes|belongs|ends up|stays|remains|needs|gets"
-_IS = "(is|'s|are|will be) [also|all|still]"
-_DONE = "placed|put|set [down]|positioned|kept|sitting|sits|resting|rests|located|stacked|dropped"
+_PLACED = "placed|put|set [down]|positioned|kept|sitting|sits|resting|rests|located|stacked|dropped"
+_STAYS = """
+    in place|[back] [right] where it (is|'s|was|stands|sits)|on the spot|[back] in the same (place|spot)
+"""
 _CAUSING = (Verb.MAKE, Verb.WANT, Verb.GET)
-_SLIDING = (Verb.MOVE, Verb.PUT)
 _TURNING = (Verb.TURN, Verb.POINT, Verb.FLIP, Verb.TIP)
-_STAYS = "in place|[right] where it (is|'s|stands|sits)|on the spot|in the same (place|spot)"
-
-
-@all_or_nothing
-def read_part_direction(
-    cursor: Cursor, states_goals: bool, expected: bool, after_verb: bool = False
-) -> tuple[Part, DirectionSpec] | None:
-    """A part and where it points: "its handle should face left"."""
-    if (
-        cursor.sees("(front|back|top|bottom) of|face (up|down)|point|[the] right (side|way) up")
-        and not after_verb
-    ):
-        is_aimed_part = cursor.sees("(front|back|top|bottom) of the") and states_goals
-        if not is_aimed_part:
-            return None
-    part = read_part(cursor, expected)
-    if part is None or (
-        part.phrase in ("face", "point")
-        and part.owner is not None
-        and after_verb
-        and not cursor.sees(POINTING)
-    ):
-        return None
-    if after_verb:
-        cursor.take("around|round")
-    restated = after_verb and cursor.take("[,] (so [that]|until) (it|its)")
-    cursor.take(f"{LINK}|{_IS}" if states_goals or restated else f"{LINK}|,")
-    if cursor.sees(f"to ({POINTING})"):
-        cursor.pop()
-    pointing = cursor.take(POINTING)
-    direction = read_heading(cursor, part.phrase, is_facing=pointing.startswith("fac"))
-    if direction is None:
-        return None
-    return replace(part, may_be_object=part.may_be_object and not pointing), direction
 
 
 def read_modifier(
     cursor: Cursor, clause: Clause, is_marked: bool, is_linked: bool, states_goals: bool
 ) -> bool:
-    """Add the next phrase to `clause`. `is_marked`: a comma or "and" came first. `is_linked`: "so that it" did."""
-    link = cursor.take(f"{LINK}|{_IS}" if states_goals else LINK)
+    """Add the next phrase to `clause`.
+
+    `is_marked` says that a comma or "and" came before it, and `is_linked` that a subject did: "so that it".
+    """
+    link = cursor.take(f"{LINK}|{IS}" if states_goals else LINK)
     if is_linked and not (link or states_goals):
         return False
     if not link and cursor.sees("to (face|point|aim|stand|lie|lay|sit|rest)"):
@@ -69,105 +34,104 @@ def read_modifier(
     takes_verb = is_linked or (clause.verb in _CAUSING and clause.is_bare and not is_marked)
     if takes_verb:
         cursor.take("be|go|sit|rest|end up")
-    is_done = bool(cursor.take(_DONE))
+    if cursor.sees("(turned|rotated|oriented|placed|positioned|moved) (so|such|with|until|to face|to point)"):
+        return bool(cursor.pop())
+    is_participle = clause.verb is not Verb.PICK and bool(cursor.take(_PLACED)) and not takes_verb
+    is_set_apart = is_marked or is_linked
     if cursor.take(_STAYS):
         clause.stays = True
-        return True
-    if directions := _direction(cursor, clause, takes_verb):
-        if clause.verb is Verb.FLIP and clause.is_bare and not (is_linked or is_marked or clause.particle):
-            _refuse_participle(directions, clause)
-        clause.directions += [d for d in directions if d not in clause.directions]
-        return True
-    if clause.verb is Verb.MAKE and clause.is_bare and not takes_verb:
+    elif cursor.take(ON_TABLE):
+        clause.on_table = True
+    elif direction := _direction(cursor, clause, takes_verb):
+        _add_direction(clause, direction, is_set_apart)
+    elif clause.verb is Verb.MAKE and clause.is_bare and not takes_verb:
         return False
-    return _position(cursor, clause, is_marked or is_linked, is_done and not takes_verb)
+    else:
+        return _add_position(cursor, clause, is_set_apart, is_participle)
+    return True
 
 
-def _refuse_participle(directions: list[DirectionSpec], clause: Clause) -> None:
-    if directions[0].phrase != "top":
+def _add_direction(clause: Clause, direction: DirectionSpec, is_set_apart: bool) -> None:
+    follows_name = clause.is_bare and not (is_set_apart or clause.particle)
+    if follows_name and clause.verb in (Verb.FLIP, Verb.MOVE, Verb.TIP) and direction.phrase != "top":
         raise refusal(f"it cannot pick out the {clause.subject} by how it is now")
+    last = clause.directions[-1] if clause.directions else None
+    # "Handle on the left, pointing left" says one thing twice.
+    if last is None or (last.target, last.reference) != (direction.target, direction.reference):
+        clause.directions.append(direction)
 
 
 @all_or_nothing
-def _direction(cursor: Cursor, clause: Clause, takes_verb: bool) -> list[DirectionSpec] | None:
+def _direction(cursor: Cursor, clause: Clause, takes_verb: bool) -> DirectionSpec | None:
     if posture := _posture(cursor, clause, takes_verb):
-        return [DirectionSpec(phrase="top", target=posture)]
+        return DirectionSpec(phrase="top", target=posture)
+    is_hollow = clause.kind in lexicon.VESSELS | {"plate", "saucer", "dish"}
     if side := cursor.take("face (up|down)|facedown|faceup"):
-        phrase = "top" if clause.kind in lexicon.VESSELS | {"plate", "saucer", "dish"} else "face"
-        return [DirectionSpec(phrase=phrase, target="up" if side.endswith("up") else "down")]
-    if cursor.take("(on|onto) (its|it 's) back"):
-        return [DirectionSpec(phrase="back", target="down")]
-    is_bare_verb = cursor.sees("point|face|aim|goes|going")
-    pointing = (
-        cursor.take(POINTING) if (takes_verb or not is_bare_verb) and not cursor.sees("goes|going") else ""
-    )
+        return DirectionSpec(phrase="top" if is_hollow else "face", target="up" if "up" in side else "down")
+    if support := cursor.take("(on|onto) (its|it 's) (back|front|face|head|cap|lid|rim)"):
+        part = support.split()[-1]
+        is_figurative = part == "head" and lexicon.POINTING_PART.get(clause.kind) != "head"
+        return DirectionSpec(phrase="top" if is_figurative else part, target="down")
+    pointing = cursor.take(POINTING) if takes_verb or not cursor.sees("point|face|aim") else ""
     # "Turn it left" is a relative turn; "turn it towards me" is not.
-    is_aimed = clause.verb is Verb.POINT and not clause.directions
-    is_aimed |= clause.verb is Verb.TURN and not clause.directions and cursor.sees("towards|away from")
-    if pointing == "turned" and not cursor.sees("towards|away from"):
+    is_turned = pointing == "turned" or (not pointing and clause.verb is Verb.TURN and not clause.directions)
+    if is_turned and not cursor.sees("towards|away from"):
         return None
-    if not (pointing or is_aimed):
+    if not (pointing or is_turned or (clause.verb is Verb.POINT and not clause.directions)):
         return None
-    phrase = lexicon.POINTING_PART.get(clause.kind, "front")
-    direction = read_heading(cursor, phrase, is_facing=pointing.startswith("fac"))
-    if direction is None:
-        return None
-    if direction.target in ("up", "down") and clause.kind in lexicon.VESSELS | {"bottle", "can"}:
-        return [DirectionSpec(phrase="top", target=direction.target)]
-    return [direction]
+    is_facing = pointing.startswith("fac")
+    direction = read_heading(cursor, lexicon.POINTING_PART.get(clause.kind, "front"), is_facing)
+    if direction and direction.target in ("up", "down") and (is_hollow or clause.kind in ("bottle", "can")):
+        return DirectionSpec(phrase="top", target=direction.target)
+    return direction
 
 
 @all_or_nothing
 def _posture(cursor: Cursor, clause: Clause, takes_verb: bool) -> Heading | None:
     stands = cursor.take("standing|stood|stands|stand" if takes_verb else "standing|stood")
     lies = cursor.take("lying|laying|laid|lies|lays|lie|lay" if takes_verb else "lying|laying|laid")
-    turned = cursor.take("flipped|flipping|turned|turning|tipped|rotated")
-    is_vague = cursor.sees("sideways|side ways|horizontal|horizontally")
+    turned = cursor.take("flipped|flipping|turned|turning|tipped")
+    lies_already = clause.kind in lexicon.LYING_THINGS
+    if lies_already and cursor.sees("sideways|side ways|horizontal|horizontally|vertical|vertically"):
+        return None  # Of a pen on a table, these may mean across or along the view.
     if posture := read_posture(cursor):
-        return None if is_vague and clause.kind in lexicon.LYING_THINGS else posture
+        return posture
     if stands:
-        cursor.take("[back] up [again]|straight|tall")
+        cursor.take("[[back] up|straight|tall] [again]")
         return "up"
     if lies or cursor.sees("flat"):
         cursor.take("[down] [flat] [down]")
-        return None if clause.kind in lexicon.LYING_THINGS else "horizontal"
+        return None if lies_already else "horizontal"
     if turned and (cursor.take("over") or turned.startswith("flip")):
-        return "horizontal" if turned == "tipped" else None if turned == "rotated" else "down"
+        return "horizontal" if turned == "tipped" else "down"
     if clause.verb in (Verb.PUT, Verb.GET, Verb.TIP) and cursor.take("back up [again]"):
         return "up"
     return None
 
 
-def _position(cursor: Cursor, clause: Clause, is_marked: bool, is_participle: bool) -> bool:
-    if cursor.take(ON_TABLE):
-        clause.on_table = True
-        return True
-    is_moved = (
-        bool(cursor.take("moved|shifted|slid|pushed|brought|move|moving"))
-        if _may_be_moved(cursor, clause)
-        else False
-    )
+def _add_position(cursor: Cursor, clause: Clause, is_set_apart: bool, is_participle: bool) -> bool:
+    is_moved = clause.verb in (*_CAUSING, Verb.NONE) and bool(cursor.take("moved|shifted|slid|pushed"))
     is_motion = cursor.sees("onto|into|on to|in to")
-    place = read_place(cursor)
+    place = read_place(cursor) or _offset(cursor, clause, is_moved)
     if place is None:
-        if not (is_moved or clause.verb in (*_SLIDING, Verb.NONE, Verb.WANT)):
-            return False
-        is_plain = is_moved or (clause.verb is Verb.MOVE and not clause.directions)
-        is_plain |= cursor.sees("closer|nearer|farther") or (clause.verb is Verb.PUT and cursor.sees("to"))
-        place = read_offset(cursor, DEFAULT_OFFSET_M if is_plain else None)
-        if place is None or any(p.relation != "offset" for p in clause.positions):
-            return False
-    is_undirected = clause.verb in _TURNING and not (clause.directions or clause.particle or is_motion)
-    is_described = is_undirected or (is_participle and clause.verb is not Verb.NONE)
-    if not is_marked and (clause.positions or is_described):
-        raise refusal(
-            'it cannot tell whether a place picks out an object or is a destination; join two destinations with "and"'
-        )
+        return False
+    # "Flip the cup by the bowl" and "point it at the apple in the bowl" say which cup and which apple.
+    describes_subject = clause.verb in _TURNING and not (clause.directions or clause.particle or is_motion)
+    describes_other = clause.positions or (clause.directions and clause.directions[-1].reference)
+    if not is_set_apart and (
+        describes_subject or describes_other or (is_participle and clause.verb is not Verb.NONE)
+    ):
+        raise refusal('a place may pick out an object here; if it is a destination, say "and put it" first')
     clause.positions.append(place)
     return True
 
 
-def _may_be_moved(cursor: Cursor, clause: Clause) -> bool:
-    return (
-        clause.verb in (*_CAUSING, Verb.NONE) and clause.is_bare and not cursor.sees("(move|moving) (it|the)")
-    )
+def _offset(cursor: Cursor, clause: Clause, is_moved: bool) -> PositionSpec | None:
+    if clause.verb not in (Verb.MOVE, Verb.PUT, Verb.NONE, *_CAUSING, Verb.STAND, Verb.LAY):
+        return None
+    # Only a verb of motion makes a bare "to the left" a shift, and not a side of the table.
+    is_shift = is_moved or (clause.verb is Verb.MOVE and not clause.directions)
+    if not clause.is_bare and cursor.sees("right ?"):
+        return None
+    is_shift |= cursor.sees("closer|nearer|farther")
+    return read_offset(cursor, DEFAULT_OFFSET_M if is_shift else None)

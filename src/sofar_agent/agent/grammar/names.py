@@ -1,6 +1,4 @@
-"""Noun phrases: the name of one object, or a part of one."""
-
-from dataclasses import dataclass
+"""Noun phrases: the name of one object."""
 
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
@@ -13,10 +11,6 @@ MAX_WORD_CHARS = 17
 
 DETERMINER = "the|that|this|my|our|your|a|an"
 PRONOUN = "it|(the|that|this) (object|thing|item)"
-POINTING = """
-    pointing|points|pointed|point|facing|faces|faced|face|aimed|aiming|aims|aim|oriented|orientated|directed
-    |turned|looking|looks|sticking [out]|sticks [out]|going|goes
-"""
 
 _BEFORE_NAME = {
     "leftmost": "[far] left [most|hand]",
@@ -28,6 +22,7 @@ _BEFORE_NAME = {
     "largest": "largest|biggest|larger|bigger",
     "smallest": "smallest|smaller|tiniest|littlest",
 }
+_VERBS_OF_PARTS = ("sticking", "sticks", "remains", "part")
 _THAT_IS = "[(that|which) (is|'s)|, the one]"
 _AFTER_NAME = {
     "leftmost": f"{_THAT_IS} (farthest [to the|on the]|on the far) left",
@@ -43,18 +38,13 @@ _BY_SIDE = {
 }
 
 
-@dataclass(frozen=True)
-class Part:
-    phrase: str
-    owner: str | None
-    """None where the sentence leaves it unsaid."""
-    may_be_object: bool
-    """As "the bottle cap" may."""
-
-
 def head(name: str) -> str:
     """The noun that says what kind of thing it is: "can" for "red can of soup"."""
     return name.split(" of ")[0].split()[-1]
+
+
+def has_selector(name: str) -> bool:
+    return name.split()[0] in _BEFORE_NAME
 
 
 def is_familiar(name: str) -> bool:
@@ -69,17 +59,17 @@ def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
         return IT
     determiner = cursor.take(DETERMINER)
     selector = cursor.choose(_BEFORE_NAME)
-    if selector and not _is_name_word(cursor.peek()):
+    if selector and not is_name_word(cursor.peek()):
         return None
     if cursor.take("pair of") and not {cursor.peek(), cursor.peek(1)} & lexicon.PAIRED:
         return None
     words = _name_words(cursor, before_part)
     if not words:
         return IT if determiner in ("that", "this") and not selector and not before_part else None
-    if words[-1] in lexicon.FIXED_PARTS or words[-1] in _ONLY_MODIFIERS or words == ["robot"]:
+    if words[-1] in lexicon.FIXED_PARTS or words[-1] in lexicon.NEVER_HEADS or words == ["robot"]:
         return None
     words[-1] = _singular(words, cursor.peek())
-    if words[-1] in lexicon.PACKAGES and cursor.peek() == "of" and _is_name_word(cursor.peek(1)):
+    if words[-1] in lexicon.PACKAGES and cursor.peek() == "of" and is_name_word(cursor.peek(1)):
         words += [cursor.pop(), *_name_words(cursor, before_part)]
     if len(words) > MAX_NAME_WORDS or words[-1] == "of":
         return None
@@ -91,15 +81,12 @@ def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
 def read_side_selector(cursor: Cursor, name: str) -> str | None:
     """`name` narrowed by a following "on the left". The caller knows whether that could be a destination."""
     selector = cursor.choose(_BY_SIDE)
-    if not selector or name == IT or name.split()[0] in _BEFORE_NAME or cursor.sees("of"):
+    if not selector or name == IT or has_selector(name) or cursor.sees("of"):
         return None
     return f"{selector} {name}"
 
 
-_ONLY_MODIFIERS = lexicon.ADJECTIVES - {"toy", "tv", "teddy", "mobile", "salad", "rubber", "spray"}
-
-
-def _is_name_word(word: str) -> bool:
+def is_name_word(word: str) -> bool:
     if not word.isalpha() or not 1 < len(word) <= MAX_WORD_CHARS or word in lexicon.NOT_NAMES:
         return False
     if max(word) > "\u024f":  # Past the Latin letters, a whole clause can look like one word.
@@ -115,7 +102,7 @@ def _name_words(cursor: Cursor, before_part: bool) -> list[str]:
             is_brand = words and words[-1] not in lexicon.NOUNS and following in lexicon.NOUNS - lexicon.PARTS
             if not is_brand:
                 break
-        elif not _is_name_word(word) or (words and not _continues(words[-1], cursor, before_part)):
+        elif not is_name_word(word) or (words and not _continues(words[-1], cursor, before_part)):
             break
         words.append(cursor.pop())
     return words
@@ -126,9 +113,9 @@ def _continues(previous: str, cursor: Cursor, before_part: bool) -> bool:
     word, following = cursor.peek(), cursor.peek(1)
     if word == "can" and following in ("go", "be"):
         return False
-    if following in ("end", "side", "edge") and word not in lexicon.NOUNS:
+    if following in ("end", "side", "edge") and word in lexicon.PART_QUALITIES:
         return False
-    if word in lexicon.PARTS and not _is_name_word(following):
+    if word in lexicon.PARTS and not (is_name_word(following) and following not in _VERBS_OF_PARTS):
         is_aimed = before_part or cursor.sees(f"{word} (facing|pointing|towards)")
         return word in lexicon.LOOSE_PARTS and not is_aimed
     if word.removesuffix("s") in lexicon.NOUNS and word not in lexicon.NOUNS:
@@ -137,7 +124,7 @@ def _continues(previous: str, cursor: Cursor, before_part: bool) -> bool:
         return word in lexicon.TAILS
     if previous in lexicon.CONTENTS:
         return word in lexicon.NOUNS or word in lexicon.ADJECTIVES or following in lexicon.NOUNS
-    return word in lexicon.NOUNS or not word.endswith(("ed", "ing")) or _is_name_word(following)
+    return word in lexicon.NOUNS or not word.endswith(("ed", "ing")) or is_name_word(following)
 
 
 def _singular(words: list[str], following: str) -> str:
@@ -148,86 +135,3 @@ def _singular(words: list[str], following: str) -> str:
     if following in lexicon.PARTS and not following.endswith("s"):
         return noun[:-1]  # "The mugs handle" lacks only its apostrophe.
     raise refusal(f'"{noun}" sounds like several objects, and it moves one named object at a time')
-
-
-@all_or_nothing
-def read_part(cursor: Cursor, expected: bool = False) -> Part | None:
-    """A part with its owner. An unlisted word is a part after a possessive, or where one is `expected`."""
-    if cursor.take("its|it 's"):
-        phrase = _part_phrase(cursor, is_open=True)
-        return Part(phrase, IT, False) if phrase else None
-    return _owner_then_part(cursor) or _part_then_owner(cursor, expected)
-
-
-@all_or_nothing
-def _owner_then_part(cursor: Cursor) -> Part | None:
-    owner = read_name(cursor, before_part=True)
-    if owner is None:
-        return None
-    is_possessive = bool(cursor.take("'s"))
-    phrase = _part_phrase(cursor, is_open=is_possessive)
-    if (
-        phrase is None
-        or cursor.sees("of")
-        or not (is_possessive or owner == IT or head(owner) in lexicon.NOUNS)
-    ):
-        return None
-    return Part(phrase, owner, not is_possessive and owner != IT and phrase in lexicon.LOOSE_PARTS)
-
-
-@all_or_nothing
-def _part_then_owner(cursor: Cursor, expected: bool) -> Part | None:
-    cursor.take("the")
-    start = cursor.at
-    phrase = _part_phrase(cursor, is_open=False)
-    if (
-        phrase is not None
-        and not cursor.sees("of")
-        and phrase.split()[0] not in _PART_QUALITIES | lexicon.PARTS
-    ):
-        cursor.at, phrase = start, None
-    if phrase is None:
-        phrase = _part_phrase(cursor, is_open=True)
-        is_aimed = expected and cursor.sees(f"[is] ({POINTING})")
-        if phrase is None or phrase.split()[-1] in lexicon.NOUNS or not (is_aimed or cursor.sees("of the")):
-            return None
-    if not cursor.take("of"):
-        return Part(phrase, None, phrase in lexicon.LOOSE_PARTS)
-    owner = read_name(cursor)
-    return None if owner is None else Part(phrase, owner, False)
-
-
-_PART_QUALITIES = lexicon.ADJECTIVES | frozenset(
-    [
-        "sharp",
-        "pointy",
-        "pointed",
-        "blunt",
-        "open",
-        "closed",
-        "flat",
-        "cutting",
-        "thick",
-        "printed",
-        "business",
-    ]
-)
-
-
-@all_or_nothing
-def _part_phrase(cursor: Cursor, is_open: bool) -> str | None:
-    words: list[str] = []
-    while len(words) < 3:
-        word, following = cursor.peek(), cursor.peek(1)
-        if words and words[-1] in lexicon.PARTS and word not in ("end", "side", "edge", "part"):
-            break
-        is_noun = word in lexicon.PARTS and not (words and word in ("point", "face", "back", "front"))
-        is_quality = word in ("pointed", "larger", "smaller") and following == "end"
-        if not (is_noun or is_quality or _is_name_word(word) or (words and word == "side")):
-            break
-        words.append(cursor.pop())
-    if not words or not (is_open or words[-1] in lexicon.PARTS or words[-1] in ("side", "part")):
-        return None
-    if len(words) > 1 and words[-2] in lexicon.PARTS and words[-1] in ("end", "side", "part"):
-        words.pop()
-    return " ".join(words)

@@ -5,7 +5,7 @@ from typing import Literal
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.amounts import A_BIT, ROUGHLY, read_distance_m, read_xyz
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
-from sofar_agent.agent.grammar.names import head, read_name, read_side_selector
+from sofar_agent.agent.grammar.names import IT, head, read_name, read_side_selector
 from sofar_agent.spatial.words import SIDES, Relation
 from sofar_agent.tools.goal_spec import ObjectRef, PositionSpec
 
@@ -18,9 +18,11 @@ TABLE = "[the|my|this] (table|desk|workspace) [top|surface]"
 ON_TABLE = f"[back] [down] (on top of|on to|onto|on) {TABLE}"
 
 _EMPHASIS = f"""
-    [back] [over|down] [to] [somewhere|anywhere] [off] [right|directly|immediately|straight|squarely|smack [dab]|dead|{ROUGHLY}]
+    [back] [over|down] [to] [somewhere|anywhere] [off]
+    [right|directly|immediately|straight|squarely|smack [dab]|dead|{ROUGHLY}]
 """
 _AT = "[to|on to|onto|on|at|in to|into|in|towards] [the]"
+_SIDES: dict[Relation, str] = {"left": "left [hand] [side]", "right": "right [hand] [side]"}
 _RELATIONS: dict[Relation, str] = {
     "left": f"{_AT} [immediate] left [hand] [side] (of|from)",
     "right": f"{_AT} [immediate] right [hand] [side] (of|from)",
@@ -37,8 +39,8 @@ _OFFSETS: dict[Literal["left", "right", "front", "back"], str] = {
     "left": "[to|towards] [the|my] left",
     "right": "[to|towards] [the|my] right",
     "front": f"""
-        [closer|nearer] towards ({ME}|the front)|(closer|nearer) [to ({ME}|the front)]|forward [towards ({ME})]
-        |my way|in my direction
+        [closer|nearer|back] towards ({ME}|the front)|(closer|nearer) [to ({ME}|the front)]
+        |forward [towards ({ME})]|my way|in my direction
     """,
     "back": f"""
         [back|backward] [farther] away [from ({ME})]|farther from ({ME})|towards the (back|rear)|back|backward
@@ -106,36 +108,39 @@ def _trailing_gap_m(cursor: Cursor) -> float | None:
 
 @all_or_nothing
 def _table_middle(cursor: Cursor) -> PositionSpec | None:
-    found = cursor.take(
-        f"{_AT} [very|exact|dead] (middle|centre) [of {TABLE}]|centred [on {TABLE}]|{_AT} {TABLE} ['s] (middle|centre)"
-    )
-    return (
-        PositionSpec(relation="centre") if found and not cursor.sees("of|on|[,] [in] between|among") else None
-    )
+    found = cursor.take(f"""
+        {_AT} [very|exact|dead] (middle|centre) [(of|on) {TABLE}]|centred [on {TABLE}]
+        |{_AT} {TABLE} ['s] (middle|centre)
+    """)
+    is_whole = found and not cursor.sees("of|on|[,] [in] between|among")
+    return PositionSpec(relation="centre") if is_whole else None
 
 
 @all_or_nothing
 def _possessive_side(cursor: Cursor) -> PositionSpec | None:
     """ "To the mug's left". "The mug's front" is the mug's own, which a goal cannot say."""
     if cursor.take("to its"):
-        name: str | None = "it"
+        name: str | None = IT
     elif not (cursor.take("to|on|at") and (name := read_name(cursor)) and cursor.take("'s")):
         return None
-    side = cursor.choose({"left": "left [hand] [side]", "right": "right [hand] [side]"})
-    return _place("left" if side == "left" else "right", [name]) if side and name else None
+    side = cursor.choose(_SIDES)
+    return _place(side, [name]) if side and name else None
 
 
 @all_or_nothing
 def _related(cursor: Cursor) -> PositionSpec | None:
+    leaves_it_out = cursor.sees("(on top|inside) (,|.|?|and|then|$)")
     relation = cursor.choose(_RELATIONS)
-    name = read_name(cursor) if relation else None
+    name = IT if leaves_it_out else read_name(cursor)
     if relation is None or name is None:
         return None
     # "Next to the mug on the left" may name a side of the mug, or one of several mugs.
     names = [name if relation == "near" else read_side_selector(cursor, name) or name]
+    if relation == "near" and cursor.sees("[,] (on|to) its|, (on|to) the") and (side := _own_side(cursor)):
+        return _place(side, names)
     if relation == "between":
         other = read_name(cursor) if cursor.take("[,] and") else None
-        return _place(relation, [*names, other]) if other else None
+        return _place(relation, [*names, read_side_selector(cursor, other) or other]) if other else None
     if relation != "centre":
         return _place(relation, names)
     while len(names) < MAX_REFERENCES and (item := _list_item(cursor)):
@@ -151,9 +156,17 @@ def _related(cursor: Cursor) -> PositionSpec | None:
 
 
 @all_or_nothing
+def _own_side(cursor: Cursor) -> Relation | None:
+    """The end of "next to the mug, on its left"."""
+    cursor.take("[,] (on|to) (its|the)")
+    side = cursor.choose(_SIDES)
+    return None if cursor.sees("of") else side
+
+
+@all_or_nothing
 def _list_item(cursor: Cursor) -> str | None:
     name = read_name(cursor) if cursor.take("[,] and|,") else None
-    is_next_clause = cursor.sees("it|the|'s") or name == "it"
+    is_next_clause = cursor.sees("it|the|'s") or name == IT
     return None if is_next_clause else name
 
 

@@ -1,17 +1,20 @@
 """Reads a whole request, left to right, into clauses. Every word must be claimed by some rule."""
 
+from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.clause import PARTICLES, VERBS, Clause, Verb
 from sofar_agent.agent.grammar.cursor import Cursor
 from sofar_agent.agent.grammar.joints import Joint, read_joint
-from sofar_agent.agent.grammar.modifiers import LINK, read_modifier, read_part_direction
+from sofar_agent.agent.grammar.modifiers import read_modifier
 from sofar_agent.agent.grammar.names import (
     DETERMINER,
     IT,
     PRONOUN,
+    has_selector,
     is_familiar,
     read_name,
     read_side_selector,
 )
+from sofar_agent.agent.grammar.parts import LINK, read_part_direction
 from sofar_agent.agent.grammar.places import TABLE
 from sofar_agent.agent.grammar.refusals import refusal, unread
 from sofar_agent.spatial.words import Heading
@@ -19,18 +22,25 @@ from sofar_agent.spatial.words import Heading
 _OPENER = """
     with|so [that]|such that|until|in (such a|a) way [so] that|ensuring [that]|making sure [that]
 """
-_DEMAND = "(make sure|ensure|be sure|see to it) [that]"
+_DEMAND = "(make sure|ensure|be sure|see to it|make it so) [that]"
 _IS = "(is|'s|has|seems to be|got) [currently|now|still|been]"
-_STATES: dict[Heading | str, str] = {
+_STATES: dict[Heading, str] = {
     "horizontal": f"""
-        [{_IS}] (fell|fallen|tipped|toppled|knocked) [over|down]|{_IS} ((lying|laying) [down|flat|there]
-        [on (its|it 's) side]|on (its|it 's) side|sideways)
+        [{_IS}] (fell|fallen|tipped|toppled|knocked) [over|down] [again]
+        |{_IS} ((lying|laying) [down|flat|there] [on (its|it 's) side]|on (its|it 's) side|sideways)
     """,
     "down": f"{_IS} (upside down|the wrong way up)",
     "up": f"{_IS} (upright|standing [up|upright])",
-    "": f"{_IS} (in (the|my) way|in the wrong (place|spot)|too (far [away]|close)|(facing|pointing) the wrong way)",
 }
-_SOURCE = f"[up] (from|off [of]) {TABLE}"
+_COMPLAINT = f"""
+    {_IS} (in (the|my) way|in the wrong (place|spot)|too (far [away]|close)|(facing|pointing) the wrong way)
+"""
+_MISHAP = "(i|we|someone|somebody) [have] [accidentally] (knocked|tipped|toppled) [over]"
+_PLACING = (Verb.PUT, Verb.MOVE, Verb.STAND, Verb.LAY, Verb.WANT, Verb.NONE)
+_RESULT_VERBS = "upright|centre|flipping|turning|standing|laying"
+_NEED_OBJECT = "right|upright|centre|rest|position|direct|angle|stick|return|lower|balance|fix|tip|nest|park"
+"""Verbs that are usually some other kind of word."""
+_SOURCE = "[up] (from [inside|on top of]|off [of]|out of)"
 
 
 class Reader:
@@ -58,7 +68,7 @@ class Reader:
             if not cursor.peek():
                 break
             start = cursor.at
-            for rule in (self._further_detail, self._command, self._statement):
+            for rule in (self._further_detail, self._command, self._mishap, self._statement):
                 cursor.at = start
                 if rule(joint):
                     break
@@ -78,6 +88,8 @@ class Reader:
     def _further_detail(self, joint: Joint) -> bool:
         """A place or direction with no verb of its own."""
         cursor, current = self._cursor, self._current
+        if self._sees_verb_and_object():
+            return False
         is_demand = bool(cursor.take(_DEMAND))
         opener = "" if is_demand else cursor.take(_OPENER)
         states_goals = self._states_goals or is_demand or bool(opener)
@@ -86,9 +98,9 @@ class Reader:
             owner = part.owner or IT
             if current is not None and self._names_subject(owner):
                 clause = self._continued(current, joint)
-            elif owner == IT:
-                clause = self._fronted = Clause(IT, Verb.PUT)
-            elif opener and current is not None:
+            elif current is None and (owner == IT or opener):
+                clause = self._fronted = Clause(owner, Verb.PUT)
+            elif opener:
                 return False
             else:
                 clause = self._begin(owner, Verb.WANT, joint)
@@ -132,44 +144,79 @@ class Reader:
             self._fronted = Clause(IT, Verb.PUT, positions=[clause.positions.pop()])
         return True
 
+    def _sees_verb_and_object(self) -> bool:
+        """For verbs that also describe a result: "upright the can", "mind flipping the cup"."""
+        cursor = self._cursor
+        return cursor.sees(f"({_RESULT_VERBS}) [over|up|down] (the|that|this|my|it)") or (
+            self._current is None and cursor.sees(_RESULT_VERBS) and cursor.peek(1) in lexicon.NOUNS
+        )
+
     def _sees_new_command(self) -> bool:
         verbs = "|".join(VERBS.values())
         return self._cursor.sees(f"[,] ({verbs}) [up|down|over] ({DETERMINER})")
 
     def _command(self, joint: Joint) -> bool:
         cursor = self._cursor
+        needs_object = cursor.sees(_NEED_OBJECT)
         verb = cursor.choose(VERBS)
         if verb is None:
             return False
-        # With nothing before it, "stand" may end a name: "on the phone stand".
-        is_clear = joint.is_marked or not self._clauses or self._fronted is not None
         particle = "" if cursor.sees("back|around") else cursor.take(PARTICLES.get(verb, ""))
         start = cursor.at
         if verb not in (Verb.PICK, Verb.MENTION) and self._part_command(verb, particle, joint):
             return True
         cursor.at = start
-        name = read_name(cursor)
-        if name is None and (not is_clear or not self._clauses or verb in (Verb.MENTION, Verb.WANT)):
+        name = IT if self._is_pair() and cursor.take("them") else read_name(cursor)
+        if name is None and (needs_object or not self._may_omit_object(verb, joint)):
             return False
         subject = name or IT
         selected = read_side_selector(cursor, subject)
         clause = self._begin(selected or subject, verb, joint)
         clause.side_selected = selected is not None
-        if verb is Verb.PICK:
-            cursor.take(_SOURCE)
+        if verb in (Verb.PICK, Verb.MOVE, Verb.GET) and not self._skip_source(clause):
+            raise unread(self._words, cursor.rest)
         clause.particle = particle or self._late_particle(verb)
         self._may_describe = verb is Verb.GET
         self._is_request |= verb is not Verb.MENTION
         self._states_goals = self._specifies
         return True
 
+    def _skip_source(self, clause: Clause) -> bool:
+        """Step over "out of the bowl", which adds nothing to a name that must fit only one object anyway."""
+        cursor = self._cursor
+        if not cursor.sees(_SOURCE):
+            return True
+        if has_selector(clause.subject) or clause.kind in lexicon.LOOSE_PARTS | lexicon.POURED:
+            return False
+        if cursor.sees("off to"):
+            return True
+        start = cursor.at
+        cursor.take(_SOURCE)
+        if cursor.take(TABLE) or (read_name(cursor) or IT).split()[-1] in lexicon.HOLDERS:
+            return True
+        cursor.at = start
+        return False
+
+    def _is_pair(self) -> bool:
+        """Whether "them" can only be one pair of scissors or the like."""
+        clauses = self._clauses
+        return bool(clauses) and all(
+            c.kind in lexicon.PAIRED and c.subject == clauses[0].subject for c in clauses
+        )
+
+    def _may_omit_object(self, verb: Verb, joint: Joint) -> bool:
+        if not self._clauses or verb in (Verb.MENTION, Verb.WANT):
+            return False
+        # With nothing before it, "stand" may end a name: "on the phone stand".
+        return joint.is_marked or (self._clauses[-1].verb is Verb.PICK and verb in (Verb.PUT, Verb.MOVE))
+
     def _late_particle(self, verb: Verb) -> str:
         cursor = self._cursor
-        return "" if cursor.sees("up (right $|side down)") else cursor.take(PARTICLES.get(verb, ""))
+        return "" if cursor.sees("up (right [.] $|side down)") else cursor.take(PARTICLES.get(verb, ""))
 
     def _part_command(self, verb: Verb, particle: str, joint: Joint) -> bool:
         """A verb whose object is a part: "turn the mug's handle to the right"."""
-        found = read_part_direction(self._cursor, states_goals=False, expected=False, after_verb=True)
+        found = read_part_direction(self._cursor, states_goals=False, after_verb=True)
         if found is None:
             return False
         part, direction = found
@@ -187,33 +234,42 @@ class Reader:
         self._is_request = True
         return True
 
+    def _mishap(self, joint: Joint) -> bool:
+        """Why the request is made: "I knocked the bottle over"."""
+        lead = self._cursor.take(_MISHAP)
+        name = read_name(self._cursor) if lead else None
+        if name is None or not (lead.endswith("over") or self._cursor.take("over")):
+            return False
+        self._begin(name, Verb.MENTION, joint).starts = "horizontal"
+        return True
+
     def _statement(self, joint: Joint) -> bool:
-        """A clause that starts with its object: "the mug goes left", "mug left of bowl", "the can fell over"."""
+        """A clause that starts with its object: "mug left of bowl", "the can fell over"."""
         cursor, previous = self._cursor, self._current
         if previous is not None and not joint.is_marked:
             return False
+        is_asked = cursor.sees("(could|can) (the|that|this|my)") and bool(cursor.pop())
         has_article = cursor.sees(f"{DETERMINER}|it")
         name = read_name(cursor)
-        if name is None:
+        if name is None or (is_asked and not cursor.sees("go|be")):
             return False
+        self._is_request |= is_asked
         is_linked = cursor.sees(LINK) and not cursor.sees("to")
         # Without this, "wash mug in bowl" would move a "wash mug".
         if not (has_article or is_familiar(name) or (is_linked and " " not in name)):
             return False
         if name.endswith(" can") and cursor.sees("stand|lie|lay|sit|stay|face|point|move"):
             return False
-        name = read_side_selector(cursor, name) or name
+        selected = read_side_selector(cursor, name)
+        name, is_linked = selected or name, is_asked or cursor.sees(LINK)
         state = None if self._states_goals else cursor.choose(_STATES)
-        if state is not None:
-            clause = self._begin(name, Verb.MENTION, joint)
-            clause.starts = (
-                "up" if state == "up" else "down" if state == "down" else "horizontal" if state else None
-            )
+        if state or (not self._states_goals and cursor.take(_COMPLAINT)):
+            self._begin(name, Verb.MENTION, joint).starts = state
             return True
         verb = Verb.WANT if is_linked else Verb.NONE
         if previous is not None and previous is not self._fronted and not (is_linked or joint.is_stop):
             verb = self._shared_verb(previous, joint)
-        self._begin(name, verb, joint)
+        self._begin(name, verb, joint).side_selected = selected is not None and not is_linked
         self._may_describe = has_article and not is_linked and not cursor.sees(",|.|?")
         return True
 
@@ -242,12 +298,17 @@ class Reader:
         return name == last.subject or (last.subject.endswith(f" {name}") and " of " not in last.subject)
 
     def _begin(self, name: str, verb: Verb, joint: Joint) -> Clause:
+        if self._fronted is not None and self._fronted.subject != IT:
+            if name not in (IT, self._fronted.subject):
+                raise refusal(f"it cannot tell whether the {self._fronted.subject} must move")
+            name = self._fronted.subject
         if name == IT and not self._clauses:
             raise refusal('it does not know what "it" is, so name the object')
         if self._clauses and self._names_subject(name):
             last = self._clauses[-1]
             is_sequel = last.verb is Verb.NONE and (joint.has_and or joint.is_later)
-            if self._may_describe and not last.is_bare and not is_sequel and verb is not Verb.WANT:
+            is_described = last.positions or (last.directions and last.verb is not Verb.GET)
+            if self._may_describe and is_described and not is_sequel and verb is not Verb.WANT:
                 raise refusal(f"it cannot pick out the {last.subject} by where or how it is now")
             name = last.subject
         clause = Clause(name, verb, joint.is_later)
@@ -259,9 +320,6 @@ class Reader:
         self._clauses.append(clause)
         self._may_describe = False
         return clause
-
-
-_PLACING = (Verb.PUT, Verb.MOVE, Verb.STAND, Verb.LAY, Verb.WANT, Verb.NONE)
 
 
 def _plain(verb: Verb) -> Verb:

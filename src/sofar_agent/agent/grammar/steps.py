@@ -31,9 +31,12 @@ def parse(text: str) -> list[Step]:
     """The steps that `text` asks for, in order. Raises `NotUnderstoodError` unless every word is read."""
     merged: list[Clause] = []
     tops: dict[str, Heading | None] = {}
-    for clause in Reader(tokenise(text)).read():
+    clauses = Reader(tokenise(text)).read()
+    for index, clause in enumerate(clauses):
         _resolve_it(clause, merged)
         finish(clause, tops.get(clause.subject))
+        if clause.is_bare and not any(c.subject == clause.subject for c in clauses[index + 1 : index + 2]):
+            _refuse_idle_ending(clause, merged)
         tops[clause.subject] = clause.starts or _top(clause) or tops.get(clause.subject)
         for piece in _one_offset_each(clause):
             if merged and _joins(merged[-1], piece):
@@ -46,6 +49,18 @@ def parse(text: str) -> list[Step]:
     if len(steps) > MAX_STEPS:
         raise refusal(f"it takes at most {MAX_STEPS} steps at a time")
     return steps
+
+
+def _refuse_idle_ending(clause: Clause, earlier: list[Clause]) -> None:
+    """An object's last clause that states no goal must add nothing, or merging would drop it."""
+    if not earlier or earlier[-1].subject != clause.subject or earlier[-1].is_bare:
+        return
+    is_set_down = clause.verb in (Verb.PUT, Verb.WANT) and (clause.particle or clause.stays)
+    is_reason = clause.verb is Verb.MENTION and (
+        clause.starts is None or _top(earlier[-1]) not in (None, clause.starts)
+    )
+    if not (is_set_down or is_reason):
+        raise refusal(f"it cannot tell what the last clause asks of the {clause.subject}")
 
 
 def _top(clause: Clause) -> Heading | None:
@@ -101,6 +116,8 @@ def _one_offset_each(clause: Clause) -> list[Clause]:
 def _joins(first: Clause, second: Clause) -> bool:
     if first.subject != second.subject:
         return False
+    if first.is_bare and first.verb in (Verb.PUT, Verb.MOVE, Verb.LAY) and second.verb is not Verb.WANT:
+        return False  # "Move it and flip it" does not say where to.
     if first.positions and second.positions:
         if second.is_later or "offset" in (first.positions[0].relation, second.positions[0].relation):
             return False

@@ -84,13 +84,15 @@ _RESPELLINGS = {
 _SPELLING = {typed: word for word, spellings in _RESPELLINGS.items() for typed in spellings.split()}
 
 _COURTESY = """
-    [pretty] please | kindly | [many] (thanks|thank you) [so much|very much|a lot|a bunch|a ton|a million|in advance]
-    | for (me|us) | real (quick|quickly|fast) | quickly | carefully | gently | slowly | neatly | nicely | softly
+    [pretty] please | kindly | for (me|us) | no rush | at your convenience | [much] appreciated
+    | [many] (thanks|thank you) [so much|very much|a lot|a bunch|a ton|a million|in advance]
+    | real (quick|quickly|fast) | [very|really] (quickly|carefully|gently|slowly|neatly|nicely|softly)
     | steadily | simply | just | um | umm | uh | uhh | er | erm | hmm | hm | lol | haha | asap | basically
-    | if you (do not|would not) mind | if (possible|you please) | if (that|it) ('s|is) (ok|not too much trouble)
+    | if you (do not|would not) mind | if (possible|you please|you would be so kind)
+    | if (that|it) ('s|is) (ok|not too much trouble)
     | (when|whenever|if) you (get|have [got]) (a|the) (chance|sec|second|moment|minute)
-    | (when|whenever) you are ready | at your convenience | [much] appreciated | [i] appreciate it
-    | that would be (great|nice|lovely|perfect|awesome|helpful) | that ('s|is) (all|it) | no rush
+    | (when|whenever) you are ready
+    | (that would|that'll) be (great|nice|lovely|perfect|awesome|helpful) | that ('s|is) (all|it)
     | from my (point of view|perspective|viewpoint|view) | as (i see it|seen by me)
 """
 _TAG = """
@@ -103,11 +105,14 @@ _TAG_END = "[please|thanks] (,|.|?|$)"
 def tokenise(text: str) -> list[str]:
     if len(text) > MAX_CHARS:
         raise refusal(f"it reads at most {MAX_CHARS} characters, so send the steps one at a time")
-    text = unicodedata.normalize("NFKC", text.replace("´", "'")).lower()
-    text = _SMILES.sub(" ", text).translate(str.maketrans("’‘−_\n", "''- ."))
+    text = unicodedata.normalize("NFKC", text.replace("\N{ACUTE ACCENT}", "'")).lower()
+    text = _SMILES.sub(" ", text).translate(str.maketrans("’‘\N{MINUS SIGN}_\n", "''- ."))
     text = re.sub(r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z])", " ", text)
     text = re.sub(r"(?<=[a-z])[`;]s\b|(?<=s)'(?=\s[a-z])", "'s", text)
+    text = re.sub(r"(?<=[a-z] )2(?= the )", "to", re.sub(r"\b4 me\b", "for me", text))
     words = " ".join(_SPELLING.get(token, token) for token in _TOKEN.findall(text)).split()
+    if "please" in words:  # It makes a request of what would else be a question.
+        words = ["." if word == "?" else word for word in words]
     return _without_courtesy(words)
 
 
