@@ -4,7 +4,6 @@ Their trainer also stores `optimizer`, `epoch`, `metrics` and `best_metrics`. Th
 values, which `weights_only` accepts, and are ignored here.
 """
 
-import re
 import warnings
 import zipfile
 from dataclasses import asdict
@@ -15,18 +14,15 @@ import torch
 from torch import Tensor, nn
 
 from sofar_agent.errors import InputError
+from sofar_agent.perception.orientation.checkpoint_file import RELEASED, checkpoint_path
 from sofar_agent.perception.orientation.pointso.config import HEAD_WIDTH, PointSOConfig
 from sofar_agent.perception.orientation.pointso.network import PointSONetwork
 from sofar_agent.perception.orientation.pointso.text import TextTower
 
 FORMAT_VERSION = 1
-RELEASED = "qizekun/PointSO"
-DEFAULT_HUB_FILE = "small.pth"
 MAX_FILE_BYTES = 8 * 2**30  # The large model with its optimiser's state is 1.3 GB.
 
 _TEXT_PREFIX = "text_encoder."
-_HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>\w[\w./-]*\.pth?))?")
-_FILE_SUFFIXES = {".pth", ".pt", ".ckpt", ".bin", ".safetensors"}
 _ADVICE = f"Give a file from {RELEASED} or from `sofar train orientation`."
 
 
@@ -73,31 +69,6 @@ def save_checkpoint(path: str | Path, network: PointSONetwork, tower: TextTower)
         partial.replace(path)
     except (OSError, RuntimeError) as error:
         raise InputError(f"Could not write {path} ({error}). Free some space, or choose another.") from error
-
-
-def checkpoint_path(source: str | Path) -> Path:
-    """The local file for a path or hub name, downloaded if need be."""
-    path = Path(source).expanduser()
-    if path.is_file():
-        return path
-    name = _HUB_NAME.fullmatch(str(source))
-    # A mistyped relative path has the form of a hub name, and should not be sent to the hub.
-    if name is None or Path(path.parts[0]).exists() or Path(name["repo"]).suffix in _FILE_SUFFIXES:
-        raise InputError(f"There is no checkpoint file at {source}. Give a .pth file, or {RELEASED}.")
-    return _download(name["repo"], name["file"] or DEFAULT_HUB_FILE)
-
-
-def _download(repo: str, filename: str) -> Path:
-    import huggingface_hub
-
-    try:
-        cached = huggingface_hub.try_to_load_from_cache(repo, filename)
-        return Path(cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(repo, filename))
-    except Exception as error:  # The hub client raises its HTTP library's errors as well as its own.
-        raise InputError(
-            f"Could not download {filename} from {repo} ({type(error).__name__}). Check the name and the "
-            "connection to huggingface.co, or fetch the file elsewhere and give its path."
-        ) from error
 
 
 def _read(path: Path) -> dict[str, Any]:
