@@ -1,0 +1,74 @@
+"""`sofar orient`: which way the parts of a mesh or a cloud point."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting, say
+
+if TYPE_CHECKING:
+    from sofar_agent.perception.orientation.protocol import OrientationModel
+    from sofar_agent.spatial.directions import Direction
+
+CheckpointFlag = Annotated[
+    str | None,
+    typer.Option(help="Either model's checkpoint, by path or hub name. By default, the shipped one."),
+]
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(help="A mesh, a .ply cloud, or an .npy of N×3 or N×6 (colour 0-255).")
+    ],
+    phrases: Annotated[list[str], typer.Argument(help='Directions, parts or uses: top handle "pour out".')],
+    name: Annotated[str | None, typer.Option(help="What the object is called.")] = None,
+    checkpoint: CheckpointFlag = None,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="One float32 pass, with no resampling or refinement.")
+    ] = False,
+    picture: Annotated[Path | None, typer.Option(help="Draw the arrows into this .png file.")] = None,
+    device: DeviceFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find which way parts of an object point, in its file's frame."""
+    with reporting(as_json) as result:
+        from sofar_agent.evals.orientation.cloud_file import read_cloud
+        from sofar_agent.perception.orientation.picture import check_picture_path, draw_arrows
+
+        if picture:
+            check_picture_path(picture)
+        points, colors = read_cloud(file)
+        found = load_model(checkpoint, device, raw=raw).predict(points, phrases, colors=colors, name=name)
+        directions = dict(zip(phrases, found, strict=True))
+        say("\n".join(_line(phrase, direction) for phrase, direction in directions.items()))
+        result["directions"] = {
+            phrase: {
+                "vector": direction.vector.tolist(),
+                "confidence": direction.confidence,
+                "sure": direction.sure,
+                "equivalents": [vector.tolist() for vector in direction.equivalents],
+            }
+            for phrase, direction in directions.items()
+        }
+        if picture:
+            draw_arrows(points, colors, directions).save(picture)
+            say(f"Wrote {picture}.")
+            result["picture"] = str(picture)
+
+
+def load_model(checkpoint: str | None, device: str | None, *, raw: bool = False) -> "OrientationModel":
+    from sofar_agent.agent.settings import load_settings
+    from sofar_agent.perception.orientation.loading import load_orientation_model
+
+    settings = load_settings(checkpoint=checkpoint, device=device)
+    return load_orientation_model(
+        settings.checkpoint, device=settings.device, text_encoder=settings.text_encoder, raw=raw
+    )
+
+
+def _line(phrase: str, direction: "Direction") -> str:
+    options = " or ".join("({:+.3f}, {:+.3f}, {:+.3f})".format(*vector) for vector in direction.options)
+    return f"{phrase}: {options}, confidence {direction.confidence:.2f}" + (
+        "" if direction.sure else ", not sure"
+    )

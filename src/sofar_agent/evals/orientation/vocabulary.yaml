@@ -1,0 +1,249 @@
+# Model-written wording for the generators' labels. Lists are separated by commas.
+
+# Other ways to ask for a label. Every sixth of a list is kept back from training, to evaluate on.
+paraphrases:
+  top: >-
+    up, upright, upper side, top side, upward, upper end, top end, right side up, topmost part, upper surface,
+    top surface, highest part, side that faces up, top face, upper part, upwards, side that should be up,
+    way up, uppermost side, above, upside, facing up, stand upright, very top, upright direction, crown
+  bottom: >-
+    base, underside, down, lower side, bottom side, lower end, downward, bottom end, underneath, foot,
+    bottom surface, side it stands on, lowest part, side that faces down, bottom face, lower part,
+    what it rests on, under side, side that touches the table, below, downwards, lower surface, facing down,
+    very bottom, side it sits on, standing surface
+  front: >-
+    forward, front side, front face, facing direction, front end, forward direction, way it faces, ahead,
+    frontal side, forwards, fore, front part, leading end, side that faces you, frontside, heading, facing,
+    forward-facing side, direction it is facing, head-on
+  back: >-
+    rear, back side, backward, rear end, behind, rear side, backside, back end, reverse side, backwards,
+    rear face, back part, hind side, side that faces away, rearward, trailing end, back face, rear part
+  handle: >-
+    handle end, where you hold it, hold, holding end, grab, part you hold, grasp, handgrip, haft,
+    where to grab it, gripping end, end you hold, place to hold, hand hold, part to grasp, holding part,
+    pick up, grab handle, where the hand goes, part you grip, carrying handle, hand it over, handle side,
+    where to hold, graspable part, hilt
+  grip: grip end, hand grip, gripping part, holding grip, where it is gripped, grip area, rubber grip
+  handles: grips, both handles, two handles, handle ends, levers, hand grips, arms you squeeze
+  opening: >-
+    open end, open side, open top, fill, where you fill it, open mouth, aperture, hollow side, cavity,
+    open face, pour in, open part, inside, side that is open, put things in, orifice, intake,
+    where things go in, concave side, top opening, interior, fill it up, entrance, hollow end
+  rim: brim, upper rim, drink, drinking edge, drink from, open rim, sip
+  mouth: open mouth end, mouth end, mouth side
+  cap: >-
+    bottle cap, cap end, screw cap, stopper, cork, capped end, screw top, twist off, closure, bottle top,
+    unscrew, twist cap, end with the cap, flip cap, uncap, end cap, open the cap, screw-on cap
+  lid: top cover, lid side, cover on top, take the lid off, screw lid, top lid, open the lid, lidded end
+  neck: bottleneck, bottle neck, narrow neck, neck end
+  pour out: >-
+    pour, pouring, pouring direction, pour from, where it pours, pouring side, pour water, pouring end,
+    tip out, where the liquid comes out, dispense, pour it out, empty it, outflow, pour a drink, decant,
+    where water comes out, pouring out
+  spout: pouring spout, beak, pouring lip, spout tip, outlet, pour spout, spout end, pourer, tea spout
+  nozzle: spray nozzle, nozzle tip, jet, sprayer, spray head, nozzle end, outlet nozzle, dispenser tip
+  spray: spraying direction, squirt, where it sprays, spritz, mist, spray out, spraying, aim the spray
+  tip: >-
+    tip end, pointy end, sharp end, sharp tip, very tip, pointed tip, pointing direction, tapered end, apex,
+    sharp point, pointy part, end that points, narrow tip, way it points, spike, far tip, pointy tip, thin tip
+  point: pointy point, sharp pointed end, pointed part, tip point
+  pointed end: pointier end, tapering end, narrow end, pointed side, thin end, more pointed end, nipple
+  working end: >-
+    business end, tool end, functional end, end you use, use, active end, end opposite the handle, tool tip,
+    useful end, tool head, end that does the work, operating end, effector
+  head: head end, head side, head part, heavy end, big head, its head end, head piece
+  blade: >-
+    blade end, metal blade, blade side, blade tip, flat blade, steel blade, cutting blade, sharp blade,
+    blade part, end with the blade
+  blades: both blades, cutting blades, two blades, shearing end, blade tips, sharp blades, snip
+  cutting edge: sharp edge, edge, sharp side, blade edge, knife edge, sharpened edge, edge that cuts, keen edge
+  cut: cutting, slice, chop, cutting direction, cut with, slicing, cutting side, chopping, part that cuts
+  spine: spine side, spine edge, backbone
+  stab: pierce, poke, stabbing, prick, jab, piercing, skewer
+  tines: fork tines, fork end, fork teeth, spikes, pronged end, fork prongs, forked end
+  prongs: pins, metal prongs, metal pins, prong end, two prongs, prong tips, contacts
+  plug in: >-
+    plug-in, plugging in, plug, connector, plug end, insert into the socket, into the outlet, connect,
+    plug it in, plugging direction, connector end, end that plugs in, male end
+  insert: insertion direction, push in, inserting, put in, stick in, insertion end, end that goes in
+  jaws: jaw, gripping jaws, jaw end, pincers, clamping end, open jaws, clamp jaws, nippers, biting end
+  pinch: clamping, pinching end, nip, squeeze shut, clamp on, pinching, clip on
+  striking face: >-
+    hammer face, hit, strike, hitting face, hammering, striking surface, pound, hit a nail, impact face,
+    striking side, hammering face, side that hits, poll, drive a nail, knock
+  claw: nail puller, pull nails, claw end, claw side, pry, nail claw, split claw
+  chuck: drill chuck, bit holder, chuck end, collet, keyless chuck, chuck side
+  drill bit: bit, drill tip, bit end, boring bit
+  drill: drilling, drilling direction, bore, drill a hole, make a hole, boring
+  battery: battery pack, power pack, battery end, battery base, accumulator, rechargeable battery
+  bristles: brush head, bristle, brush end, hairs, brushing, bristle side, brush, bristle tips, scrub
+  write: writing end, writing tip, nib, draw, writing, end that writes, ink end, drawing tip, lead
+  eraser: rubber, erase, eraser end, rub out, erasing
+  scoop: scooping, scooping end, scoop up, dip, scoop end, scooping part
+  bowl: spoon bowl, spoon end, spoon head, round end, bowl end, bowl part
+  stem: stalk, stem end, stalk end, stem side, where it was picked, fruit stem, pedicel
+  leaves: leaf, leafy end, greens, green top, calyx, leafy top, foliage
+  largest face: >-
+    biggest face, large face, broad side, widest face, big flat side, largest side, broad face, wide side,
+    biggest side, largest surface, main face, big face, flat side, broadest side, flat face, large flat face,
+    face with the most area, wide face
+  smallest face: >-
+    small face, smallest side, short end, small end, end face, littlest face, smallest surface, tiniest face,
+    small side, smallest end, short side, smaller face, long axis, lengthwise, face with the least area
+  flat end: round face, circular face, either end, flat circular end, end of the cylinder, circular end, axis, flat ends
+  cover: book cover, front cover, cover side, jacket
+  shackle: loop, hasp, metal loop, hoop, u-shaped bar, lock loop, bow
+  keyhole: key hole, key slot, keyway, lock cylinder, where the key goes, key opening
+  finger holes: finger loops, loops, rings, finger rings, thumb hole, handle loops
+  trigger: trigger side, squeeze trigger, trigger lever, pull the trigger
+  press: push down, pressing, push, press down
+  pump: pump head, plunger, pump top, dispenser pump
+  button: push button, clicker, button end
+  hinge: hinged end, pivot, hinge end, joint
+  thread: threads, threaded end, screw thread, screw in, threading, threaded part
+  teeth: toothed edge, serrated edge, tooth side, serration, saw teeth, toothed side
+  hole: centre hole, through hole, bore hole, hole through it
+  tighten: turn a nut, loosen, tightening, turn a bolt, fasten, wrench end
+  flip: flipping, turn over food, flipping end
+  stir: mix, beat, stirring, mixing end
+  dig: digging, digging end, dig with
+  paint: painting, painting end, apply paint
+  nose: nose end, snout, nose cone, nose tip, muzzle, front nose, pointed nose
+  tail: tail end, tail fin, tail side, tail section, tail part, rudder, rump
+  face: its face side, eyes, looking direction, gaze, where it looks, facial side, look
+  wheels: tyres, tires, wheel side, undercarriage, casters, wheel base
+  legs: leg side, leg ends, its four legs, supports
+  feet: paws, foot side, hooves
+  drive: driving direction, direction of travel, drive forward, driving, moving direction, travel
+  fly: flying direction, flight direction, flying, take off
+  roof: roof side, rooftop, car roof
+  studs: stud side, bumps, knobs on top, pegs, studded face, studded side, nubs, stud face
+  screen: display, screen side, monitor face, display side, display panel, touchscreen, viewing side, watch
+  lens: camera lens, lens side, objective, optics, lens end, take a photo, shoot, viewing lens
+  light: beam, shine, illuminate, lighting direction, light beam, where the light comes out, illumination, lamp head, glow
+  bulb: light bulb end, glass bulb, globe, bulb end
+  shade: lampshade, lamp shade, shade side
+  keys: keycaps, key side, typing side, type, keypad
+  buttons: button side, controls, control panel, button face
+  door: door side, front door, open the door, door panel, hatch
+  drawer: drawer front, pull out, open the drawer, drawer side
+  drawers: drawer fronts, pull the drawers out, drawer faces
+  seat: seat surface, sitting surface, seat top, cushion
+  sit: sitting direction, sit down, sit on it
+  backrest: seat back, chair back, back rest, back support
+  toe: toe end, toes, toe cap, toe box, toe side, shoe tip
+  heel: heel end, heel side, back of the foot, heel part
+  sole: outsole, tread, shoe sole, sole side
+  blow: blowing direction, air outlet, airflow, where the air comes out, blow air, hot air, wind
+  slots: slot, slot side, bread slots, toast slots
+  cord: cable, wire, power cord, lead wire, cable end, power cable
+  bow: prow, ship's nose, boat front
+  stern: aft, boat rear, transom
+  visor: peak, bill, cap visor
+
+# What else an object with this label may be asked, unless it has that label itself. Earlier rules win.
+implies:
+  spout: pour out
+  nozzle: spout
+  cap: lid
+  lid: cap
+  opening: mouth, rim
+  handles: handle, grip
+  handle: grip
+  grip: handle
+  blades: blade
+  tines: prongs, teeth
+  drill bit: working end
+  jaws: working end, head
+  blade: working end
+  bristles: working end, head
+  write: working end
+  nose: front
+  toe: front
+  heel: back
+  tail: back
+  screen: front
+  lens: front
+  door: front
+  sole: bottom
+  studs: top
+  pointed end: tip, point
+  tip: point, pointed end, working end
+  stir: working end
+  scoop: working end
+  striking face: face
+
+# An object with one of these phrases is never taught that it lacks another of them.
+kin:
+  - tip, point, pointed end, head, working end, front, nose, end, nozzle, stab, insert
+  - opening, mouth, rim, cap, lid, pour out, hole, neck
+  - spout, nozzle, pour out, spray, mouth
+  - handle, handles, grip, back, end
+  - back, tail, end, stern, heel, backrest
+  - front, face, nose, screen, drive, toe
+  - blade, blades, cut, cutting edge
+  - tines, prongs, teeth
+  - plug in, insert, prongs
+  - largest face, smallest face, flat end, cover
+  - legs, feet, wheels, sole
+  - button, buttons, press, keys
+  - stem, leaves
+  - drawer, drawers, door
+  - light, bulb, shade, lens
+  - jaws, pinch, mouth, claw
+
+# Asked of every object, with no right answer: what only texture tells, handedness, and nonsense.
+unrelated: >-
+  left, right, left side, right side, side, label, logo, brand, printed side, text, barcode, sticker, picture,
+  writing on it, name, price tag, nutrition facts, red face, blue side, green side, white face, yellow part,
+  black side, dirty side, scratch, stain, crack, shiny side, pattern, north, east, middle, centre, corner,
+  wing, antenna, propeller, zipper, strap, sleeve, pocket, window, chimney, horn, feather, engine, mirror, pedal,
+  happiness, hello, yesterday, music, weather, banana peel, elephant, idea, seven, quickly, colour, smell, asdf
+
+# Other names for things of the same shape.
+names:
+  apple: red apple, green apple, fruit
+  axe: tomahawk, chopper
+  banana: plantain, fruit
+  bolt: machine screw, nail, fastener
+  book: novel, textbook, diary, hardback, paperback
+  bottle: >-
+    plastic bottle, glass bottle, beer bottle, milk bottle, drink bottle, cola bottle, flask, thermos, water,
+    soda, juice, wine, beer, drink, sauce bottle, baby bottle, vial
+  bowl: soup bowl, cereal bowl, salad bowl, mixing bowl, basin, dish, rice bowl, ramekin
+  box: >-
+    cardboard box, carton, cracker box, sugar box, snack box, packet, pack, parcel, cereal, crackers, cookies,
+    tissue box, shoe box, case
+  can: tin, food can, canned food, coffee can, tuna can, soup, beans, canister, cylinder, fish can, tomato can
+  soda can: coke can, cola can, beer can, drink can, pop can, coke, cola, soda, energy drink
+  carrot: parsnip, vegetable, radish
+  clamp: hand clamp, peg, clothespin, clothes peg
+  cup: plastic cup, beaker, drinking cup, drinking glass, toy cup, pen holder, flowerpot
+  drill: cordless drill, electric drill, hand drill, impact driver, driver
+  fork: dinner fork, table fork, plastic fork, cutlery, utensil
+  hammer: claw hammer, tool, sledgehammer
+  jar: jam jar, glass jar, mason jar, honey jar, peanut butter, jam, container, medicine bottle
+  knife: butter knife, chef's knife, steak knife, paring knife, bread knife, dagger, cutlery, utensil
+  lemon: citrus, fruit
+  marker: marker pen, sharpie, whiteboard marker, felt-tip, permanent marker, dry erase marker
+  milk carton: milk, milk box
+  mug: teacup, tea cup, coffee cup, tea mug, tankard, stein, coffee, tea
+  orange: tangerine, mandarin, grapefruit, fruit
+  pen: ballpoint, ballpoint pen, biro, stylus, fountain pen
+  pitcher: water jug, water pitcher, carafe, creamer, ewer, milk pitcher
+  plate: dinner plate, platter, side plate, frisbee
+  pliers: pincers, wire cutters, cutters, tool
+  scissors: shears, snips
+  screwdriver: flat screwdriver, phillips screwdriver, awl, chisel, tool
+  spatula: flipper, fish slice, scraper, utensil
+  spoon: tablespoon, soup spoon, wooden spoon, cutlery, utensil
+  spray bottle: window cleaner, glass cleaner, sprayer, cleaning spray, mister, cleaner
+  squeeze bottle: mustard bottle, sauce bottle, condiment bottle, mayonnaise bottle, ketchup, mustard
+  cleanser bottle: bleach bottle, bleach, cleanser, detergent, cleaner
+  shampoo bottle: shampoo, conditioner, lotion, body wash, sunscreen
+  strawberry: berry, fruit
+  teapot: tea pot, coffee pot, pot
+  tub: container, pot, yogurt, butter tub
+  vase: urn, flower vase
+  wine glass: champagne glass, flute, chalice, cocktail glass
+  wrench: monkey wrench, crescent wrench, tool

@@ -1,0 +1,1 @@
+"""Building data for, and training, either orientation model."""
