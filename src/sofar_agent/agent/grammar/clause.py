@@ -60,6 +60,7 @@ VERBS = {
     Verb.MAKE: "make|making",
     Verb.WANT: """
         [i|we] [really] (want|need|would (like|love|prefer)) [to (have|see)]|(can|could|may) i (get|have)
+        |it would be (nice|good|great) to have
         |have|having|keep|keeping|let
         |goes|belongs|should go|is where (i|we) (want|need|would like)
     """,
@@ -69,7 +70,7 @@ PARTICLES = {
     Verb.PICK: "up|hold of",
     Verb.PUT: "[back] down",
     Verb.TURN: "[back] over|around|round",
-    Verb.STAND: "[back] up [straight] [again]",
+    Verb.STAND: "[back] up [straight] [again]|straight [up]",
     Verb.LAY: "[back] down [flat]|flat [down]",
     Verb.FLIP: "[back] over|around|round|back",
     Verb.TIP: "over|down",
@@ -83,6 +84,8 @@ class Clause:
     is_later: bool = False
     """It came after "then"."""
     particle: str = ""
+    particle_first: bool = False
+    """As in "flip over the cup", where a place that follows may still describe the cup."""
     positions: list[PositionSpec] = field(default_factory=list)
     directions: list[DirectionSpec] = field(default_factory=list)
     on_table: bool = False
@@ -132,7 +135,7 @@ def _implied_top(clause: Clause, top: Heading | None) -> Heading | None:
     if is_settled:
         return None
     if clause.verb is Verb.LAY and clause.kind in lexicon.LYING_THINGS:
-        return None
+        return "horizontal" if clause.is_bare and clause.particle and not clause.on_table else None
     if clause.verb is Verb.LAY or (clause.verb is Verb.TIP and clause.particle):
         return "horizontal"
     if not clause.flips or (clause.directions and not clause.particle and clause.kind not in lexicon.VESSELS):

@@ -34,15 +34,18 @@ _TO = "[to|towards|at|on|in] [the|my]"
 _HEADINGS: dict[Heading, str] = {
     "left": f"{_TO} left [hand] [side]",
     "front": f"""
-        [forward [,]] [to|towards|at|(closest|nearest|closer|nearer) [to]] ({ME})|{_TO} front|forward|my way
-        |in my direction
+        [forward [,]|back] [to|towards|at|(closest|nearest|closer|nearer) [to]] ({ME})|{_TO} front|forward
+        |my way|in my direction
     """,
     "back": f"""
         [back|backward] ([farthest|farther] away|farthest|farther) from ({ME})|{_TO} (back|rear)|backward|away
     """,
     "right": f"{_TO} right [hand] [side]",
     "up": "[up|upward] [to|towards|at] the (ceiling|sky)|upward|up [in the air]|(on|at the) top",
-    "down": f"[down|downward] [to|towards|at] ({TABLE}|the (floor|ground))|downward|down|(at|on) the bottom",
+    "down": f"""
+        [down|downward] [to|towards|at] ({TABLE}|the (floor|ground))|downward|down|(at|on) the bottom
+        |(touching|against|in [full] contact with) {TABLE}
+    """,
     "horizontal": "horizontal|horizontally|level|sideways",
 }
 

@@ -9,10 +9,10 @@ _VERB = "|".join(VERBS.values())
 _GREETING = """
     (hey|hi|hello|hiya|heya|yo|oi|howdy|dear|good (morning|afternoon|evening)|morning) [there] [,]
     [robot|bot|sofar|buddy|mate|friend|dude] | (robot|bot|sofar) | excuse me | sorry [to (bother|trouble)
-    you] | oops | whoops | actually | so | well | oh | ah | right (,|.|then|so) | all right | listen | look ,
-    | maybe | perhaps | like | (one|a) (more|last|quick|small) (thing|task|job|favour|request)
-    | (quick|small|easy|next|new) (one|task|job|favour|request|thing) | (task|goal|instruction) , | to
-    (start|begin) [with] | start by
+    you] | oops | whoops | anyway | sure | actually | so | well | oh | ah | right (,|.|then|so) | all right
+    | listen | look , | maybe | perhaps | like | (one|a) (more|last|quick|small)
+    (thing|task|job|favour|request) | (quick|small|easy|next|new) (one|task|job|favour|request|thing)
+    | (task|goal|instruction) , | to (start|begin) [with] | start by
 """
 _ASKING = """
     [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that] |it

@@ -42,14 +42,14 @@ CONTENTS = POURED | _words("""
     apple orange banana pear peach plum lemon lime strawberry grape cherry mango tomato potato carrot onion
     egg pepper mustard ketchup tuna meat fish bean cracker cookie chip pudding gelatin jello jam honey candy
     chocolate coke cola pepsi spam bread cheese butter fruit bleach soap shampoo glue paint tape tissue paper
-    pill medicine spice toothpaste drink snack tool glass
+    pill medicine spice toothpaste plant drink snack tool glass
 """)
 """Nouns that also start longer names, such as "tomato soup can"."""
 
 TAILS = _words("""
     box case holder rack cap lid cover opener sharpener dispenser shaker grinder maker cutter peeler cleaner
     cleanser warmer charger cable adapter block brush pad bag control controller clip bit drive set roll tin
-    can stick slice measure gun base driver pen tray mat jar
+    can stick slice measure gun base driver pen tray mat jar toy figurine ring key bat lens peel core puzzle
 """)
 """Nouns that may follow a whole object's name, as in "bottle opener"."""
 
@@ -57,8 +57,8 @@ THINGS = (HOLDERS | LYING_THINGS | PAIRED | TAILS | _words("""
     bottle carton cube drill clamp sponge mouse laptop camera clock watch lamp flashlight torch stapler eraser
     shoe hat candle plant flask tube packet pack dice die duck bear car truck airplane plane doll figurine
     battery lighter speaker microphone whisk brick cylinder cone sphere baseball bar thing object item
-""")) - CONTENTS  # fmt: skip
-NOUNS = THINGS | CONTENTS
+""")) - CONTENTS - {"toy"}  # fmt: skip
+NOUNS = THINGS | CONTENTS | {"toy"}
 
 PACKAGES = VESSELS | _words(
     "can tin box bottle carton bag pack packet roll tube bar piece slice deck stick block"
@@ -114,7 +114,9 @@ NOT_NAMES = _words("""
     belong stay stays ends looks looking take grab pick bring leave stop wait sorry ok mean cm mm m inch
     degrees table desk floor ground ceiling sky air hand gripper arm viewer user position spot location line
     row order reverse time minute minutes moment hour pieces fire wrong correct bigger smaller larger taller
-    shorter longer heavier best worst oops whoops someone somebody different remaining original usual non
+    shorter longer heavier best worst someplace pronto alone anyway anyways kinda sorta somehow oops whoops
+    someone somebody different remaining original usual non
+    pose manner orientation fashion contact state
 """)
 """Words that end a name, because swallowing one would hide a part of the request."""
 

@@ -4,9 +4,11 @@ from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.clause import Clause, Verb
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
 from sofar_agent.agent.grammar.headings import POINTING, read_heading, read_posture
+from sofar_agent.agent.grammar.names import IT
 from sofar_agent.agent.grammar.parts import IS, LINK
 from sofar_agent.agent.grammar.places import DEFAULT_OFFSET_M, ON_TABLE, read_offset, read_place
 from sofar_agent.agent.grammar.refusals import refusal
+from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.spatial.words import Heading
 from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec
 
@@ -15,6 +17,7 @@ _STAYS = """
     in place|[back] [right] where it (is|'s|was|stands|sits)|on the spot|[back] in the same (place|spot)
 """
 _CAUSING = (Verb.MAKE, Verb.WANT, Verb.GET)
+_PLACING = (Verb.PUT, Verb.STAND, Verb.LAY)
 _TURNING = (Verb.TURN, Verb.POINT, Verb.FLIP, Verb.TIP)
 
 
@@ -30,7 +33,14 @@ def read_modifier(
         return False
     if not link and cursor.sees("to (face|point|aim|stand|lie|lay|sit|rest)"):
         link = cursor.pop()
+    is_result = link or (clause.verb not in _PLACING and cursor.sees("flipped|turned|tipped|moved"))
+    if is_result and not (clause.is_bare or is_marked or is_linked):
+        if clause.subject == IT:
+            return False  # "In the bowl goes the apple."
+
+        raise _describes(clause)  # "The cup next to the bowl should be upright."
     is_linked = is_linked or bool(link)
+
     takes_verb = is_linked or (clause.verb in _CAUSING and clause.is_bare and not is_marked)
     if takes_verb:
         cursor.take("be|go|sit|rest|end up")
@@ -40,7 +50,12 @@ def read_modifier(
     is_set_apart = is_marked or is_linked
     if cursor.take(_STAYS):
         clause.stays = True
-    elif cursor.take(ON_TABLE):
+    elif cursor.take("in a (stable|steady) (pose|position)"):
+        pass  # Every placement is.
+    elif table := cursor.take(ON_TABLE):
+        is_destination = clause.verb is Verb.MOVE or not table.startswith(("on the", "on table"))
+        if is_destination and any(place.relation in ("on", "in") for place in clause.positions):
+            raise _describes(clause)  # "Move the apple in the bowl onto the table."
         clause.on_table = True
     elif direction := _direction(cursor, clause, takes_verb):
         _add_direction(clause, direction, is_set_apart)
@@ -51,10 +66,14 @@ def read_modifier(
     return True
 
 
+def _describes(clause: Clause) -> NotUnderstoodError:
+    return refusal(f"it cannot pick out the {clause.subject} by where or how it is now")
+
+
 def _add_direction(clause: Clause, direction: DirectionSpec, is_set_apart: bool) -> None:
     follows_name = clause.is_bare and not (is_set_apart or clause.particle)
     if follows_name and clause.verb in (Verb.FLIP, Verb.MOVE, Verb.TIP) and direction.phrase != "top":
-        raise refusal(f"it cannot pick out the {clause.subject} by how it is now")
+        raise _describes(clause)
     last = clause.directions[-1] if clause.directions else None
     # "Handle on the left, pointing left" says one thing twice.
     if last is None or (last.target, last.reference) != (direction.target, direction.reference):
@@ -110,13 +129,14 @@ def _posture(cursor: Cursor, clause: Clause, takes_verb: bool) -> Heading | None
 
 
 def _add_position(cursor: Cursor, clause: Clause, is_set_apart: bool, is_participle: bool) -> bool:
-    is_moved = clause.verb in (*_CAUSING, Verb.NONE) and bool(cursor.take("moved|shifted|slid|pushed"))
-    is_motion = cursor.sees("onto|into|on to|in to")
+    is_moved = clause.verb in (*_CAUSING, Verb.NONE) and bool(cursor.take("moved|moving|shifted|slid|pushed"))
+    is_motion = cursor.sees("onto|on to")
     place = read_place(cursor) or _offset(cursor, clause, is_moved)
     if place is None:
         return False
     # "Flip the cup by the bowl" and "point it at the apple in the bowl" say which cup and which apple.
-    describes_subject = clause.verb in _TURNING and not (clause.directions or clause.particle or is_motion)
+    has_particle = clause.particle and not clause.particle_first
+    describes_subject = clause.verb in _TURNING and not (clause.directions or has_particle or is_motion)
     describes_other = clause.positions or (clause.directions and clause.directions[-1].reference)
     if not is_set_apart and (
         describes_subject or describes_other or (is_participle and clause.verb is not Verb.NONE)

@@ -68,7 +68,9 @@ def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
         return IT if determiner in ("that", "this") and not selector and not before_part else None
     if words[-1] in lexicon.FIXED_PARTS or words[-1] in lexicon.NEVER_HEADS or words == ["robot"]:
         return None
-    words[-1] = _singular(words, cursor.peek())
+    if (noun := _singular(words, cursor.peek())) is None:
+        return None
+    words[-1] = noun
     if words[-1] in lexicon.PACKAGES and cursor.peek() == "of" and is_name_word(cursor.peek(1)):
         words += [cursor.pop(), *_name_words(cursor, before_part)]
     if len(words) > MAX_NAME_WORDS or words[-1] == "of":
@@ -123,15 +125,18 @@ def _continues(previous: str, cursor: Cursor, before_part: bool) -> bool:
     if previous in lexicon.THINGS:
         return word in lexicon.TAILS
     if previous in lexicon.CONTENTS:
-        return word in lexicon.NOUNS or word in lexicon.ADJECTIVES or following in lexicon.NOUNS
+        is_tool = word.endswith("er")
+        return is_tool or word in lexicon.NOUNS | lexicon.ADJECTIVES or following in lexicon.NOUNS
     return word in lexicon.NOUNS or not word.endswith(("ed", "ing")) or is_name_word(following)
 
 
-def _singular(words: list[str], following: str) -> str:
+def _singular(words: list[str], following: str) -> str | None:
     noun = words[-1]
     is_paired = noun in lexicon.PAIRED and not {"wine", "drinking", "water", "shot"} & set(words)
     if is_paired or not (noun == "mice" or (noun.endswith("s") and not noun.endswith(("ss", "us", "is")))):
         return noun
     if following in lexicon.PARTS and not following.endswith("s"):
         return noun[:-1]  # "The mugs handle" lacks only its apostrophe.
+    if noun[:-1] not in lexicon.NOUNS:
+        return None  # It may as well be a verb, so claim nothing about it.
     raise refusal(f'"{noun}" sounds like several objects, and it moves one named object at a time')

@@ -14,7 +14,7 @@ _MODAL = "(should|must|shall|(needs|need|has|have|ought|is|has got|'s got) to) [
 _BECOME = "(be|go|end up|stay|remain)"
 LINK = f"{_MODAL} [{_BECOME}]|(can|to) {_BECOME}|goes|belongs|ends up|stays|remains|needs|gets"
 """Words between a subject and what is wanted of it."""
-IS = "(is|'s|are|will be) [also|still]"
+IS = "(is|'s|are|was|were|will be) [also|still]"
 """A link only where goals are being stated. Elsewhere it says how things are now."""
 
 _GENERIC = ("end", "side", "edge", "part")
@@ -92,7 +92,9 @@ def _part_then_owner(cursor: Cursor, expected: bool) -> Part | None:
     if noun in lexicon.NOUNS and not is_listed:
         return None
     if owner := _owner(cursor):
-        return Part(phrase, owner, has_article) if is_listed or has_article else None
+        # With no article, "front of the bowl" is a place.
+        is_part = has_article or (is_listed and noun not in (*_ALSO_CORNERS, "back"))
+        return Part(phrase, owner, has_article) if is_part else None
     if (is_listed and _is_plain(phrase)) or (expected and cursor.sees(f"[is] ({POINTING})")):
         return Part(phrase, None, has_article, may_be_object=phrase in lexicon.LOOSE_PARTS)
     return None

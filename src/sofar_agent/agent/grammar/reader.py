@@ -21,8 +21,12 @@ from sofar_agent.spatial.words import Heading
 
 _OPENER = """
     with|so [that]|such that|until|in (such a|a) way [so] that|ensuring [that]|making sure [that]
+    |to (have|make|get)
 """
-_DEMAND = "(make sure|ensure|be sure|see to it|make it so) [that]"
+_DEMAND = """
+    (make sure|ensure|be sure|see to it|make it so) [that]
+    |(it would be (nice|good|great)|i would [really] (like|love) it) if
+"""
 _IS = "(is|'s|has|seems to be|got) [currently|now|still|been]"
 _STATES: dict[Heading, str] = {
     "horizontal": f"""
@@ -100,7 +104,7 @@ class Reader:
                 clause = self._continued(current, joint)
             elif current is None and (owner == IT or opener):
                 clause = self._fronted = Clause(owner, Verb.PUT)
-            elif opener:
+            elif opener or (current is not None and not (joint.is_marked or is_demand)):
                 return False
             else:
                 clause = self._begin(owner, Verb.WANT, joint)
@@ -171,11 +175,13 @@ class Reader:
             return False
         subject = name or IT
         selected = read_side_selector(cursor, subject)
+        if selected and verb in (Verb.PUT, Verb.STAND, Verb.LAY) and cursor.sees(",") and not particle:
+            return False  # In "put the mug on the left, by the bowl", the side is more likely a place.
         clause = self._begin(selected or subject, verb, joint)
         clause.side_selected = selected is not None
         if verb in (Verb.PICK, Verb.MOVE, Verb.GET) and not self._skip_source(clause):
             raise unread(self._words, cursor.rest)
-        clause.particle = particle or self._late_particle(verb)
+        clause.particle, clause.particle_first = particle or self._late_particle(verb), bool(particle)
         self._may_describe = verb is Verb.GET
         self._is_request |= verb is not Verb.MENTION
         self._states_goals = self._specifies
@@ -311,6 +317,9 @@ class Reader:
             if self._may_describe and is_described and not is_sequel and verb is not Verb.WANT:
                 raise refusal(f"it cannot pick out the {last.subject} by where or how it is now")
             name = last.subject
+        elif self._specifies and self._clauses:
+            raise refusal(f"it cannot tell whether the {name} is the {self._clauses[-1].subject}")
+
         clause = Clause(name, verb, joint.is_later)
         if self._fronted is not None:
             if self._fronted.positions and verb not in _PLACING:

@@ -109,7 +109,7 @@ def _one_offset_each(clause: Clause) -> list[Clause]:
         raise refusal("it cannot combine a shift with another place in one move")
     first, *others = clause.positions
     return [replace(clause, positions=[first])] + [
-        Clause(clause.subject, Verb.MOVE, True, "", [p]) for p in others
+        Clause(clause.subject, Verb.MOVE, is_later=True, positions=[p]) for p in others
     ]
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor
 from sofar_agent.agent.grammar.refusals import refusal
 
@@ -97,8 +98,10 @@ _COURTESY = """
 """
 _TAG = """
     (if|when|whenever) you (can|could|would|will) | (can|could|would|will) you | right (now|away) | ok | yeah
-    | mate | buddy | dude | bro | man | pal | [my] friend | too | as well | though
+    | mate | buddy | dude | bro | man | pal | [my] friend | too | as well | though | i (guess|think|suppose)
+    | so [that] i can (grab it|reach it|hold it|use it|pick it up) [easily] | so it can (dry|drain)
 """
+_SORTS = lexicon.ADJECTIVES | {"bigger", "larger", "smaller", "taller", "shorter", "left", "right"}
 _TAG_END = "[please|thanks] (,|.|?|$)"
 
 
@@ -113,7 +116,18 @@ def tokenise(text: str) -> list[str]:
     words = " ".join(_SPELLING.get(token, token) for token in _TOKEN.findall(text)).split()
     if "please" in words:  # It makes a request of what would else be a question.
         words = ["." if word == "?" else word for word in words]
-    return _without_courtesy(words)
+    return _without_one(_without_courtesy(words))
+
+
+def _without_one(words: list[str]) -> list[str]:
+    """Spell out "the blue one", where only one kind of object came before it."""
+    kinds: set[str] = set()
+    for index, word in enumerate(words):
+        if word == "one" and len(kinds) == 1 and words[index - 2] == "the" and words[index - 1] in _SORTS:
+            words[index] = min(kinds)
+        elif word in lexicon.NOUNS:
+            kinds.add(word)
+    return words
 
 
 def _without_courtesy(words: list[str]) -> list[str]:
