@@ -19,7 +19,7 @@ _POSTURES: dict[Heading, str] = {
         [back] [nice and] (
             [straight] [up] upright|up right [.] $|[the] (right|correct|proper) (way|side) up
             |straight up|up straight|vertical|vertically|erect
-            |[up] {_ONTO} {_ITS} (base|bottom|feet)|[up] on [its] end
+            |[up] {_ONTO} [its|it 's] (base|bottom|feet)|[up] on [its] end
         )
     """,
     "down": f"""

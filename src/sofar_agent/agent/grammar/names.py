@@ -83,8 +83,10 @@ def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
 def read_side_selector(cursor: Cursor, name: str) -> str | None:
     """`name` narrowed by a following "on the left". The caller knows whether that could be a destination."""
     selector = cursor.choose(_BY_SIDE)
-    if not selector or name == IT or has_selector(name) or cursor.sees("of"):
+    if not selector or name == IT or has_selector(name):
         return None
+    if cursor.sees("of|most") or cursor.peek() in lexicon.NOUNS | lexicon.ADJECTIVES:
+        return None  # "On the left of the mug" and "on the left plate" are places.
     return f"{selector} {name}"
 
 
