@@ -46,6 +46,17 @@ def shoe(d: Draw) -> Design:
         )
         upper.append(quarter.at(x=0.255))
 
+    if collar > 0.1 and d.chance(0.45):
+        # One smooth upper with laces, and a hollow that a scanner or a stuffing leaves shallow.
+        high = min(collar, 0.4)
+        heights = (0.6 * high, high * d(0.75, 0.95), high * d(0.5, 0.85), high * d(0.8, 1.15), 1.3 * toe, toe)
+        rows = [
+            (x, w * half, z, sole)
+            for (x, w), z in zip(outline, (*heights, 0.7 * toe, 0.2 * toe), strict=True)
+        ]
+        upper[0] = bar(rows, power=d(2.3, 3.5), smooth=True).floored(sole / 2)
+        upper.append(blob(0.1, 0.5 * half, 0.025).turned("y", d(25, 60)).at(0.48, 0, sole + 0.95 * high))
+
     def lasted(points: Array) -> Array:
         rise = np.interp(points[:, 0], [0.15, 0.65, 0.8, 1], [heel, 0, 0, spring])
         return points + np.outer(rise, [0, 0, 1])

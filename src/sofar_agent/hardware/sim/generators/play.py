@@ -4,7 +4,7 @@ from sofar_agent.hardware.sim.generators.design import AHEAD, BEHIND, DOWN, UP, 
 from sofar_agent.hardware.sim.generators.hand_tools import grip
 from sofar_agent.hardware.sim.generators.paint import BLACK, GRAIN, RED, WHITE, WOOD, banded
 from sofar_agent.hardware.sim.generators.part import coloured, joined, resized
-from sofar_agent.hardware.sim.generators.shapes import arc, ball, bar, blob, cuboid, disc, lathe, rod
+from sofar_agent.hardware.sim.generators.shapes import arc, ball, bar, blob, cuboid, disc, lathe, rod, vessel
 
 
 def toy_brick(d: Draw) -> Design:
@@ -12,7 +12,13 @@ def toy_brick(d: Draw) -> Design:
     nx, ny = d.style((4, 2), (2, 2), (2, 2), (3, 2), (6, 2), (2, 1), (4, 1), (4, 4), (8, 2))
     x, y, h, wall = nx * pitch, ny * pitch, pitch * d.style(1.2, 1.2, 1.2, 0.6, 2.4), 0.1 * pitch
     stud = disc(0.3 * pitch, pitch * d(0.2, 0.3), sides=10)
-    if d.chance(0.5):
+    if d.chance(0.4):
+        stud = vessel([(0, 0.31 * pitch), (pitch * d(0.2, 0.32), 0.31 * pitch)], 0.09 * pitch)
+    if d.chance(0.2):
+        h = pitch * d(1.2, 3.6)
+    if d.chance(0.7):
+        # A scanner reaches only part of the way into the hollow.
+        roof = h * d(0.3, 0.9) if d.chance(0.45) else wall
         sides = cuboid(x, wall, h).at(y=(y - wall) / 2).pair() + [
             cuboid(wall, y, h).at(x=s * (x - wall) / 2) for s in (1, -1)
         ]
@@ -21,7 +27,7 @@ def toy_brick(d: Draw) -> Design:
             for i in range(1, nx)
             if ny > 1
         ]
-        body = joined([*sides, *tubes, cuboid(x, y, wall).at(z=h - wall)])
+        body = joined([*sides, *tubes, cuboid(x, y, roof, 0.1 * (wall / roof)).at(z=h - roof)])
     else:
         body = cuboid(x, y, h, 0.04)
     spots = [((i + 0.5) * pitch - x / 2, (j + 0.5) * pitch - y / 2) for i in range(nx) for j in range(ny)]

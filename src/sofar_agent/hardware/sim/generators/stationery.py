@@ -27,6 +27,17 @@ from sofar_agent.hardware.sim.generators.part import coloured
 from sofar_agent.hardware.sim.generators.shapes import bar, block, cuboid, disc, lathe, slab, sweep
 
 
+def _slim_cap(d: Draw, joint: float, length: float, r: float) -> list[tuple[float, float]]:
+    """A cap no fatter than its barrel, past a groove. It tapers or flares, and may end in a peg."""
+    waist, end = r * d(0.72, 0.95), r * d(0.7, 1.12)
+    rows = [(joint, r), (joint + 0.3 * r, waist), (joint + length * d(0.3, 0.7), (waist + end) / 2)]
+    rows.append((joint + length, end))
+    if d.chance(0.4):
+        peg = end * d(0.3, 0.7)
+        rows += [(joint + length + 0.0002, peg), (joint + length + r * d(0.3, 1), peg)]
+    return rows
+
+
 def marker(d: Draw) -> Design:
     length, r, share = d(0.11, 0.15, 0.125), d(0.005, 0.012, 0.0095), d(0.25, 0.42)
     colour, flat, joint = d.any(BLACK, BLUE, RED, GREEN), d.style(1, 1, 1, 0.65), length * (1 - share)
@@ -37,6 +48,8 @@ def marker(d: Draw) -> Design:
     capped = d.chance(0.8)
     if capped:
         rows = [(joint, fat), (joint + 0.3 * share * length, fat), (length, fat * taper)]
+        if d.chance(0.45):
+            rows = _slim_cap(d, joint, length * share * d(0.55, 1), r)
         parts.append(lathe(rows, depth=flat, sides=16).painted(colour))
         if d.chance(0.5):
             clip = cuboid(0.5 * r, 0.35 * r, 0.85 * share * length).at(0, 1.1 * fat, joint - 0.003)

@@ -37,11 +37,16 @@ def mug(d: Draw) -> Design:
     h = r * d(1.4, 3.4, 2.5)
     foot, belly = r * d.style(1, 1, d(0.55, 1), d(0.8, 1.15)), r * d.style(1, d(0.9, 1.15))
     profile = [(0, 0.88 * foot), (0.04 * h, foot), (0.4 * h, belly), (h, r)]
+    if d.chance(0.3):
+        profile[-1:] = [(h * d(0.88, 0.96), r), (h, r * d(1.04, 1.18))]
     wall = d(0.002, 0.006)
     low, high = h * d(0.15, 0.4, 0.22), h * d(0.72, 0.88)
     ends = [(z, float(np.interp(z, *np.transpose(profile))) - wall / 2) for z in (low, high)]
     handle = side_handle(d, ends[0], ends[1], r * d(0.55, 1.05, 0.85))
     parts = coloured(d.any(WHITE, *BRIGHT), vessel(profile, wall, floor=d(0.004, 0.009)), handle)
+    if d.chance(0.25):
+        ring = d(0.002, 0.008)
+        parts.append(disc(foot * d(0.6, 0.95), ring + 0.001).at(z=-ring).painted(parts[0].colour))
     return Design(d.style("mug", "coffee mug", "cup"), parts, {**OPEN, BEHIND: "handle"}, CERAMIC_KG_M3)
 
 
@@ -99,7 +104,11 @@ def plate(d: Draw) -> Design:
     depth, power = d.style(1, 1, 1, d(0.65, 1)), d.style(2, 2, 2, 2, 5)
     body = vessel(d.style(rimmed, coupe), d(0.002, 0.004), depth=depth, power=power)
     body = body.painted(WHITE, banded(WHITE, (0.5, 0.59, d.any(BLUE, TEAL, RED))))
-    return Design(d.style("plate", "dish", "saucer"), [body], STANDING, CERAMIC_KG_M3)
+    parts = [body]
+    if d.chance(0.4):
+        ring = d(0.002, 0.006)
+        parts.append(arc(0.85 * well * depth, 0.85 * well, ring).convex().at(z=0.002 - ring).painted(WHITE))
+    return Design(d.style("plate", "dish", "saucer"), parts, STANDING, CERAMIC_KG_M3)
 
 
 def pitcher(d: Draw) -> Design:

@@ -157,6 +157,17 @@ def _wing(span: float, chord: float, tip: float, swept: float, thick: float) -> 
     return bar([*rows, (span, tip * chord / 3.5, 0.4 * thick, 0, swept)], power=2.5, sides=10).turned("z", 90)
 
 
+def _toddler_gear(d: Draw, place: float, belly: float) -> list[Part]:
+    """Fat wheels on a block, under the wings and under the tail or the nose."""
+    r, track, other = d(0.06, 0.13), d(0.12, 0.24), d.any(-0.38, -0.38, 0.38)
+    ground = -belly - r * d(1.3, 2.2)
+    wheels = _wheels((place,), track, r, d(0.06, 0.1)) + _wheels((other,), d(0.06, 0.14), 0.7 * r, 0.055)
+    struts = [
+        block((x - 0.05, x + 0.05), w, (ground + 0.6 * r, 0)) for x, w in ((place, track), (other, 0.06))
+    ]
+    return [*(wheel.at(z=ground) for wheel in wheels), *struts]
+
+
 def toy_airplane(d: Draw) -> Design:
     jet = d.chance(0.4)
     count = 0 if jet else d.style(2, 3, 4, 0)
@@ -191,6 +202,10 @@ def toy_airplane(d: Draw) -> Design:
         parts += rod(
             (place + 0.05, 0.4 * r, -0.5 * r), (place + 0.05, track - 0.04, ground + 0.06), 0.018
         ).pair()
+    if not jet and d.chance(0.45):
+        parts += _toddler_gear(d, place, r * tall)
+        if level <= 0 and d.chance(0.5):
+            parts += wing.at(z=r * d(1.2, 2) - level).pair()
     labels = {
         **STANDING,
         AHEAD: "front, nose, fly" + when(count, "propeller"),
