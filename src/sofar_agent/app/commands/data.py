@@ -11,7 +11,7 @@ from sofar_agent.errors import InputError
 
 app = typer.Typer(help="Build training data.", rich_markup_mode=None, no_args_is_help=True)
 
-OBJECTS_PER_FAMILY = 100
+OBJECTS_PER_FAMILY = 70
 COPIES_PER_MESH = 20
 
 
@@ -19,13 +19,14 @@ COPIES_PER_MESH = 20
 def orientation(
     out: Annotated[Path, typer.Option(help="The folder to fill. An interrupted build carries on.")],
     count: Annotated[
-        int | None, typer.Option(min=2, max=10**7, help="Objects in all [default: 100 a family, 20 a mesh].")
+        int | None,
+        typer.Option(min=2, max=10**7, help="Objects in all. By default, 70 a family or 20 a mesh."),
     ] = None,
     objects: Annotated[
         Path | None, typer.Option(help="Labelled meshes with an objects.json, instead of the generators.")
     ] = None,
     family: Annotated[list[str] | None, typer.Option(help="Only this generated family. Repeatable.")] = None,
-    views: Annotated[int, typer.Option(min=0, max=64, help="Corrupted views of each, for the scorer.")] = 4,
+    views: Annotated[int, typer.Option(min=0, max=64, help="Corrupted views of each, for the scorer.")] = 5,
     seed: Annotated[int, typer.Option(min=0, max=999)] = 0,
     workers: Annotated[int, typer.Option(min=1, max=256, help="Processes.")] = 1,
     as_json: JsonFlag = False,
@@ -35,7 +36,7 @@ def orientation(
         from sofar_agent.evals.object_folder import read_object_folder
         from sofar_agent.evals.orientation.labelled import SEEDS_PER_SET, Generated, Meshes, Source
         from sofar_agent.hardware.sim.generators import KINDS
-        from sofar_agent.training.orientation.dataset import Manifest, build_dataset
+        from sofar_agent.training.orientation.dataset import EVERYDAY, Manifest, build_dataset
 
         source: Source
         if objects and family:
@@ -47,7 +48,7 @@ def orientation(
             source = Meshes(entries, count or COPIES_PER_MESH * len(entries))
             made_from = ", ".join(entry.key for entry in entries[:1000])
         else:
-            families = family or KINDS
+            families = family or (*KINDS, *EVERYDAY)
             source = Generated(count or OBJECTS_PER_FAMILY * len(families), seed * SEEDS_PER_SET, families)
             made_from = ", ".join(families)
         manifest = Manifest(source=made_from, objects=len(source), views=views, seed=seed)

@@ -1,6 +1,6 @@
 """How near an orientation model's answers are, and how honest its confidence is."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,7 +48,8 @@ def ask_about(
     for condition in conditions:
         questions: list[tuple[str, str | None]] = [(phrase, phrase) for phrase in item.directions]
         if wording and condition == WORDING_CONDITION:
-            questions += _wording_questions(item)
+            known = model.checkpoint.phrases if isinstance(model, ScorerModel) else ()
+            questions += _wording_questions(item, known)
         cloud, rotation = corrupt(item.cloud, CONDITIONS[condition], rng)
         phrases = [phrase for phrase, _ in questions]
         found = model.predict(cloud[:, :3], phrases, colors=cloud[:, 3:], name=item.name if named else None)
@@ -68,11 +69,16 @@ def ask_about(
             )
 
 
-def _wording_questions(item: Labelled) -> list[tuple[str, str | None]]:
+def _wording_questions(item: Labelled, known: Container[str]) -> list[tuple[str, str | None]]:
     words = load_vocabulary()
     has = words.not_lacking([*item.directions, *words.implied(item.directions)])
     return [
-        *((text, label) for label in item.directions for text in words.held_back.get(label, ())),
+        *(
+            (text, label)
+            for label in item.directions
+            for text in words.held_back.get(label, ())
+            if text not in known
+        ),
         *((part, None) for part in DISTINCT_PARTS if part not in has),
     ]
 

@@ -59,8 +59,8 @@ class Generated:
 
     def __getitem__(self, index: int) -> Labelled:
         family = self.families[index % len(self.families)]
-        seed = self.first_seed + index // len(self.families)
-        model = generate(family, seed, textured=False, typical=seed % TYPICAL_EVERY == TYPICAL_EVERY - 1)
+        seed, turn = self.first_seed + index, index // len(self.families)
+        model = generate(family, seed, textured=False, typical=turn % TYPICAL_EVERY == TYPICAL_EVERY - 1)
         rng = np.random.default_rng([zlib.crc32(family.encode()), seed])
         cloud = outside_points(model.surfaces, CLOUD_POINTS, rng)
         return Labelled(family, model.name, cloud, dict(model.directions), generated=True)

@@ -13,6 +13,11 @@ from sofar_agent.spatial.poses import Array
 
 HOLD_BACK_EVERY = 6
 """Every sixth paraphrase of a list is never trained on, so that evaluation has wording that is new."""
+FRAMES = (
+    *("{} side", "{} end", "{} direction", "{} part", "direction of the {}", "towards the {}"),
+    *("where the {} is", "side with the {}", "end with the {}", "way the {} points"),
+)
+"""Wrappings that change no meaning. They are trained on but not stored."""
 
 
 class _File(BaseModel, extra="forbid"):
@@ -44,7 +49,9 @@ class Vocabulary:
         return found
 
     def not_lacking(self, phrases: Collection[str]) -> set[str]:
-        return set(phrases).union(*(group for group in self.kin if not group.isdisjoint(phrases)))
+        """Everything that cannot be called absent from an object with these labels."""
+        kin = (group for group in self.kin if not group.isdisjoint(phrases))
+        return set(phrases).union(*kin, *(self.paraphrases.get(phrase, ()) for phrase in phrases))
 
 
 @cache
@@ -57,6 +64,7 @@ def load_vocabulary() -> Vocabulary:
     }
     implies = {phrase: _split(text) for phrase, text in file.implies.items()}
     seen = set(lists).union(*trained.values(), *implies.values())
+    seen |= {frame.format(phrase) for phrase in seen for frame in FRAMES}
     return Vocabulary(
         trained,
         {phrase: [text for text in texts if text not in seen] for phrase, texts in lists.items()},

@@ -62,8 +62,8 @@ paraphrases:
   stab: pierce, poke, stabbing, prick, jab, piercing, skewer
   tines: fork tines, fork end, fork teeth, spikes, pronged end, fork prongs, forked end
   prongs: pins, metal prongs, metal pins, prong end, two prongs, prong tips, contacts
-  plug in: >-
-    plug-in, plugging in, plug, connector, plug end, insert into the socket, into the outlet, connect,
+  plug-in: >-
+    plug in, plugging in, plug, connector, plug end, insert into the socket, into the outlet, connect,
     plug it in, plugging direction, connector end, end that plugs in, male end
   insert: insertion direction, push in, inserting, put in, stick in, insertion end, end that goes in
   jaws: jaw, gripping jaws, jaw end, pincers, clamping end, open jaws, clamp jaws, nippers, biting end
@@ -121,14 +121,13 @@ paraphrases:
   screen: display, screen side, monitor face, display side, display panel, touchscreen, viewing side, watch
   lens: camera lens, lens side, objective, optics, lens end, take a photo, shoot, viewing lens
   light: beam, shine, illuminate, lighting direction, light beam, where the light comes out, illumination, lamp head, glow
+  take photo: take a picture, photograph, shooting direction, film, capture
   bulb: light bulb end, glass bulb, globe, bulb end
   shade: lampshade, lamp shade, shade side
   keys: keycaps, key side, typing side, type, keypad
   buttons: button side, controls, control panel, button face
   door: door side, front door, open the door, door panel, hatch
   drawer: drawer front, pull out, open the drawer, drawer side
-  drawers: drawer fronts, pull the drawers out, drawer faces
-  seat: seat surface, sitting surface, seat top, cushion
   sit: sitting direction, sit down, sit on it
   backrest: seat back, chair back, back rest, back support
   toe: toe end, toes, toe cap, toe box, toe side, shoe tip
@@ -136,18 +135,32 @@ paraphrases:
   sole: outsole, tread, shoe sole, sole side
   blow: blowing direction, air outlet, airflow, where the air comes out, blow air, hot air, wind
   slots: slot, slot side, bread slots, toast slots
-  cord: cable, wire, power cord, lead wire, cable end, power cable
   bow: prow, ship's nose, boat front
   stern: aft, boat rear, transom
   visor: peak, bill, cap visor
+  wing: wings, wingtip, wing tips
+  wick: flame, candle wick, burning end
+  knob: lid knob, top knob, finial
+  connector: USB connector, USB plug, USB end, metal connector, jack, port end
+  screw in: threaded base, screw base, metal base, fitting
+  needle: needle tip, needle point, needle end
+  straps: shoulder straps, strap side, harness
+  headband: band, head band, arch
+  ear cups: earpads, ear pads, earpieces, speakers
+  beak: duck bill, bird's beak
+  headlights: headlamps, bonnet, hood, front bumper, grille, windshield, cab
+  sealed end: crimped end, flat sealed end, crimp
+  positive end: plus end, positive terminal, plus pole
+  negative end: minus end, negative terminal, minus pole
+  pull out: pulling direction, slide out, draw out
 
 # What else an object with this label may be asked, unless it has that label itself. Earlier rules win.
 implies:
   spout: pour out
   nozzle: spout
-  cap: lid
+  cap: lid, neck
   lid: cap
-  opening: mouth, rim
+  opening: mouth, rim, pour out
   handles: handle, grip
   handle: grip
   grip: handle
@@ -156,7 +169,6 @@ implies:
   drill bit: working end
   jaws: working end, head
   blade: working end
-  bristles: working end, head
   write: working end
   nose: front
   toe: front
@@ -171,33 +183,37 @@ implies:
   tip: point, pointed end, working end
   stir: working end
   scoop: working end
-  striking face: face
+  head: working end
+  chuck: head
+  headlights: nose
+  wick: tip
 
 # An object with one of these phrases is never taught that it lacks another of them.
 kin:
-  - tip, point, pointed end, head, working end, front, nose, end, nozzle, stab, insert
-  - opening, mouth, rim, cap, lid, pour out, hole, neck
-  - spout, nozzle, pour out, spray, mouth
-  - handle, handles, grip, back, end
-  - back, tail, end, stern, heel, backrest
-  - front, face, nose, screen, drive, toe
+  - tip, point, pointed end, head, working end, front, end, stab, insert
+  - opening, hole, drink, brim
+  - spout, nozzle, spray, beak
+  - handle, handles, grip, knob
+  - back, end, grip
+  - back, rear, end
+  - front, face, nose, head
   - blade, blades, cut, cutting edge
   - tines, prongs, teeth
-  - plug in, insert, prongs
+  - plug-in, insert, prongs, pins, socket
   - largest face, smallest face, flat end, cover
   - legs, feet, wheels, sole
   - button, buttons, press, keys
   - stem, leaves
-  - drawer, drawers, door
-  - light, bulb, shade, lens
+  - drawer, door, open, opening
+  - light, illumination, bulb, shade, lens
   - jaws, pinch, mouth, claw
 
 # Asked of every object, with no right answer: what only texture tells, handedness, and nonsense.
 unrelated: >-
-  left, right, left side, right side, side, label, logo, brand, printed side, text, barcode, sticker, picture,
+  left, right, left side, right side, side, label, logo, brand, printed side, text, barcode, sticker,
   writing on it, name, price tag, nutrition facts, red face, blue side, green side, white face, yellow part,
   black side, dirty side, scratch, stain, crack, shiny side, pattern, north, east, middle, centre, corner,
-  wing, antenna, propeller, zipper, strap, sleeve, pocket, window, chimney, horn, feather, engine, mirror, pedal,
+  antenna, zipper, sleeve, pocket, window, chimney, horn, feather, mirror, pedal,
   happiness, hello, yesterday, music, weather, banana peel, elephant, idea, seven, quickly, colour, smell, asdf
 
 # Other names for things of the same shape.
@@ -243,6 +259,42 @@ names:
   shampoo bottle: shampoo, conditioner, lotion, body wash, sunscreen
   strawberry: berry, fruit
   teapot: tea pot, coffee pot, pot
+  airplane: aeroplane, jet, aircraft, toy plane, model plane, toy
+  alarm clock: timer, desk clock
+  ball: tennis ball, softball, soccer ball, football, sphere, marble
+  basket: crate, bin, tub, caddy, organizer, dish rack
+  blender: mixer, juicer, food processor
+  block: wood block, cuboid, bar, plank
+  boat: ship, sailboat, toy ship, tugboat
+  boot: rain boot, ankle boot, hiking boot, wellington
+  bucket: pail, bin, garbage can, wastebasket
+  cabinet: chest of drawers, wardrobe, drawer, drawers, locker
+  camera: digital camera, webcam, camcorder
+  car: sports car, police car, taxi, jeep, suv, vehicle, automobile, model car, toy
+  chair: dining chair, office chair, seat
+  charger: adapter, phone charger, power supply, wall charger
+  cube: die, rubik's cube
+  figurine: statue, statuette, figure, robot, toy soldier, character, toy
+  flashlight: electric torch, penlight
+  flower pot: plant pot, plant container, pot
+  hat: sun hat, fedora, cowboy hat, helmet
+  kettle: tea kettle, water boiler
+  lego brick: lego, duplo, lego block, duplo brick, brick
+  monitor: screen, display, computer monitor, computer screen
+  pan: wok, fry pan, griddle
+  phone: cell phone, mobile phone, tablet, iphone
+  pill bottle: vitamin bottle, supplement bottle, vitamins, pills, supplement
+  pot: stockpot, casserole, dutch oven
+  shoe: trainer, running shoe, loafer, moccasin, cleat, flat, boat shoe, footwear
+  sponge: scrubber, scouring pad, soap bar, bar of soap
+  stuffed animal: soft toy, plushie, teddy, bear, bunny, rabbit, toy
+  toy animal: >-
+    animal, horse, dog, cat, lion, tiger, zebra, rhino, hippo, elephant, goat, deer, wolf, fox, donkey, unicorn,
+    toy horse, animal figure, toy
+  toy duck: duck, bird, duckling, goose, chicken
+  toy fish: shark, whale, dolphin, orca
+  toy train: train, steam engine, engine
+  truck: lorry, van, bus, school bus, dump truck, fire engine, pickup, tractor, ambulance, vehicle
   tub: container, pot, yogurt, butter tub
   vase: urn, flower vase
   wine glass: champagne glass, flute, chalice, cocktail glass

@@ -19,6 +19,8 @@ from sofar_agent.spatial.poses import Array, unit
 VIEW_SHARES = {"whole": 0.27, "single": 0.35, "table": 0.38}
 STRETCH = 0.13
 """The spread of the log of each side's scale."""
+PROPORTION_KNOTS = 5
+LENGTH_SPREAD, GIRTH_SPREAD = 0.45, 0.1
 VOXELS = (0.012, 0.065)
 """A robot's 2.5 mm grid, on objects of 20 cm down to 4 cm in radius."""
 
@@ -49,6 +51,25 @@ def as_seen(cloud: Array, rng: np.random.Generator, *, stretch: bool = True) -> 
         cloud = coarse if len(coarse) > 150 else cloud
     rotation = random_rotation(rng)
     return rotated(cloud, rotation), rotation * scales
+
+
+def reproportioned(cloud: Array, rng: np.random.Generator) -> Array:
+    """Parts made longer, shorter, fatter or thinner along the height or the longest side.
+
+    Only for objects whose labels lie along the frame's axes, which this leaves as they are.
+    """
+    spreads = cloud[::16, :3].std(axis=0)
+    axis = int(spreads.argmax()) if spreads.max() > 1.2 * np.median(spreads) and rng.random() < 0.7 else 2
+    along, strength = cloud[:, axis], rng.random()
+    knots = np.linspace(along.min(), along.max(), PROPORTION_KNOTS)
+    lengths = np.cumsum([0, *np.exp(rng.normal(0, LENGTH_SPREAD * strength, PROPORTION_KNOTS - 1))])
+    girths = np.exp(np.cumsum(rng.normal(0, GIRTH_SPREAD * strength, PROPORTION_KNOTS)))
+    result = cloud.copy()
+    result[:, :3] *= np.interp(along, knots, girths / girths.mean())[:, None]
+    result[:, axis] = np.interp(along, knots, knots[0] + lengths / lengths[-1] * (knots[-1] - knots[0]))
+    # Points are thinned where the surface shrank, or their density would give the change away.
+    density = np.diff(lengths)[np.clip(knots.searchsorted(along) - 1, 0, PROPORTION_KNOTS - 2)]
+    return kept(result, rng.random(len(cloud)) < density / np.median(density))
 
 
 def _on_a_table(cloud: Array, rng: np.random.Generator) -> Array:

@@ -18,11 +18,19 @@ from sofar_agent.files import read_document
 from sofar_agent.perception.orientation.scorer.checkpoint import FORMAT_VERSION
 from sofar_agent.perception.orientation.scorer.descriptors import describe
 from sofar_agent.spatial.poses import Array
-from sofar_agent.training.orientation.augment import as_seen
+from sofar_agent.training.orientation.augment import as_seen, reproportioned
 
 MANIFEST = "dataset.json"
 SHARD_OBJECTS = 100
 VALIDATION_SHARE = 0.05
+REPROPORTIONED_SHARE = 0.65
+EVERYDAY = (
+    *("mug", "cup", "stacking_cup", "teacup", "bowl", "plate", "pitcher", "teapot", "pan", "fork", "knife"),
+    *("spoon", "spatula", "bottle", "squeeze_bottle", "spray_bottle", "jar", "can", "box", "flat_box", "tin"),
+    *("hammer", "screwdriver", "wrench", "scissors", "drill", "spring_clamp", "marker", "pen", "shoe"),
+    *("apple", "banana", "toy_car", "toy_truck", "toy_airplane", "toy_animal", "toy_brick", "teddy_bear"),
+)
+"""Families that a robot meets most, and which a data set holds twice as many of."""
 
 
 class Manifest(BaseModel):
@@ -71,7 +79,9 @@ class _ShardWriter:
             # Stretching could make another face the largest.
             stretch = not any("est " in phrase for phrase in item.directions)
             for _ in range(self.manifest.views):
-                seen, label_map = as_seen(cloud[:, :3], rng, stretch=stretch)
+                varied = item.generated and rng.random() < (REPROPORTIONED_SHARE if stretch else 0.3)
+                points = reproportioned(cloud[:, :3], rng) if varied else cloud[:, :3]
+                seen, label_map = as_seen(points, rng, stretch=stretch)
                 views.append(describe(seen, rng))
                 maps.append(label_map)
             clouds.append(cloud.astype(np.float16))

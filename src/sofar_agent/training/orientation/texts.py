@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from sofar_agent.evals.orientation.vocabulary import load_vocabulary
+from sofar_agent.evals.orientation.vocabulary import FRAMES, load_vocabulary
 from sofar_agent.perception.orientation.scorer.wording import plain
 from sofar_agent.spatial.poses import Array
 from sofar_agent.training.orientation.task import padded_answers
 
-FRAMES = (
-    *("{} side", "{} end", "{} direction", "{} part", "direction of the {}", "towards the {}"),
-    *("where the {} is", "side with the {}", "end with the {}", "way the {} points"),
-)
-"""Wrappings that change no meaning. They are trained on but not stored."""
 MAX_FRAMED_WORDS = 2
 MAX_FRAMED_PHRASES = 1000
 PLAIN_SHARE, FRAMED_SHARE = 0.35, 0.15
@@ -39,6 +35,7 @@ class Texts:
 
     def __init__(self, labels: Sequence[dict[str, Array]], names: Sequence[str | None]) -> None:
         self._words = words = load_vocabulary()
+        self._not_lacking = cache(words.not_lacking)
         self._labels = [self._completed(directions) for directions in labels]
         self._names = [plain(name) if name else None for name in names]
         # Drawing absent parts as often as they are present elsewhere keeps rare parts from seeming absent.
@@ -60,7 +57,7 @@ class Texts:
         phrases = [*given, *implied]
         weights = np.cumsum([1.0] * len(given) + [IMPLIED_WEIGHT] * len(implied))
         answers = np.array([padded_answers(vectors) for vectors in (given | implied).values()])
-        return _Labels(phrases, answers, weights / weights.max(initial=1), self._words.not_lacking(phrases))
+        return _Labels(phrases, answers, weights / weights.max(initial=1), self._not_lacking(tuple(phrases)))
 
     def present(self, item: int, rng: np.random.Generator) -> tuple[int, Array] | None:
         """A phrase that the object has, with its answers."""
@@ -73,8 +70,9 @@ class Texts:
     def absent(self, item: int, rng: np.random.Generator) -> int:
         for _ in range(0 if rng.random() < UNRELATED_SHARE else 10):
             phrase = _any(self._common if rng.random() < 0.7 else self._distinct, rng)
-            if phrase not in self._labels[item].not_lacking:
-                return self._worded(phrase, rng)
+            text = self._worded(phrase, rng)
+            if self._labels[item].not_lacking.isdisjoint((phrase, self.all[text])):
+                return text
         return self._index[_any(self._words.unrelated, rng)]
 
     def name(self, item: int, rng: np.random.Generator) -> tuple[int, int]:

@@ -1,11 +1,12 @@
 # The candidate scorer, from nothing, on every family of the data.
 model: scorer
-network: {width: 128, layers: 3, heads: 4}
-epochs: 4
+network: {width: 160, layers: 3, heads: 4}
+epochs: 7
 warmup_epochs: 0.05
 batch_size: 128
 optimizer: muon
 learning_rate: 0.003
 weight_decay: 0.1
 schedule: linear
-calibration_views: 600
+save_every: 250
+calibration_views: 900

@@ -1,0 +1,2 @@
+extends: pointso-small
+network: {size: base}
