@@ -123,6 +123,7 @@ def _report(metrics: dict[str, Any]) -> str:
     overall = metrics["overall"]
     if overall["sure"]:
         lines.append(f"Of all sure answers, {overall['right_when_sure']:.1%} are within 45°.")
+    lines.append(f"{overall['sure_with_false_equivalent']:.1%} are sure and list a wrong equivalent.")
     lines.append(f"Confidence differs from accuracy by {overall['calibration_error']:.1%} on average.")
     if absent := metrics.get("absent_parts"):
         lines.append(f"Of {absent['answers']} answers about an absent part, {absent['sure']:.1%} are sure.")

@@ -45,8 +45,10 @@ def orientation(
                 show(step, steps)
                 if record:
                     say(
-                        f"Step {step} of {steps}, {record.seconds:.0f} s: held-out loss {record.held_out_loss:.3f}, "
-                        f"{record.held_out_within_45:.1%} within 45°, {record.held_out_within_5:.1%} within 5°"
+                        f"Step {step} of {steps}, {record.seconds:.0f} s: "
+                        f"held-out loss {record.held_out_loss:.3f}, "
+                        f"{record.held_out_within_45:.1%} within 45°, "
+                        f"{record.held_out_within_5:.1%} within 5°"
                     )
 
             outcome = train(
@@ -63,4 +65,5 @@ def orientation(
         finished = outcome.step == outcome.steps
         say(f"Wrote {outcome.checkpoint}." + ("" if finished else " Repeat the command to carry on."))
         result.update(status="success", finished=finished, step=outcome.step, steps=outcome.steps)
+        result.update(processes=outcome.processes)
         result.update(checkpoint=str(outcome.checkpoint), history=[asdict(row) for row in outcome.history])

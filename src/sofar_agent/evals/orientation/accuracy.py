@@ -32,6 +32,8 @@ class Answer:
     """None for a part that the object lacks."""
     confidence: float
     sure: bool
+    false_equivalent: bool = False
+    """Whether an answer that was offered as equally right is wrong."""
 
 
 def ask_about(
@@ -54,18 +56,21 @@ def ask_about(
         phrases = [phrase for phrase, _ in questions]
         found = model.predict(cloud[:, :3], phrases, colors=cloud[:, 3:], name=item.name if named else None)
         for (phrase, label), direction in zip(questions, found, strict=True):
-            error = (
-                np.degrees(error_rad(direction.vector @ rotation, item.directions[label])) if label else None
-            )
+            errors = [
+                round(float(np.degrees(error_rad(vector @ rotation, item.directions[label]))), 2)
+                for vector in direction.options
+                if label
+            ]
             yield Answer(
                 item.family,
                 trained,
                 condition,
                 phrase,
                 None if label == phrase else label,
-                None if error is None else round(float(error), 2),
+                errors[0] if errors else None,
                 round(direction.confidence, 4),
                 direction.sure,
+                any(error > RIGHT_WITHIN_DEG for error in errors[1:]),
             )
 
 
@@ -106,6 +111,7 @@ def summarise(answers: Sequence[Answer]) -> dict[str, float | None]:
         "sure": _share(sure),
         "right_when_sure": _share(right[sure]),
         "sure_and_wrong": _share(sure & ~right),
+        "sure_with_false_equivalent": _share(sure & [answer.false_equivalent for answer in answers]),
         "calibration_error": float(
             np.abs(np.bincount(bins, confidences - right)).sum() / max(len(answers), 1)
         ),

@@ -42,7 +42,7 @@ def jittered(cloud: Array, sigma: float, rng: np.random.Generator) -> Array:
 
 
 def seen_from(cloud: Array, towards_camera: Array, rng: np.random.Generator) -> Array:
-    """Which points of a dense cloud a camera sees, by a depth buffer that is coarse enough to have no holes."""
+    """Which points of a dense cloud a camera sees, by a depth buffer coarse enough to have no holes."""
     sparse = cloud[:: max(1, len(cloud) // 1000), :3]
     centre, radius = sparse.mean(axis=0), radius_of(sparse)
     distance = radius * rng.uniform(3, 10)
@@ -80,7 +80,7 @@ def table_cameras(up: Array, count: int, rng: np.random.Generator) -> Array:
 
 
 def resting_up(cloud: Array, rng: np.random.Generator) -> Array:
-    """Which way is up once the object has been dropped on a table: it rolls until its centre stops sinking."""
+    """Which way is up once the object is dropped on a table: it rolls until its centre stops sinking."""
     points = cloud[:: max(1, len(cloud) // 600), :3]
     points = points - points.mean(axis=0)
     up = unit(rng.standard_normal(3))

@@ -14,7 +14,7 @@ def load_orientation_model(
     text_encoder: str = DEFAULT_TEXT_ENCODER,
     raw: bool = False,
 ) -> OrientationModel:
-    """The shipped model, or the one at a path or hub name (`owner/repo/file`). The file says which kind it is.
+    """The shipped model, or the one at a path or hub name (`owner/repo/file`). The file tells its kind.
 
     `text_encoder` is fetched only when the scorer meets words that it was not trained on.
     """

@@ -29,7 +29,7 @@ class RayCaster:
 
 
 def outside_points(surfaces: Sequence[trimesh.Trimesh], count: int, rng: np.random.Generator) -> Array:
-    """Up to `count` rows of xyz and colour (0-255), even by area, without what is buried inside the object."""
+    """Up to `count` rows of xyz and colour (0-255), even by area, without what is buried in the object."""
     triangles = np.concatenate([surface.triangles for surface in surfaces])
     centre = triangles.mean(axis=(0, 1))
     size = np.abs(triangles - centre).max()

@@ -18,7 +18,7 @@ class Recipe(BaseModel):
 
     model: Literal["scorer", "pointso"]
     network: dict[str, Any] = {}
-    """Fields of `ScorerConfig`, or a `size` and fields of `PointSOConfig`. A starting checkpoint overrides it."""
+    """Fields of `ScorerConfig`, or a `size` and fields of `PointSOConfig`. `init` overrides it."""
     init: str | None = None
     """A checkpoint to start from: a path, a hub name, or `shipped`."""
     text_from: str | None = None

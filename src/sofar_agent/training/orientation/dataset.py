@@ -23,7 +23,8 @@ from sofar_agent.training.orientation.augment import as_seen, reproportioned
 MANIFEST = "dataset.json"
 SHARD_OBJECTS = 100
 VALIDATION_SHARE = 0.05
-REPROPORTIONED_SHARE = 0.65
+REPROPORTIONED_SHARE, BOXY_SHARE = 0.65, 0.3
+"""How many views change their proportions. Things that are labelled by their faces do so less."""
 EVERYDAY = (
     *("mug", "cup", "stacking_cup", "teacup", "bowl", "plate", "pitcher", "teapot", "pan", "fork", "knife"),
     *("spoon", "spatula", "bottle", "squeeze_bottle", "spray_bottle", "jar", "can", "box", "flat_box", "tin"),
@@ -79,7 +80,7 @@ class _ShardWriter:
             # Stretching could make another face the largest.
             stretch = not any("est " in phrase for phrase in item.directions)
             for _ in range(self.manifest.views):
-                varied = item.generated and rng.random() < (REPROPORTIONED_SHARE if stretch else 0.3)
+                varied = item.generated and rng.random() < (REPROPORTIONED_SHARE if stretch else BOXY_SHARE)
                 points = reproportioned(cloud[:, :3], rng) if varied else cloud[:, :3]
                 seen, label_map = as_seen(points, rng, stretch=stretch)
                 views.append(describe(seen, rng))

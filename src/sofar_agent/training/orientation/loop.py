@@ -44,11 +44,12 @@ class Outcome:
     checkpoint: Path
     step: int
     steps: int
+    processes: int
     history: list[Record]
 
 
 class _Batches(Dataset[list[Batch]]):
-    """One process's passes for each step. They follow from the step alone, so a resumed run is the same run."""
+    """One process's passes for each step. They follow from the step alone, so resuming changes nothing."""
 
     def __init__(self, task: Task, recipe: Recipe, process: int, processes: int) -> None:
         self._task, self._recipe, self._process, self._processes = task, recipe, process, processes
@@ -105,7 +106,8 @@ class Trainer:
         """Train to the end, or for `stop_after` more steps."""
         accelerator, recipe = self._accelerator, self._recipe
         end = min(self.steps, self.step + (stop_after or self.steps))
-        batches = _Batches(self._task, recipe, accelerator.process_index, accelerator.num_processes)
+        processes = accelerator.num_processes
+        batches = _Batches(self._task, recipe, accelerator.process_index, processes)
         loader = DataLoader(
             batches, batch_size=None, sampler=range(self.step, end), num_workers=recipe.workers
         )
@@ -124,7 +126,7 @@ class Trainer:
         accelerator.end_training()  # Calibration takes minutes, which the other processes need not wait out.
         if accelerator.is_main_process:
             checkpoint = self._task.export(self._folder, final=self.step == self.steps)
-        return Outcome(checkpoint, self.step, self.steps, self.history)
+        return Outcome(checkpoint, self.step, self.steps, processes, self.history)
 
     def _train_step(self, passes: list[Batch]) -> float:
         accelerator = self._accelerator

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.orientation.checkpoint_file import checkpoint_path
+from sofar_agent.perception.orientation.checkpoint_file import checkpoint_path, is_safetensors
 from sofar_agent.perception.orientation.scorer.candidates import MAX_AXES
 from sofar_agent.perception.orientation.scorer.checkpoint import (
     SHIPPED,
@@ -48,6 +48,10 @@ class ScorerTask:
         self._start_path = recipe.init and (
             SHIPPED if recipe.init == "shipped" else checkpoint_path(recipe.init)
         )
+        if self._start_path and not is_safetensors(self._start_path):
+            raise InputError(
+                f"{recipe.init} is not a scorer's checkpoint. For PointSO, use pointso-finetune."
+            )
         self._start = load_scorer(self._start_path) if self._start_path else None
         self._families = np.array([family for data in sets for family in data.families])
         self._held_out = np.concatenate([held_out(len(data)) for data in sets])

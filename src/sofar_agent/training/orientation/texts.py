@@ -18,6 +18,8 @@ PLAIN_SHARE, FRAMED_SHARE = 0.35, 0.15
 IMPLIED_WEIGHT = 0.4
 UNRELATED_SHARE = 0.15
 NAMELESS_SHARE, OTHER_NAME_SHARE = 0.25, 0.4
+MISNAMED_SHARE = 0.05
+"""A name can mislead, so a clear shape must be able to overrule it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +84,8 @@ class Texts:
             return -1, -1
         if name in self._words.names and rng.random() < OTHER_NAME_SHARE:
             name = _any(self._words.names[name], rng)
-        return self._index[name], -1 if rng.random() < NAMELESS_SHARE else self._index[name]
+        told = _any(self.names, rng) if rng.random() < MISNAMED_SHARE else name
+        return self._index[name], -1 if rng.random() < NAMELESS_SHARE else self._index[told]
 
     def _worded(self, phrase: str, rng: np.random.Generator) -> int:
         draw = rng.random()

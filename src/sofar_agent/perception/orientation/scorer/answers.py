@@ -1,6 +1,6 @@
 """From the network's scores over several resamplings to one answer, and the evidence for trusting it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,9 @@ VOTE_WIDTH_RAD = np.radians(18)
 """Candidates about this close back the same answer."""
 REFINE_WIDTH_RAD = np.radians(6)
 DISTINCT_COS = np.cos(np.radians(50))
+SYMMETRIC_COS, OPPOSITE_COS = np.cos(np.radians([80, 155]))
 MAX_GUESSES = 6
-EQUIVALENT_CHANCE = 0.75
+EQUIVALENT_CHANCE = 0.8
 """Two ends of which only one is right share a chance of one; two that are both right each have it."""
 
 
@@ -49,7 +50,14 @@ def guesses(directions: Array, right: Array, nearest: Array) -> list[Guess]:
 
 
 def equivalents(found: list[Guess]) -> list[Guess]:
-    return [guess for guess in found[1:] if guess.chances.mean() >= EQUIVALENT_CHANCE]
+    """The guesses that are as right as the best. One under a quarter turn away is only doubt."""
+    right = found[:1] if found[0].chances.mean() >= EQUIVALENT_CHANCE else []
+    for guess in found[1:] if right else ():
+        apart = all(guess.vector @ other.vector < SYMMETRIC_COS for other in right)
+        if apart and guess.chances.mean() >= EQUIVALENT_CHANCE:
+            opposite = [-other.vector for other in right if guess.vector @ other.vector < OPPOSITE_COS]
+            right.append(replace(guess, vector=opposite[0]) if opposite else guess)
+    return right[1:]
 
 
 def _bump(cosines: Array, width_rad: float) -> Array:

@@ -15,6 +15,8 @@ CELLS = 800
 NORMAL_NEIGHBOURS = 10
 STRAY_GAP = 3.5
 """A point is a stray when its third neighbour is this many times further away than is usual."""
+FAR_OFF = 4
+"""A point this many times further out than nearly all others belongs to something else."""
 LINE_THICKNESS = 1e-4
 """Below this share of its length, a cloud has no width."""
 FLAT_THICKNESS = 1e-3
@@ -55,12 +57,12 @@ def usable_points(points: Array) -> Array:
             "Look from closer, or sample the surface more densely."
         )
     cloud -= np.median(cloud, axis=0)
-    cloud /= np.abs(cloud).max()
+    reach = np.abs(cloud).max(axis=1)
+    cloud = cloud[reach <= FAR_OFF * np.quantile(reach, 0.98)]
+    cloud /= np.abs(cloud).max() or 1
     spread = np.linalg.svd(cloud - cloud.mean(axis=0), compute_uv=False)
-    if spread[1] < LINE_THICKNESS * spread[0]:
-        raise InputError(
-            "The cloud is a line, or a few of its points lie very far off. Give one object's surface."
-        )
+    if spread[1] <= LINE_THICKNESS * spread[0]:
+        raise InputError("The cloud is only a line or a dot. Give one object's surface.")
     return cloud
 
 
@@ -95,7 +97,7 @@ def _tree(points: Array) -> cKDTree:
 
 
 def _principal_frame(centred: Array) -> Array:
-    """Rows from the longest axis to the shortest, each signed by the cloud's skew so that it turns with it."""
+    """Rows from the longest axis to the shortest, each signed by the cloud's skew to turn with it."""
     axes = np.linalg.eigh(centred.T @ centred)[1].T[::-1]
     along = axes @ centred.T
     return axes * np.where((along * along * along).sum(axis=1) < 0, -1.0, 1.0)[:, None]
