@@ -1,1 +1,23 @@
-"""A robot agent that understands which way things point."""
+"""SoFar: a robot agent that understands which way things point.
+
+The names here are public, with the command line and the tools' schemas. Everything else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sofar_agent.agent.agent import Agent
+    from sofar_agent.agent.result import RunResult
+    from sofar_agent.errors import InputError, SofarError, TaskError
+
+__all__ = ["Agent", "InputError", "RunResult", "SofarError", "TaskError"]
+
+_HOMES = {"Agent": "agent.agent", "RunResult": "agent.result"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that `sofar --help` is quick."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'errors')}"), name)

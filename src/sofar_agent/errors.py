@@ -54,6 +54,14 @@ class ExecutionError(TaskError):
     stage = "execution"
 
 
+class StoppedError(SofarError):
+    """Someone stopped the robot, or refused a motion. No retry follows."""
+
+
+class EndpointError(InputError):
+    """The connected model cannot be reached or used."""
+
+
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
     """A message for a bad name, with the nearest valid one and the whole list."""
     names = sorted(valid)

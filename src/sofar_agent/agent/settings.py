@@ -86,6 +86,10 @@ class Settings(BaseSettings):
         return self.model != "offline" and bool(self.model or self.base_url)
 
     @property
+    def camera_names(self) -> list[str]:
+        return [name.strip() for name in (self.cameras or "").split(",") if name.strip()]
+
+    @property
     def key(self) -> str | None:
         return (self.api_key.get_secret_value() if self.api_key else os.environ.get("OPENAI_API_KEY")) or None
 

@@ -10,7 +10,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.spatial.poses import Array, invert, transform
 
 PLAUSIBLE_DEPTH_M = (0.05, 20.0)
-DEPTH_TOLERANCE_M = 0.008
+DEPTH_TOLERANCE_M = 0.003
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,8 @@ class Frame:
     """(H, W) along z. Given as `depth_in_metres` reads it, and kept as metres with 0 for holes."""
     intrinsics: Intrinsics
     camera_to_world: Array
+    noise_m: float = 0.0
+    """How far a measured point typically lies from the true surface."""
 
     def __post_init__(self) -> None:
         size = (self.intrinsics.height, self.intrinsics.width)
@@ -78,6 +80,10 @@ class Frame:
             )
         object.__setattr__(self, "depth", depth_in_metres(self.depth))
 
+    @property
+    def tolerance_m(self) -> float:
+        return DEPTH_TOLERANCE_M + 4 * self.noise_m
+
     def project(self, points: Array) -> tuple[Array, Array]:
         """Pixels (N, 2) and depths (N,) of world points."""
         local = transform(invert(self.camera_to_world), points)
@@ -85,11 +91,15 @@ class Frame:
 
     def sees(self, points: Array) -> Array:
         """Which world points lie on the surface that this frame measured."""
-        return np.abs(self._beyond(points, self.depth)) < DEPTH_TOLERANCE_M
+        return np.abs(self._beyond(points, self.depth)) < 2 * self.tolerance_m
 
     def sees_through(self, points: Array) -> Array:
         """Which world points lie in space that this frame shows to be empty."""
-        return self._beyond(points, self._nearest_depth) > DEPTH_TOLERANCE_M
+        return self._beyond(points, self._nearest_depth) > self.tolerance_m
+
+    def exposes(self, points: Array) -> Array:
+        """Which world points nothing hides from this camera."""
+        return self._beyond(points, self.depth) > -self.tolerance_m
 
     @cached_property
     def _nearest_depth(self) -> Array:

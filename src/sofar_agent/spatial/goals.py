@@ -39,6 +39,10 @@ class Goal:
         ids += [part.reference for part in self.directions if part.reference is not None]
         return tuple(dict.fromkeys(ids))
 
+    @property
+    def is_insertion(self) -> bool:
+        return any(part.relation == "in" for part in self.position)
+
 
 @dataclass(frozen=True)
 class Check:
@@ -49,6 +53,8 @@ class Check:
     measured: float | None = None
     unit: Literal["m", "deg", ""] = ""
     wanted: str = ""
+    final: bool = False
+    """Another attempt could not mend it."""
 
     @classmethod
     def at_most(cls, part: str, measured: float, limit: float, unit: Literal["m", "deg"]) -> "Check":

@@ -160,7 +160,7 @@ def check_position(goal: Goal, graph: SceneGraph, start: Array) -> list[Check]:
         clear = graph.support_of(key) is None
         return [*checks, Check("rests on the table", clear and height < TOUCH_M)]
     label = graph.bodies[support].label
-    if any(part.relation == "in" for part in goal.position):
+    if goal.is_insertion:
         return [*checks, Check(f"inside the {label}", graph.is_inside(key, support))]
     return [*checks, Check(f"rests on the {label}", graph.support_of(key) == support)]
 
@@ -183,6 +183,21 @@ def direction_error_rad(options: Array, target: Array | None) -> Array:
     if target is None:
         return np.arcsin(np.clip(np.abs(options[..., 2]).min(axis=-1), 0, 1))
     return np.arccos(np.clip((options @ target).max(axis=-1), -1, 1))
+
+
+def describe_goal(goal: Goal, graph: SceneGraph) -> str:
+    parts = [_describe_position(part, graph) for part in goal.position]
+    parts += [describe_direction(part, graph) for part in goal.directions]
+    return f"{graph.bodies[goal.object_id].label}: {', '.join(parts)}"
+
+
+def _describe_position(part: PositionGoal, graph: SceneGraph) -> str:
+    if part.relation == "offset":
+        return f"{part.distance_m:g} m to the {part.direction}"
+    if part.relation == "xyz":
+        return f"at {part.xyz}"
+    names = " and the ".join(graph.bodies[key].label for key in part.references) or "table"
+    return f"{({**SIDE_WORDS, 'centre': 'in the middle of'}).get(part.relation, part.relation)} the {names}"
 
 
 def describe_direction(part: DirectionGoal, graph: SceneGraph) -> str:

@@ -1,7 +1,7 @@
 """The scene as shapes on a table, and what rests on or in what."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 import numpy as np
@@ -41,14 +41,21 @@ class Body:
     label: str
     points: Array
     shape: Shape
+    hidden: Array = field(default_factory=lambda: np.zeros((0, 3)))
+    """Points of the hull that no camera could see, and so may be surface."""
 
     def moved(self, change: Array) -> "Body":
-        return Body(self.label, transform(change, self.points), self.shape.moved(change))
+        points, hidden = transform(change, self.points), transform(change, self.hidden)
+        return Body(self.label, points, self.shape.moved(change), hidden)
+
+    @property
+    def surface(self) -> Array:
+        return np.concatenate([self.points, self.hidden])
 
     @property
     def center_of_mass(self) -> Array:
         """A guess between a solid's centroid and a shell's."""
-        return (self.shape.center + self.points.mean(axis=0)) / 2
+        return (self.shape.center + self.surface.mean(axis=0)) / 2
 
     def rim_z(self) -> float:
         """The height at which it would spill: the lowest of the highest points on each side."""
@@ -123,12 +130,12 @@ class SceneGraph:
         below = [other for other in self.others(key) if self.is_on(key, other) or self.is_inside(key, other)]
         return max(below, key=lambda other: self.bodies[other].shape.bottom, default=None)
 
-    def edges(self) -> list[Edge]:
-        edges = []
-        for source, target in permutations(self.bodies, 2):
+    def edges(self, keys: Sequence[int]) -> list[Edge]:
+        edges, supports = [], {key: self.support_of(key) for key in keys}
+        for source, target in permutations(keys, 2):
             first, second = self.bodies[source].shape, self.bodies[target].shape
             inside = self.is_inside(source, target)
-            on = not inside and self.support_of(source) == target
+            on = not inside and supports[source] == target
             ratio = float(first.size[0] / second.size[0])
             edges.append(Edge(source, target, second.center - first.center, ratio, on, inside))
         return edges

@@ -18,7 +18,9 @@ class Arguments(BaseModel):
 
 class ObjectRef(Arguments):
     name: Phrase = Field(description="What the object is, such as 'mug'.")
-    id: int | None = Field(None, description="Its number in the picture. If left out, it is found by name.")
+    id: int | None = Field(
+        default=None, description="Its number in the picture. If left out, it is found by name."
+    )
 
 
 class PositionSpec(Arguments):
@@ -29,11 +31,17 @@ class PositionSpec(Arguments):
         "offset: from where the object is now, needs direction and distance_m. xyz: needs xyz."
     )
     references: list[ObjectRef] = Field(default_factory=list, max_length=8)
-    direction: Literal["left", "right", "front", "back"] | None = Field(None, description="For offset.")
-    distance_m: float | None = Field(
-        None, gt=0, description="How far for offset. For left, right, front and behind: the gap, if stated."
+    direction: Literal["left", "right", "front", "back"] | None = Field(
+        default=None, description="For offset."
     )
-    xyz: Vector | None = Field(None, description="For xyz: the centre in metres. It rests on what is below.")
+    distance_m: float | None = Field(
+        default=None,
+        gt=0,
+        description="How far for offset. For left, right, front and behind: the gap, if stated.",
+    )
+    xyz: Vector | None = Field(
+        default=None, description="For xyz: the centre in metres. It rests on the table."
+    )
 
     @model_validator(mode="after")
     def _fields_fit_the_relation(self) -> "PositionSpec":
@@ -44,7 +52,13 @@ class PositionSpec(Arguments):
         offset = self.relation == "offset"
         if offset != (self.direction is not None) or (offset and self.distance_m is None):
             raise ValueError("'offset' needs direction and distance_m, and only it takes a direction")
-        if self.distance_m is not None and self.relation not in ("offset", "left", "right", "front", "behind"):
+        if self.distance_m is not None and self.relation not in (
+            "offset",
+            "left",
+            "right",
+            "front",
+            "behind",
+        ):
             raise ValueError(f"'{self.relation}' takes no distance_m")
         if (self.relation == "xyz") != (self.xyz is not None):
             raise ValueError("'xyz' needs xyz, and only it takes one")
@@ -57,8 +71,10 @@ class DirectionSpec(Arguments):
         description="Where it must point. front is at the viewer, back away from the viewer, horizontal any "
         "level way. Upright is top up, upside down is top down, lying on its side is top horizontal."
     )
-    reference: ObjectRef | None = Field(None, description="For towards and away_from: the other object.")
-    vector: Vector | None = Field(None, description="For vector: a direction in the world frame.")
+    reference: ObjectRef | None = Field(
+        default=None, description="For towards and away_from: the other object."
+    )
+    vector: Vector | None = Field(default=None, description="For vector: a direction in the world frame.")
 
     @model_validator(mode="after")
     def _fields_fit_the_target(self) -> "DirectionSpec":
@@ -79,6 +95,12 @@ class GoalSpec(Arguments):
     directions: list[DirectionSpec] = Field(
         default_factory=list, max_length=4, description="All must hold. Empty: it keeps the same side down."
     )
+
+    @property
+    def objects(self) -> list[ObjectRef]:
+        """The moved object, then every reference."""
+        aimed_at = [part.reference for part in self.directions if part.reference]
+        return [self.object, *(other for part in self.position for other in part.references), *aimed_at]
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> "GoalSpec":

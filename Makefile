@@ -1,0 +1,30 @@
+# The first interpreter on the path that is new enough, unless PYTHON is given.
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/.product
+	$(BIN)/sofar run "Stand the bottle upright to the left of the mug"
+
+test: .venv/.everything
+	$(BIN)/pytest -q
+
+lint: .venv/.everything
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "SoFar needs Python 3.11 or newer. Install it, or run make with PYTHON=path."; exit 2; }
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/.everything: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e '.[paper,train,dev]'
+	touch $@ .venv/.product

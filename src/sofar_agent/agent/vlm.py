@@ -1,0 +1,90 @@
+"""A connected VLM: the chat model, and its picks among numbered marks and arrows."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage
+from PIL import Image
+from pydantic import SecretStr
+
+from sofar_agent.agent.settings import Settings
+from sofar_agent.errors import InputError
+from sofar_agent.graphs.context import image_part
+from sofar_agent.graphs.control import function_schema
+from sofar_agent.graphs.endpoint import ask
+from sofar_agent.prompts import prompt
+from sofar_agent.runtime.log import RunLog
+from sofar_agent.tools.base import BadCallError, parse_arguments
+from sofar_agent.tools.goal_spec import Arguments
+
+UNNAMED_MODEL = "default"
+"""Servers that hold one model take any name."""
+PICK_TRIES = 2
+
+
+def connect(settings: Settings) -> BaseChatModel:
+    from langchain_openai import ChatOpenAI
+
+    if settings.key is None and settings.base_url is None:
+        raise InputError(
+            f"The model {settings.model} needs a key. Set OPENAI_API_KEY, or give your own server with --base-url."
+        )
+    return ChatOpenAI(
+        model=settings.model or UNNAMED_MODEL,
+        base_url=settings.base_url,
+        api_key=SecretStr(settings.key or "none"),
+        timeout=settings.timeout_s,
+        max_retries=settings.retries,
+        # Some servers return streamed tool calls as plain text.
+        disable_streaming=True,
+    )
+
+
+def describe_planner(settings: Settings) -> str:
+    if not settings.uses_vlm:
+        return "offline"
+    parts = urlsplit(settings.base_url or "")
+    place = (
+        f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}" if settings.base_url else "OpenAI"
+    )
+    return f"{settings.model or UNNAMED_MODEL} at {place}"
+
+
+class Choose(Arguments):
+    numbers: list[int]
+
+
+@dataclass(frozen=True)
+class VlmChooser:
+    model: BaseChatModel
+    log: Callable[[], RunLog]
+
+    def marks(self, phrase: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
+        return self._pick(prompt("pick_marks", phrase=phrase, options=list(options)), picture, options)
+
+    def arrows(self, name: str, phrase: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
+        return self._pick(
+            prompt("pick_arrows", name=name, phrase=phrase, options=list(options)), picture, options
+        )
+
+    def _pick(self, question: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
+        encoded = io.BytesIO()
+        picture.save(encoded, "JPEG", quality=90)
+        message = HumanMessage([{"type": "text", "text": question}, image_part(encoded.getvalue())])
+        model = self.model.bind_tools(
+            [function_schema("choose", "Answer with numbers from the picture.", Choose)]
+        )
+        for _ in range(PICK_TRIES):
+            for call in ask(model, [message], self.log()).tool_calls[:1]:
+                try:
+                    numbers = parse_arguments("choose", Choose, call["args"]).numbers
+                except BadCallError:
+                    continue
+                if set(numbers) <= set(options):
+                    return list(dict.fromkeys(numbers))
+        raise BadCallError(
+            "The model did not choose among the numbers in the picture. Give object ids, or another model."
+        )

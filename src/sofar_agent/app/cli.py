@@ -1,0 +1,46 @@
+"""The `sofar` command."""
+
+import contextlib
+import sys
+
+import typer
+
+from sofar_agent.app.commands import data, eval_orientation, eval_rearrange, orient, run, train
+from sofar_agent.app.output import print_json, say
+from sofar_agent.errors import InputError, SofarError
+
+app = typer.Typer(
+    help="A robot agent that understands which way things point.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+evals = typer.Typer(help="Measure the agent or one of its models.", rich_markup_mode=None)
+evals.command("rearrange")(eval_rearrange.command)
+evals.command("orientation")(eval_orientation.command)
+
+app.command("run")(run.command)
+app.command("orient")(orient.command)
+app.add_typer(evals, name="eval")
+app.add_typer(data.app, name="data")
+app.add_typer(train.app, name="train")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(arguments or ["--help"], prog_name="sofar", standalone_mode=False) or 0
+    except SofarError as error:
+        return _fail(str(error), 2 if isinstance(error, InputError) else 1, arguments)
+    except typer.TyperException as error:
+        return _fail(f"{error.format_message()} See --help.", 2, arguments)
+    except OSError as error:
+        return _fail(f"Could not use {error.filename or 'a file'}: {error.strerror or error}.", 2, arguments)
+
+
+def _fail(message: str, exit_status: int, arguments: list[str]) -> int:
+    with contextlib.redirect_stdout(sys.stderr):
+        say(message, "red")
+    if "--json" in arguments:
+        print_json({"status": "refused", "message": message})
+    return exit_status

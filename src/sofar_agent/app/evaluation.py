@@ -1,0 +1,90 @@
+"""What the evaluation commands share: running tasks with progress, and showing the figures."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sofar_agent.agent.run_folder import RUN_FILE
+from sofar_agent.agent.vlm import describe_planner
+from sofar_agent.app.output import say
+from sofar_agent.app.report import render_page, write_report
+from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.evals.episode import Conditions, Record
+from sofar_agent.evals.metrics import summarise
+from sofar_agent.evals.oracle import ORACLES
+from sofar_agent.evals.runner import RUNS, Play, Workers, run_tasks
+from sofar_agent.evals.task import Task
+
+PAGE = "index.html"
+
+
+def chosen_oracles(given: Sequence[str] | None) -> tuple[str, ...]:
+    names = sorted({name.strip() for text in given or () for name in text.split(",")})
+    for name in names:
+        if name not in ORACLES:
+            raise InputError(unknown_name("oracle", name, ORACLES))
+    return tuple(names)
+
+
+def evaluate(
+    title: str,
+    tasks: Sequence[Task],
+    play: Play,
+    conditions: Conditions,
+    about: Mapping[str, Any],
+    out: Path | None,
+    workers: Workers,
+) -> dict[str, Any]:
+    """Returns the command's JSON fields. `about` holds what chose the tasks."""
+    settings = {**about, "planner": describe_planner(conditions.settings), **conditions.describe()}
+    title += f" (oracle: {', '.join(conditions.oracles)})" if conditions.oracles else ""
+    folder = out or Path("runs") / f"eval-{about['name']}-{datetime.now():%Y%m%d-%H%M%S}"
+    say(f"{title}. Planner: {settings['planner']}. To resume, run again with --out {folder}")
+    finished: list[Record] = []
+
+    def show(record: Record) -> None:
+        finished.append(record)
+        verdict = "ok" if record["success"] else f"FAILED ({record['stage']})"
+        say(
+            f"{len(finished):>4}/{len(tasks)}  {record['id']}  {verdict}  {record['instruction']}",
+            None if record["success"] else "red",
+        )
+
+    records = run_tasks(tasks, play, settings, folder, workers, show)
+    metrics = summarise(records)
+    _write_page(folder, title, settings, metrics, records)
+    for name, figure in {**metrics["tracks"], "all": metrics}.items():
+        low, high = figure["interval"]
+        say(f"{name:>12}  {figure['successes']} of {figure['episodes']}  (95%: {low:.0%} to {high:.0%})")
+    say(f"False claims: {metrics['false_claims']} of {metrics['claims']}")
+    say(
+        "Failures by stage: "
+        + (", ".join(f"{k} {n}" for k, n in metrics["failures_by_stage"].items()) or "none")
+    )
+    say(f"Report: {folder / PAGE}")
+    return {
+        "title": title,
+        "metrics": metrics,
+        "episodes": records,
+        "settings": settings,
+        "report": str(folder / PAGE),
+    }
+
+
+def _write_page(
+    folder: Path,
+    title: str,
+    settings: Mapping[str, Any],
+    metrics: Mapping[str, Any],
+    records: Sequence[Record],
+) -> None:
+    links = {
+        record["id"]: write_report(folder / RUNS / record["id"]).relative_to(folder).as_posix()
+        for record in records
+        if not record["success"] and (folder / RUNS / record["id"] / RUN_FILE).exists()
+    }
+    page = render_page(
+        "evaluation.html", title=title, settings=settings, metrics=metrics, records=records, links=links
+    )
+    (folder / PAGE).write_text(page, encoding="utf-8", errors="replace")

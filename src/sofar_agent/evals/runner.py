@@ -1,0 +1,133 @@
+"""Running an evaluation's episodes: resumable, on local workers or a Ray cluster."""
+
+import json
+import multiprocessing
+import os
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sofar_agent.errors import InputError
+from sofar_agent.evals.episode import Record
+from sofar_agent.evals.task import Task
+
+FORMAT_VERSION = 1
+SETTINGS_FILE, EPISODES_FILE, RUNS = "settings.json", "episodes.jsonl", "runs"
+
+Play = Callable[[Task, Path | None], Record]
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int = 1
+
+
+def run_tasks(
+    tasks: Sequence[Task],
+    play: Play,
+    settings: Mapping[str, Any],
+    folder: Path,
+    workers: Workers,
+    done: Callable[[Record], None],
+) -> list[Record]:
+    """Episodes that the folder holds already are not run again. `done` hears of every one."""
+    _claim(folder, settings)
+    records = {record["id"]: record for record in read_episodes(folder)}
+    # Written anew, so that a line cut off by a kill does not spoil the next.
+    draft = folder / f"{EPISODES_FILE}.draft"
+    draft.write_text("".join(json.dumps(record) + "\n" for record in records.values()), encoding="utf-8")
+    draft.replace(folder / EPISODES_FILE)
+    for task in tasks:
+        if task.id in records:
+            done(records[task.id])
+    waiting = [task for task in tasks if task.id not in records]
+    with (folder / EPISODES_FILE).open("a", encoding="utf-8") as lines:
+        for record in _play_all(waiting, play, folder / RUNS, workers):
+            records[record["id"]] = record
+            print(json.dumps(record), file=lines, flush=True)
+            done(record)
+    return [records[task.id] for task in tasks]
+
+
+def read_episodes(folder: Path) -> list[Record]:
+    path = folder / EPISODES_FILE
+    whole_lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    try:
+        return [json.loads(line) for line in whole_lines if line.strip()]
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}). Mend that line, or use another folder.") from error
+
+
+def _claim(folder: Path, settings: Mapping[str, Any]) -> None:
+    wanted, path = (
+        json.loads(json.dumps({"format_version": FORMAT_VERSION, **settings})),
+        folder / SETTINGS_FILE,
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        path.write_text(json.dumps(wanted, indent=1), encoding="utf-8")
+        return
+    try:
+        stored = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is not from an evaluation. Choose another --out.") from error
+    # A setting that is newer than the folder cannot have differed in it.
+    if differing := [key for key in stored if stored[key] != wanted.get(key)]:
+        raise InputError(f"{folder} holds an evaluation with another {differing[0]}. Choose another --out.")
+
+
+def _play_all(tasks: Sequence[Task], play: Play, runs: Path, workers: Workers) -> Iterator[Record]:
+    if workers.count == 1:
+        yield from (_play_one(task, play, runs) for task in tasks)
+        return
+    survivors = []
+    for task, record in _in_processes(tasks, play, runs, workers.count):
+        if record is None:
+            survivors.append(task)
+        else:
+            yield record
+    # A worker that dies takes every waiting episode with it, so each is tried alone to find the one at fault.
+    for survivor in survivors:
+        for task, record in _in_processes([survivor], play, runs, 1):
+            yield record or _crashed(task, "The worker process died.")
+
+
+def _in_processes(
+    tasks: Sequence[Task], play: Play, runs: Path, count: int
+) -> Iterator[tuple[Task, Record | None]]:
+    os.environ["OMP_NUM_THREADS"] = str(max(1, (os.cpu_count() or 1) // count))
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"))
+    try:
+        futures = {pool.submit(_play_one, task, play, runs): task for task in tasks}
+        for future in as_completed(futures):
+            yield (
+                futures[future],
+                None if isinstance(future.exception(), BrokenProcessPool) else future.result(),
+            )
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _play_one(task: Task, play: Play, runs: Path | None) -> Record:
+    try:
+        record = _heading(task) | play(task, runs and runs / task.id)
+    except InputError:
+        raise
+    except Exception:  # A crash is a counted failure, whatever its cause.
+        return _crashed(task, traceback.format_exc(limit=-4))
+    if record["status"] == "stopped":
+        raise KeyboardInterrupt
+    return record
+
+
+def _heading(task: Task) -> Record:
+    return {"id": task.id, "track": task.track, "instruction": task.instruction}
+
+
+def _crashed(task: Task, message: str) -> Record:
+    outcome = {"success": False, "claimed": False, "stage": "crash", "faults": [], "status": "failed"}
+    return _heading(task) | outcome | {"message": message, "attempts": 0, "model_turns": 0, "seconds": {}}

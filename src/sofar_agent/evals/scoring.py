@@ -1,0 +1,97 @@
+"""Strict scoring, on true poses. It shares no thresholds with the agent's own checks."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sofar_agent.evals.task import Wanted
+from sofar_agent.hardware.sim.truth import TrueObject
+from sofar_agent.spatial.poses import UP, angle_between, transform
+from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.words import SIDES, Viewer
+
+SETTLE_S = 1.0
+SIDE_CONE_RAD = np.radians(45)
+MAX_GAP_M = 0.15
+MIDDLE_M = 0.05
+DIRECTION_RAD = np.radians(20)
+STAY_M = 0.15
+DISTURBED_M = 0.02
+REST_M_S = 0.01
+FRONT_VIEWER = Viewer(np.array([1.0, 0.0, 0.0]))
+
+Snapshot = Mapping[str, TrueObject]
+
+
+def faults(wanted: Wanted, start: Snapshot, end: Snapshot, viewer: Viewer = FRONT_VIEWER) -> list[str]:
+    """Every way in which the end state falls short. An empty list is a success."""
+    moved = end["0"]
+    found = position_faults(wanted, start, end, viewer) + direction_faults(wanted, start["0"], moved, viewer)
+    if any(
+        np.linalg.norm(end[key].shape.center - start[key].shape.center) > DISTURBED_M
+        for key in end
+        if key != "0"
+    ):
+        found.append("another object moved")
+    if moved.speed_m_s > REST_M_S:
+        found.append("not at rest")
+    if "robot" in moved.touches:
+        found.append("still in the gripper")
+    return found
+
+
+def position_faults(
+    wanted: Wanted, start: Snapshot, end: Snapshot, viewer: Viewer = FRONT_VIEWER
+) -> list[str]:
+    moved, references = end["0"], [end[str(n + 1)] for n in range(wanted.references)]
+    center = moved.shape.center
+    if wanted.relation is None:
+        return ["strayed"] * bool(np.linalg.norm(center - start["0"].shape.center) > STAY_M)
+    if wanted.relation == "on":
+        return ["not on it"] * bool(
+            moved.touches != {"1"} or bool(moved.shape.bottom < references[0].shape.bottom + 0.001)
+        )
+    if wanted.relation == "in":
+        return ["not in it"] * bool(not _is_inside(moved, references[0]))
+    found = ["not on the same support"] * bool(not moved.touches & (references[0].touches - {"0", "robot"}))
+    if wanted.relation in SIDES:
+        return found + _side_faults(moved.shape, references[0].shape, wanted.relation, viewer)
+    middle = np.mean([reference.shape.center for reference in references], axis=0)
+    return found + ["off the middle"] * bool(np.linalg.norm((center - middle)[:2]) > MIDDLE_M)
+
+
+def direction_faults(
+    wanted: Wanted, start: TrueObject, end: TrueObject, viewer: Viewer = FRONT_VIEWER
+) -> list[str]:
+    if not wanted.directions:
+        has_top = "top" in {**start.model.directions, **start.model.texture_directions}
+        stood = has_top and _error_rad(start, "top", "up", viewer) < DIRECTION_RAD
+        return ["no longer upright"] * bool(stood and _error_rad(end, "top", "up", viewer) > DIRECTION_RAD)
+    misses = [
+        _error_rad(end, phrase, heading, viewer) > DIRECTION_RAD for phrase, heading in wanted.directions
+    ]
+    return ["wrong direction"] * any(misses)
+
+
+def _error_rad(item: TrueObject, phrase: str, heading: str, viewer: Viewer) -> float:
+    if heading == "horizontal":
+        return min(abs(angle_between(label, UP) - np.pi / 2) for label in item.labels(phrase))
+    return min(angle_between(label, viewer.axis(heading)) for label in item.labels(phrase))
+
+
+def _side_faults(moved: Shape, reference: Shape, side: str, viewer: Viewer) -> list[str]:
+    axis, offset = viewer.axis(side), (moved.center - reference.center) * (1, 1, 0)
+    if offset @ axis <= reference.extent(axis) or angle_between(offset, axis) > SIDE_CONE_RAD:
+        return ["wrong side"]
+    return ["too far"] * bool(moved.gap(reference) >= MAX_GAP_M)
+
+
+def _is_inside(moved: TrueObject, container: TrueObject) -> bool:
+    """The cavity lies under the rim's outline and above the container's base."""
+    lowest = moved.shape.vertices[moved.shape.vertices[:, 2].argmin()]
+    points = transform(container.mesh_to_world, np.concatenate(container.model.pieces))
+    rim = Shape.of(points[points[:, 2] > container.shape.top - 0.01])
+    return (
+        bool(container.shape.bottom + 0.0005 < lowest[2] < rim.top and rim.covers(lowest) > 0)
+        and "table" not in moved.touches
+    )

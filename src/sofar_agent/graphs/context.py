@@ -1,0 +1,69 @@
+"""What the model is shown: the history within a budget, with pictures put in at the last moment."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
+
+from sofar_agent.prompts import prompt
+from sofar_agent.runtime.log import Picture
+
+
+@dataclass(frozen=True)
+class Budget:
+    max_turns: int = 12
+    """For one subtask."""
+    max_pictures: int = 2
+    max_context_chars: int = 40_000
+
+
+def brief(kind: str, text: str, *, pictures: Sequence[int] = (), **facts: Any) -> HumanMessage:
+    """A message from the graph. Its metadata stays on this machine, and is what the offline planner reads."""
+    return HumanMessage(text, response_metadata={"brief": kind, "pictures": list(pictures), **facts})
+
+
+def image_part(jpeg: bytes) -> dict[str, Any]:
+    return {
+        "type": "image_url",
+        "image_url": {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"},
+    }
+
+
+def context(messages: Sequence[AnyMessage], pictures: Sequence[Picture], budget: Budget) -> list[AnyMessage]:
+    kept = _pruned(messages, budget.max_context_chars)
+    numbers = [number for message in kept for number in message.response_metadata.get("pictures", ())]
+    shown = set(
+        numbers[len(numbers) - budget.max_pictures :] if len(numbers) > budget.max_pictures else numbers
+    )
+    result: list[AnyMessage] = [SystemMessage(prompt("system"))]
+    for message in kept:
+        parts: list[str | dict[str, Any]] = []
+        for number in message.response_metadata.get("pictures", ()):
+            if number in shown:
+                parts += [
+                    {"type": "text", "text": f"{pictures[number].caption}:"},
+                    image_part(pictures[number].jpeg),
+                ]
+        if parts:
+            text = [{"type": "text", "text": message.text}] if message.text else []
+            result.append(message.model_copy(update={"content": [*text, *parts]}))
+        elif message.text or not isinstance(message, HumanMessage):
+            result.append(message)
+    return result
+
+
+def _pruned(messages: Sequence[AnyMessage], max_chars: int) -> list[AnyMessage]:
+    """Drop the oldest turns, each with its replies. The request, the present step and the last turn stay."""
+    starts = [index for index, message in enumerate(messages) if isinstance(message, AIMessage)]
+    steps = [i for i, message in enumerate(messages) if message.response_metadata.get("brief") == "subtask"]
+    kept = list(messages)
+    for start in starts[1:]:
+        if (
+            sum(len(message.text) + len(str(getattr(message, "tool_calls", ""))) for message in kept)
+            <= max_chars
+        ):
+            break
+        kept = [messages[0], *(messages[index] for index in steps[-1:] if index < start), *messages[start:]]
+    return kept

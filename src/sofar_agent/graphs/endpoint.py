@@ -1,0 +1,48 @@
+"""One request to the planner, with its failures put in plain words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage
+from langchain_core.runnables import Runnable
+
+from sofar_agent.errors import EndpointError, SofarError
+from sofar_agent.runtime.log import RunLog
+
+MAX_DETAIL_CHARS = 240
+
+
+def ask(model: Runnable[Any, AIMessage], messages: Sequence[AnyMessage], log: RunLog) -> AIMessage:
+    with log.stage("model"), log.event("model", "planner") as event:
+        try:
+            reply = model.invoke(list(messages))
+        except SofarError:
+            raise
+        except Exception as error:  # Any LangChain chat model may sit here, each with its own errors.
+            event.error = _explain(error, log)
+            raise EndpointError(event.error) from None
+        event.result = {"text": log.redact(reply.text), "calls": [call["name"] for call in reply.tool_calls]}
+    return reply
+
+
+def _explain(error: Exception, log: RunLog) -> str:
+    status, request = getattr(error, "status_code", None), getattr(error, "request", None)
+    url = getattr(request, "url", None)
+    place = f"The model endpoint at {url.scheme}://{url.netloc.decode()}" if url is not None else "The model"
+    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+    if status in (401, 403):
+        return (
+            f"{place} refused the key (status {status}). Set SOFAR_API_KEY or OPENAI_API_KEY to a valid one."
+        )
+    if "Timeout" in kinds:
+        return f"{place} did not answer in time. Check the server, or raise SOFAR_TIMEOUT_S."
+    if "Connection" in kinds:
+        return f"{place} cannot be reached. Start the server, or check --base-url."
+    detail = log.redact(" ".join(str(getattr(error, "body", None) or error).split()))
+    advice = {
+        400: "If it limits pictures or context, lower SOFAR_MAX_PICTURES or SOFAR_MAX_CONTEXT_CHARS.",
+        404: "Check --model, and that --base-url ends in /v1.",
+        429: "Wait, or check the account's quota.",
+    }.get(status or 0, "Check that --base-url is an OpenAI-compatible chat endpoint, and read its log.")
+    cause = f"status {status}" if status else type(error).__name__
+    return f"{place} failed ({cause}: {detail[:MAX_DETAIL_CHARS]}). {advice}"

@@ -1,0 +1,126 @@
+"""Running the calls in one model message: in order, once each, and none after a failure."""
+
+import json
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+
+from sofar_agent.errors import AmbiguousError, StoppedError, TaskError
+from sofar_agent.graphs.context import brief
+from sofar_agent.graphs.control import CONTROLS, PlanSubtasks, ReportProblem
+from sofar_agent.graphs.state import Problem, State
+from sofar_agent.prompts import prompt
+from sofar_agent.tools.acting import Outcome
+from sofar_agent.tools.base import BadCallError, Toolbox, parse_arguments
+
+MAX_REPEATS = 3
+SKIPPED = "Not run, because an earlier call in this message failed or ended the step."
+
+
+def problem_of(error: TaskError) -> Problem:
+    kind = (
+        "question"
+        if isinstance(error, AmbiguousError)
+        else "failed"
+        if isinstance(error, BadCallError)
+        else "cannot"
+    )
+    return {"kind": kind, "stage": error.stage, "message": str(error)}  # type: ignore[typeddict-item]
+
+
+class Batch:
+    """One message's calls, and the changes that they make to the state."""
+
+    def __init__(self, box: Toolbox, state: State) -> None:
+        self._box, self._state = box, state
+        self._update = State(attempted=None)
+        self._after: list[AnyMessage] = []
+        self._halted = False
+
+    def run(self, message: AIMessage) -> State:
+        log, replies = self._box.cell.log, []
+        first_picture = len(log.pictures)
+        for broken in message.invalid_tool_calls:
+            error = BadCallError(
+                f"The arguments of {broken['name']} are not a JSON object. Send the call again."
+            )
+            replies.append(ToolMessage(self._fail(error), tool_call_id=broken["id"] or "", status="error"))
+        for call in message.tool_calls:
+            was_halted = self._halted
+            text = SKIPPED if was_halted else self._answer(call["name"], call["args"])
+            replies.append(ToolMessage(text, tool_call_id=call["id"] or "", name=call["name"]))
+        # Endpoints take pictures only from the user, and only after every call has its reply.
+        pictures = [brief("pictures", "", pictures=[len(log.pictures) - 1])] * (
+            len(log.pictures) > first_picture
+        )
+        self._update["messages"] = [*replies, *pictures, *self._after]
+        self._stop_if_looping(message)
+        return self._update
+
+    def _answer(self, name: str, arguments: dict[str, Any]) -> str:
+        try:
+            if name in CONTROLS:
+                return self._steer(parse_arguments(name, CONTROLS[name], arguments))
+            result = self._box.call(name, arguments)
+        except TaskError as error:
+            return self._fail(error)
+        except StoppedError as error:
+            self._halted, self._update["ending"] = (
+                True,
+                Problem(kind="stopped", stage="execution", message=str(error)),
+            )
+            return str(error)
+        if name == "compute_transform" or self._box.tools[name].moves:
+            self._update["last_error"] = None
+        if isinstance(result, Outcome):
+            self._update["attempted"], self._halted = result.goal, not (result.success or result.planned_only)
+            return _brief_outcome(result)
+        return result.model_dump_json(exclude_none=True)
+
+    def _fail(self, error: TaskError) -> str:
+        self._halted, self._update["last_error"] = True, problem_of(error)
+        return f"Error: {error}"
+
+    def _steer(self, call: object) -> str:
+        state, self._halted = self._state, True
+        if isinstance(call, ReportProblem):
+            last = self._update.get("last_error") or state["last_error"]
+            stage = "veto" if call.kind == "wrong_result" else last["stage"] if last else "language"
+            kind = "failed" if call.kind == "wrong_result" else call.kind
+            self._update["ending"] = Problem(kind=kind, stage=stage, message=call.message)  # type: ignore[typeddict-item]
+            return "Reported."
+        assert isinstance(call, PlanSubtasks)
+        done = state["subtasks"][: state["current"]]
+        self._update["subtasks"] = subtasks = [*done, *call.steps]
+        self._after.append(subtask_brief(subtasks, len(done)))
+        self._box.cell.log.note("Steps: " + "; ".join(call.steps))
+        return f"Planned {len(call.steps)} steps."
+
+    def _stop_if_looping(self, message: AIMessage) -> None:
+        """The same calls again and again, with no motion between them."""
+        repeats = 0
+        for earlier in reversed(self._state["messages"]):
+            if earlier.response_metadata.get("brief") not in (None, "pictures", "subtask"):
+                break
+            repeats += isinstance(earlier, AIMessage) and _signature(earlier) == _signature(message)
+        if repeats >= MAX_REPEATS and self._state["turns"] >= MAX_REPEATS and not self._update["attempted"]:
+            last = self._update.get("last_error")
+            cause = f" Each time: {last['message']}" if last else " Try a more capable model."
+            text = f"The model made the same call {repeats} times.{cause}"
+            self._update.setdefault("ending", Problem(kind="failed", stage="model", message=text))
+
+
+def subtask_brief(subtasks: list[str], index: int) -> AnyMessage:
+    text = prompt("subtask", number=index + 1, count=len(subtasks), subtask=subtasks[index])
+    return brief("subtask", text, sentence=subtasks[index])
+
+
+def _brief_outcome(outcome: Outcome) -> str:
+    checks = [f"{'ok' if check.ok else 'FAILED'}: {check}" for check in outcome.checks]
+    return json.dumps({**outcome.model_dump(exclude_none=True), "checks": checks})
+
+
+def _signature(message: AIMessage) -> list[tuple[str | None, Any]]:
+    return [(c["name"], c["args"]) for c in message.tool_calls] + [
+        (c["name"], None) for c in message.invalid_tool_calls
+    ]

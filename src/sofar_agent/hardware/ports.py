@@ -1,0 +1,98 @@
+"""The ports behind which every robot sits, simulated or real. Everything is in the world frame."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from types import TracebackType
+from typing import Protocol
+
+from sofar_agent.motion.hands import EffectorCommand
+from sofar_agent.motion.robot_model import RobotModel
+from sofar_agent.motion.timing import Trajectory
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.scene_graph import Workspace
+
+
+class Arm(Protocol):
+    @property
+    def model(self) -> RobotModel: ...
+
+    def joints(self) -> Array: ...
+
+    def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
+        """Return once the arm is still. Ask `keep_going` many times a second, and halt when it says no.
+
+        An arm that takes steps of its tool rather than joint targets gets them from the model's kinematics.
+        """
+        ...
+
+    def force(self) -> Array | None:
+        """The force on the tool in newtons, up to a constant offset. None if the arm cannot feel it."""
+        ...
+
+    def stop(self) -> None:
+        """Hold the present position."""
+        ...
+
+
+@dataclass(frozen=True)
+class EffectorState:
+    joints: tuple[float, ...]
+    holding: bool
+
+
+class EndEffector(Protocol):
+    def command(self, command: EffectorCommand) -> None:
+        """Return once it is done. Repeating a command is no error."""
+        ...
+
+    def state(self) -> EffectorState: ...
+
+
+class Base(Protocol):
+    def base_to_world(self) -> Array: ...
+
+    def drive(self, forward_m_s: float, left_m_s: float, turn_rad_s: float) -> None:
+        """Keep this velocity until the next call."""
+        ...
+
+
+class Camera(Protocol):
+    @property
+    def camera_to_tcp(self) -> Array | None:
+        """How it is mounted on the hand. None if the arm does not move it."""
+        ...
+
+    def capture(self, width: int | None = None) -> Frame:
+        """A fresh frame. `width` says that a smaller one would do."""
+        ...
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+    def sleep(self, seconds: float) -> None:
+        """Let the world run on."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    """One body's ports. A tool is offered only where those it needs exist."""
+
+    name: str
+    cameras: Mapping[str, Camera]
+    clock: Clock
+    workspace: Workspace
+    arm: Arm | None = None
+    effector: EndEffector | None = None
+    base: Base | None = None
+    close: Callable[[], None] = field(default=lambda: None)
+
+    def __enter__(self) -> "Robot":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()

@@ -1,0 +1,117 @@
+"""The MuJoCo world: a robot, a table and free objects, which move by contact forces alone."""
+
+from collections.abc import Callable, Sequence
+
+import mujoco
+import numpy as np
+
+from sofar_agent.errors import InputError
+from sofar_agent.hardware.sim.scenes import SceneObject
+from sofar_agent.spatial.poses import UP, Array, make_pose, quat_xyzw, shifted, transform
+from sofar_agent.spatial.shapes import convex_hull
+
+TIMESTEP_S = 0.002
+TABLE_X_M, TABLE_Y_M = (-0.25, 1.0), (-0.65, 0.65)
+FLOOR_Z_M = -0.75
+FRICTION = (0.9, 0.004, 0.0003)
+"""Sliding, and the arms in metres of twisting and rolling friction. Without the last, a can rolls for ever."""
+STIFF_CONTACT = {"solref": (0.004, 1.0), "solimp": (0.98, 0.999, 0.001, 0.5, 2)}
+"""MuJoCo's default lets a gripper sink centimetres into a light object."""
+SETTLING_SPEED_M_S = 0.25
+MAX_SETTLING_S = 8.0
+REST_SPEED_M_S = 0.002
+MAX_OVERLAP_M = 0.01
+
+
+class World:
+    """Also the robot's `Clock`: time passes only while it steps."""
+
+    def __init__(self, spec: mujoco.MjSpec, objects: Sequence[SceneObject]) -> None:
+        self.objects = tuple(objects)
+        self.on_step: list[Callable[[], None]] = []
+        """Called after each batch of steps, for whoever watches or disturbs the world."""
+        option = spec.option
+        option.timestep, option.cone = TIMESTEP_S, mujoco.mjtCone.mjCONE_ELLIPTIC
+        option.impratio, option.noslip_iterations = 10, 3
+        _add_furniture(spec)
+        for index, item in enumerate(objects):
+            _add_object(spec, f"object {index}", item)
+        self.model = spec.compile()
+        self.data = mujoco.MjData(self.model)
+        self.bodies = [self.model.body(f"object {index}").id for index in range(len(objects))]
+        self._first_dof = self.model.nv - 6 * len(objects)
+
+    def now(self) -> float:
+        return float(self.data.time)
+
+    def sleep(self, seconds: float) -> None:
+        mujoco.mj_step(self.model, self.data, max(1, round(seconds / TIMESTEP_S)))
+        for hook in self.on_step:
+            hook()
+
+    def body_to_world(self, body: int) -> Array:
+        return make_pose(self.data.xmat[body].reshape(3, 3), self.data.xpos[body])
+
+    @property
+    def object_velocities(self) -> Array:
+        """A view, (N, 6): linear in the world frame, then angular in the object's."""
+        return self.data.qvel[self._first_dof :].reshape(-1, 6)
+
+    def settle(self) -> None:
+        """Let the objects come to rest gently, so that one given a little high does not bounce over."""
+        mujoco.mj_forward(self.model, self.data)
+        self._refuse_overlaps()
+        velocities, calm_s = self.object_velocities, 0.0
+        while calm_s < 0.15 and self.data.time < MAX_SETTLING_S:
+            mujoco.mj_step(self.model, self.data, 5)
+            velocities[:, :3] = np.clip(velocities[:, :3], -SETTLING_SPEED_M_S, SETTLING_SPEED_M_S)
+            velocities[:, 3:] *= 0.95
+            still = np.all(np.abs(velocities) * (1, 1, 1, 0.05, 0.05, 0.05) < REST_SPEED_M_S)
+            calm_s = calm_s + 5 * TIMESTEP_S if still else 0.0
+        for item, body in zip(self.objects, self.bodies, strict=True):
+            if self.data.xipos[body, 2] < -0.02:
+                raise InputError(
+                    f"The object {item.id!r} fell off the table, which spans x {TABLE_X_M[0]} to {TABLE_X_M[1]} m "
+                    f"and y {TABLE_Y_M[0]} to {TABLE_Y_M[1]} m. Change its position."
+                )
+        self.data.time = 0.0
+
+    def _refuse_overlaps(self) -> None:
+        names = {
+            body: f"the object {item.id!r}" for item, body in zip(self.objects, self.bodies, strict=True)
+        }
+        for geoms, distance in zip(self.data.contact.geom, self.data.contact.dist, strict=True):
+            bodies = self.model.geom_bodyid[geoms]
+            if distance < -MAX_OVERLAP_M and any(body in names for body in bodies):
+                first, second = (names.get(body, "the robot") for body in bodies)
+                raise InputError(f"In the scene, {first} and {second} overlap. Move one of them.")
+
+
+def _add_furniture(spec: mujoco.MjSpec) -> None:
+    half = (np.ptp(TABLE_X_M) / 2, np.ptp(TABLE_Y_M) / 2, 0.05)
+    middle = (np.mean(TABLE_X_M), np.mean(TABLE_Y_M), -half[2])
+    common = {"friction": FRICTION, **STIFF_CONTACT}
+    spec.worldbody.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_BOX, size=half, pos=middle, **common)
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(3, 3, 1), pos=(0, 0, FLOOR_Z_M), **common)
+
+
+def _add_object(spec: mujoco.MjSpec, name: str, item: SceneObject) -> None:
+    pieces = item.model.pieces
+    # A mesh's origin may be anywhere in it, so one that starts partly in the table is lifted out.
+    sunk_m = max(0.0, -transform(item.mesh_to_world, np.concatenate(pieces))[:, 2].min())
+    pose = shifted(item.mesh_to_world, UP * sunk_m)
+    body = spec.worldbody.add_body(name=name, pos=pose[:3, 3], quat=np.roll(quat_xyzw(pose), 1))
+    body.add_freejoint()
+    volumes = np.array([convex_hull(piece).volume for piece in pieces])
+    for index, (piece, share) in enumerate(zip(pieces, volumes / volumes.sum(), strict=True)):
+        mesh = spec.add_mesh(
+            name=f"{name} {index}", uservert=piece.ravel(), maxhullvert=max(32, 400 // len(pieces))
+        )
+        body.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_MESH,
+            meshname=mesh.name,
+            mass=item.model.mass_kg * share,
+            condim=6,
+            friction=FRICTION,
+            **STIFF_CONTACT,
+        )

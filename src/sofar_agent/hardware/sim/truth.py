@@ -1,0 +1,66 @@
+"""What only the simulator knows. For scoring, reports and training data: the agent never imports this."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sofar_agent.hardware.ports import Robot
+from sofar_agent.hardware.sim.object_model import ObjectModel
+from sofar_agent.hardware.sim.physics import World
+from sofar_agent.spatial.poses import Array, quat_xyzw
+from sofar_agent.spatial.shapes import Shape
+
+TOUCH_M = 0.0005
+
+
+@dataclass(frozen=True, eq=False)
+class TrueObject:
+    model: ObjectModel
+    mesh_to_world: Array
+    speed_m_s: float
+    """Of a point 5 cm from its centre, at most."""
+    touches: frozenset[str]
+    """Object ids, `table` and `robot`."""
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape.of(np.concatenate(self.model.pieces)).moved(self.mesh_to_world)
+
+    def labels(self, phrase: str) -> Array:
+        """Every right answer to a phrase, in the world frame."""
+        return {**self.model.texture_directions, **self.model.directions}[phrase] @ self.mesh_to_world[
+            :3, :3
+        ].T
+
+    def pose_fields(self) -> dict[str, list[float]]:
+        return {
+            "position": self.mesh_to_world[:3, 3].round(6).tolist(),
+            "quat_xyzw": quat_xyzw(self.mesh_to_world).round(6).tolist(),
+        }
+
+
+def world_of(robot: Robot) -> World | None:
+    """None for a real robot."""
+    return robot.clock if isinstance(robot.clock, World) else None
+
+
+def snapshot(world: World) -> dict[str, TrueObject]:
+    names = {0: "table"} | {body: item.id for item, body in zip(world.objects, world.bodies, strict=True)}
+    contacts = world.data.contact
+    pairs = world.model.geom_bodyid[contacts.geom[contacts.dist < TOUCH_M]].tolist()
+    return {
+        item.id: TrueObject(
+            item.model,
+            world.body_to_world(body),
+            float(np.linalg.norm(velocity[:3]) + 0.05 * np.linalg.norm(velocity[3:])),
+            frozenset(names.get(sum(pair) - body, "robot") for pair in pairs if body in pair),
+        )
+        for item, body, velocity in zip(world.objects, world.bodies, world.object_velocities, strict=True)
+    }
+
+
+def knock(world: World, object_id: str, velocity_m_s: Array) -> None:
+    """Strike an object, as a careless hand would."""
+    index = [item.id for item in world.objects].index(object_id)
+    world.object_velocities[index, :3] += velocity_m_s

@@ -1,0 +1,71 @@
+"""End effectors as the planner sees them: a few boxes, and the commands that shape them.
+
+The tool frame (`tcp`) lies between the fingertips. Its z is the way of approach, and jaws close along y.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Protocol
+
+import numpy as np
+
+from sofar_agent.spatial.poses import Array
+
+Box = tuple[tuple[float, float, float], tuple[float, float, float]]
+"""The lowest and the highest corner."""
+
+
+@dataclass(frozen=True)
+class EffectorCommand:
+    joints: tuple[float, ...] = ()
+    """Targets for the effector's own joints: two for a jaw, sixteen for a hand, none for a suction cup."""
+    grip: bool = False
+    """Squeeze or suck, rather than just go there."""
+
+
+class Hand(Protocol):
+    @property
+    def rest(self) -> EffectorCommand:
+        """Its shape when it holds nothing."""
+        ...
+
+    def boxes(self, command: EffectorCommand) -> Array:
+        """The space that it fills under a command, as (B, 2, 3) corners in the tool frame."""
+        ...
+
+
+@dataclass(frozen=True)
+class ParallelJaw:
+    max_width_m: float
+    finger: tuple[Box, ...]
+    """The finger on +y when closed. The other mirrors it."""
+    body: tuple[Box, ...]
+
+    @property
+    def rest(self) -> EffectorCommand:
+        return self.opened(self.max_width_m)
+
+    @property
+    def closed(self) -> EffectorCommand:
+        return EffectorCommand((0.0, 0.0), grip=True)
+
+    def opened(self, width_m: float) -> EffectorCommand:
+        half = float(min(width_m, self.max_width_m)) / 2
+        return EffectorCommand((half, half))
+
+    def boxes(self, command: EffectorCommand) -> Array:
+        finger = np.array(self.finger) + np.array([0, command.joints[0], 0])
+        return np.concatenate([finger, np.sort(finger * (1, -1, 1), axis=1), np.array(self.body)])
+
+
+def box_corners(boxes: Array) -> Array:
+    """(8 B, 3) corners of (B, 2, 3) boxes."""
+    ends = np.array(list(product((0, 1), repeat=3)))
+    return boxes[:, ends, np.arange(3)].reshape(-1, 3)
+
+
+def clearance(boxes: Array, tcp_to_world: Array, points: Array) -> float:
+    """How far the nearest of the world points is from the hand; negative if one is inside it."""
+    local = ((points - tcp_to_world[:3, 3]) @ tcp_to_world[:3, :3]).T
+    beyond = np.maximum(boxes[:, 0, :, None] - local, local - boxes[:, 1, :, None])
+    return float(beyond.max(axis=1).min(initial=np.inf))

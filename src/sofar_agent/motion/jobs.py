@@ -1,0 +1,156 @@
+"""Planning a whole job: one grasp where that serves, else two with a stable rest between them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from sofar_agent.errors import NoGraspError, NoPathError
+from sofar_agent.motion.collision import Situation
+from sofar_agent.motion.grasps import Grasp, Grasper
+from sofar_agent.motion.kinematics import Kinematics
+from sofar_agent.motion.pairing import OVERSHOOT_M, Pair, PairSearch
+from sofar_agent.motion.paths import find_path
+from sofar_agent.motion.placement import Placement, place_rests
+from sofar_agent.motion.rests import other_sides, spins
+from sofar_agent.motion.timing import Trajectory, time_corners, time_curve
+from sofar_agent.spatial.goals import Goal, PositionGoal
+from sofar_agent.spatial.poses import UP, Array, angle_between, invert
+from sofar_agent.spatial.scene_graph import SceneGraph
+
+APPROACH_SPEED_M_S = 0.12
+LOWERING_SPEED_M_S = 0.04
+MAX_REGRASP_SIDES = 5
+REGRASP_TRIALS = 25
+PATH_TRIALS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The first pick and place of a job. A regrasp is planned again after a look at how the object came to lie."""
+
+    pair: Pair
+    search: PairSearch
+    then: Pair | None = None
+    """The second pick and place that was shown to be possible, if one is needed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Transfer:
+    """One pick and place, timed."""
+
+    choice: Choice
+    reach: Trajectory
+    approach: Trajectory
+    lift: Trajectory
+    carry: Trajectory
+    lower: Trajectory
+    press: Trajectory | None
+    """The last few millimetres, for an arm that feels contact."""
+
+    @property
+    def duration_s(self) -> float:
+        return sum(move.duration_s for move in (self.reach, self.approach, self.lift, self.carry, self.lower))
+
+
+def choices(
+    kinematics: Kinematics,
+    grasper: Grasper,
+    graph: SceneGraph,
+    key: int,
+    placements: Sequence[Placement],
+    avoid: Sequence[Grasp] = (),
+) -> Iterator[Choice]:
+    """Ways to do the job, best first. Raises NoGraspError if there is none. `avoid` holds failed grasps."""
+    body = graph.bodies[key]
+    for other, load in graph.others(key).items():
+        if graph.support_of(other) == key:
+            raise NoGraspError(f"The {load.label} rests on or in the {body.label}. Move it away first.")
+    grasps = [_doubted(grasp, avoid) for grasp in grasper.propose(body, kinematics.robot.hand)]
+    search, found = PairSearch(kinematics, graph, key, grasps), False
+    for pair in search.pairs(placements):
+        found = True
+        yield Choice(pair, search)
+    for choice in _regrasps(search, grasper, placements) if search.grasps else ():
+        found = True
+        yield choice
+    if found:
+        return
+    if not search.rejections:
+        size = " x ".join(f"{100 * side:.0f}" for side in body.shape.size)
+        raise NoGraspError(
+            f"The gripper has no grasp of the {body.label} ({size} cm) that lets it be put down that way. "
+            "Ask for another pose, or another object."
+        )
+    raise NoGraspError(
+        f"No grasp of the {body.label} allows this: mostly {search.rejections.most_common(1)[0][0]}. "
+        "Make room, or choose a place nearer the middle of the table."
+    )
+
+
+def plan_transfer(options: Iterator[Choice], start: Array) -> Transfer:
+    """Paths for the first choice that has them."""
+    for choice in islice(options, PATH_TRIALS):
+        pair, world, kinematics = choice.pair, choice.search.world, choice.search.kinematics
+        robot, limits, grasp = kinematics.robot, kinematics.limits, pair.grasp
+        loaded = Situation(grasp.ready, invert(grasp.tcp_to_world), held=True)
+        carry = find_path(world, limits, pair.pick.up[-1], pair.place.up[-1], loaded)
+        if carry is None:
+            continue
+        reach = find_path(
+            world, limits, kinematics.within_limits(start), pair.pick.back[-1], Situation(grasp.ready)
+        )
+        if reach is None:
+            continue
+        press = None if pair.placement.drop_m else kinematics.line(pair.place.joints, -UP * OVERSHOOT_M)
+        return Transfer(
+            choice,
+            reach=time_corners(robot, reach),
+            approach=time_line(kinematics, pair.pick.back[::-1]),
+            lift=time_line(kinematics, pair.pick.up),
+            carry=time_corners(robot, carry),
+            lower=time_line(kinematics, pair.place.up[::-1], LOWERING_SPEED_M_S),
+            press=None if press is None else time_line(kinematics, press, LOWERING_SPEED_M_S / 2),
+        )
+    raise NoPathError(
+        "No collision-free path joins the grasp and the placement. Clear the space around the arm."
+    )
+
+
+def time_line(kinematics: Kinematics, path: Array, speed_m_s: float = APPROACH_SPEED_M_S) -> Trajectory:
+    ends = [kinematics.tcp_to_world(joints)[:3, 3] for joints in (path[0], path[-1])]
+    return time_curve(kinematics.robot, path, float(np.linalg.norm(ends[1] - ends[0])) / speed_m_s)
+
+
+def _doubted(grasp: Grasp, failed: Sequence[Grasp]) -> Grasp:
+    for other in failed:
+        near = np.linalg.norm(grasp.tcp_to_world[:3, 3] - other.tcp_to_world[:3, 3]) < 0.02
+        if near and abs(grasp.tcp_to_world[:3, 1] @ other.tcp_to_world[:3, 1]) > 0.9:
+            return Grasp(grasp.tcp_to_world, grasp.score / 5, grasp.ready, grasp.close)
+    return grasp
+
+
+def _regrasps(first: PairSearch, grasper: Grasper, placements: Sequence[Placement]) -> Iterator[Choice]:
+    graph, key, kinematics = first.graph, first.key, first.kinematics
+    body = graph.bodies[key]
+    final_down = placements[0].change[:3, :3].T @ -UP
+    # A side halfway between the two splits the turn evenly.
+    sides = sorted(
+        other_sides(body.shape), key=lambda d: max(angle_between(d, -UP), angle_between(d, final_down))
+    )
+    sides = [-UP, *sides] if angle_between(final_down, -UP) < 0.3 else [*sides[: MAX_REGRASP_SIDES - 1], -UP]
+    parked = Goal(key, (PositionGoal("on"),))
+    for down in sides[:MAX_REGRASP_SIDES]:
+        rests = place_rests(parked, graph, {}, graph.workspace.center, spins(down, 0.0))
+        for pair in islice(first.pairs(rests, REGRASP_TRIALS), 3):
+            change = pair.placement.change
+            resting = graph.with_body(key, body.moved(change))
+            second = PairSearch(
+                kinematics, resting, key, grasper.propose(resting.bodies[key], kinematics.robot.hand)
+            )
+            onward = [Placement(p.change @ invert(change), p.cost, p.support, p.drop_m) for p in placements]
+            if (then := next(second.pairs(onward, REGRASP_TRIALS), None)) is not None:
+                yield Choice(pair, first, then)
+            elif not second.rejections:
+                break

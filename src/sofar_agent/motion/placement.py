@@ -1,0 +1,181 @@
+"""Stable, collision-free target poses that meet a goal, cheapest first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sofar_agent.errors import GoalError
+from sofar_agent.motion.rests import Rest, resting_rotations
+from sofar_agent.spatial.directions import Direction
+from sofar_agent.spatial.goals import Goal
+from sofar_agent.spatial.poses import UP, Array, make_pose, shifted
+from sofar_agent.spatial.relations import (
+    PLANNING_MARGIN,
+    Limit,
+    anchor,
+    describe_direction,
+    position_limits,
+    wanted_support,
+)
+from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
+from sofar_agent.spatial.shapes import Shape
+
+GRID_M = 0.0125
+MIN_GAP_M = 0.006
+ROOMY_GAP_M = 0.04
+"""Nearer than this to a neighbour, fingers start to lack room."""
+PLACES_APART_M = 0.035
+MAX_PLACEMENTS = 150
+DROPS_M = (0.0, 0.02, 0.04, 0.07)
+"""Heights to let go from, when the hand does not fit into a container."""
+AIM_LIMIT_DEG = 18.0
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    change: Array
+    """Takes the object from where it is to where it is released, in the world frame."""
+    cost: float
+    support: int | None = None
+    drop_m: float = 0.0
+
+
+def find_placements(
+    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], start: Array
+) -> list[Placement]:
+    """`start` is the object's centre when the goal was set. Raises GoalError if there is none."""
+    label = graph.bodies[goal.object_id].label
+    rests = resting_rotations(goal, graph, directions)
+    if not rests:
+        wanted = " and ".join(describe_direction(part, graph) for part in goal.directions)
+        raise GoalError(
+            f"The {label} cannot rest with its {wanted}: it would fall over. Ask for another direction."
+        )
+    support = wanted_support(goal, graph)
+    if goal.is_insertion and support is not None and graph.bodies[support].cavity_depth() < MIN_CAVITY_M:
+        holder = graph.bodies[support].label
+        raise GoalError(f"The {holder} has no opening on top. Turn it over first, or put the {label} on it.")
+    placements = place_rests(goal, graph, directions, start, rests)
+    if not placements:
+        raise GoalError(_why_nowhere(goal, graph, start, support))
+    return placements
+
+
+def place_rests(
+    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], start: Array, rests: Sequence[Rest]
+) -> list[Placement]:
+    shape, support = graph.bodies[goal.object_id].shape, wanted_support(goal, graph)
+    centers, placements = _candidate_centers(goal, graph, start), []
+    for rest in rests:
+        turn = make_pose(rest.rotation, shape.center - rest.rotation @ shape.center)
+        turned = shape.moved(turn)
+        limits = position_limits(goal, graph, turned, start, centers)
+        limits += _aim_limits(goal, graph, directions, rest.rotation, centers)
+        costs = sum(limit.cost() + np.where(limit.slack() < 1, np.inf, 0) for limit in limits)
+        costs = costs + _crowding(goal, graph, turned, centers, support)
+        for index in _spread(centers, costs, max(2, min(8, MAX_PLACEMENTS // len(rests)))):
+            level = shifted(turn, np.append(centers[index] - shape.center[:2], 0))
+            placements += _set_down(goal, graph, level, support, rest.cost + costs[index])
+    return sorted(placements, key=lambda placement: placement.cost)[:MAX_PLACEMENTS]
+
+
+def _candidate_centers(goal: Goal, graph: SceneGraph, start: Array) -> Array:
+    """A grid over the table and the points that the goal names, less those that no rotation could save."""
+    space, shape = graph.workspace, graph.bodies[goal.object_id].shape
+    grid = np.stack(np.meshgrid(np.arange(*space.x_m, GRID_M), np.arange(*space.y_m, GRID_M)), axis=-1)
+    named = [point[:2] for part in goal.position if (point := anchor(part, graph, start)) is not None]
+    centers = np.array([*named, shape.center[:2], *grid.reshape(-1, 2)])
+    for limit in position_limits(goal, graph, shape, start, centers):
+        leeway = shape.radius / PLANNING_MARGIN["m"] if limit.unit == "m" else 0
+        centers = np.where((limit.slack() > -leeway)[:, None], centers, np.nan)
+    return centers[space.contains(centers, 0.02)]
+
+
+def _aim_limits(
+    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], rotation: Array, centers: Array
+) -> list[Limit]:
+    limits = []
+    for part in goal.directions:
+        if part.reference is not None:
+            ways = graph.bodies[part.reference].shape.center[:2] - centers
+            ways *= (1 if part.target == "towards" else -1) / (
+                np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9
+            )
+            options = (directions[part.phrase].options @ rotation.T)[:, :2]
+            options /= np.linalg.norm(options, axis=1, keepdims=True) + 1e-9
+            errors = np.degrees(np.arccos(np.clip((ways @ options.T).max(axis=1), -1, 1)))
+            limits.append(Limit(part.phrase, 2 * errors, AIM_LIMIT_DEG + PLANNING_MARGIN["deg"], unit="deg"))
+    return limits
+
+
+def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, support: int | None) -> Array:
+    """The cost of being near other objects or the workspace's edge; infinite where it does not fit."""
+    costs = np.zeros(len(centers))
+    floor = graph.workspace.table_z_m
+    if support is not None:
+        base = graph.bodies[support]
+        floor = base.shape.bottom if goal.is_insertion else base.shape.top - 0.02
+        costs[base.mouth().covers(centers) < min(0.008, base.shape.size[2] / 4)] = np.inf
+    for key, other in graph.others(goal.object_id, support).items():
+        if other.shape.top > floor and (support is None or graph.support_of(support) != key):
+            gaps = turned.gap(other.shape, centers)
+            needed = -np.inf if goal.is_insertion and graph.support_of(key) == support else MIN_GAP_M
+            costs += np.where(gaps < needed, np.inf, 2 * np.clip(1 - gaps / ROOMY_GAP_M, 0, 2))
+    footprint = turned.vertices[:, :2] - turned.center[:2]
+    for corner in (footprint.min(axis=0), footprint.max(axis=0)):
+        costs[~graph.workspace.contains(centers + corner)] = np.inf
+    return costs
+
+
+def _spread(centers: Array, costs: Array, count: int) -> list[int]:
+    """The cheapest few, kept apart so that they are real alternatives."""
+    chosen: list[int] = []
+    while len(chosen) < count and np.isfinite(costs).any():
+        chosen.append(int(costs.argmin()))
+        costs = np.where(
+            np.linalg.norm(centers - centers[chosen[-1]], axis=1) < PLACES_APART_M, np.inf, costs
+        )
+    return chosen
+
+
+def _set_down(
+    goal: Goal, graph: SceneGraph, level: Array, support: int | None, cost: float
+) -> list[Placement]:
+    """Bring the object, already turned and over its place, to the height at which it rests."""
+    placed = graph.bodies[goal.object_id].shape.moved(level)
+    if support is None:
+        return [Placement(shifted(level, UP * (graph.workspace.table_z_m - placed.bottom)), cost)]
+    base = graph.bodies[support]
+    contents = [
+        other.points
+        for key, other in graph.others(goal.object_id).items()
+        if graph.support_of(key) == support
+    ]
+    rise = placed.lift_to_clear(np.concatenate([base.surface, *contents]))
+    if not np.isfinite(rise):
+        return []
+    if not goal.is_insertion:
+        return [Placement(shifted(level, UP * rise), cost, support)]
+    if placed.bottom + rise > base.rim_z() - MIN_CAVITY_M / 2:
+        return []
+    return [
+        Placement(shifted(level, UP * (rise + drop)), cost + 40 * drop, support, drop) for drop in DROPS_M
+    ]
+
+
+def _why_nowhere(goal: Goal, graph: SceneGraph, start: Array, support: int | None) -> str:
+    label, space = graph.bodies[goal.object_id].label, graph.workspace
+    if support is not None:
+        word = "in" if goal.is_insertion else "on"
+        return (
+            f"The {label} does not fit {word} the {graph.bodies[support].label} there. Choose another place."
+        )
+    if len(_candidate_centers(goal, graph, start)) == 0:
+        return (
+            f"No place within the arm's reach meets that goal for the {label}. The workspace is x {space.x_m[0]:g} "
+            f"to {space.x_m[1]:g} m, y {space.y_m[0]:g} to {space.y_m[1]:g} m. Ask for a place inside it."
+        )
+    return (
+        f"There is no room for the {label} there, within the arm's reach. Clear that place or choose another."
+    )

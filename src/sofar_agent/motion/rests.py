@@ -1,0 +1,107 @@
+"""The rotations in which an object can rest and meet its direction goals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sofar_agent.spatial.directions import Direction
+from sofar_agent.spatial.goals import Goal
+from sofar_agent.spatial.poses import UP, Array, angle_between, spin
+from sofar_agent.spatial.relations import direction_error_rad, target_vector
+from sofar_agent.spatial.rotation import align, shortest_rotation
+from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.shapes import Shape
+
+AIM_WITHIN_RAD = np.radians(14)
+"""Leaves a margin to the limit that is checked afterwards."""
+MIN_TIPPING_RAD = np.radians(3)
+SAME_REST_RAD = np.radians(9)
+MAX_RESTS = 5
+FREE_YAWS = np.radians(np.arange(-180, 180, 30))
+FINE_YAWS = np.radians(np.arange(-180, 180, 1))
+AIMING_YAWS = np.radians(np.arange(-180, 180, 10))
+
+
+@dataclass(frozen=True, eq=False)
+class Rest:
+    rotation: Array
+    cost: float
+
+
+def resting_rotations(goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction]) -> list[Rest]:
+    """Whatever spin the goal leaves free is sampled, for the planner to choose from."""
+    shape = graph.bodies[goal.object_id].shape
+    if not goal.directions:
+        lengthwise = [shape.box[0][0], -shape.box[0][0]] if goal.is_insertion else []
+        return [*spins(-UP, 0.0), *(rest for down in lengthwise for rest in spins(down, 2.0))]
+    downs = [(-UP, 0.0), *((down, 1.0) for down in _downs_asked_for(goal, graph, directions))]
+    downs += [
+        (down, 1.2 + 0.1 / tipping) for down, tipping in shape.resting_faces if tipping > MIN_TIPPING_RAD
+    ]
+    rests: list[Rest] = []
+    used: list[Array] = []
+    for down, cost in downs:
+        if len(used) < MAX_RESTS and all(angle_between(down, other) > SAME_REST_RAD for other in used):
+            found = _aimed(goal, graph, directions, down, cost)
+            rests += found
+            used += [down] if found else []
+    return rests
+
+
+def spins(down: Array, cost: float, yaws: Array = FREE_YAWS) -> list[Rest]:
+    """The object with `down` facing the table, turned every way. A smaller turn costs less."""
+    tilt = shortest_rotation(down, -UP)
+    return [Rest(spin(UP, yaw) @ tilt, cost + 0.25 * abs(yaw)) for yaw in yaws]
+
+
+def other_sides(shape: Shape) -> list[Array]:
+    """Well separated ways to rest, other than the present one."""
+    sides = [-UP]
+    for down, tipping in shape.resting_faces:
+        if tipping > 2 * MIN_TIPPING_RAD and all(
+            angle_between(down, other) > np.radians(40) for other in sides
+        ):
+            sides.append(down)
+    return sides[1:]
+
+
+def _downs_asked_for(goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction]) -> list[Array]:
+    """The side that an exact solution puts down. A predicted direction is truer than a hull's noisy facet."""
+    shape = graph.bodies[goal.object_id].shape
+    fixed = [part for part in goal.directions if part.reference is None and part.target != "horizontal"]
+    targets = np.array([target_vector(part, graph, shape.center) for part in fixed])
+    if all(len(directions[part.phrase].options) == 1 for part in fixed) and fixed:
+        downs = [align([directions[part.phrase].vector for part in fixed], targets).rotation.T @ -UP]
+    else:
+        downs = [
+            shortest_rotation(option, target).T @ -UP
+            for part, target in zip(fixed, targets, strict=True)
+            for option in directions[part.phrase].options
+        ]
+    return [down for down in downs if goal.is_insertion or shape.tipping_rad(down) > MIN_TIPPING_RAD]
+
+
+def _aimed(
+    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], down: Array, cost: float
+) -> list[Rest]:
+    """The spins about the vertical that meet the goal with this side down."""
+    tilt, center = shortest_rotation(down, -UP), graph.bodies[goal.object_id].shape.center
+    errors = np.zeros(len(FINE_YAWS))
+    for part in goal.directions:
+        x, y, z = (directions[part.phrase].options @ tilt.T).T
+        cos, sin = np.cos(FINE_YAWS)[:, None], np.sin(FINE_YAWS)[:, None]
+        options = np.stack([cos * x - sin * y, sin * x + cos * y, z + 0 * cos], axis=-1)
+        # Aiming at an object depends on the place as well, so here it only has to be level.
+        target = None if part.reference is not None else target_vector(part, graph, center)
+        errors = np.maximum(errors, direction_error_rad(options, target))
+    if errors.min() > AIM_WITHIN_RAD:
+        return []
+    cost += 6 * errors.min()
+    if errors.max() < AIM_WITHIN_RAD:
+        aims = any(part.reference is not None for part in goal.directions)
+        return spins(down, cost, AIMING_YAWS if aims else FREE_YAWS)
+    # Where the tilt's error hides the spin's, the best spin is the middle of a flat stretch.
+    smooth = sum(np.roll(errors, shift) for shift in range(-15, 16))
+    best = (smooth <= np.roll(smooth, 1)) & (smooth < np.roll(smooth, -1)) & (errors < AIM_WITHIN_RAD)
+    return spins(down, cost, FINE_YAWS[best] if best.any() else FINE_YAWS[[errors.argmin()]])

@@ -1,0 +1,36 @@
+"""Arm postures from which a wrist camera sees an object."""
+
+import numpy as np
+
+from sofar_agent.motion.collision import CollisionWorld, Situation
+from sofar_agent.motion.kinematics import Kinematics
+from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, spin
+from sofar_agent.spatial.shapes import Shape
+
+ELEVATIONS_RAD = np.radians([38, 52, 68])
+"""Low views show the sides that tell which way up a thing is. Higher ones are easier to reach."""
+ROLLS_RAD = np.radians([0, 90, -90, 180])
+MIN_DISTANCE_M = 0.27
+VIEW_CLEARANCE_M = 0.018
+
+
+def view_posture(
+    kinematics: Kinematics,
+    world: CollisionWorld,
+    camera_to_tcp: Array,
+    shape: Shape,
+    azimuth_rad: float,
+    near: Array,
+) -> Array | None:
+    """Joints that put the camera on one side of a shape, facing it. Azimuth 0 is the side towards +x."""
+    distance = max(MIN_DISTANCE_M, 2.4 * shape.radius)
+    empty = Situation(kinematics.robot.hand.rest)
+    for elevation in ELEVATIONS_RAD:
+        outward = spin(UP, azimuth_rad) @ (np.cos(elevation), 0, np.sin(elevation))
+        upright = look_at(shape.center + distance * outward, shape.center)
+        for roll in ROLLS_RAD:
+            tcp_to_world = upright @ make_pose(spin(UP, roll)) @ invert(camera_to_tcp)
+            for joints in kinematics.solutions(tcp_to_world, near, extra_seeds=1):
+                if world.clearance(joints, empty) > VIEW_CLEARANCE_M:
+                    return joints
+    return None

@@ -1,0 +1,82 @@
+"""Naming object proposals with SmolVLM, on this machine.
+
+A name's evidence is its likelihood as the answer to "what is this?", less its likelihood for a blank picture,
+plus the model's leaning to "yes" when asked whether the object is that.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+from scipy.special import expit
+
+from sofar_agent.perception.detection import Proposal
+from sofar_agent.spatial.poses import Array
+
+if TYPE_CHECKING:
+    import torch
+
+    from sofar_agent.perception.smolvlm import Reply, SmolVLM
+
+PICTURE_PX = 512
+BLANK_PX = 64
+"""A blank this small gives the same prior as a full one, and costs nothing."""
+EVEN_EVIDENCE = 2.0
+"""About one wrong name in twenty scores this much."""
+EVIDENCE_SCALE = 1.6
+KEPT_PICTURES = 128
+
+
+class SmolVLMDetector:
+    def __init__(self, source: str, device: str = "auto") -> None:
+        self._source, self._device = source, device
+        self._encoded: dict[bytes, torch.Tensor] = {}
+        self._readings: dict[tuple[bytes, str], tuple[float, float]] = {}
+
+    @cached_property
+    def _model(self) -> "SmolVLM":
+        from sofar_agent.perception.smolvlm import SmolVLM
+
+        return SmolVLM(self._source, self._device)
+
+    def score(self, phrases: Sequence[str], proposals: Sequence[Proposal], marked: Image.Image) -> Array:
+        # The model may not know a "gelatin box" when it sees one, and yet know that it is a box.
+        names = [*phrases, *(phrase.split()[-1] for phrase in phrases)]
+        prior = self._read(np.full((BLANK_PX, BLANK_PX, 3), 128, np.uint8), names, BLANK_PX)[:, 0]
+        columns = []
+        for proposal in proposals:
+            views = np.array(
+                [self._read(picture, names, PICTURE_PX).sum(axis=1) - prior for picture in proposal.pictures]
+            )
+            # One view may hide the telling part, such as a mug's handle, so the best counts for most.
+            whole, head = np.split((views.max(axis=0) + views.mean(axis=0)) / 2, 2)
+            columns.append(np.maximum(whole, 0.6 * whole + 0.4 * head))
+        return expit((np.array(columns).T - EVEN_EVIDENCE) / EVIDENCE_SCALE).clip(max=1 - 1e-9)
+
+    def _read(self, picture: Array, names: Sequence[str], size_px: int) -> Array:
+        """For each name: its log-likelihood, and the logit of yes over no."""
+        key = hashlib.sha256(picture.tobytes()).digest()
+        unread = [name for name in dict.fromkeys(names) if (key, name) not in self._readings]
+        if unread:
+            if key not in self._encoded:
+                self._encoded = dict(list(self._encoded.items())[-KEPT_PICTURES:])
+                self._encoded[key] = self._model.encode(picture, size_px)
+            replies = [reply for name in unread for reply in _replies(name)]
+            values = self._model.log_likelihoods(self._encoded[key], replies).reshape(-1, 3)
+            self._readings |= {
+                (key, name): (named, yes - no) for name, (named, yes, no) in zip(unread, values, strict=True)
+            }
+        return np.array([self._readings[key, name] for name in names])
+
+
+def _replies(name: str) -> list["Reply"]:
+    named = f" {'an' if name[0] in 'aeiou' else 'a'} {name}"
+    question = f"Answer yes or no. Is this{named}?"
+    return [
+        ("What is this object? Answer with its name.", " This is", named),
+        (question, "", " Yes"),
+        (question, "", " No"),
+    ]

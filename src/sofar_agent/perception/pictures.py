@@ -1,0 +1,134 @@
+"""Pictures for models and people: crops, numbered marks and direction arrows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.clouds import at_most
+from sofar_agent.spatial.poses import UP, Array
+from sofar_agent.spatial.scene_graph import Body
+
+PORTRAIT_PX = 512
+PORTRAIT_MARGIN = 1.3
+SCENE_PX = 960
+COLOURS = ("#d7263d", "#1b66c9", "#13853b", "#8a2be2", "#c85a00", "#00808a", "#b0008a", "#4d4d4d")
+
+
+def pixel_box(frame: Frame, points: Array) -> Array:
+    """Left, top, right and bottom."""
+    pixels, _ = frame.project(points)
+    return np.concatenate([pixels.min(axis=0), pixels.max(axis=0)])
+
+
+def ranked_views(frames: Sequence[Frame], points: Array) -> list[Frame]:
+    """Best first: large in the picture, whole, and with nothing in front."""
+    sample = at_most(points, 400)
+
+    def worth(frame: Frame) -> float:
+        pixels, depths = frame.project(sample)
+        size = (frame.intrinsics.width, frame.intrinsics.height)
+        inside = np.all((pixels >= 0) & (pixels < size), axis=1) & (depths > 0)
+        seen = pixels[frame.sees(sample)]
+        area = np.sqrt(max(np.linalg.det(np.cov(seen.T)), 0)) if len(seen) > 10 else 0.0
+        return float(area * inside.mean() ** 6)
+
+    return sorted(frames, key=worth, reverse=True)
+
+
+def portrait(frame: Frame, points: Array) -> Array:
+    """A square crop around an object, turned so that up is up."""
+    image, _ = close_up(frame, points, PORTRAIT_MARGIN)
+    return np.asarray(image)
+
+
+def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
+    """The scene with a numbered box on each object (Set-of-Mark)."""
+    scale = SCENE_PX / frame.intrinsics.width
+    image = Image.fromarray(frame.color).resize((SCENE_PX, round(frame.intrinsics.height * scale)))
+    draw = ImageDraw.Draw(image)
+    boxes = {
+        key: pixel_box(frame, body.shape.vertices) * scale + (-3, -3, 3, 3) for key, body in bodies.items()
+    }
+    for key, box in boxes.items():
+        draw.rectangle(box.tolist(), outline=_colour(key - 1), width=2)
+    for key, box in boxes.items():
+        _tag(draw, (box[0] + 4, box[1] - 10), str(key), _colour(key - 1), image.size)
+    return image
+
+
+def arrows(frames: Sequence[Frame], body: Body, vectors: Mapping[str, Array]) -> Image.Image:
+    """Two close views of an object side by side, with a labelled arrow for each world direction."""
+    views = ranked_views(frames, body.points)[:2]
+    sheet = Image.new("RGB", (PORTRAIT_PX * len(views), PORTRAIT_PX))
+    for column, frame in enumerate(views):
+        image, to_crop = close_up(frame, body.shape.vertices, 2.3)
+        draw, center = ImageDraw.Draw(image), body.shape.center
+        for index, (text, vector) in enumerate(vectors.items()):
+            reach = body.shape.extent(vector)
+            ends = center + np.outer([reach, reach + 0.55 * body.shape.radius], vector)
+            tail, tip = frame.project(ends)[0] @ to_crop[:, :2].T + to_crop[:, 2]
+            _arrow(draw, tail, tip, text, _colour(index), image.size)
+        sheet.paste(image, (column * PORTRAIT_PX, 0))
+    return sheet
+
+
+def masked(frames: Sequence[Frame], body: Body, points: Array) -> Image.Image:
+    """A close view of an object, and beside it the same with some of its points tinted."""
+    frame = ranked_views(frames, body.points)[0]
+    image, to_crop = close_up(frame, body.shape.vertices, 1.6)
+    pixels, depths = frame.project(points[frame.sees(points)])
+    radius = 0.002 * frame.intrinsics.fx * np.linalg.norm(to_crop[0, :2]) / np.median(np.append(depths, 1))
+    mask = Image.new("L", image.size)
+    draw = ImageDraw.Draw(mask)
+    for x, y in pixels @ to_crop[:, :2].T + to_crop[:, 2]:
+        draw.ellipse((x - radius, y - radius, x + radius, y + radius), fill=130)
+    sheet = Image.new("RGB", (2 * PORTRAIT_PX, PORTRAIT_PX))
+    sheet.paste(image, (0, 0))
+    sheet.paste(Image.composite(Image.new("RGB", image.size, "#ff00c8"), image, mask), (PORTRAIT_PX, 0))
+    return sheet
+
+
+def close_up(frame: Frame, points: Array, margin: float) -> tuple[Image.Image, Array]:
+    """A crop, and the (2, 3) affine map from the frame's pixels into it."""
+    up = UP @ frame.camera_to_world[:3, :2]
+    up = up / np.linalg.norm(up) if np.linalg.norm(up) > 0.2 else np.array([0.0, -1.0])
+    turn = np.array([[-up[1], up[0]], -up])
+    pixels = frame.project(points)[0] @ turn.T
+    side = max(margin * np.ptp(pixels, axis=0).max(), 24)
+    corner = (pixels.min(axis=0) + pixels.max(axis=0) - side) / 2
+    to_crop = np.column_stack([turn, -corner]) * PORTRAIT_PX / side
+    to_frame = np.column_stack([turn.T * side / PORTRAIT_PX, turn.T @ corner])
+    image = Image.fromarray(frame.color).transform(
+        (PORTRAIT_PX, PORTRAIT_PX),
+        Image.Transform.AFFINE,
+        to_frame.ravel().tolist(),
+        Image.Resampling.BICUBIC,
+        fillcolor=tuple(np.median(frame.color[::16, ::16], axis=(0, 1)).astype(int).tolist()),
+    )
+    return image, to_crop
+
+
+def _arrow(
+    draw: ImageDraw.ImageDraw, tail: Array, tip: Array, text: str, colour: str, size: tuple[int, int]
+) -> None:
+    along = (tip - tail) / max(float(np.linalg.norm(tip - tail)), 1e-6)
+    across = np.array([-along[1], along[0]])
+    draw.line([*tail, *(tip - 10 * along)], fill=colour, width=5)
+    draw.polygon([*tip, *(tip - 18 * along + 9 * across), *(tip - 18 * along - 9 * across)], fill=colour)
+    _tag(draw, tuple(tip + (16 + 5 * len(text) * abs(along[0])) * along), text, colour, size)
+
+
+def _tag(
+    draw: ImageDraw.ImageDraw, at: Sequence[float], text: str, colour: str, size: tuple[int, int]
+) -> None:
+    font, text = ImageFont.load_default(20), " ".join(text.split())[:40]
+    half = draw.textlength(text, font) / 2 + 5
+    x, y = float(np.clip(at[0], half, size[0] - half)), float(np.clip(at[1], 12, size[1] - 12))
+    draw.rounded_rectangle((x - half, y - 12, x + half, y + 12), 5, fill=colour)
+    draw.text((x, y), text, "white", font, anchor="mm")
+
+
+def _colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]

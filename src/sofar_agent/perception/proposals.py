@@ -1,0 +1,44 @@
+"""Object proposals from depth: connected groups of points, with stray fragments put back."""
+
+import numpy as np
+
+from sofar_agent.perception.foreground import Cloud
+from sofar_agent.spatial.clouds import at_most, clusters, distances
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import Shape
+
+LINK_M = 0.008
+MIN_POINTS = 40
+"""About 2.5 square centimetres of surface."""
+FRAGMENT_REACH_M = 0.035
+FLOATING_M = 0.02
+THIN_M = 0.004
+
+
+def groups(cloud: Cloud) -> list[Cloud]:
+    return [cloud[indices] for indices in clusters(cloud.points, LINK_M) if len(indices) >= 4]
+
+
+def proposals(parts: list[Cloud], table_z_m: float) -> list[Cloud]:
+    """Whole objects, from `groups` given largest first."""
+    objects: list[Cloud] = []
+    for part in parts:
+        gaps = [distances(at_most(part.points, 300), at_most(other.points, 3000)).min() for other in objects]
+        nearest = int(np.argmin(gaps)) if gaps else None
+        if nearest is not None and _belongs(part.points, objects[nearest].points, gaps[nearest], table_z_m):
+            objects[nearest] = Cloud.joined([objects[nearest], part])
+        elif len(part) >= MIN_POINTS:
+            objects.append(part)
+    return objects
+
+
+def _belongs(part: Array, whole: Array, gap_m: float, table_z_m: float) -> bool:
+    """Gaps in depth cut off a cup's floor, the far end of a handle or the top of a box seen edge on."""
+    if gap_m > 3 * FRAGMENT_REACH_M:
+        return False
+    is_sheet = np.sqrt(max(np.linalg.eigvalsh(np.cov(part.T))[0], 0)) < THIN_M
+    if Shape.of(at_most(whole, 1500)).covers(part.mean(axis=0)) > 0:
+        return bool(is_sheet)
+    floats = part[:, 2].min() > table_z_m + FLOATING_M or whole[:, 2].min() > table_z_m + FLOATING_M
+    small = len(part) < max(2 * MIN_POINTS, 0.08 * len(whole)) and is_sheet
+    return bool(gap_m < FRAGMENT_REACH_M and (floats or (small and gap_m < FRAGMENT_REACH_M / 2)))

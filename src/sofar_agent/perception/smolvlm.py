@@ -1,0 +1,86 @@
+"""Asking SmolVLM how likely several replies are, in one pass over each picture."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from PIL import Image
+from transformers import AutoModelForImageTextToText, AutoTokenizer
+from transformers.utils import logging
+
+from sofar_agent.errors import InputError
+from sofar_agent.perception.hub import fast_dtype, model_folder, resolve_device
+from sofar_agent.spatial.poses import Array
+
+BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
+AFTER_PICTURE = "<fake_token_around_image>{question}<end_of_utterance>\nAssistant:{begun}"
+
+Reply = tuple[str, str, str]
+"""A question, the words with which the reply begins, and the words whose likelihood is wanted."""
+
+
+class SmolVLM:
+    def __init__(self, source: str, device: str = "auto") -> None:
+        folder, self._device = model_folder(source, "SOFAR_NAMING_MODEL"), resolve_device(device)
+        logging.disable_progress_bar()
+        try:
+            self._tokenizer = AutoTokenizer.from_pretrained(folder)
+            model = AutoModelForImageTextToText.from_pretrained(folder, dtype=fast_dtype(self._device))
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"{source} is not a SmolVLM model ({error}). Check SOFAR_NAMING_MODEL."
+            ) from error
+        self._model = model.to(self._device).eval()
+
+    @torch.inference_mode()
+    def encode(self, picture: Array, size_px: int) -> torch.Tensor:
+        """A picture as rows of the language model's input. `size_px` is a multiple of 64."""
+        resized = np.array(Image.fromarray(picture).resize((size_px, size_px), Image.Resampling.LANCZOS))
+        pixels = (
+            torch.from_numpy(resized).permute(2, 0, 1)[None].to(self._device, self._model.dtype) / 127.5 - 1
+        )
+        parts = self._model.model
+        return parts.connector(parts.vision_model(pixel_values=pixels).last_hidden_state)[0]
+
+    @torch.inference_mode()
+    def log_likelihoods(self, encoded: torch.Tensor, replies: Sequence[Reply]) -> Array:
+        """Replies that begin alike share those tokens: they form a tree, and each token sees only its ancestors."""
+        tokens, parents, steps = self._tree(replies)
+        language = self._model.model.text_model
+        embed = language.get_input_embeddings()
+        before = embed(torch.tensor(self._tokens(BEFORE_PICTURE), device=self._device))
+        inputs = torch.cat([before, encoded, embed(torch.tensor(tokens, device=self._device))])
+        shared = len(inputs) - len(tokens)
+        sees = torch.ones(len(inputs), len(inputs), dtype=torch.bool).tril()
+        for node, parent in enumerate(parents, start=shared):
+            sees[node] = sees[shared + parent]
+            sees[node, node] = True
+        mask = torch.where(sees, 0.0, torch.finfo(inputs.dtype).min).to(inputs)[None, None]
+        positions = (sees.sum(dim=1) - 1)[None].to(self._device)
+        hidden = language(
+            inputs_embeds=inputs[None], attention_mask=mask, position_ids=positions, use_cache=False
+        )
+        nodes = sorted({node for path in steps for node, _ in path})
+        logits = (
+            self._model.lm_head(hidden.last_hidden_state[0, shared:][nodes]).float().log_softmax(-1).cpu()
+        )
+        return np.array(
+            [sum(float(logits[nodes.index(node), token]) for node, token in path) for path in steps]
+        )
+
+    def _tree(self, replies: Sequence[Reply]) -> tuple[list[int], list[int], list[list[tuple[int, int]]]]:
+        """Each node's token and parent (-1 for the picture), and each reply's (node, next token) steps."""
+        nodes: dict[tuple[int, int], int] = {}
+        steps = []
+        for question, begun, wanted in replies:
+            prompt = self._tokens(AFTER_PICTURE.format(question=question, begun=begun))
+            whole, parent, path = prompt + self._tokens(wanted), -1, []
+            for index, token in enumerate(whole[:-1]):
+                parent = nodes.setdefault((parent, token), len(nodes))
+                if index + 1 >= len(prompt):
+                    path.append((parent, whole[index + 1]))
+            steps.append(path)
+        return [token for _, token in nodes], [parent for parent, _ in nodes], steps
+
+    def _tokens(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False)

@@ -1,0 +1,75 @@
+"""All that is known about one object, kept between looks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sofar_agent.perception.foreground import Cloud
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.clouds import at_most, distances, register
+from sofar_agent.spatial.directions import Direction
+from sofar_agent.spatial.poses import Array, invert, make_pose, transform
+from sofar_agent.spatial.scene_graph import Body
+
+KEPT_FRAMES = 8
+GONE_SHARE = 0.04
+FIT_M = 0.005
+FIT_SHARE = 0.8
+
+
+@dataclass(eq=False)
+class Track:
+    id: int
+    cloud: Cloud
+    frames: list[Frame]
+    """Views of it since it last moved."""
+    body: Body
+    name: str | None = None
+    portraits: list[Array] = field(default_factory=list)
+    """Crops by which it is named. They outlast a move, so it is never named twice."""
+    directions: dict[str, Direction] = field(default_factory=dict)
+    """Sure directions in the world frame, turned along with it."""
+    chosen: set[str] = field(default_factory=set)
+    """The phrases among them that shape alone does not tell."""
+    remembered: Array = field(default_factory=lambda: np.zeros((0, 3)))
+    """Its points from before the last move, where they would be now."""
+    moves: int = 0
+    inspected: bool = False
+    """Whether it has been seen from all round since it last moved."""
+
+    @property
+    def label(self) -> str:
+        return self.name or f"object {self.id}"
+
+    def has_left(self, frames: Sequence[Frame]) -> bool:
+        points = at_most(self.cloud.points, 1500)
+        return any(frame.sees_through(points).sum() > max(8, GONE_SHARE * len(points)) for frame in frames)
+
+    def extend(self, cloud: Cloud, frames: Sequence[Frame]) -> bool:
+        """Add a view of it where it stands. Returns whether that showed enough to change its shape."""
+        before = len(self.cloud)
+        self.cloud = Cloud.joined([self.cloud, cloud[distances(cloud.points, self.cloud.points, 0.0025) > 1]])
+        grew = len(self.cloud) > 1.02 * before
+        if grew:
+            self.frames = [*self.frames, *frames][-KEPT_FRAMES:]
+        return grew
+
+    def relocate(self, cloud: Cloud, frames: Sequence[Frame], expected: Array | None) -> None:
+        """It was found somewhere else. Its directions come along if its old shape fits there."""
+        slid = make_pose(None, (cloud.points.mean(axis=0) - self.cloud.points.mean(axis=0)) * (1, 1, 0))
+        guesses = [slid] if expected is None else [expected, np.eye(4)]
+        change = next((fit for guess in guesses if (fit := self._fit(cloud.points, guess)) is not None), None)
+        if change is None:
+            self.directions, self.chosen, self.remembered = {}, set(), np.zeros((0, 3))
+        else:
+            self.directions = {phrase: old.rotated(change[:3, :3]) for phrase, old in self.directions.items()}
+            self.remembered = transform(change, self.cloud.points)
+        self.cloud, self.frames, self.inspected = cloud, list(frames), False
+        self.moves += 1
+
+    def _fit(self, points: Array, guess: Array) -> Array | None:
+        surface = self.body.surface
+        back = register(points, surface, invert(guess))
+        share = np.mean(distances(transform(back, at_most(points, 800)), surface) < FIT_M)
+        return invert(back) if share > FIT_SHARE else None

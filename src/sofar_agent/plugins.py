@@ -1,0 +1,40 @@
+"""The public types that plugins implement and exchange. See docs/plugins.md."""
+
+from sofar_agent.hardware.ports import Arm, Base, Camera, Clock, EffectorState, EndEffector, Robot
+from sofar_agent.motion.grasps import Grasp, Grasper
+from sofar_agent.motion.hands import EffectorCommand, Hand, ParallelJaw
+from sofar_agent.motion.robot_model import RobotModel
+from sofar_agent.motion.timing import Trajectory
+from sofar_agent.perception.detection import Detector, Proposal
+from sofar_agent.perception.orientation.protocol import OrientationModel
+from sofar_agent.spatial.camera import Frame, Intrinsics
+from sofar_agent.spatial.directions import Direction
+from sofar_agent.spatial.scene_graph import Body, Workspace
+from sofar_agent.tools.base import Tool, Toolbox
+
+__all__ = [
+    "Arm",
+    "Base",
+    "Body",
+    "Camera",
+    "Clock",
+    "Detector",
+    "Direction",
+    "EffectorCommand",
+    "EffectorState",
+    "EndEffector",
+    "Frame",
+    "Grasp",
+    "Grasper",
+    "Hand",
+    "Intrinsics",
+    "OrientationModel",
+    "ParallelJaw",
+    "Proposal",
+    "Robot",
+    "RobotModel",
+    "Tool",
+    "Toolbox",
+    "Trajectory",
+    "Workspace",
+]

@@ -1,0 +1,114 @@
+"""The one gate through which the arm moves: stop latch, tracking check and film."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image
+
+from sofar_agent.errors import ExecutionError, NoPathError, StoppedError
+from sofar_agent.hardware.ports import Arm, Camera, Clock, EndEffector
+from sofar_agent.motion.collision import CollisionWorld, Situation
+from sofar_agent.motion.hands import EffectorCommand
+from sofar_agent.motion.jobs import time_line
+from sofar_agent.motion.kinematics import Kinematics
+from sofar_agent.motion.paths import find_path
+from sofar_agent.motion.self_filter import SelfFilter
+from sofar_agent.motion.timing import Trajectory, time_corners
+from sofar_agent.runtime.log import RunLog
+from sofar_agent.spatial.poses import Array
+
+TRACKING_RAD = 0.05
+FILM_PERIOD_S = 0.35
+FILM_WIDTH_PX = 480
+
+
+class Driver:
+    def __init__(self, arm: Arm, effector: EndEffector, clock: Clock, film_camera: Camera) -> None:
+        self.arm, self.effector, self.clock = arm, effector, clock
+        self.kinematics = Kinematics(arm.model)
+        self.stop_latch = threading.Event()
+        """Once set, from any thread, nothing moves until it is cleared."""
+        self.log = RunLog()
+        self._filter, self._film_camera, self._filmed_at = SelfFilter(self.kinematics), film_camera, -np.inf
+
+    def joints(self) -> Array:
+        return self.kinematics.within_limits(self.arm.joints())
+
+    def tcp_to_world(self) -> Array:
+        return self.kinematics.tcp_to_world(self.arm.joints())
+
+    def is_robot(self, points: Array) -> Array:
+        return self._filter.covers(points, self.arm.joints(), self.effector.state().joints)
+
+    def follow(self, trajectory: Trajectory, until: Callable[[], bool] = lambda: False) -> bool:
+        """Returns False if `until` ended the move early."""
+        self._refuse_if_stopped()
+        halted = False
+
+        def keep_going() -> bool:
+            nonlocal halted
+            self._film()
+            halted = halted or self.stop_latch.is_set() or until()
+            return not halted
+
+        try:
+            with self.log.stage("execution"):
+                self.arm.follow(trajectory, keep_going)
+        except BaseException:
+            self.arm.stop()
+            raise
+        self._refuse_if_stopped()
+        miss_rad = float(np.abs(self.arm.joints() - trajectory.joints[-1]).max())
+        if not halted and miss_rad > TRACKING_RAD:
+            self.arm.stop()
+            raise ExecutionError(
+                f"The arm ended {miss_rad:.2f} rad from where it was sent. Check that it is enabled and not blocked."
+            )
+        return not halted
+
+    def feel(self, trajectory: Trajectory, force_n: float) -> bool:
+        """Follow until the force on the tool changes by `force_n`. Returns whether it did."""
+        before = self.arm.force()
+        if before is None:
+            self.follow(trajectory)
+            return False
+
+        def touched() -> bool:
+            now = self.arm.force()
+            return now is not None and bool(np.linalg.norm(now - before) > force_n)
+
+        return not self.follow(trajectory, touched)
+
+    def shape_hand(self, command: EffectorCommand) -> None:
+        self._refuse_if_stopped()
+        with self.log.stage("execution"):
+            self.effector.command(command)
+
+    def slide(self, offset: Array) -> bool:
+        """Move the tool straight. Returns False, without moving, if the arm cannot."""
+        path = self.kinematics.line(self.joints(), offset)
+        return path is not None and self.follow(time_line(self.kinematics, path))
+
+    def travel(self, goal: Array, world: CollisionWorld) -> None:
+        """Take the empty hand to a posture, clear of everything in `world`."""
+        hand = Situation(EffectorCommand(self.effector.state().joints))
+        with self.log.stage("planning"):
+            path = find_path(world, self.kinematics.limits, self.joints(), goal, hand)
+        if path is None:
+            raise NoPathError(
+                "The arm has no collision-free path from where it is. Clear the space around it."
+            )
+        self.follow(time_corners(self.arm.model, path))
+
+    def _refuse_if_stopped(self) -> None:
+        if self.stop_latch.is_set():
+            raise StoppedError("Stopped on request. The arm holds its position.")
+
+    def _film(self) -> None:
+        if self.log.film is not None and self.clock.now() >= self._filmed_at + FILM_PERIOD_S:
+            self._filmed_at = self.clock.now()
+            with self.log.stage("report"):
+                image = Image.fromarray(self._film_camera.capture(FILM_WIDTH_PX).color)
+                image.thumbnail((FILM_WIDTH_PX, FILM_WIDTH_PX))
+                self.log.film.append(image)

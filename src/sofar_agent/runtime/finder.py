@@ -1,0 +1,150 @@
+"""From the user's words to object ids. A name in doubt earns a closer look before it is given up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sofar_agent.errors import AmbiguousError, NotFoundError
+from sofar_agent.perception import pictures
+from sofar_agent.perception.detection import Detector, Proposal
+from sofar_agent.runtime.sight import Sight
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.selectors import select, split_selector
+
+CERTAIN = 0.8
+LIKELY = 0.5
+POSSIBLE = 0.03
+"""Below this a closer look is not worth its time."""
+CLEAR_ODDS = 7.0
+"""How much likelier the best must be than the next for that one to be no rival."""
+CLOSER_LOOKS = 2
+CLOSE_AZIMUTHS_RAD = np.radians([90, -90, 180])
+
+
+@dataclass(frozen=True)
+class Match:
+    phrase: str
+    ids: tuple[int, ...]
+    """One if it was found, several if it is ambiguous, none if it is absent."""
+    guess: int | None = None
+    """For an absent one: an object that might be it after all."""
+
+    def one(self, listing: str) -> int:
+        if len(self.ids) > 1:
+            raise AmbiguousError(
+                f"Objects {' and '.join(map(str, self.ids))} could each be the {self.phrase}. Say which one, "
+                f"such as 'the leftmost {self.phrase}' or 'object {self.ids[0]}'."
+            )
+        if self.guess is not None:
+            raise AmbiguousError(
+                f"I do not clearly see any {self.phrase}. If object {self.guess} is what you mean, call it "
+                f"'object {self.guess}' or use another name for it."
+            )
+        if not self.ids:
+            raise NotFoundError(
+                f"I see no {self.phrase}. {listing} Put it on the table, or use another name for it."
+            )
+        return self.ids[0]
+
+
+class Finder:
+    def __init__(self, sight: Sight, detector: Detector) -> None:
+        self._sight, self._detector = sight, detector
+        self._chances: dict[tuple[str, int], float] = {}
+
+    def find(self, phrases: Sequence[str]) -> list[Match]:
+        keys = list(self._sight.graph().bodies)
+        nouns = [split_selector(phrase)[1] for phrase in phrases]
+        unknown = list(dict.fromkeys(noun for noun in nouns if _number(noun) is None))
+        with self._sight.driver.log.stage("naming"):
+            self._score(
+                [noun for noun in unknown if any((noun, key) not in self._chances for key in keys)], keys
+            )
+            for key in self._doubtful(unknown, keys):
+                self._look_closer(key, unknown)
+        keys = [key for key in keys if key in self._sight.tracker.tracks]
+        return [self._match(phrase, unknown, keys) for phrase in phrases]
+
+    def name(self, key: int, phrase: str) -> None:
+        """Someone who can see it has said what an object is."""
+        track, noun = self._sight.track(key), split_selector(phrase)[1]
+        if _number(noun) is None:
+            track.name = noun
+
+    def _score(self, nouns: list[str], keys: list[int]) -> None:
+        if not nouns or not keys:
+            return
+        tracks = [self._sight.track(key) for key in keys]
+        for track in tracks:
+            if not track.portraits:
+                best = pictures.ranked_views(track.frames, track.cloud.points)[0]
+                track.portraits.append(pictures.portrait(best, track.cloud.points))
+        proposals = [Proposal(track.id, tuple(track.portraits), track.cloud.points) for track in tracks]
+        chances = np.asarray(self._detector.score(nouns, proposals, self._sight.marked()))
+        self._chances |= {
+            (noun, key): float(chances[i, j]) for i, noun in enumerate(nouns) for j, key in enumerate(keys)
+        }
+
+    def _ranked(self, noun: str, nouns: list[str], keys: list[int]) -> list[tuple[int, float]]:
+        """Objects by their chance. One that is surely something else in the same sentence hardly counts."""
+        chances: Array = np.array([self._chances.get((noun, key), 0.0) for key in keys])
+        for other in nouns:
+            theirs = np.array([self._chances.get((other, key), 0.0) for key in keys])
+            if other != noun and len(keys) > 1 and theirs.max() > LIKELY:
+                taken = int(theirs.argmax())
+                rest = np.arange(len(keys)) != taken
+                # The object goes to whichever name loses more without it.
+                if _odds(theirs[taken]) / _odds(theirs[rest].max()) > _odds(chances[taken]) / _odds(
+                    chances[rest].max()
+                ):
+                    chances[taken] = 0.0
+        return sorted(zip(keys, chances.tolist(), strict=True), key=lambda pair: -pair[1])
+
+    def _doubtful(self, nouns: list[str], keys: list[int]) -> list[int]:
+        doubts: list[int] = []
+        for noun in nouns if keys else ():
+            ranked = self._ranked(noun, nouns, keys)
+            rivals = [key for key, chance in ranked if chance > POSSIBLE and _rivals(ranked[0][1], chance)]
+            if (ranked[0][1] < CERTAIN or len(rivals) > 1) and ranked[0][1] < 1:
+                doubts += rivals[:CLOSER_LOOKS]
+        return [key for key in dict.fromkeys(doubts) if len(self._sight.track(key).portraits) < 2]
+
+    def _look_closer(self, key: int, nouns: list[str]) -> None:
+        sight, track = self._sight, self._sight.track(key)
+        if sight.can_look_closer:
+            sight.driver.log.note(f"Looking closer at object {key} to be sure what it is")
+        frame = next(
+            (view for side in CLOSE_AZIMUTHS_RAD if (view := sight.view(key, side)) is not None), None
+        )
+        if frame is not None:
+            track.portraits.append(pictures.portrait(frame, track.cloud.points))
+            self._score(nouns, [key])
+
+    def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
+        selector, noun = split_selector(phrase)
+        if (number := _number(noun)) is not None:
+            return Match(phrase, (number,) if number in keys else ())
+        ranked = self._ranked(noun, nouns, keys)
+        if not ranked or ranked[0][1] < LIKELY:
+            return Match(phrase, (), ranked[0][0] if ranked and ranked[0][1] > LIKELY / 2 else None)
+        likely = [key for key, chance in ranked if chance >= LIKELY]
+        rivals = [key for key, chance in ranked if chance >= LIKELY and _rivals(ranked[0][1], chance)]
+        ids = select(selector, likely, self._sight.graph()) if selector else sorted(rivals)
+        if len(ids) == 1:
+            self.name(ids[0], noun)
+        return Match(phrase, tuple(ids))
+
+
+def _odds(chance: float) -> float:
+    return (chance + 1e-6) / (1 - chance + 1e-6)
+
+
+def _rivals(best: float, other: float) -> bool:
+    return _odds(best) < CLEAR_ODDS * _odds(other) or other > 0.97
+
+
+def _number(noun: str) -> int | None:
+    """The id in 'object 3'."""
+    word, _, digits = noun.partition(" ")
+    return int(digits) if word == "object" and digits.isdecimal() else None

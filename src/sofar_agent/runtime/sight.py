@@ -1,0 +1,137 @@
+"""Looking: with every camera from where the arm is, or closely with the wrist camera."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from PIL import Image
+
+from sofar_agent.errors import InputError, NoPathError, NotFoundError, unknown_name
+from sofar_agent.hardware.ports import Robot
+from sofar_agent.motion.collision import CollisionWorld
+from sofar_agent.motion.views import view_posture
+from sofar_agent.perception import pictures
+from sofar_agent.perception.track import Track
+from sofar_agent.perception.tracking import Tracker
+from sofar_agent.runtime.driver import Driver
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.words import Viewer
+
+ORBIT_RAD = np.radians([-85, 180, 85])
+"""With a camera in front, these cover an object."""
+SECOND_ORBIT_RAD = np.radians([-135, -35, 35, 135])
+
+
+def viewer_camera(robot: Robot, name: str | None) -> str:
+    """The camera whose left and front the words mean: as named, else a fixed one, else the only one."""
+    if not robot.cameras:
+        raise InputError(f"The robot {robot.name} has no camera. Give it at least one.")
+    if name is not None and name not in robot.cameras:
+        raise InputError(unknown_name("viewer", name, robot.cameras))
+    fixed = [key for key, camera in robot.cameras.items() if camera.camera_to_tcp is None]
+    return name or next(iter(fixed or robot.cameras))
+
+
+class Sight:
+    def __init__(self, robot: Robot, driver: Driver, tracker: Tracker, viewer: str) -> None:
+        self.robot, self.driver, self.tracker, self._viewer_camera = robot, driver, tracker, viewer
+        self.may_move = True
+        """Whether the arm may move to get a better view."""
+        self._wrist = next(
+            (camera for camera in robot.cameras.values() if camera.camera_to_tcp is not None), None
+        )
+        self._overview: Frame | None = None
+        self._viewer: Viewer | None = None
+
+    @property
+    def can_look_closer(self) -> bool:
+        return self.may_move and self._wrist is not None
+
+    def graph(self) -> SceneGraph:
+        if self._viewer is None:
+            self.look()
+        assert self._viewer is not None
+        return SceneGraph(self.tracker.bodies(), self.robot.workspace, self._viewer)
+
+    def track(self, key: int) -> Track:
+        if key not in self.tracker.tracks:
+            label = (
+                f"The {self.tracker.lost[key].label} is no longer in view"
+                if key in self.tracker.lost
+                else f"There is no object {key}"
+            )
+            raise NotFoundError(f"{label}. {self.listing()}")
+        return self.tracker.tracks[key]
+
+    def listing(self) -> str:
+        names = [
+            f"{key} ({track.name})" if track.name else str(key)
+            for key, track in sorted(self.tracker.tracks.items())
+        ]
+        return f"Objects in view: {', '.join(names)}." if names else "The table is empty."
+
+    def look(self, expected: Mapping[int, Array] | None = None) -> None:
+        with self.driver.log.stage("perception"):
+            frames = {name: camera.capture() for name, camera in self.robot.cameras.items()}
+            self.tracker.update(list(frames.values()), self.driver.is_robot, expected)
+        at_home = np.allclose(self.driver.arm.joints(), self.driver.arm.model.home, atol=0.05)
+        if self._overview is None or at_home:
+            self._overview = frames[self._viewer_camera]
+        if self._viewer is None:
+            # A wrist camera's left must not change as the arm moves, so it is taken at home.
+            mount = self.robot.cameras[self._viewer_camera].camera_to_tcp
+            home = self.driver.kinematics.tcp_to_world(self.driver.arm.model.home)
+            self._viewer = Viewer.from_camera(
+                self._overview.camera_to_world if mount is None else home @ mount
+            )
+
+    def glance(self) -> Frame | None:
+        """One wrist frame, taken in."""
+        if self._wrist is None:
+            return None
+        with self.driver.log.stage("perception"):
+            frame = self._wrist.capture()
+            self.tracker.update([frame], self.driver.is_robot)
+        return frame
+
+    def inspect(self, key: int, *, again: bool = False) -> list[Frame]:
+        """See an object from all round, unless that is done already. `again` adds views between those."""
+        track = self.track(key)
+        if not self.can_look_closer or (track.inspected and not again):
+            return []
+        self.driver.log.note(f"Looking closely at the {track.label}")
+        only_wrist = len(self.robot.cameras) == 1
+        azimuths = SECOND_ORBIT_RAD if again else np.append(ORBIT_RAD, [0.0] * only_wrist)
+        frames = [frame for azimuth in azimuths if (frame := self.view(key, azimuth)) is not None]
+        track.inspected = True
+        return frames
+
+    def view(self, key: int, azimuth_rad: float) -> Frame | None:
+        """A wrist frame of an object from one side; None if the arm cannot get there."""
+        if not self.can_look_closer or self._wrist is None or self._wrist.camera_to_tcp is None:
+            return None
+        driver, shape = self.driver, self.track(key).body.shape
+        with driver.log.stage("planning"):
+            world = CollisionWorld(driver.arm.model, self.graph())
+            joints = view_posture(
+                driver.kinematics, world, self._wrist.camera_to_tcp, shape, azimuth_rad, driver.joints()
+            )
+        if joints is None:
+            return None
+        try:
+            driver.travel(joints, world)
+        except NoPathError:
+            return None
+        return self.glance()
+
+    def go_home(self, graph: SceneGraph | None = None) -> None:
+        model = self.driver.arm.model
+        if self.may_move or graph is not None:
+            self.driver.travel(model.home, CollisionWorld(model, graph or self.graph()))
+
+    def marked(self) -> Image.Image:
+        """The viewer's last clear picture, with each object's id on it."""
+        bodies = self.graph().bodies
+        assert self._overview is not None
+        return pictures.marked(self._overview, bodies)

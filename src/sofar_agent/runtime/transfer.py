@@ -1,0 +1,109 @@
+"""Carrying out one pick and place, and leaving the arm clear whatever goes wrong."""
+
+import numpy as np
+
+from sofar_agent.errors import ExecutionError, NoPathError
+from sofar_agent.motion.hands import clearance
+from sofar_agent.motion.jobs import Transfer
+from sofar_agent.runtime.driver import Driver
+from sofar_agent.runtime.sight import Sight
+from sofar_agent.spatial.poses import UP, Array, invert
+from sofar_agent.spatial.scene_graph import SceneGraph
+
+COLLISION_N = 12.0
+TOUCHDOWN_N = 3.0
+SETTLE_S = 0.25
+BRUSH_M = 0.02
+"""An object this near to the hand or its load may have been touched by them."""
+UNSEEN_BUMP_M = 1.0
+
+
+def carry_out(transfer: Transfer, sight: Sight, bumped: dict[str, float]) -> None:
+    """Ends at home with a fresh look. Raises ExecutionError if the object did not get there in the hand.
+
+    `bumped` gains the distance of each other object that the robot moved.
+    """
+    driver, key, before = sight.driver, transfer.choice.search.key, sight.graph()
+    driver.shape_hand(transfer.choice.pair.grasp.ready)
+    driver.follow(transfer.reach)
+    moves = sight.track(key).moves
+    sight.glance()
+    if key not in sight.tracker.tracks or sight.track(key).moves != moves:
+        _withdraw(sight, sight.graph(), {})
+        raise ExecutionError(f"The {before.bodies[key].label} moved before it was grasped.")
+    before, change, failure = sight.graph(), np.eye(4), None
+    try:
+        change = _pick_and_place(transfer, driver, before.bodies[key].label)
+    except ExecutionError as error:
+        failure = error
+    _let_go(transfer, driver)
+    _withdraw(sight, before.with_body(key, before.bodies[key].moved(change)), {key: change})
+    _note_bumps(transfer, before, sight.graph(), bumped, blame_all=failure is not None)
+    if failure is not None:
+        raise failure
+
+
+def _pick_and_place(transfer: Transfer, driver: Driver, label: str) -> Array:
+    """Returns the object's change, if it kept its place in the hand."""
+    pair = transfer.choice.pair
+
+    def dropped() -> bool:
+        return not driver.effector.state().holding
+
+    driver.log.note(f"Picking up the {label}")
+    if driver.feel(transfer.approach, COLLISION_N):
+        raise ExecutionError(f"The hand met something on its way to the {label}.")
+    driver.shape_hand(pair.grasp.close)
+    if dropped():
+        raise ExecutionError(f"The gripper closed on nothing: it missed the {label}.")
+    picked_at = driver.tcp_to_world()
+    if not (driver.follow(transfer.lift, dropped) and driver.follow(transfer.carry, dropped)):
+        raise ExecutionError(f"The {label} slipped out of the gripper.")
+    driver.log.note(f"Setting down the {label}" + (" to take a new grip" if transfer.choice.then else ""))
+    feels = driver.arm.force() is not None
+    if not driver.feel(transfer.lower, TOUCHDOWN_N) and feels and transfer.press is not None:
+        driver.feel(transfer.press, TOUCHDOWN_N)
+    return driver.tcp_to_world() @ invert(picked_at)
+
+
+def _let_go(transfer: Transfer, driver: Driver) -> None:
+    driver.shape_hand(transfer.choice.pair.grasp.ready)
+    driver.clock.sleep(SETTLE_S)
+    ends = [
+        driver.kinematics.tcp_to_world(joints)[:3, 3] for joints in transfer.choice.pair.place.back[[0, -1]]
+    ]
+    back = -driver.tcp_to_world()[:3, 2] * np.linalg.norm(ends[1] - ends[0])
+    if not driver.slide(back):
+        driver.slide(back / 2)
+
+
+def _withdraw(sight: Sight, graph: SceneGraph, expected: dict[int, Array]) -> None:
+    try:
+        sight.go_home(graph)
+    except NoPathError:
+        sight.driver.slide(UP * 0.1)
+        sight.go_home(graph)
+    sight.driver.shape_hand(sight.driver.arm.model.hand.rest)
+    sight.look(expected)
+
+
+def _note_bumps(
+    transfer: Transfer, before: SceneGraph, after: SceneGraph, bumped: dict[str, float], *, blame_all: bool
+) -> None:
+    """What moved out of the robot's reach was moved by someone else, and is not held against the job."""
+    pair, key = transfer.choice.pair, transfer.choice.search.key
+    boxes = transfer.choice.search.kinematics.robot.hand.boxes(pair.grasp.ready)
+    hands = (pair.grasp.tcp_to_world, pair.placement.change @ pair.grasp.tcp_to_world)
+    planned = before.bodies[key].shape.moved(pair.placement.change)
+    strayed = (
+        key not in after.bodies or np.linalg.norm(after.bodies[key].shape.center - planned.center) > 0.03
+    )
+    for other, body in before.others(key).items():
+        gaps = [clearance(boxes, pose, body.points) for pose in hands]
+        gaps += [float(shape.gap(body.shape)) for shape in (before.bodies[key].shape, planned)]
+        if blame_all or strayed or min(gaps) < BRUSH_M:
+            now = after.bodies.get(other)
+            distance = (
+                UNSEEN_BUMP_M if now is None else float(np.linalg.norm(now.shape.center - body.shape.center))
+            )
+            bumped[body.label] = max(bumped.get(body.label, 0.0), distance)

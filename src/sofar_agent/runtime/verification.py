@@ -1,0 +1,87 @@
+"""Whether a goal holds, measured on a fresh look."""
+
+import numpy as np
+
+from sofar_agent.runtime.bearings import Bearings
+from sofar_agent.runtime.job import Job
+from sofar_agent.runtime.sight import Sight
+from sofar_agent.spatial.goals import Check
+from sofar_agent.spatial.poses import UP
+from sofar_agent.spatial.relations import (
+    check_position,
+    describe_direction,
+    direction_error_rad,
+    target_vector,
+)
+
+DIRECTION_LIMIT_DEG = 18.0
+"""Two degrees short of the 20 that count as right, for the error of seeing."""
+BUMP_LIMIT_M = 0.02
+REST_S = 0.6
+
+
+def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
+    key = job.goal.object_id
+    sight.look()
+    if missing := _missing(job, sight):
+        return missing
+    moves = sight.track(key).moves
+    if job.goal.directions or job.stood_upright or job.goal.is_insertion:
+        sight.inspect(key)
+        sight.go_home()
+    sight.robot.clock.sleep(REST_S)
+    sight.look()
+    if missing := _missing(job, sight):
+        return missing
+    return [
+        *measure(job, sight, bearings),
+        Check("at rest", sight.track(key).moves == moves),
+        Check("out of the gripper", not sight.driver.effector.state().holding),
+        _nothing_bumped(job),
+    ]
+
+
+def measure(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
+    """The goal's own parts, on the scene as last seen."""
+    goal = job.goal
+    directions = bearings.seek(goal.object_id, [part.phrase for part in goal.directions])
+    graph = sight.graph()
+    checks, center = check_position(goal, graph, job.start.center), graph.bodies[goal.object_id].shape.center
+    for part in goal.directions:
+        words, direction = describe_direction(part, graph), directions[part.phrase]
+        if direction.sure:
+            error = direction_error_rad(direction.options, target_vector(part, graph, center))
+            checks.append(Check.at_most(f"{words}, off by", np.degrees(error), DIRECTION_LIMIT_DEG, "deg"))
+        else:
+            checks.append(Check(f"{words} (cannot tell)", False))
+    if job.stood_upright and not goal.directions:
+        checks.append(still_upright(job, sight, bearings))
+    return checks
+
+
+def still_upright(job: Job, sight: Sight, bearings: Bearings) -> Check:
+    top = bearings.guess(job.goal.object_id, ["top"])["top"]
+    if top.sure:
+        tilt = np.degrees(direction_error_rad(top.options, UP))
+        return Check.at_most("still upright, off by", tilt, DIRECTION_LIMIT_DEG, "deg")
+    shape = sight.track(job.goal.object_id).body.shape
+    change = abs(shape.top - shape.bottom - (job.start.top - job.start.bottom))
+    return Check.at_most("still upright, its height changed by", change, 0.012, "m")
+
+
+def _missing(job: Job, sight: Sight) -> list[Check]:
+    lost = [
+        sight.tracker.lost[key]
+        for key in (job.goal.object_id, *job.goal.references)
+        if key in sight.tracker.lost
+    ]
+    return [Check(f"the {track.label} is in view", False) for track in lost]
+
+
+def _nothing_bumped(job: Job) -> Check:
+    label, distance = max(job.bumped.items(), key=lambda pair: pair[1], default=("", 0.0))
+    if distance <= BUMP_LIMIT_M:
+        return Check("nothing else was moved", True)
+    return Check(
+        f"the {label} was bumped by", False, round(distance, 3), "m", f"at most {BUMP_LIMIT_M} m", final=True
+    )

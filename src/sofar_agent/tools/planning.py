@@ -1,0 +1,165 @@
+"""Tools that work out where an object goes and how it gets there. None of them moves it."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from sofar_agent.errors import TaskError
+from sofar_agent.runtime import planning
+from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Xyz
+from sofar_agent.spatial.poses import quat_xyzw, rotation_angle, transform
+from sofar_agent.spatial.relations import refuse_contradictions
+from sofar_agent.tools.base import Tool, Toolbox, rounded
+from sofar_agent.tools.goal_spec import Arguments, GoalSpec, ObjectRef, Phrase
+from sofar_agent.tools.seeing import (
+    BUILD_SCENE_GRAPH,
+    PREDICT_SEMANTIC_ORIENTATION,
+    SEGMENT,
+    GraphArguments,
+    OrientArguments,
+    SegmentArguments,
+    resolve,
+)
+
+GoalId = Annotated[str, Field(description="The id that compute_transform gave, or 'latest'.")]
+
+
+class Target(BaseModel):
+    goal: str
+    meaning: str
+    already_holds: bool
+    center: list[float] | None = None
+    rotation_quat_xyzw: list[float] | None = None
+    turn_deg: int | None = None
+    note: str | None = None
+
+
+def _compute_transform(box: Toolbox, spec: GoalSpec) -> Target:
+    cell, goal = box.cell, _with_ids(box, spec)
+    refuse_contradictions(goal)
+    cell.refuse_if_frozen(goal.object_id)
+    moved = ObjectRef(name=cell.sight.track(goal.object_id).label, id=goal.object_id)
+    phrases = list(dict.fromkeys(part.phrase for part in goal.directions))
+    box.run(SEGMENT, SegmentArguments(object=moved))
+    if phrases:
+        box.run(PREDICT_SEMANTIC_ORIENTATION, OrientArguments(object=moved, phrases=phrases))
+    directions = cell.bearings.require(goal.object_id, phrases, seek=False)
+    box.run(BUILD_SCENE_GRAPH, GraphArguments(ids=[goal.object_id, *goal.references]))
+    job = planning.new_job(cell, goal)
+    job.alike_ends = [p for p in directions if cell.sight.track(goal.object_id).directions[p].equivalents]
+    cell.log.note(f"Goal {job.id}, {job.text}")
+    target = Target(goal=job.id, meaning=job.text, already_holds=job.held_at_start, note=job.caveat or None)
+    if not job.held_at_start:
+        change = planning.place(cell, job).placements[0].change
+        target.center = rounded(transform(change, job.start.center))
+        target.rotation_quat_xyzw = rounded(quat_xyzw(change))
+        target.turn_deg = round(np.degrees(rotation_angle(change)))
+    cell.adopt(job)
+    return target
+
+
+def _with_ids(box: Toolbox, spec: GoalSpec) -> Goal:
+    ids = dict(zip(spec.objects, resolve(box, spec.objects), strict=True))
+    position = [
+        PositionGoal(p.relation, tuple(ids[r] for r in p.references), p.direction, p.distance_m, _xyz(p.xyz))
+        for p in spec.position
+    ]
+    directions = [
+        DirectionGoal(d.phrase.lower(), d.target, ids[d.reference] if d.reference else None, _xyz(d.vector))
+        for d in spec.directions
+    ]
+    return Goal(ids[spec.object], tuple(position), tuple(directions))
+
+
+def _xyz(values: list[float] | None) -> Xyz | None:
+    return None if values is None else (values[0], values[1], values[2])
+
+
+class GraspArguments(Arguments):
+    goal: GoalId
+    part: Phrase | None = Field(
+        default=None, description="Only if the user said where to hold it, such as 'handle'."
+    )
+
+
+class GraspChoice(BaseModel):
+    goal: str
+    position: list[float]
+    approach: list[float]
+    score: float
+    regrasp: bool
+
+
+def _grasp(box: Toolbox, arguments: GraspArguments) -> GraspChoice:
+    job = box.cell.job(arguments.goal)
+    previous = job.part
+    if arguments.part not in (None, job.part):
+        job.part, job.plan = arguments.part, None
+    box.cell.log.note("Choosing a grasp that also allows the placement")
+    try:
+        choice = planning.choose_grasp(box.cell, job)
+    except TaskError:
+        job.part = previous
+        raise
+    grasp = choice.pair.grasp
+    return GraspChoice(
+        goal=job.id,
+        position=rounded(grasp.tcp_to_world[:3, 3]),
+        approach=rounded(grasp.approach, 2),
+        score=round(grasp.score, 2),
+        regrasp=choice.then is not None,
+    )
+
+
+class PlanArguments(Arguments):
+    goal: GoalId
+
+
+class MotionPlan(BaseModel):
+    goal: str
+    plan: str
+    scene_revision: int
+    duration_s: float
+    regrasp: bool
+
+
+def _plan_motion(box: Toolbox, arguments: PlanArguments) -> MotionPlan:
+    cell, job = box.cell, box.cell.job(arguments.goal)
+    if planning.place(cell, job).choices is None:
+        box.run(GRASP, GraspArguments(goal=job.id))
+    transfer, plan = planning.plan_paths(cell, job), planning.place(cell, job)
+    return MotionPlan(
+        goal=job.id,
+        plan=plan.id,
+        scene_revision=plan.revision,
+        duration_s=round(transfer.duration_s, 1),
+        regrasp=transfer.choice.then is not None,
+    )
+
+
+COMPUTE_TRANSFORM = Tool(
+    "compute_transform",
+    "State the goal for one object: where it must be and which way its parts must point. Looks closely, finds the "
+    "directions, and solves for a stable, collision-free target pose. Gives a goal id for execute_motion.",
+    GoalSpec,
+    Target,
+    _compute_transform,
+)
+GRASP = Tool(
+    "grasp",
+    "Choose a grasp that also allows the goal's placement, or a regrasp sequence. Moves nothing. "
+    "Needed only to hold the object by a named part.",
+    GraspArguments,
+    GraspChoice,
+    _grasp,
+    ports=("arm", "effector"),
+)
+PLAN_MOTION = Tool(
+    "plan_motion",
+    "Plan collision-free paths for a goal, held object included. Moves nothing. execute_motion does this itself.",
+    PlanArguments,
+    MotionPlan,
+    _plan_motion,
+    ports=("arm", "effector"),
+)
