@@ -59,7 +59,7 @@ def fit_calibration(familiar: Array, unfamiliar: Array) -> Calibration:
 def _evidence(model: ScorerModel, objects: Objects, views: int) -> Array:
     rng, rows = np.random.default_rng(0), []
     for choice in np.resize(rng.permutation(len(objects)), views if objects else 0):
-        source, index = objects[choice]
+        source, index = objects[int(choice)]
         item = source[index]
         cloud, label_map = as_seen(item.cloud[:, :3], rng, stretch=False)
         name = None if rng.random() < NAMELESS_SHARE else item.name

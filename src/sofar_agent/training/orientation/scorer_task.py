@@ -145,17 +145,18 @@ class ScorerTask:
         families = tuple(sorted({*start.families, *self._families[self._training].tolist()}))
 
         def save(calibration: Calibration) -> None:
-            known = start.phrases | phrases, start.names | names
-            save_scorer(path, ScorerCheckpoint(self._scorer, *known, families, calibration))
+            texts = start.phrases | phrases, start.names | names
+            save_scorer(path, ScorerCheckpoint(self._scorer, *texts, families, calibration))
 
         save(start.calibration)
         if final and self._recipe.calibration_views:
             objects = [(data, index) for data in self._sets for index in range(len(data))]
             seen = self._held_out & np.isin(self._families, families)
             unseen = np.isin(self._families, self._recipe.calibrate_on)
-            groups = ([objects[index] for index in np.flatnonzero(mask)] for mask in (seen, unseen))
+            known, strange = ([objects[index] for index in np.flatnonzero(mask)] for mask in (seen, unseen))
             earlier = self._start_path.parent if self._start_path else None
-            save(calibrate(path, *groups, self._recipe.calibration_views, self._text_encoder, earlier))
+            views = self._recipe.calibration_views
+            save(calibrate(path, known, strange, views, self._text_encoder, earlier))
         return path
 
 

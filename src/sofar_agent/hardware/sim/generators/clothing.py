@@ -50,11 +50,11 @@ def shoe(d: Draw) -> Design:
         # One smooth upper with laces, and a hollow that a scanner or a stuffing leaves shallow.
         high = min(collar, 0.4)
         heights = (0.6 * high, high * d(0.75, 0.95), high * d(0.5, 0.85), high * d(0.8, 1.15), 1.3 * toe, toe)
-        rows = [
+        shell = [
             (x, w * half, z, sole)
             for (x, w), z in zip(outline, (*heights, 0.7 * toe, 0.2 * toe), strict=True)
         ]
-        upper[0] = bar(rows, power=d(2.3, 3.5), smooth=True).floored(sole / 2)
+        upper[0] = bar(shell, power=d(2.3, 3.5), smooth=True).floored(sole / 2)
         upper.append(blob(0.1, 0.5 * half, 0.025).turned("y", d(25, 60)).at(0.48, 0, sole + 0.95 * high))
 
     def lasted(points: Array) -> Array:
