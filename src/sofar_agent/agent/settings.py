@@ -105,7 +105,9 @@ def _read_settings_file() -> dict[str, Any]:
 
 def load_settings(**given: Any) -> Settings:
     """A value of None means that the caller did not set it."""
-    chosen = {name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None}
+    chosen: dict[str, Any] = {
+        name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None
+    }
     try:
         return Settings(**chosen)
     except ValidationError as error:

@@ -41,7 +41,7 @@ class EvaluatedAgent(Agent):
 
     def __init__(self, robot: Robot, conditions: Conditions) -> None:
         self._world, self._oracles = truth.world_of(robot), conditions.oracles
-        super().__init__(**(conditions.settings.model_dump() | {"robot": robot, "viewer": None}))
+        super().__init__(robot=robot, **conditions.settings.model_dump(exclude={"robot", "viewer"}))
 
     def _parts(self, chooser: VlmChooser | None) -> Parts:
         parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)
@@ -67,8 +67,7 @@ def run_episode(conditions: Conditions, task: Task, folder: Path | None) -> Reco
     start = truth.snapshot(world)
     with EvaluatedAgent(robot, conditions) as agent:
         result = agent.run(task.instruction, out=folder)
-    world.sleep(SETTLE_S)
-    found = faults(task.wanted, start, truth.snapshot(world))
+    found = faults(task.wanted, start, truth.watch(world, SETTLE_S))
     claimed = result.status == "success"
     return {
         "success": not found,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
+from sofar_agent.evals.stock import surface_points
 from sofar_agent.hardware.sim import truth
 from sofar_agent.hardware.sim.physics import World
 from sofar_agent.perception.detection import Proposal
@@ -48,25 +49,18 @@ class _Oracle:
             for v in labels
         ]
 
-    def separate(self, cloud: Cloud, frames: Sequence[Frame]) -> list[Cloud]:
+    def separate(self, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
         objects = list(truth.snapshot(self.world).values())
-        near = [
-            item for item in objects if np.mean(item.shape.outside(at_most(cloud.points, 300)) < 0.002) > 0.1
-        ]
+        near = [item for item in objects if np.mean(_gaps(at_most(cloud.points, 300), item) < 0.003) > 0.1]
         if len(near) < 2:
             return [cloud]
-        owners = np.argmin([distances(cloud.points, _surface(item)) for item in near], axis=0)
+        owners = np.argmin([_gaps(cloud.points, item) for item in near], axis=0)
         return [cloud[owners == owner] for owner in np.flatnonzero(np.bincount(owners) > 30)]
 
     def _owner(self, points: Array) -> truth.TrueObject:
         sample = at_most(points, 200)
-        return min(
-            truth.snapshot(self.world).values(), key=lambda item: np.abs(item.shape.outside(sample)).mean()
-        )
+        return min(truth.snapshot(self.world).values(), key=lambda item: _gaps(sample, item).mean())
 
 
-def _surface(item: truth.TrueObject) -> Array:
-    import trimesh
-
-    samples = [trimesh.sample.sample_surface(mesh, 8000, seed=0)[0] for mesh in item.model.surfaces]
-    return transform(item.mesh_to_world, np.concatenate(samples))
+def _gaps(points: Array, item: truth.TrueObject) -> Array:
+    return distances(points, transform(item.mesh_to_world, surface_points(item.model)))

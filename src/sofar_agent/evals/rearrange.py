@@ -15,6 +15,7 @@ from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.words import SIDES
 
 T = TypeVar("T")
+Turn = tuple[Array, tuple[tuple[str, str], ...]]
 
 TRACKS = ("position", "orientation", "both")
 OBJECTS_IN_SCENE = 3
@@ -38,7 +39,8 @@ def _draw(index: int, seed: int, folder: Path | None) -> Task:
         chosen = chosen[:OBJECTS_IN_SCENE]
         turns = [(chosen[0].usual_side(), ())] if track == "position" else _turns(chosen[0], rng)
         relations = [None] if track == "orientation" else _relations(chosen)
-        if not (chosen[0].fits_gripper and turns and relations):
+        turns = [(down, directions) for down, directions in turns if chosen[0].fits_gripper(down)]
+        if not (turns and relations):
             continue
         (down, directions), relation = _any(turns, rng), _any(relations, rng)
         wanted = Wanted(relation, {None: 0, "between": 2}.get(relation, 1), directions)
@@ -56,12 +58,12 @@ def _draw(index: int, seed: int, folder: Path | None) -> Task:
 
 
 def _any(options: Sequence[T], rng: np.random.Generator) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
-def _turns(item: Item, rng: np.random.Generator) -> list[tuple[Array, tuple[tuple[str, str], ...]]]:
+def _turns(item: Item, rng: np.random.Generator) -> list[Turn]:
     """Each kind of turn that the object can rest before and after, as its starting side and the goal."""
-    labels, usual, turns = item.model.directions, item.usual_side(), []
+    labels, usual, turns = item.model.directions, item.usual_side(), list[Turn]()
     if "top" in labels:
         top = labels["top"][0]
         lying = [down for down in item.steady_sides() if abs(down @ top) < 1.5 * LEVEL]

@@ -29,7 +29,7 @@ def is_fair(task: Task) -> bool:
     except InputError:
         return False
     assert world is not None
-    start = truth.snapshot(world)
+    start = truth.watch(world, 0.25)
     drift = max(
         np.linalg.norm(start[str(n)].shape.center - footprint(p).center) for n, p in enumerate(task.objects)
     )

@@ -5,12 +5,14 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import trimesh
 
 from sofar_agent.evals.object_folder import read_object_folder
 from sofar_agent.hardware.sim.generators import generate
 from sofar_agent.hardware.sim.meshes import load_object
 from sofar_agent.hardware.sim.object_model import ObjectModel
-from sofar_agent.spatial.poses import UP, Array
+from sofar_agent.hardware.sim.truth import hull_of
+from sofar_agent.spatial.poses import UP, Array, perpendicular
 from sofar_agent.spatial.shapes import Shape
 
 GENERATED_KINDS = (
@@ -45,15 +47,19 @@ class Item:
 
     @property
     def shape(self) -> Shape:
-        return _shape(self)
+        return hull_of(self.model)
 
-    @property
-    def fits_gripper(self) -> bool:
-        """Thin enough one way, or open with a rim to hold."""
-        model = self.model
-        return model.mass_kg <= MAX_MASS_KG and (
-            self.shape.size[2] <= MAX_GRIP_M or "opening" in model.directions
-        )
+    def fits_gripper(self, down: Array) -> bool:
+        """Resting with `down` on the table, it is narrow enough near its middle, or shows a rim to hold."""
+        model, first = self.model, perpendicular(down)
+        if model.mass_kg > MAX_MASS_KG:
+            return False
+        if "opening" in model.directions and model.directions["opening"][0] @ down < 0.5:
+            return True
+        level = (surface_points(model) - self.shape.center) @ np.array([first, np.cross(down, first)]).T
+        across, along = (level @ np.linalg.eigh(np.cov(level.T))[1]).T
+        slices = [across[np.abs(along - share * np.ptp(along)) < 0.01] for share in (-0.2, 0, 0.2)]
+        return any(len(cut) and np.ptp(cut) <= MAX_GRIP_M for cut in slices)
 
     def steady_sides(self) -> list[Array]:
         """The down direction of each way to rest, in the mesh frame."""
@@ -65,6 +71,14 @@ class Item:
     def usual_side(self) -> Array:
         """As stored if it stays so, else the steady side nearest to that."""
         return -UP if self.stands_on(-UP) else min(self.steady_sides() or [-UP], key=lambda down: down[2])
+
+
+@lru_cache(maxsize=64)
+def surface_points(model: ObjectModel) -> Array:
+    whole = trimesh.util.concatenate(
+        [trimesh.Trimesh(s.vertices, s.faces, process=False) for s in model.surfaces]
+    )
+    return trimesh.sample.sample_surface(whole, 8000, seed=0)[0]
 
 
 def stock(folder: Path | None, seed: int) -> list[Item]:
@@ -82,8 +96,3 @@ def _model(item: Item) -> ObjectModel:
     return replace(
         model, name=entry.name, directions=entry.directions, texture_directions=entry.texture_directions
     )
-
-
-@lru_cache(maxsize=256)
-def _shape(item: Item) -> Shape:
-    return Shape.of(np.concatenate(item.model.pieces))

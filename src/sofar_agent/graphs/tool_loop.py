@@ -87,7 +87,7 @@ class Batch:
             last = self._update.get("last_error") or state["last_error"]
             stage = "veto" if call.kind == "wrong_result" else last["stage"] if last else "language"
             kind = "failed" if call.kind == "wrong_result" else call.kind
-            self._update["ending"] = Problem(kind=kind, stage=stage, message=call.message)  # type: ignore[typeddict-item]
+            self._update["ending"] = Problem(kind=kind, stage=stage, message=call.message)
             return "Reported."
         assert isinstance(call, PlanSubtasks)
         done = state["subtasks"][: state["current"]]

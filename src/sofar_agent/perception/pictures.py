@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.clouds import at_most
+from sofar_agent.spatial.clouds import at_most, distances
 from sofar_agent.spatial.poses import UP, Array
 from sofar_agent.spatial.scene_graph import Body
 
 PORTRAIT_PX = 512
 PORTRAIT_MARGIN = 1.3
+MIN_CROP_PX = 140
+"""Fewer pixels than this, blown up to fill a crop, are harder to recognise than the same with space around."""
 SCENE_PX = 960
 COLOURS = ("#d7263d", "#1b66c9", "#13853b", "#8a2be2", "#c85a00", "#00808a", "#b0008a", "#4d4d4d")
 
@@ -31,16 +33,24 @@ def ranked_views(frames: Sequence[Frame], points: Array) -> list[Frame]:
         size = (frame.intrinsics.width, frame.intrinsics.height)
         inside = np.all((pixels >= 0) & (pixels < size), axis=1) & (depths > 0)
         seen = pixels[frame.sees(sample)]
-        area = np.sqrt(max(np.linalg.det(np.cov(seen.T)), 0)) if len(seen) > 10 else 0.0
-        return float(area * inside.mean() ** 6)
+        if len(seen) <= 10:
+            return 0.0
+        area = np.sqrt(max(np.linalg.det(np.cov(seen.T)), 0))
+        # A side view shows a thing's outline, and its handle, better than one along its length.
+        broadside = np.ptp(seen, axis=0).prod() * (np.median(depths) / frame.intrinsics.fx) ** 2
+        return float(np.sqrt(area) * broadside**2 * inside.mean() ** 6)
 
     return sorted(frames, key=worth, reverse=True)
 
 
-def portrait(frame: Frame, points: Array) -> Array:
-    """A square crop around an object, turned so that up is up."""
-    image, _ = close_up(frame, points, PORTRAIT_MARGIN)
-    return np.asarray(image)
+def portrait(frame: Frame, points: Array, others: Array) -> Array:
+    """A square crop around an object, turned so that up is up, with the points of `others` painted out."""
+    image, to_crop = close_up(frame, points, PORTRAIT_MARGIN)
+    others = others[distances(others, points, 0.003) > 1]
+    hide = ImageChops.subtract(_mask(frame, others, to_crop, 0.005), _mask(frame, points, to_crop, 0.002))
+    image.paste(_backdrop(frame), mask=hide)
+    # Enlarged pixels look like a staircase, which no photograph has.
+    return np.asarray(image.filter(ImageFilter.GaussianBlur(0.35 * float(np.linalg.norm(to_crop[0, :2])))))
 
 
 def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
@@ -56,6 +66,19 @@ def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
     for key, box in boxes.items():
         _tag(draw, (box[0] + 4, box[1] - 10), str(key), _colour(key - 1), image.size)
     return image
+
+
+def line_up(crops: Sequence[Array]) -> Image.Image:
+    """Crops side by side, each in a box numbered from 1."""
+    sheet = Image.fromarray(np.hstack(crops))
+    draw = ImageDraw.Draw(sheet)
+    for index in range(len(crops)):
+        left = index * PORTRAIT_PX
+        draw.rectangle(
+            (left + 4, 4, left + PORTRAIT_PX - 4, PORTRAIT_PX - 4), outline=_colour(index), width=3
+        )
+        _tag(draw, (left + 22, 22), str(index + 1), _colour(index), sheet.size)
+    return sheet
 
 
 def arrows(frames: Sequence[Frame], body: Body, vectors: Mapping[str, Array]) -> Image.Image:
@@ -78,12 +101,7 @@ def masked(frames: Sequence[Frame], body: Body, points: Array) -> Image.Image:
     """A close view of an object, and beside it the same with some of its points tinted."""
     frame = ranked_views(frames, body.points)[0]
     image, to_crop = close_up(frame, body.shape.vertices, 1.6)
-    pixels, depths = frame.project(points[frame.sees(points)])
-    radius = 0.002 * frame.intrinsics.fx * np.linalg.norm(to_crop[0, :2]) / np.median(np.append(depths, 1))
-    mask = Image.new("L", image.size)
-    draw = ImageDraw.Draw(mask)
-    for x, y in pixels @ to_crop[:, :2].T + to_crop[:, 2]:
-        draw.ellipse((x - radius, y - radius, x + radius, y + radius), fill=130)
+    mask = _mask(frame, points, to_crop, 0.002).point(lambda value: value // 2)
     sheet = Image.new("RGB", (2 * PORTRAIT_PX, PORTRAIT_PX))
     sheet.paste(image, (0, 0))
     sheet.paste(Image.composite(Image.new("RGB", image.size, "#ff00c8"), image, mask), (PORTRAIT_PX, 0))
@@ -96,7 +114,7 @@ def close_up(frame: Frame, points: Array, margin: float) -> tuple[Image.Image, A
     up = up / np.linalg.norm(up) if np.linalg.norm(up) > 0.2 else np.array([0.0, -1.0])
     turn = np.array([[-up[1], up[0]], -up])
     pixels = frame.project(points)[0] @ turn.T
-    side = max(margin * np.ptp(pixels, axis=0).max(), 24)
+    side = max(margin * np.ptp(pixels, axis=0).max(), MIN_CROP_PX)
     corner = (pixels.min(axis=0) + pixels.max(axis=0) - side) / 2
     to_crop = np.column_stack([turn, -corner]) * PORTRAIT_PX / side
     to_frame = np.column_stack([turn.T * side / PORTRAIT_PX, turn.T @ corner])
@@ -105,9 +123,27 @@ def close_up(frame: Frame, points: Array, margin: float) -> tuple[Image.Image, A
         Image.Transform.AFFINE,
         to_frame.ravel().tolist(),
         Image.Resampling.BICUBIC,
-        fillcolor=tuple(np.median(frame.color[::16, ::16], axis=(0, 1)).astype(int).tolist()),
+        fillcolor=_backdrop(frame),
     )
     return image, to_crop
+
+
+def _mask(frame: Frame, points: Array, to_crop: Array, radius_m: float) -> Image.Image:
+    """A dot in the crop for each of the points that the frame shows."""
+    pixels, depths = frame.project(points[frame.sees(points)])
+    radii = radius_m * frame.intrinsics.fx * np.linalg.norm(to_crop[0, :2]) / depths
+    mask = Image.new("L", (PORTRAIT_PX, PORTRAIT_PX))
+    draw = ImageDraw.Draw(mask)
+    for (x, y), radius in zip(
+        (pixels @ to_crop[:, :2].T + to_crop[:, 2]).tolist(), radii.tolist(), strict=True
+    ):
+        draw.ellipse((x - radius, y - radius, x + radius, y + radius), fill=255)
+    return mask
+
+
+def _backdrop(frame: Frame) -> tuple[int, ...]:
+    """The table's colour, taken from the lower half of the picture."""
+    return tuple(np.median(frame.color[len(frame.color) // 2 :: 16, ::16], axis=(0, 1)).astype(int).tolist())
 
 
 def _arrow(

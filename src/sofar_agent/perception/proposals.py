@@ -1,8 +1,12 @@
 """Object proposals from depth: connected groups of points, with stray fragments put back."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from scipy.spatial import cKDTree
 
 from sofar_agent.perception.foreground import Cloud
+from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, clusters, distances
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
@@ -13,32 +17,50 @@ MIN_POINTS = 40
 FRAGMENT_REACH_M = 0.035
 FLOATING_M = 0.02
 THIN_M = 0.004
+MINOR_SHARE = 0.1
 
 
 def groups(cloud: Cloud) -> list[Cloud]:
     return [cloud[indices] for indices in clusters(cloud.points, LINK_M) if len(indices) >= 4]
 
 
-def proposals(parts: list[Cloud], table_z_m: float) -> list[Cloud]:
+def proposals(parts: list[Cloud], frames: Sequence[Frame], table_z_m: float) -> list[Cloud]:
     """Whole objects, from `groups` given largest first."""
     objects: list[Cloud] = []
     for part in parts:
         gaps = [distances(at_most(part.points, 300), at_most(other.points, 3000)).min() for other in objects]
         nearest = int(np.argmin(gaps)) if gaps else None
-        if nearest is not None and _belongs(part.points, objects[nearest].points, gaps[nearest], table_z_m):
+        if nearest is not None and _belongs(
+            part.points, objects[nearest].points, gaps[nearest], frames, table_z_m
+        ):
             objects[nearest] = Cloud.joined([objects[nearest], part])
         elif len(part) >= MIN_POINTS:
             objects.append(part)
-    return objects
+    # One fragment may be the bridge to another.
+    return objects if len(objects) == len(parts) else proposals(objects, frames, table_z_m)
 
 
-def _belongs(part: Array, whole: Array, gap_m: float, table_z_m: float) -> bool:
+def _gap_is_hidden(part: Array, whole: Array, frames: Sequence[Frame]) -> bool:
+    """Whether something unseen could join them, such as a strut under a wing."""
+    gaps, nearest = cKDTree(whole).query(part)
+    shortest = np.argsort(gaps)[:40]
+    middles = (part[shortest] + whole[nearest[shortest]]) / 2
+    return bool(np.any([frame.exposes(middles) for frame in frames], axis=0).mean() < 0.5)
+
+
+def _belongs(part: Array, whole: Array, gap_m: float, frames: Sequence[Frame], table_z_m: float) -> bool:
     """Gaps in depth cut off a cup's floor, the far end of a handle or the top of a box seen edge on."""
     if gap_m > 3 * FRAGMENT_REACH_M:
         return False
+    if (
+        gap_m < FRAGMENT_REACH_M
+        and len(part) < MINOR_SHARE * len(whole)
+        and _gap_is_hidden(part, whole, frames)
+    ):
+        return True
     is_sheet = np.sqrt(max(np.linalg.eigvalsh(np.cov(part.T))[0], 0)) < THIN_M
     if Shape.of(at_most(whole, 1500)).covers(part.mean(axis=0)) > 0:
         return bool(is_sheet)
     floats = part[:, 2].min() > table_z_m + FLOATING_M or whole[:, 2].min() > table_z_m + FLOATING_M
-    small = len(part) < max(2 * MIN_POINTS, 0.08 * len(whole)) and is_sheet
+    small = len(part) < max(2 * MIN_POINTS, MINOR_SHARE * len(whole)) and is_sheet
     return bool(gap_m < FRAGMENT_REACH_M and (floats or (small and gap_m < FRAGMENT_REACH_M / 2)))

@@ -1,12 +1,11 @@
-"""Telling apart objects that touch.
+"""Cutting a proposal where depth alone cannot tell whether it is one object or several that touch.
 
-Depth finds solid lumps that meet in a crease. That is as true of a hammer's head and handle as of an apple in a
-bowl, so SAM says whether the lumps are one thing. Most proposals have one lump, and never need it.
+Depth finds solid lumps that meet in a crease, and SAM draws the line between them. A hammer's head and handle
+are cut as readily as an apple and its plate, so the caller decides by name whether the pieces are objects.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,8 +13,9 @@ from scipy.spatial import cKDTree
 
 from sofar_agent.perception import pictures
 from sofar_agent.perception.foreground import Cloud
+from sofar_agent.perception.proposals import MIN_POINTS
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.clouds import at_most, clusters, local_axes, voxel_indices
+from sofar_agent.spatial.clouds import at_most, clusters, distances, local_axes, voxel_indices
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 
@@ -23,13 +23,14 @@ if TYPE_CHECKING:
     from sofar_agent.perception.sam import Sam
 
 VOXEL_M = 0.004
-CREASE_REACH_M = 0.012
+CREASE_REACH_M = 0.016
 CREASE_RISE_M = 0.005
 LUMP_LINK_M = 0.007
-MIN_LUMP_POINTS = 90
-MIN_LUMP_THICKNESS_M = 0.012
+MIN_LUMP_POINTS = 120
+MIN_LUMP_THICKNESS_M = 0.016
 MAX_LUMPS = 6
-NEAR_BEST_QUALITY = 0.02
+
+Separate = Callable[[Cloud, Sequence[Frame], bool], list[Cloud]]
 
 
 class Separator:
@@ -42,38 +43,41 @@ class Separator:
 
         return Sam(self._source, self._device)
 
-    def __call__(self, cloud: Cloud, frames: Sequence[Frame]) -> list[Cloud]:
-        parts = lumps(cloud)
-        if len(parts) < 2:
+    def __call__(self, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
+        """The pieces that a proposal may consist of. With `insist` it is cut even if depth shows no crease."""
+        seeds = lumps(cloud)
+        if len(seeds) < 2 and insist:
+            seeds = _ends(cloud.points)
+        if len(seeds) < 2:
             return [cloud]
-        frame = max(
-            frames, key=lambda frame: min(frame.sees(part).sum() for part in parts) * frame.intrinsics.fx
-        )
+        frame = max(frames, key=lambda view: min(view.sees(seed).sum() for seed in seeds))
         square, to_crop = pictures.close_up(frame, cloud.points, 1.5)
 
         def in_crop(points: Array) -> Array:
-            return (
-                np.rint(frame.project(points)[0] @ to_crop[:, :2].T + to_crop[:, 2])
-                .astype(int)
-                .clip(0, square.width - 1)
-            )
+            pixels = frame.project(points[frame.sees(points)])[0] @ to_crop[:, :2].T + to_crop[:, 2]
+            return np.rint(pixels).astype(int).clip(0, square.width - 1)
 
-        pixels = [in_crop(part[frame.sees(part)]) for part in parts]
-        if min(map(len, pixels)) < 10:
+        if min(len(in_crop(seed)) for seed in seeds) < 10:
             return [cloud]
-        masks, quality = self._sam.masks(square, np.array([_innermost(spots) for spots in pixels]))
-        covered = np.stack([masks[..., spots[:, 1], spots[:, 0]].mean(axis=-1) for spots in pixels], axis=-1)
-        good = quality > quality.max(axis=1, keepdims=True) - NEAR_BEST_QUALITY
-        owners = list(range(len(parts)))
-        for one, two in combinations(range(len(parts)), 2):
-            if any(
-                np.any(good[i] & (covered[i, :, one] > 0.5) & (covered[i, :, two] > 0.5)) for i in (one, two)
-            ):
-                owners = [owners[one] if owner == owners[two] else owner for owner in owners]
-        labels = np.repeat(owners, [len(part) for part in parts])[
-            cKDTree(np.concatenate(parts)).query(cloud.points)[1]
+        prompts = np.array([_innermost(in_crop(seed)) for seed in seeds])
+        masks, quality = self._sam.masks(square, prompts)
+        # Each seed takes its best mask among those that leave the other seeds out.
+        quality = quality - masks[..., prompts[:, 1], prompts[:, 0]].sum(axis=-1).clip(min=1)
+        columns, rows = in_crop(cloud.points).T
+        inside = masks[np.arange(len(seeds)), quality.argmax(axis=1)][:, rows, columns]
+        seen = cloud.points[frame.sees(cloud.points)]
+        known = [
+            np.concatenate([seed, seen[mine & (inside.sum(axis=0) == 1)]])
+            for seed, mine in zip(seeds, inside, strict=True)
         ]
-        return [cloud[labels == owner] for owner in sorted(set(owners))]
+        owners = np.argmin([distances(cloud.points, points) for points in known], axis=0)
+        return [cloud[owners == owner] for owner in np.flatnonzero(np.bincount(owners) >= MIN_POINTS)]
+
+
+def _ends(points: Array) -> list[Array]:
+    along = points @ np.linalg.eigh(np.cov(points.T))[1][:, 2]
+    low, high = np.quantile(along, [0.25, 0.75])
+    return [points[along < low], points[along > high]]
 
 
 def lumps(cloud: Cloud) -> list[Array]:
@@ -88,11 +92,17 @@ def lumps(cloud: Cloud) -> list[Array]:
     # In a crease, a neighbour stands in front of the surface.
     creased[first[np.einsum("ij,ij->i", steps, normals[first]) > CREASE_RISE_M]] = True
     creased[second[np.einsum("ij,ij->i", steps, normals[second]) < -CREASE_RISE_M]] = True
-    smooth = points[~creased]
-    pieces = [smooth[group] for group in clusters(smooth, LUMP_LINK_M) if len(group) >= MIN_LUMP_POINTS]
-    return [piece for piece in pieces if Shape.of(at_most(piece, 800)).size[2] > MIN_LUMP_THICKNESS_M][
-        :MAX_LUMPS
-    ]
+    points, normals = points[~creased], normals[~creased]
+    pieces = [group for group in clusters(points, LUMP_LINK_M) if len(group) >= MIN_LUMP_POINTS]
+    solid = [group for group in pieces[1:] if _is_solid(points[group], normals[group])]
+    return [points[group] for group in (*pieces[:1], *solid)][:MAX_LUMPS]
+
+
+def _is_solid(points: Array, normals: Array) -> bool:
+    """Thick, and not merely the hollow of a cup."""
+    shape = Shape.of(at_most(points, 800))
+    outward = np.mean(np.einsum("ij,ij->i", points - shape.center, normals) > 0)
+    return bool(shape.size[2] > MIN_LUMP_THICKNESS_M and outward > 0.25)
 
 
 def _innermost(pixels: Array) -> Array:

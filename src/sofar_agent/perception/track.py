@@ -34,6 +34,8 @@ class Track:
     """The phrases among them that shape alone does not tell."""
     remembered: Array = field(default_factory=lambda: np.zeros((0, 3)))
     """Its points from before the last move, where they would be now."""
+    kept_whole: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
+    """The names for which cutting it in pieces has been tried."""
     moves: int = 0
     inspected: bool = False
     """Whether it has been seen from all round since it last moved."""

@@ -25,13 +25,10 @@ SAME_SURFACE_M = 0.004
 NEW_SIDE_REACH_M = 0.03
 MAX_MATCH_COST = 1.0
 
-Separate = Callable[[Cloud, Sequence[Frame]], list[Cloud]]
-
 
 class Tracker:
-    def __init__(self, workspace: Workspace, separate: Separate | None = None) -> None:
-        """`separate` splits a new proposal that is really several objects."""
-        self.workspace, self._separate = workspace, separate
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self.tracks: dict[int, Track] = {}
         self.lost: dict[int, Track] = {}
         self.revision = 0
@@ -55,9 +52,25 @@ class Tracker:
         changed = [
             key for key, parts in additions.items() if self.tracks[key].extend(Cloud.joined(parts), frames)
         ]
-        arrived = self._identify(self._objects(unexplained, expected), frames, expected)
+        arrived = self._identify(self._objects(unexplained, frames, expected), frames, expected)
         self.revision += bool(gone or arrived)
-        for key in (*changed, *arrived):
+        self._reshape([*changed, *arrived])
+
+    def split(self, key: int, pieces: Sequence[Cloud]) -> list[int]:
+        """One object was really several. The first keeps its id."""
+        frames = self.tracks[key].frames
+        keys = [self._add(piece, frames, key if index == 0 else None) for index, piece in enumerate(pieces)]
+        self.revision += 1
+        self._reshape(keys)
+        return keys
+
+    def _add(self, cloud: Cloud, frames: Sequence[Frame], key: int | None = None) -> int:
+        key = key or len(self.tracks) + len(self.lost) + 1
+        self.tracks[key] = Track(key, cloud, list(frames), Body("", cloud.points, Shape.of(cloud.points)))
+        return key
+
+    def _reshape(self, keys: Sequence[int]) -> None:
+        for key in keys:
             track = self.tracks[key]
             others = [other.cloud.points for other in self.tracks.values() if other is not track]
             floor_z_m = floor_under(track.cloud.points, others, self.workspace.table_z_m)
@@ -83,7 +96,9 @@ class Tracker:
                 unexplained.append(part)
         return additions, unexplained
 
-    def _objects(self, parts: list[Cloud], expected: Mapping[int, Array]) -> list[Cloud]:
+    def _objects(
+        self, parts: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]
+    ) -> list[Cloud]:
         """Groups that lie where the robot put an object are one object, however they are cut up."""
         for key, change in expected.items():
             surface = transform(change, self.lost[key].body.surface)
@@ -91,21 +106,16 @@ class Tracker:
             if any(fits):
                 whole = Cloud.joined([part for part, fit in zip(parts, fits, strict=True) if fit])
                 parts = [whole, *(part for part, fit in zip(parts, fits, strict=True) if not fit)]
-        return proposals(sorted(parts, key=len, reverse=True), self.workspace.table_z_m)
+        return proposals(sorted(parts, key=len, reverse=True), frames, self.workspace.table_z_m)
 
     def _identify(
         self, objects: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]
     ) -> list[int]:
         """Give each a lost object's id, or a new one."""
         arrived = self._recover(objects, frames, expected)
-        if self._separate is not None:
-            objects = [piece for whole in objects for piece in self._separate(whole, frames)]
-            arrived += self._recover(objects, frames, expected)
-        for cloud in sorted(objects, key=lambda cloud: cloud.points[:, 1].mean()):
-            key = len(self.tracks) + len(self.lost) + 1
-            self.tracks[key] = Track(key, cloud, list(frames), Body("", cloud.points, Shape.of(cloud.points)))
-            arrived.append(key)
-        return arrived
+        return arrived + [
+            self._add(cloud, frames) for cloud in sorted(objects, key=lambda c: c.points[:, 1].mean())
+        ]
 
     def _recover(
         self, objects: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]

@@ -8,12 +8,15 @@ import numpy as np
 from sofar_agent.errors import AmbiguousError, NotFoundError
 from sofar_agent.perception import pictures
 from sofar_agent.perception.detection import Detector, Proposal
+from sofar_agent.perception.separation import Separate
+from sofar_agent.perception.track import Track
 from sofar_agent.runtime.sight import Sight
+from sofar_agent.runtime.splitting import LIKELY, Splitter
+from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.selectors import select, split_selector
 
 CERTAIN = 0.8
-LIKELY = 0.5
 POSSIBLE = 0.03
 """Below this a closer look is not worth its time."""
 CLEAR_ODDS = 7.0
@@ -49,8 +52,9 @@ class Match:
 
 
 class Finder:
-    def __init__(self, sight: Sight, detector: Detector) -> None:
+    def __init__(self, sight: Sight, detector: Detector, separate: Separate) -> None:
         self._sight, self._detector = sight, detector
+        self._splitter = Splitter(sight, detector, separate)
         self._chances: dict[tuple[str, int], float] = {}
 
     def find(self, phrases: Sequence[str]) -> list[Match]:
@@ -61,13 +65,39 @@ class Finder:
             self._score(
                 [noun for noun in unknown if any((noun, key) not in self._chances for key in keys)], keys
             )
+            if self._split_compounds(unknown, keys):
+                keys = list(self._sight.graph().bodies)
+                self._score(unknown, keys)
             for key in self._doubtful(unknown, keys):
                 self._look_closer(key, unknown)
         keys = [key for key in keys if key in self._sight.tracker.tracks]
         return [self._match(phrase, unknown, keys) for phrase in phrases]
 
-    def name(self, key: int, phrase: str) -> None:
-        """Someone who can see it has said what an object is."""
+    def accept(self, picks: Sequence[tuple[int, str]]) -> list[int]:
+        """Take ids and names from someone who can see. An id changes if it stood for several objects."""
+        pieces = {}
+        for key in dict.fromkeys(key for key, _ in picks):
+            nouns = list(dict.fromkeys(split_selector(phrase)[1] for other, phrase in picks if other == key))
+            if self._sight.track(key).name is None and not any(map(_number, nouns)):
+                with self._sight.driver.log.stage("naming"):
+                    pieces[key] = self._splitter.split(key, nouns, insist=len(nouns) > 1)
+        keys = [pieces.get(key, {}).get(split_selector(phrase)[1], key) for key, phrase in picks]
+        for key, (_, phrase) in zip(keys, picks, strict=True):
+            self._name(key, phrase)
+        return keys
+
+    def _split_compounds(self, nouns: list[str], keys: list[int]) -> bool:
+        """Try the objects that the nouns point to, and all others too if a noun points nowhere."""
+        best = [max(keys, key=lambda key: self._chances[noun, key]) for noun in nouns if keys]
+        unplaced = any(self._chances[noun, key] < LIKELY for noun, key in zip(nouns, best, strict=False))
+        suspects = [key for key in keys if (unplaced or key in best) and self._sight.track(key).name is None]
+        shared = [
+            key for noun, key in zip(nouns, best, strict=False) if self._chances[noun, key] > LIKELY / 2
+        ]
+        cuts = [self._splitter.split(key, nouns, insist=shared.count(key) > 1) for key in suspects]
+        return any(cuts)
+
+    def _name(self, key: int, phrase: str) -> None:
         track, noun = self._sight.track(key), split_selector(phrase)[1]
         if _number(noun) is None:
             track.name = noun
@@ -78,13 +108,16 @@ class Finder:
         tracks = [self._sight.track(key) for key in keys]
         for track in tracks:
             if not track.portraits:
-                best = pictures.ranked_views(track.frames, track.cloud.points)[0]
-                track.portraits.append(pictures.portrait(best, track.cloud.points))
+                self._add_portrait(track, pictures.ranked_views(track.frames, track.cloud.points)[0])
         proposals = [Proposal(track.id, tuple(track.portraits), track.cloud.points) for track in tracks]
         chances = np.asarray(self._detector.score(nouns, proposals, self._sight.marked()))
         self._chances |= {
             (noun, key): float(chances[i, j]) for i, noun in enumerate(nouns) for j, key in enumerate(keys)
         }
+
+    def _add_portrait(self, track: Track, frame: Frame) -> None:
+        everything = np.concatenate([other.cloud.points for other in self._sight.tracker.tracks.values()])
+        track.portraits.append(pictures.portrait(frame, track.cloud.points, everything))
 
     def _ranked(self, noun: str, nouns: list[str], keys: list[int]) -> list[tuple[int, float]]:
         """Objects by their chance. One that is surely something else in the same sentence hardly counts."""
@@ -118,7 +151,7 @@ class Finder:
             (view for side in CLOSE_AZIMUTHS_RAD if (view := sight.view(key, side)) is not None), None
         )
         if frame is not None:
-            track.portraits.append(pictures.portrait(frame, track.cloud.points))
+            self._add_portrait(track, frame)
             self._score(nouns, [key])
 
     def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
@@ -132,7 +165,7 @@ class Finder:
         rivals = [key for key, chance in ranked if chance >= LIKELY and _rivals(ranked[0][1], chance)]
         ids = select(selector, likely, self._sight.graph()) if selector else sorted(rivals)
         if len(ids) == 1:
-            self.name(ids[0], noun)
+            self._name(ids[0], noun)
         return Match(phrase, tuple(ids))
 
 

@@ -51,7 +51,9 @@ def measure(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
         words, direction = describe_direction(part, graph), directions[part.phrase]
         if direction.sure:
             error = direction_error_rad(direction.options, target_vector(part, graph, center))
-            checks.append(Check.at_most(f"{words}, off by", np.degrees(error), DIRECTION_LIMIT_DEG, "deg"))
+            checks.append(
+                Check.at_most(f"{words}, off by", float(np.degrees(error)), DIRECTION_LIMIT_DEG, "deg")
+            )
         else:
             checks.append(Check(f"{words} (cannot tell)", False))
     if job.stood_upright and not goal.directions:
@@ -62,7 +64,7 @@ def measure(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
 def still_upright(job: Job, sight: Sight, bearings: Bearings) -> Check:
     top = bearings.guess(job.goal.object_id, ["top"])["top"]
     if top.sure:
-        tilt = np.degrees(direction_error_rad(top.options, UP))
+        tilt = float(np.degrees(direction_error_rad(top.options, UP)))
         return Check.at_most("still upright, off by", tilt, DIRECTION_LIMIT_DEG, "deg")
     shape = sight.track(job.goal.object_id).body.shape
     change = abs(shape.top - shape.bottom - (job.start.top - job.start.bottom))

@@ -9,7 +9,8 @@ from sofar_agent.hardware.ports import Robot
 from sofar_agent.motion.grasps import Grasper
 from sofar_agent.perception.detection import Chooser, Detector
 from sofar_agent.perception.orientation.protocol import OrientationModel
-from sofar_agent.perception.tracking import Separate, Tracker
+from sofar_agent.perception.separation import Separate
+from sofar_agent.perception.tracking import Tracker
 from sofar_agent.runtime.bearings import Aids, Bearings
 from sofar_agent.runtime.driver import Driver
 from sofar_agent.runtime.finder import Finder
@@ -27,7 +28,7 @@ class Parts:
     detector: Detector
     orientation: OrientationModel
     grasper: Grasper
-    separate: Separate | None = None
+    separate: Separate
     chooser: Chooser | None = None
 
 
@@ -40,8 +41,8 @@ class Workcell:
         viewer = viewer_camera(robot, viewer)
         self.robot, self.grasper = robot, parts.grasper
         self.driver = Driver(robot.arm, robot.effector, robot.clock, robot.cameras[viewer])
-        self.sight = Sight(robot, self.driver, Tracker(robot.workspace, parts.separate), viewer)
-        self.finder = Finder(self.sight, parts.detector)
+        self.sight = Sight(robot, self.driver, Tracker(robot.workspace), viewer)
+        self.finder = Finder(self.sight, parts.detector, parts.separate)
         self.bearings = Bearings(self.sight, parts.orientation, parts.chooser, aids)
         self.approve: Callable[[str], bool] = lambda _: True
         """Asked before each attempt at a goal."""

@@ -73,9 +73,7 @@ def resolve(box: Toolbox, references: Sequence[ObjectRef]) -> list[int]:
     """Each reference's id. Those without one are found by name, together."""
     sight = box.cell.sight
     sight.graph()
-    for reference in references:
-        if reference.id is not None:
-            box.cell.finder.name(reference.id, reference.name)
+    picked = iter(box.cell.finder.accept([(r.id, r.name) for r in references if r.id is not None]))
     phrases = list(dict.fromkeys(reference.name for reference in references if reference.id is None))
     found: dict[str | None, int] = {}
     if phrases:
@@ -84,7 +82,7 @@ def resolve(box: Toolbox, references: Sequence[ObjectRef]) -> list[int]:
             doubt = miss.ids[0] if len(miss.ids) == 1 else None
             Match(miss.phrase, () if doubt else tuple(miss.ids), doubt).one(sight.listing())
         found = {seen.phrase: seen.id for seen in result.objects}
-    return [found[reference.name] if reference.id is None else reference.id for reference in references]
+    return [found[reference.name] if reference.id is None else next(picked) for reference in references]
 
 
 class SegmentArguments(Arguments):

@@ -10,6 +10,8 @@ from sofar_agent.spatial.words import Heading
 from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec
 
 TOP_PARTS = frozenset(["top", "cap", "lid", "opening", "mouth", "neck", "rim"])
+_STORES = frozenset(["basket", "bin", "box", "crate", "bag", "tray", "drawer", "caddy", "rack", "cooler"])
+"""Holders that take "the milk" in its carton."""
 
 
 class Verb(Enum):
@@ -39,12 +41,12 @@ VERBS = {
     Verb.PUT: """
         put|putting|place|placing|set|setting|position|positioning|stick|sticking|pop|popping|drop|dropping|plop
         |plonk|plunk|park|stack|stacking|rest|sit|deposit|insert|tuck|arrange|leave|leaving|return|lower|situate
-        |stash|perch|slip|balance|nest
+        |stash|perch|slip|balance|nest|stow|store|plant|seat|pile|settle|slot|load|land
     """,
     Verb.TOSS: "toss|chuck|throw",
     Verb.MOVE: """
         move|moving|shift|shifting|slide|sliding|push|pushing|pull|pulling|drag|bring|bringing|carry|relocate
-        |reposition|transfer|scoot|scooting|scooch|shove|nudge|nudging|budge|bump
+        |reposition|transfer|scoot|scooting|scooch|shove|nudge|nudging|budge|bump|edge|inch|ease|shuffle|scootch|skooch|tug|haul|draw|shunt|send
     """,
     Verb.TURN: """
         turn|turning|rotate|rotating|spin|spinning|twist|swivel|swing|pivot|orient|orienting|orientate|reorient
@@ -62,7 +64,7 @@ VERBS = {
         [i|we] [really] (want|need|would (like|love|prefer)) [to (have|see)]|(can|could|may) i (get|have)
         |it would be (nice|good|great) to have
         |have|having|keep|keeping|let
-        |goes|belongs|should go|is where (i|we) (want|need|would like)
+        |goes|belongs|should go|[that] (is|'s) (where|how) [(i|we) (want|need|would like)]
     """,
 }
 
@@ -136,6 +138,10 @@ def _implied_top(clause: Clause, top: Heading | None) -> Heading | None:
         return None
     if clause.verb is Verb.LAY and clause.kind in lexicon.LYING_THINGS:
         return "horizontal" if clause.is_bare and clause.particle and not clause.on_table else None
+    if clause.verb is Verb.LAY and clause.kind not in lexicon.STANDING_THINGS:
+        is_only_put = clause.directions or (clause.positions and not clause.particle)
+        if is_only_put and "flat" not in clause.particle:
+            return None
     if clause.verb is Verb.LAY or (clause.verb is Verb.TIP and clause.particle):
         return "horizontal"
     if not clause.flips or (clause.directions and not clause.particle and clause.kind not in lexicon.VESSELS):
@@ -158,7 +164,8 @@ def _refuse_doubt(clause: Clause) -> None:
         raise refusal(f"it does not read relative turns, so say where a part of the {name} must point")
     if verb is Verb.TOSS and relations not in (["in"], ["on"]):
         raise refusal("it only picks objects up and sets them down")
-    if clause.kind in lexicon.POURED and "in" in relations:
+    holders = {head(r.name) for p in clause.positions if p.relation == "in" for r in p.references}
+    if clause.kind in lexicon.POURED and holders - _STORES:
         raise refusal(f"it cannot pour, so name the container of the {name}")
 
 

@@ -31,6 +31,17 @@ class Cursor:
     def rest(self) -> list[str]:
         return self._text[self.at :].split()
 
+    @property
+    def behind(self) -> str:
+        """The word just read, or an empty string at the start."""
+        return self._text[: self.at].rstrip().rpartition(" ")[2]
+
+    def respell(self, spellings: dict[str, str], reach: int) -> None:
+        """Replace words among the next `reach`."""
+        rest = self.rest
+        rest[:reach] = [spellings.get(word, word) for word in rest[:reach]]
+        self._text = self._text[: self.at] + "".join(f"{word} " for word in rest)
+
     def peek(self, ahead: int = 0) -> str:
         """A coming word, or an empty string past the end."""
         words = self._text[self.at :].split(" ", ahead + 1)

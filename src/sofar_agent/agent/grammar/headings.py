@@ -70,6 +70,7 @@ def read_heading(cursor: Cursor, phrase: str, is_facing: bool) -> DirectionSpec 
     heading = cursor.choose(_HEADINGS)
     # In "at the left mug", the side only starts a name.
     if heading is not None and not cursor.sees("of|from|most") and cursor.peek() not in lexicon.NOUNS:
+        cursor.take(f"[,] (like|i mean|as in|that is [,]|i . e .) ({_HEADINGS[heading]})")
         return DirectionSpec(phrase=phrase, target=heading)
     cursor.at = start
     is_away = bool(cursor.take("away from"))

@@ -12,7 +12,11 @@ _GREETING = """
     you] | oops | whoops | anyway | sure | actually | so | well | oh | ah | right (,|.|then|so) | all right
     | listen | look , | maybe | perhaps | like | (one|a) (more|last|quick|small)
     (thing|task|job|favour|request) | (quick|small|easy|next|new) (one|task|job|favour|request|thing)
-    | (task|goal|instruction) , | to (start|begin) [with] | start by
+    | (task|goal|instruction|request|job|todo|to do) , | to (start|begin) [with] | start by
+    | (two|three|a couple [of]|a few) [quick|small|more] (things|tasks|jobs|steps) | next up | up next | pardon me
+    | (by the way|btw) | wait , | here 's (the plan|what i (want|need)) | step (1|one) | good (job|work)
+    | greetings | ugh | yikes | ooh | aha | psst | anyways | awesome | excellent | lovely , | fine , | alrighty
+    | righto | honestly | ideally | for (starters|now) | if you are free | help (,|.)
 """
 _ASKING = """
     [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that] |it
@@ -23,12 +27,18 @@ _ASKING = """
     (you|we) | [i|we] (want|need|would (like|love)) you to | i am going to need you to | you (should|need
     to|have to|must) | your (task|job) is to | let ('s|us) | [it 's|it is] time to | be a dear [and] | do
     (me|us) a (favour|solid) | help me [out] [by|to] | go (ahead|on and|on ,) | ((be|make|making)
-    sure|remember) to | make sure you | try [to|and] | (i|we) think | feel free to
+    sure|remember) to | make sure you | try [to|and] | (i|we) (think|reckon|guess) | feel free to
+    | i would (appreciate|love) (you|your) | i would be (grateful|glad|obliged) if you (could|would) | care to
+    | (can|could|may) i (ask|get|trouble) you to | be so (kind|good) as to | (see if|think) you (can|could)
+    | (i|we) (would like|want|need) for you to | need you to | (you|we) (have got|got) to | got to | we should
+    | you (can|may) | proceed to | (your|the) (next|first) (task|job|step) is to | all you (need|have) to do is
 """
 _BEFORE_VERB = "[i|we] (want|need|would like|have) to|go|you|to"
 _LATER = """
     then|after (that|this|which)|afterwards|afterward|finally|lastly|second ,|secondly|third ,|next
     ,|followed by |(once|when|after) (that|it|you) ('s|is|are) (done|finished)|once done|last ,
+    |next up|after doing (that|so)|following that|subsequently|last (thing|of all|but not least)|to finish [up]
+    |when (done|finished)|step (2|3|4|two|three|four)
 """
 _FILLER = "ok|now|also|plus|oh|yeah|yep|yes|great|cool|nice (,|.)|good (,|.)|perfect|while you are at it"
 _SPECIFICATION = """
@@ -67,14 +77,22 @@ def read_joint(cursor: Cursor, clauses_so_far: int, states_goals: bool) -> Joint
         elif not (
             cursor.take(f",|{_FILLER}|[i [would]] [really] appreciate it")
             or (states_goals and cursor.take(_GLOSS))
-            or (clauses_so_far <= 1 and not joint.is_marked and cursor.take("first [of all|off]|firstly"))
-            or (clauses_so_far == 0 and cursor.take(f"first [of all|off]|firstly|{_GREETING}"))
+            or (clauses_so_far == 1 and not joint.is_marked and cursor.take("first [of all|off]|firstly"))
+            or (clauses_so_far == 0 and _take_opening(cursor))
             or (joint.is_marked and cursor.sees(f"so ({_VERB}|(can|could) you)") and cursor.take("so"))
             or (cursor.sees("while keeping") and cursor.take("while"))
             or (joint.is_marked and cursor.sees("robot (,|.|?|$)") and cursor.take("robot"))
         ):
             return joint
         joint.is_marked = True
+
+
+def _take_opening(cursor: Cursor) -> bool:
+    if cursor.sees("so (that (its|the|it)|its)|first aid|robot (toy|figure|figurine|arm|dog|vacuum)"):
+        return False
+    if cursor.sees(f"after [you] ({_VERB})"):  # At the start, it leaves the clauses in their order.
+        return bool(cursor.take("after [you]"))
+    return bool(cursor.take(f"first [of all|off]|firstly|{_GREETING}"))
 
 
 def _take_before_verb(cursor: Cursor) -> bool:

@@ -25,14 +25,23 @@ LYING_THINGS = (
     | SURFACES
     | _words("""
     spoon spatula ladle wrench spanner banana phone remote control card key ruler toothbrush brush wallet
-    keyboard calculator chopstick cloth envelope tablet apple orange pear lemon ball
+    keyboard calculator chopstick cloth envelope tablet apple orange pear lemon ball cleaver pin tongs tweezers
+    magazine newspaper folder comb razor paintbrush trowel saw file cable rag carrot cucumber whisk peeler
 """)
 )
 """Things that lie already, so to "lay" one somewhere is only to put it there."""
 
+STANDING_THINGS = VESSELS | _words("""
+    bottle can tin carton box flask thermos canister candle candlestick lamp lantern trophy statue statuette
+    figurine figure doll shaker grinder mill dispenser extinguisher cylinder cone tower speaker carafe
+    decanter hourglass
+""")
+"""Things that usually stand, so to "lay" one somewhere is to put it on its side."""
+
 PAIRED = _words("""
     scissors glasses sunglasses eyeglasses spectacles goggles pliers tongs tweezers calipers headphones shears
-    binoculars clippers lens canvas thermos pringles cheerios
+    binoculars clippers lens canvas thermos pringles cheerios keys tissues clips cards chopsticks chips
+    crackers cookies beans pills bits
 """)
 """One object, although its name ends in s."""
 
@@ -73,7 +82,47 @@ ADJECTIVES = _words("""
 """)
 """Words that cannot be a verb at the start of a terse request such as "red mug in bowl"."""
 
-NEVER_HEADS = ADJECTIVES - _words("toy tv teddy mobile salad rubber spray")
+NEVER_HEADS = ADJECTIVES - _words("toy tv teddy mobile salad rubber spray light square cardboard")
+
+STATES = _words("""
+    flat open closed shut empty full flush snug tight loose clear clean dry wet dead smack due tall high low
+    deep steady nice neat erect facedown faceup safe ready handy slow quick fast hard soft free upside topsy
+    bang bottoms crooked crosswise aslant midair overhead underfoot adrift afloat asunder nigh round square
+""")
+"""Words that may start a name, but after one say how or where it is put: "the box flat on the tray"."""
+
+STARTERS = _words("""
+    desk table floor ground ceiling sky air hand arm fire face time hour minute contact line spot level corner
+    edge end side slow quick stop pick gripper reverse state fashion order row turning moving standing
+""")
+"""Grammar words that are part of a name when more of it follows: "hand sanitizer"."""
+
+ENDERS = _words("stand rest level pick stop arm hand line")
+"""Grammar words that may end a name: "cake stand"."""
+
+COMPOUNDS = """
+    first aid|salt and pepper (shaker|grinder|mill|set)|mac and cheese|half and half|post it|to go (cup|mug|box)
+    |take (out|away) (box|container|cup)|pick up truck|make up|(wind|pop) up (toy|book|car)|ball point
+    |flip (flop|phone)|spinning top|top hat|back scratcher|straight (edge|razor)|place (mat|card)|turn table
+    |(two|three) hole|six pack|(needle|long) nose|inner tube|all purpose|(set|try|speed|combination) square
+    |rear view|non stick|one way valve|(tape|cd|record) deck|dry erase|push pin|lip (balm|gloss)|jack in the box
+"""
+"""Names, or starts of names, whose words would each mean something else alone."""
+
+OTHER_ACTIONS = _words("""
+    wash rinse clean wipe dry scrub soak dunk pour fill refill empty drain spill dump tip cut chop slice
+    peel mince grate crush smash squeeze squash mash break crack snap tear rip bend fold unfold wrap unwrap
+    stir mix shake blend beat cook bake boil fry heat reheat warm cool chill freeze melt burn open shut lock
+    unlock seal cover uncover unscrew tighten loosen attach detach connect unplug plug charge hang hold hide
+    show give pass send serve feed eat bite taste sip smell touch tap poke press click hit strike kick
+    swap switch exchange replace remove discard delete destroy sort separate gather collect count weigh check
+    inspect examine scan read write draw sketch describe identify search seek spot use try throw
+    toss fling hurl launch bounce catch lean tilt raise hoist hover dangle wave wiggle jiggle rub polish sweep
+    avoid skip ignore forget cancel undo redo repeat add join align load unload pack unpack buy sell steal
+    repair build assemble apply spread sprinkle scatter bury submerge knock walk run jump come climb dance
+    say tell ask think imagine pretend suppose assume saw found left kept dropped spilled broke lost
+""")
+"""Verbs that must not be taken for the start of a name in "wash mug in bowl"."""
 
 PART_QUALITIES = ADJECTIVES | _words(
     "sharp pointy pointed blunt open closed flat thick printed larger smaller"
@@ -81,8 +130,13 @@ PART_QUALITIES = ADJECTIVES | _words(
 FIXED_PARTS = _words("""
     handle handles blade blades tip spout opening mouth rim neck nozzle nose point top bottom front back rear
     underside face edge logo text writing prong prongs tine tines jaw jaws grip stem toe heel sole spine nib
-    bristles buttons barrel chuck trigger tail lip claw shaft end scoop
+    bristles buttons barrel chuck trigger tail lip claw shaft end scoop teeth beak snout eyes feet legs tips
+    keypad keyhole zipper clasp hinge barcode slot port ports eyelet
 """)
+SOLD_APART = _words("blade handle nozzle grip claw barrel shaft scoop")
+"""Fixed parts that name an object where no direction follows: "razor blade"."""
+FACES = _words("screen display label")
+"""Loose parts that are seldom moved alone."""
 LOOSE_PARTS = _words("cap lid label head base screen display lens plug cover cork bit button bulb")
 """Parts that are also objects, or that end an object's name: "bottle cap"."""
 PARTS = FIXED_PARTS | LOOSE_PARTS
@@ -117,8 +171,17 @@ NOT_NAMES = _words("""
     shorter longer heavier best worst someplace pronto alone anyway anyways kinda sorta somehow oops whoops
     someone somebody different remaining original usual non
     pose manner orientation fashion contact state
+    seems comes moves falls fell leans touches lands hangs fits remains nope nah cannot
+    onward inward outward amidst aboard astride throughout provided providing assuming supposing
+    dozen eleven twelve twenty multiple various numerous fourth fifth whilst excluding sans
 """)
 """Words that end a name, because swallowing one would hide a part of the request."""
 
-NOUNS_LIKE_MODIFIERS = _words("jelly butterfly fly lily chilly holly dolly lolly chest nest vest test forest")
-"""Exceptions to "-ly is an adverb and -est a superlative"."""
+NOUNS_LIKE_MODIFIERS = _words("""
+    jelly butterfly dragonfly fly lily chilly holly dolly lolly doily supply assembly family belly curly woolly
+    ply poly chest nest vest test forest zest guest crest pest armrest headrest footrest award string spring
+    earring keyring dressing seasoning icing frosting filling stuffing drawing painting carving bearing bushing
+    fitting tubing housing casing coupling stocking dumpling seedling sapling duckling wing sling swing bed seed
+    sled seaweed reed led
+""")
+"""Exceptions to "-ly is an adverb, -est a superlative, and -ed or -ing a verb"."""

@@ -34,7 +34,8 @@ def read_modifier(
     if not link and cursor.sees("to (face|point|aim|stand|lie|lay|sit|rest)"):
         link = cursor.pop()
     is_result = link or (clause.verb not in _PLACING and cursor.sees("flipped|turned|tipped|moved"))
-    if is_result and not (clause.is_bare or is_marked or is_linked):
+    is_closing = link and cursor.sees("[turned|oriented|placed|positioned] (.|$)")
+    if is_result and not (clause.is_bare or is_marked or is_linked or is_closing):
         if clause.subject == IT:
             return False  # "In the bowl goes the apple."
 
@@ -46,6 +47,9 @@ def read_modifier(
         cursor.take("be|go|sit|rest|end up")
     if cursor.sees("(turned|rotated|oriented|placed|positioned|moved) (so|such|with|until|to face|to point)"):
         return bool(cursor.pop())
+    if is_closing and not clause.is_bare and clause.verb is Verb.WANT:
+        cursor.take("turned|oriented|placed|positioned")
+        return True  # "Left of the bowl is where the mug should go."
     is_participle = clause.verb is not Verb.PICK and bool(cursor.take(_PLACED)) and not takes_verb
     is_set_apart = is_marked or is_linked
     if cursor.take(_STAYS):

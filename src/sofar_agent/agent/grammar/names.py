@@ -1,5 +1,7 @@
 """Noun phrases: the name of one object."""
 
+import re
+
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
 from sofar_agent.agent.grammar.refusals import refusal
@@ -8,6 +10,8 @@ IT = "it"
 MAX_NAME_WORDS = 6
 MAX_WORD_CHARS = 17
 """With the word limit and a selector, this keeps a name within a goal's 120 characters."""
+
+MAX_ID_DIGITS = 4
 
 DETERMINER = "the|that|this|my|our|your|a|an"
 PRONOUN = "it|(the|that|this) (object|thing|item)"
@@ -23,6 +27,21 @@ _BEFORE_NAME = {
     "smallest": "smallest|smaller|tiniest|littlest",
 }
 _VERBS_OF_PARTS = ("sticking", "sticks", "remains", "part")
+_SIZE = re.compile(r"[0-9]{1,4}(?:\.[0-9]{1,2})?(?:mm|cm|inch|ml|l|litre|liter|oz|g|kg|lb|v|volt|d|gb)")
+_PARTICIPLE = re.compile(r".*[aeiouy].*(?:ed|ing)")
+_IRREGULAR = {"mice": "mouse", "knives": "knife"}
+_PEOPLE = ("chef", "baker", "painter", "carpenter", "plumber", "kid", "child", "baby", "mum", "mom", "dad")
+_MOVING = frozenset(["move", "slide", "push", "pull", "drag", "bring", "shift", "nudge", "scoot", "shove"])
+_HANDLING = frozenset(["put", "place", "set", "turn", "flip", "stand"])
+_BEFORE_BARE_VERB = ("make", "making", "have", "let", "help", "can", "could", "should", "that", "so", "sure")
+_AIMED = """
+    facing|pointing|faces|points|towards|away|up|down|upward|downward|forward|backward
+    |[to the] (left|right) (,|.|?|and|then|$)
+"""
+_AFTER_OBJECT = """
+    in (the|front of)|into|inside|next to|beside|near the|behind|between|on (top of|the|its)|onto|upright|upside
+    |[to the] (left|right) of|and|with|so that its|goes|.|$
+"""
 _THAT_IS = "[(that|which) (is|'s)|, the one]"
 _AFTER_NAME = {
     "leftmost": f"{_THAT_IS} (farthest [to the|on the]|on the far) left",
@@ -47,6 +66,14 @@ def has_selector(name: str) -> bool:
     return name.split()[0] in _BEFORE_NAME
 
 
+def may_be_command(name: str) -> bool:
+    """Whether words with no article may start with a verb, as "wash mug" does."""
+    first, *others = name.split(" of ")[0].split()
+    if first in lexicon.NOUNS and not others:
+        return False
+    return first in lexicon.OTHER_ACTIONS or (len(first) > 5 and first.endswith(("ize", "ise", "ify")))
+
+
 def is_familiar(name: str) -> bool:
     words = name.replace("'s", "").split(" of ")[0].split()
     return all(word in lexicon.NOUNS or word in lexicon.ADJECTIVES or word in _BEFORE_NAME for word in words)
@@ -55,28 +82,40 @@ def is_familiar(name: str) -> bool:
 @all_or_nothing
 def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
     """One object's canonical name, or `IT`."""
+    if numbered := _numbered(cursor):
+        return numbered
     if cursor.take(PRONOUN):
         return IT
+    lead = cursor.behind
     determiner = cursor.take(DETERMINER)
     selector = cursor.choose(_BEFORE_NAME)
-    if selector and not is_name_word(cursor.peek()):
-        return None
-    if cursor.take("pair of") and not {cursor.peek(), cursor.peek(1)} & lexicon.PAIRED:
-        return None
-    words = _name_words(cursor, before_part)
+    is_pair = bool(cursor.take("pair of"))
+    size = (determiner and _size(cursor)) or []
+    words = _name_words(cursor, before_part, lead)
     if not words:
-        return IT if determiner in ("that", "this") and not selector and not before_part else None
-    if words[-1] in lexicon.FIXED_PARTS or words[-1] in lexicon.NEVER_HEADS or words == ["robot"]:
+        is_alone = not (selector or is_pair or size or before_part)
+        return IT if determiner in ("that", "this") and is_alone else None
+    if not _is_whole(words, before_part) or (is_pair and not is_plural(words[-1])):
         return None
-    if (noun := _singular(words, cursor.peek())) is None:
-        return None
-    words[-1] = noun
-    if words[-1] in lexicon.PACKAGES and cursor.peek() == "of" and is_name_word(cursor.peek(1)):
-        words += [cursor.pop(), *_name_words(cursor, before_part)]
+    words = [*size, *words[:-1], _singular(words, cursor.peek())]
+    if cursor.peek() == "of" and _holds_contents(words[-1]) and not cursor.sees(f"of ({DETERMINER})"):
+        words += [cursor.pop(), *_name_words(cursor, before_part, lead)]
     if len(words) > MAX_NAME_WORDS or words[-1] == "of":
         return None
     selector = selector or cursor.choose(_AFTER_NAME)
     return " ".join([selector, *words] if selector else words).replace(" 's", "'s")
+
+
+def _is_whole(words: list[str], before_part: bool) -> bool:
+    """Whether the words name an object, and not only a part or a quality of one."""
+    noun = words[-1]
+    if noun in lexicon.FIXED_PARTS:
+        return not before_part and (len(words) > 1 or noun in ("scoop", "barrel")) and words[0] != "sharp"
+    return noun not in lexicon.NEVER_HEADS and words != ["robot"]
+
+
+def _holds_contents(noun: str) -> bool:
+    return noun in lexicon.PACKAGES or noun not in lexicon.PARTS | lexicon.STATES
 
 
 @all_or_nothing
@@ -98,47 +137,111 @@ def is_name_word(word: str) -> bool:
     return word in lexicon.NOUNS_LIKE_MODIFIERS or not word.endswith(("ly", "est", "most", "wise", "ward"))
 
 
-def _name_words(cursor: Cursor, before_part: bool) -> list[str]:
+def is_plural(noun: str) -> bool:
+    return noun in ("mice", "knives") or (noun.endswith("s") and not noun.endswith(("ss", "us", "is")))
+
+
+@all_or_nothing
+def _numbered(cursor: Cursor) -> str | None:
+    """ "Object 3", by its number in the picture."""
+    number = cursor.pop() if cursor.take("[the] object [number|#]") else ""
+    is_id = number.isascii() and number.isdigit() and len(number) <= MAX_ID_DIGITS
+    return f"object {int(number)}" if is_id and not cursor.sees("mm|cm|m|inch|degrees") else None
+
+
+@all_or_nothing
+def _size(cursor: Cursor) -> list[str] | None:
+    """The start of "9v battery" or "500 ml beaker"."""
+    word = cursor.pop()
+    if _SIZE.fullmatch(word):
+        return [word]
+    return [word, cursor.pop()] if _SIZE.fullmatch(word + cursor.peek()) else None
+
+
+def _name_words(cursor: Cursor, before_part: bool, lead: str) -> list[str]:
+    """`lead` is the word before the noun phrase."""
     words: list[str] = []
     while len(words) <= MAX_NAME_WORDS:
+        if compound := cursor.take(lexicon.COMPOUNDS):
+            words += compound.split()
+            continue
         word, following = cursor.peek(), cursor.peek(1)
         if word == "'s":
-            is_brand = words and words[-1] not in lexicon.NOUNS and following in lexicon.NOUNS - lexicon.PARTS
-            if not is_brand:
-                break
-        elif not is_name_word(word) or (words and not _continues(words[-1], cursor, before_part)):
+            is_owned = following in lexicon.NOUNS - lexicon.PARTS or (words and words[-1] in _PEOPLE)
+            fits = bool(words and words[-1] not in lexicon.NOUNS and is_owned)
+        elif is_name_word(word):
+            fits = not words or _continues(words[-1], cursor, before_part, lead)
+        else:
+            fits = _starts_more(words, cursor) or (bool(words) and _ends_name(words[-1], cursor, lead))
+        if not fits:
             break
         words.append(cursor.pop())
     return words
 
 
-def _continues(previous: str, cursor: Cursor, before_part: bool) -> bool:
+def _goes_on(word: str) -> bool:
+    """Whether a word can be the rest of a name that a doubtful word starts."""
+    is_other = word in lexicon.FIXED_PARTS | lexicon.STATES or word in _VERBS_OF_PARTS
+    return is_name_word(word) and not is_other
+
+
+def _starts_more(words: list[str], cursor: Cursor) -> bool:
+    """For the "desk" of "desk fan" and the "c" of "c clamp"."""
+    word, following = cursor.peek(), cursor.peek(1)
+    if len(word) == 1:
+        return word in "bcdefghjlopqstvxyz" and _goes_on(following)
+    is_first = all(earlier in lexicon.ADJECTIVES | {"orange"} for earlier in words)
+    return word in lexicon.STARTERS and is_first and _goes_on(following) and following != "surface"
+
+
+def _ends_name(previous: str, cursor: Cursor, lead: str) -> bool:
+    """For the "stand" of "cake stand", but not of "make the bottle stand"."""
+    word = cursor.peek()
+    if word not in lexicon.ENDERS or previous == "can" or lead in _BEFORE_BARE_VERB:
+        return False
+    if word == "level":
+        return previous in ("spirit", "bubble", "laser", "torpedo", "'s")
+    is_reference = lead not in _MOVING | _HANDLING
+    return not cursor.sees(f"{word} (it|{DETERMINER}|up|down|straight|back up)") and not (
+        is_reference and word == "stand" and cursor.sees("stand (upright|upside|on (its|end))")
+    )
+
+
+def _continues(previous: str, cursor: Cursor, before_part: bool, lead: str) -> bool:
     """Whether the next word plausibly belongs to the same name as the one before it."""
     word, following = cursor.peek(), cursor.peek(1)
     if word == "can" and following in ("go", "be"):
         return False
-    if following in ("end", "side", "edge") and word in lexicon.PART_QUALITIES:
+    if following in ("end", "side", "edge") and word in lexicon.PART_QUALITIES | lexicon.PARTS:
         return False
-    if word in lexicon.PARTS and not (is_name_word(following) and following not in _VERBS_OF_PARTS):
-        is_aimed = before_part or cursor.sees(f"{word} (facing|pointing|towards)")
-        return word in lexicon.LOOSE_PARTS and not is_aimed
-    if word.removesuffix("s") in lexicon.NOUNS and word not in lexicon.NOUNS:
-        word = word.removesuffix("s")
-    if previous in lexicon.THINGS:
-        return word in lexicon.TAILS
-    if previous in lexicon.CONTENTS:
-        is_tool = word.endswith("er")
-        return is_tool or word in lexicon.NOUNS | lexicon.ADJECTIVES or following in lexicon.NOUNS
-    return word in lexicon.NOUNS or not word.endswith(("ed", "ing")) or is_name_word(following)
+    is_last = not is_name_word(following) or following in _VERBS_OF_PARTS or following in lexicon.STATES
+    if word in lexicon.PARTS and is_last:
+        if word in lexicon.SOLD_APART:
+            return not before_part and cursor.sees(f"{word} ({_AFTER_OBJECT})")
+        is_aimed = cursor.sees(f"{word} (facing|pointing)") or (
+            following == "towards" and lead not in _MOVING
+        )
+        return word in lexicon.LOOSE_PARTS and not (before_part or is_aimed)
+    if word in lexicon.STATES and (is_last or previous in lexicon.NOUNS):
+        return previous in lexicon.ADJECTIVES and word == "square"
+    if word in lexicon.TAILS or word.removesuffix("s") in lexicon.TAILS:
+        return True
+    if previous in lexicon.THINGS and lead not in _MOVING and cursor.sees(f"{word} ({_AIMED})"):
+        return False  # In "the kettle switch facing me", it may be a part.
+    if word in lexicon.NOUNS | lexicon.NOUNS_LIKE_MODIFIERS or not _PARTICIPLE.fullmatch(word):
+        return True
+    return not is_last
 
 
-def _singular(words: list[str], following: str) -> str | None:
+def _singular(words: list[str], following: str) -> str:
+    """The last word of a name. A plural may name one thing, as "tongs" does, unless it is known not to."""
     noun = words[-1]
     is_paired = noun in lexicon.PAIRED and not {"wine", "drinking", "water", "shot"} & set(words)
-    if is_paired or not (noun == "mice" or (noun.endswith("s") and not noun.endswith(("ss", "us", "is")))):
+    if is_paired or not is_plural(noun):
         return noun
+    stems = {noun[:-1], noun.removesuffix("es"), noun.removesuffix("ies") + "y", _IRREGULAR.get(noun, "")}
     if following in lexicon.PARTS and not following.endswith("s"):
         return noun[:-1]  # "The mugs handle" lacks only its apostrophe.
-    if noun[:-1] not in lexicon.NOUNS:
-        return None  # It may as well be a verb, so claim nothing about it.
+    if stems.isdisjoint(lexicon.NOUNS):
+        return noun
     raise refusal(f'"{noun}" sounds like several objects, and it moves one named object at a time')

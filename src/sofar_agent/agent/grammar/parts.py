@@ -9,15 +9,27 @@ from sofar_agent.agent.grammar.names import IT, head, is_name_word, read_name, r
 from sofar_agent.tools.goal_spec import DirectionSpec
 
 MAX_PART_WORDS = 3
+MAX_LONG_PART_WORDS = 5
 
 _MODAL = "(should|must|shall|(needs|need|has|have|ought|is|has got|'s got) to) [also]"
 _BECOME = "(be|go|end up|stay|remain)"
-LINK = f"{_MODAL} [{_BECOME}]|(can|to) {_BECOME}|goes|belongs|ends up|stays|remains|needs|gets"
+LINK = f"{_MODAL} [{_BECOME}]|(can|to) {_BECOME}|goes|go|belongs|belong|ends up|stays|remains|needs|gets"
 """Words between a subject and what is wanted of it."""
 IS = "(is|'s|are|was|were|will be) [also|still]"
 """A link only where goals are being stated. Elsewhere it says how things are now."""
 
 _GENERIC = ("end", "side", "edge", "part")
+_SHAPES = (*_GENERIC, "face")
+_WHICH = frozenset(
+    """largest biggest smallest longest shortest widest narrowest broadest thinnest thickest flattest sharpest
+    bigger longer shorter heavier upper lower inner outer left right""".split()  # noqa: SIM905
+)
+_PART_WORDS = (
+    lexicon.PARTS
+    | (lexicon.PART_QUALITIES - {"'s"})
+    | _WHICH
+    | {*_GENERIC, "sides", "ends", "corner", "arm", "hand", "stand", "inside", "outside", "contact", "air"}
+)
 _ALSO_OTHER_WORDS = ("back", "face", "point")
 """Unmarked, these are usually no part: "stand it back up", "make the toy face me"."""
 _ALSO_CORNERS = ("top", "bottom", "front", "rear")
@@ -39,6 +51,7 @@ def read_part_direction(
     cursor: Cursor, states_goals: bool, expected: bool = False, after_verb: bool = False
 ) -> tuple[Part, DirectionSpec] | None:
     """An unlisted word counts as a part after a possessive, or where a part is `expected`."""
+    follows_comma = cursor.behind == ","
     part = _its_part(cursor) or _owner_then_part(cursor) or _part_then_owner(cursor, expected)
     if part is None:
         return None
@@ -46,6 +59,8 @@ def read_part_direction(
         ("it", "its")
     )
     cursor.take(f"{LINK}|{IS}" if states_goals or is_restated else f"{LINK}|,")
+    if cursor.sees("(lies|sits|runs|lying|sitting) (horizontal|horizontally|level)"):
+        cursor.pop()
     if cursor.sees(f"to ({POINTING})"):
         cursor.pop()
     pointing = cursor.take(POINTING)
@@ -54,14 +69,15 @@ def read_part_direction(
         return None
     if not (part.is_marked or pointing):
         is_corner = part.phrase in _ALSO_CORNERS and direction.target in ("left", "right") and not expected
-        if is_corner or part.phrase in _ALSO_OTHER_WORDS:
+        is_face = follows_comma and part.phrase == "face" and direction.target in ("front", "back")
+        if is_corner or (part.phrase in _ALSO_OTHER_WORDS and not is_face):
             return None
     return replace(part, may_be_object=part.may_be_object and not pointing), direction
 
 
 @all_or_nothing
 def _its_part(cursor: Cursor) -> Part | None:
-    phrase = _phrase(cursor, is_open=True) if cursor.take("its|it 's") else None
+    phrase = (_long_phrase(cursor) or _phrase(cursor, is_open=True)) if cursor.take("its|it 's") else None
     return Part(phrase, IT, is_marked=True) if phrase else None
 
 
@@ -71,20 +87,21 @@ def _owner_then_part(cursor: Cursor) -> Part | None:
     if owner is None:
         return None
     is_possessive = bool(cursor.take("'s"))
-    phrase = _phrase(cursor, is_open=is_possessive)
+    phrase = (is_possessive and _long_phrase(cursor)) or _phrase(cursor, is_open=is_possessive)
     if phrase is None or cursor.sees("of"):
         return None
     if is_possessive or owner == IT:
         return Part(phrase, owner, is_possessive)
     if head(owner) in lexicon.ADJECTIVES | lexicon.PART_QUALITIES - lexicon.NOUNS or not _is_plain(phrase):
         return None
-    return Part(phrase, owner, is_marked=False, may_be_object=phrase in lexicon.LOOSE_PARTS)
+    is_loose = phrase in lexicon.LOOSE_PARTS - lexicon.FACES and cursor.behind != "side"
+    return Part(phrase, owner, is_marked=False, may_be_object=is_loose)
 
 
 @all_or_nothing
 def _part_then_owner(cursor: Cursor, expected: bool) -> Part | None:
     has_article = bool(cursor.take("the"))
-    phrase = _phrase(cursor, is_open=True)
+    phrase = (expected and has_article and _long_phrase(cursor)) or _phrase(cursor, is_open=True)
     if phrase is None:
         return None
     noun = phrase.split()[-1]
@@ -95,7 +112,8 @@ def _part_then_owner(cursor: Cursor, expected: bool) -> Part | None:
         # With no article, "front of the bowl" is a place.
         is_part = has_article or (is_listed and noun not in (*_ALSO_CORNERS, "back"))
         return Part(phrase, owner, has_article) if is_part else None
-    if (is_listed and _is_plain(phrase)) or (expected and cursor.sees(f"[is] ({POINTING})")):
+    is_aimed = cursor.sees(f"[is|are] ({POINTING})|up|down|upward|downward|(towards|away from) me")
+    if (is_listed and (_is_plain(phrase) or (expected and noun in _SHAPES))) or (expected and is_aimed):
         return Part(phrase, None, has_article, may_be_object=phrase in lexicon.LOOSE_PARTS)
     return None
 
@@ -130,6 +148,26 @@ def _phrase(cursor: Cursor, is_open: bool) -> str | None:
         words.append(cursor.pop())
     if not words or not (is_open or words[-1] in lexicon.PARTS or words[-1] in _GENERIC):
         return None
+    return _shortened(words)
+
+
+@all_or_nothing
+def _long_phrase(cursor: Cursor) -> str | None:
+    """Any description that a word of pointing closes: "its largest face pointing up"."""
+    words: list[str] = []
+    while len(words) < MAX_LONG_PART_WORDS:
+        word = cursor.peek()
+        if not (is_name_word(word) or word in _PART_WORDS):
+            return None
+        words.append(cursor.pop())
+        if cursor.sees("[is|are] (pointing|facing)|(points|faces) (up|down|to|towards|away|left|right|me)"):
+            is_noun = word not in lexicon.STATES | _WHICH or word in lexicon.PARTS
+            return _shortened(words) if is_noun else None
+    return None
+
+
+def _shortened(words: list[str]) -> str:
+    """ "Handle end" is the handle."""
     if len(words) > 1 and words[-2] in lexicon.PARTS and words[-1] in ("end", "side", "part"):
         words.pop()
     return " ".join(words)

@@ -32,7 +32,7 @@ _RELATIONS: dict[Relation, str] = {
     "centre": f"{_AT} [very|exact] (middle|centre|midpoint) of|[centred] (among|amongst|amid)",
     "near": "next to|next|beside|alongside|adjacent to|(close|closer|nearer) (to|by)|nearby|near [to]|by",
     "on": "[up] ([on|onto|to] [the] top of|on top|on to|onto|upon|atop|on)",
-    "in": "in to|into|inside [of]|within|in",
+    "in": "[to|on] the inside of|in to|into|inside [of]|within|in",
 }
 
 _OFFSETS: dict[Literal["left", "right", "front", "back"], str] = {

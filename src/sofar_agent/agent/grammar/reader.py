@@ -11,11 +11,13 @@ from sofar_agent.agent.grammar.names import (
     PRONOUN,
     has_selector,
     is_familiar,
+    is_plural,
+    may_be_command,
     read_name,
     read_side_selector,
 )
 from sofar_agent.agent.grammar.parts import LINK, read_part_direction
-from sofar_agent.agent.grammar.places import TABLE
+from sofar_agent.agent.grammar.places import TABLE, read_place
 from sofar_agent.agent.grammar.refusals import refusal, unread
 from sofar_agent.spatial.words import Heading
 
@@ -42,9 +44,21 @@ _COMPLAINT = f"""
 _MISHAP = "(i|we|someone|somebody) [have] [accidentally] (knocked|tipped|toppled) [over]"
 _PLACING = (Verb.PUT, Verb.MOVE, Verb.STAND, Verb.LAY, Verb.WANT, Verb.NONE)
 _RESULT_VERBS = "upright|centre|flipping|turning|standing|laying"
-_NEED_OBJECT = "right|upright|centre|rest|position|direct|angle|stick|return|lower|balance|fix|tip|nest|park"
+_NEED_OBJECT = """
+    right|upright|centre|rest|position|direct|angle|stick|return|lower|balance|fix|tip|nest|park|edge|inch
+"""
 """Verbs that are usually some other kind of word."""
+_NEED_ARTICLE = "plant|seat|pile|slot|load|land|store|draw|send|edge|inch"
+"""Verbs that as often start a name or ask for something else: "plant pot"."""
+_VERB_LIKE_NAMES = """
+    (roll|stack|stick|set|drop|pair) of|face (cream|mask|wash|cloth|towel)|tip jar|push pin|slide rule
+    |stick blender|set square|flip flop|spinning top|angle (grinder|bracket)|prop (sword|gun)|place (mat|card)
+"""
 _SOURCE = "[up] (from [inside|on top of]|off [of]|out of)"
+_ONE_THING = {"them": "it", "they": "it", "their": "its"}
+_PRONOUN_REACH_WORDS = 4
+"""As far as "make sure that they", and short of the next clause."""
+_ENDS = "(,|.|?|and|then|$)"
 
 
 class Reader:
@@ -71,6 +85,8 @@ class Reader:
             self._states_goals = self._specifies or (self._states_goals and not joint.is_stop)
             if not cursor.peek():
                 break
+            if self._is_pair():
+                cursor.respell(_ONE_THING, _PRONOUN_REACH_WORDS)
             start = cursor.at
             for rule in (self._further_detail, self._command, self._mishap, self._statement):
                 cursor.at = start
@@ -97,7 +113,8 @@ class Reader:
         is_demand = bool(cursor.take(_DEMAND))
         opener = "" if is_demand else cursor.take(_OPENER)
         states_goals = self._states_goals or is_demand or bool(opener)
-        if found := read_part_direction(cursor, states_goals, expected=bool(opener) or self._specifies):
+        expected = bool(opener) or self._specifies or self._sees_unlisted_part(joint)
+        if found := read_part_direction(cursor, states_goals, expected):
             part, direction = found
             owner = part.owner or IT
             if current is not None and self._names_subject(owner):
@@ -113,6 +130,18 @@ class Reader:
             return False
         self._states_goals = states_goals
         return True
+
+    def _sees_unlisted_part(self, joint: Joint) -> bool:
+        """For the end of "put the kettle by the mug, switch facing me"."""
+        cursor = self._cursor
+        if not self._clauses or cursor.behind != "," or joint.has_and or joint.is_later or joint.is_stop:
+            return False
+        word = cursor.peek()
+        if not word.isalpha() or self._clauses[-1].is_bare:
+            return False
+        if self._clauses[-1].verb is Verb.MOVE:
+            return cursor.sees(f"{word} (facing|pointing)")
+        return cursor.sees(f"{word} (facing|pointing|(up|down|towards me|away from me) {_ENDS})")
 
     def _whole_object_detail(self, joint: Joint, opener: str, is_demand: bool, states_goals: bool) -> bool:
         cursor, current = self._cursor, self._current
@@ -142,6 +171,8 @@ class Reader:
             self._fronted = clause
         elif clause is not current:
             self._clauses.append(clause)
+        elif current is self._fronted:
+            pass
         elif len(clause.positions) > placed and (joint.is_stop or joint.has_and) and self._sees_new_command():
             if not joint.is_stop:
                 raise refusal("it cannot tell which object a place belongs to, so give each its own sentence")
@@ -162,6 +193,10 @@ class Reader:
     def _command(self, joint: Joint) -> bool:
         cursor = self._cursor
         needs_object = cursor.sees(_NEED_OBJECT)
+        if cursor.sees(_NEED_ARTICLE) and not cursor.sees(f"({_NEED_ARTICLE}) ({DETERMINER}|it)"):
+            return False
+        if cursor.sees(_VERB_LIKE_NAMES):
+            return False
         verb = cursor.choose(VERBS)
         if verb is None:
             return False
@@ -170,7 +205,7 @@ class Reader:
         if verb not in (Verb.PICK, Verb.MENTION) and self._part_command(verb, particle, joint):
             return True
         cursor.at = start
-        name = IT if self._is_pair() and cursor.take("them") else read_name(cursor)
+        name = read_name(cursor)
         if name is None and (needs_object or not self._may_omit_object(verb, joint)):
             return False
         subject = name or IT
@@ -206,9 +241,7 @@ class Reader:
     def _is_pair(self) -> bool:
         """Whether "them" can only be one pair of scissors or the like."""
         clauses = self._clauses
-        return bool(clauses) and all(
-            c.kind in lexicon.PAIRED and c.subject == clauses[0].subject for c in clauses
-        )
+        return bool(clauses) and all(is_plural(c.kind) and c.subject == clauses[0].subject for c in clauses)
 
     def _may_omit_object(self, verb: Verb, joint: Joint) -> bool:
         if not self._clauses or verb in (Verb.MENTION, Verb.WANT):
@@ -226,8 +259,9 @@ class Reader:
         if found is None:
             return False
         part, direction = found
-        if part.may_be_object and verb not in (Verb.TURN, Verb.POINT):
-            if part.owner is None:
+        is_raised = direction.target == "up" and verb is not Verb.MOVE
+        if part.may_be_object and verb not in (Verb.TURN, Verb.POINT) and not is_raised:
+            if part.owner is None or (verb is Verb.MOVE and direction.target not in ("up", "down")):
                 return False
             raise refusal(
                 f'"{part.owner} {part.phrase}" may be an object or a part, so say "with its {part.phrase}"'
@@ -261,8 +295,7 @@ class Reader:
             return False
         self._is_request |= is_asked
         is_linked = cursor.sees(LINK) and not cursor.sees("to")
-        # Without this, "wash mug in bowl" would move a "wash mug".
-        if not (has_article or is_familiar(name) or (is_linked and " " not in name)):
+        if not (has_article or is_linked or self._is_terse_subject(name, joint)):
             return False
         if name.endswith(" can") and cursor.sees("stand|lie|lay|sit|stay|face|point|move"):
             return False
@@ -278,6 +311,19 @@ class Reader:
         self._begin(name, verb, joint).side_selected = selected is not None and not is_linked
         self._may_describe = has_article and not is_linked and not cursor.sees(",|.|?")
         return True
+
+    def _is_terse_subject(self, name: str, joint: Joint) -> bool:
+        """Whether words with no article or verb name a new object, and neither an action nor a part."""
+        if may_be_command(name) or name in lexicon.STATES:
+            return False
+        if is_familiar(name) or not self._clauses or joint.is_later or name.startswith("object "):
+            return True
+        cursor, start = self._cursor, self._cursor.at
+        cursor.take("upright|upside down|on its side")
+        is_posed = cursor.at > start and (joint.is_stop or " " in name)
+        place = read_place(cursor)
+        cursor.at = start
+        return is_posed or (place is not None and not cursor.sees("on top (,|.|and|$)"))
 
     def _shared_verb(self, previous: Clause, joint: Joint) -> Verb:
         """The verb of "... and the can behind it"."""

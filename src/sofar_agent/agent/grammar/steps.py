@@ -34,6 +34,8 @@ def parse(text: str) -> list[Step]:
     clauses = Reader(tokenise(text)).read()
     for index, clause in enumerate(clauses):
         _resolve_it(clause, merged)
+        if _is_explained(clause, clauses[index + 1 : index + 2]):
+            continue
         finish(clause, tops.get(clause.subject))
         if clause.is_bare and not any(c.subject == clause.subject for c in clauses[index + 1 : index + 2]):
             _refuse_idle_ending(clause, merged)
@@ -49,6 +51,12 @@ def parse(text: str) -> list[Step]:
     if len(steps) > MAX_STEPS:
         raise refusal(f"it takes at most {MAX_STEPS} steps at a time")
     return steps
+
+
+def _is_explained(clause: Clause, following: list[Clause]) -> bool:
+    """Whether the next clause says what a bare turn is for: "Rotate the cup. I want its handle left"."""
+    is_turn = clause.verb is Verb.TURN and clause.is_bare and not clause.flips and not clause.side_selected
+    return is_turn and any(c.subject == clause.subject and c.directions and not c.is_later for c in following)
 
 
 def _refuse_idle_ending(clause: Clause, earlier: list[Clause]) -> None:

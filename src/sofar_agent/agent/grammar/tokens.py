@@ -11,7 +11,7 @@ MAX_CHARS = 1000
 
 _SMILES = re.compile(r"[:;]-?[)d](?!\w)|[🙂😊😀😃😄😁😉🙏👍🤖\ufe0f]")
 _TOKEN = re.compile(
-    r"(?<![\w.])-?\.\d+|(?<![a-z])-\d+(?:\.\d+)?|\d+(?:\.\d+)?"
+    r"(?<=the )\d+(?:\.\d+)?[a-z]+|(?<![\w.])-?\.\d+|(?<![a-z])-\d+(?:\.\d+)?|\d+(?:\.\d+)?"
     r"|w/(?!o\b)|[^\W\d_]+(?:'(?!s\b)[a-z]+)?|(?<=\w)'s\b|\S"
 )
 _RESPELLINGS = {
@@ -83,17 +83,43 @@ _RESPELLINGS = {
     "degrees": "° deg",
 }
 _SPELLING = {typed: word for word, spellings in _RESPELLINGS.items() for typed in spellings.split()}
+_DRAWN_OUT = {
+    "u+[hm]+|e+r+m*|hm+|mm+m|ehh*": "um",
+    "ple+a+se+|pl[sz]+": "please",
+    "he+y+": "hey",
+    "so+": "so",
+}
+_SLIP_PRONE = """
+    left right front behind between beside inside upright upside towards facing pointing middle centre center
+    handle please place move turn stand rotate with next down away onto into
+"""
+_MIN_LETTERS_TO_DROP_ONE = 6
+"""A shorter word with a letter missing is too often another word."""
+
+
+def _slips(word: str) -> set[str]:
+    """The word with two neighbouring letters swapped, or one doubled or dropped."""
+    inner = range(1, len(word))
+    slips = {word[: i - 1] + word[i] + word[i - 1] + word[i + 1 :] for i in inner}
+    slips |= {word[:i] + word[i] + word[i:] for i in inner}
+    if len(word) >= _MIN_LETTERS_TO_DROP_ONE:
+        slips |= {word[:i] + word[i + 1 :] for i in inner}
+    return slips
+
+
+_MEANT = {slip: word for word in _SLIP_PRONE.split() for slip in _slips(word)}
 
 _COURTESY = """
     [pretty] please | kindly | for (me|us) | no rush | at your convenience | [much] appreciated
     | [many] (thanks|thank you) [so much|very much|a lot|a bunch|a ton|a million|in advance]
     | real (quick|quickly|fast) | [very|really] (quickly|carefully|gently|slowly|neatly|nicely|softly)
-    | steadily | simply | just | um | umm | uh | uhh | er | erm | hmm | hm | lol | haha | asap | basically
+    | steadily | cautiously | delicately | safely | you know , | simply | just | um | umm | uh | uhh | er | erm | hmm | hm | lol | haha | asap | basically
     | if you (do not|would not) mind | if (possible|you please|you would be so kind)
     | if (that|it) ('s|is) (ok|not too much trouble)
     | (when|whenever|if) you (get|have [got]) (a|the) (chance|sec|second|moment|minute)
     | (when|whenever) you are ready
     | (that would|that'll) be (great|nice|lovely|perfect|awesome|helpful) | that ('s|is) (all|it)
+    | no (hurry|worries) | you are (the best|a star) | at some point
     | from my (point of view|perspective|viewpoint|view) | as (i see it|seen by me)
 """
 _TAG = """
@@ -110,13 +136,22 @@ def tokenise(text: str) -> list[str]:
         raise refusal(f"it reads at most {MAX_CHARS} characters, so send the steps one at a time")
     text = unicodedata.normalize("NFKC", text.replace("\N{ACUTE ACCENT}", "'")).lower()
     text = _SMILES.sub(" ", text).translate(str.maketrans("’‘\N{MINUS SIGN}_\n", "''- ."))
+    text = re.sub(r"-+>|=>|→", ",", text)
     text = re.sub(r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z])", " ", text)
     text = re.sub(r"(?<=[a-z])[`;]s\b|(?<=s)'(?=\s[a-z])", "'s", text)
     text = re.sub(r"(?<=[a-z] )2(?= the )", "to", re.sub(r"\b4 me\b", "for me", text))
-    words = " ".join(_SPELLING.get(token, token) for token in _TOKEN.findall(text)).split()
+    words = " ".join(_respelt(token) for token in _TOKEN.findall(text)).split()
     if "please" in words:  # It makes a request of what would else be a question.
         words = ["." if word == "?" else word for word in words]
     return _without_one(_without_courtesy(words))
+
+
+def _respelt(token: str) -> str:
+    word = _MEANT.get(token, token)
+    for drawn_out, plain in _DRAWN_OUT.items():
+        if re.fullmatch(drawn_out, word):
+            return plain
+    return _SPELLING.get(word, word)
 
 
 def _without_one(words: list[str]) -> list[str]:

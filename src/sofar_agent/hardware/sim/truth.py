@@ -1,7 +1,7 @@
 """What only the simulator knows. For scoring, reports and training data: the agent never imports this."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from sofar_agent.spatial.poses import Array, quat_xyzw
 from sofar_agent.spatial.shapes import Shape
 
 TOUCH_M = 0.0005
+WATCH_S, WATCH_READINGS = 0.2, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class TrueObject:
 
     @cached_property
     def shape(self) -> Shape:
-        return Shape.of(np.concatenate(self.model.pieces)).moved(self.mesh_to_world)
+        return hull_of(self.model).moved(self.mesh_to_world)
 
     def labels(self, phrase: str) -> Array:
         """Every right answer to a phrase, in the world frame."""
@@ -38,6 +39,11 @@ class TrueObject:
             "position": self.mesh_to_world[:3, 3].round(6).tolist(),
             "quat_xyzw": quat_xyzw(self.mesh_to_world).round(6).tolist(),
         }
+
+
+@lru_cache(maxsize=128)
+def hull_of(model: ObjectModel) -> Shape:
+    return Shape.of(np.concatenate(model.pieces))
 
 
 def world_of(robot: Robot) -> World | None:
@@ -57,6 +63,29 @@ def snapshot(world: World) -> dict[str, TrueObject]:
             frozenset(names.get(sum(pair) - body, "robot") for pair in pairs if body in pair),
         )
         for item, body, velocity in zip(world.objects, world.bodies, world.object_velocities, strict=True)
+    }
+
+
+def watch(world: World, seconds: float) -> dict[str, TrueObject]:
+    """The state after a wait, with speeds and contacts taken over its last moments.
+
+    A resting mesh loses a contact for one step now and then, which a single reading would take for motion.
+    """
+    world.sleep(seconds - WATCH_S)
+    readings = [snapshot(world)]
+    for _ in range(WATCH_READINGS):
+        world.sleep(WATCH_S / WATCH_READINGS)
+        readings.append(snapshot(world))
+    return {
+        key: replace(
+            last,
+            speed_m_s=float(
+                np.linalg.norm(last.shape.vertices - readings[0][key].shape.vertices, axis=1).max()
+            )
+            / WATCH_S,
+            touches=frozenset().union(*(reading[key].touches for reading in readings)),
+        )
+        for key, last in readings[-1].items()
     }
 
 

@@ -1,0 +1,73 @@
+"""Deciding by name whether a proposal is several objects that touch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+from scipy.special import logit
+
+from sofar_agent.perception import pictures
+from sofar_agent.perception.detection import Detector, Proposal
+from sofar_agent.perception.separation import Separate
+from sofar_agent.runtime.sight import Sight
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import Shape
+
+LIKELY = 0.5
+NEARLY_AS_GOOD = 0.5
+"""In log odds. A hammer's head alone is a far worse hammer than the whole. A mug without its neighbour is no
+worse a mug."""
+STACK_MARGIN_M = 0.01
+
+
+@dataclass(frozen=True)
+class Splitter:
+    sight: Sight
+    detector: Detector
+    separate: Separate
+
+    def split(self, key: int, nouns: Sequence[str], *, insist: bool) -> dict[str, int]:
+        """If a piece of the object answers to one of the nouns, cut it. Returns each such noun's new id."""
+        track = self.sight.track(key)
+        if (tried := (tuple(nouns), insist)) in track.kept_whole:
+            return {}
+        track.kept_whole.add(tried)
+        pieces = self.separate(track.cloud, track.frames, insist)
+        if len(pieces) < 2:
+            return {}
+        everything = np.concatenate([other.cloud.points for other in self.sight.tracker.tracks.values()])
+        clouds = [track.cloud.points, *(piece.points for piece in pieces)]
+        crops = [pictures.portrait(pictures.ranked_views(track.frames, p)[0], p, everything) for p in clouds]
+        crops[0] = track.portraits[0] if track.portraits else crops[0]
+        proposals = [
+            Proposal(n, (crop,), points)
+            for n, (crop, points) in enumerate(zip(crops, clouds, strict=True), 1)
+        ]
+        chances = np.asarray(self.detector.score(nouns, proposals, pictures.line_up(crops))).clip(
+            1e-9, 1 - 1e-9
+        )
+        whole, best = chances[:, 0], chances[:, 1:].max(axis=1)
+        named = (best >= LIKELY) & ((logit(best) >= logit(whole) - NEARLY_AS_GOOD) | _is_stack(clouds[1:]))
+        if not named.any():
+            return {}
+        self.sight.driver.log.note(f"Object {key} is {len(pieces)} objects that touch")
+        keys = self.sight.tracker.split(key, pieces)
+        for new, crop in zip(keys, crops[1:], strict=True):
+            self.sight.track(new).portraits = [crop]
+        return {
+            noun: keys[row[1:].argmax()]
+            for noun, row in zip(nouns, chances, strict=True)
+            if row[1:].max() >= LIKELY
+        }
+
+
+def _is_stack(pieces: Sequence[Array]) -> bool:
+    """One piece stands well within a dish's outline. Seen with its dish, a thing is often easier to name."""
+    shapes = [Shape.of(piece) for piece in pieces]
+    return any(
+        upper.bottom > lower.bottom
+        and lower.top > upper.bottom + STACK_MARGIN_M / 2
+        and np.mean(lower.covers(upper.vertices) > STACK_MARGIN_M) > 0.7
+        for upper, lower in permutations(shapes, 2)
+    )
