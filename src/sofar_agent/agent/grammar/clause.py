@@ -43,7 +43,7 @@ VERBS = {
         |plonk|plunk|park|stack|stacking|rest|sit|deposit|insert|tuck|arrange|leave|leaving|return|lower|situate
         |stash|perch|slip|balance|nest|stow|store|plant|seat|pile|settle|slot|load|land
     """,
-    Verb.TOSS: "toss|chuck|throw",
+    Verb.TOSS: "toss|chuck|throw|bung",
     Verb.MOVE: """
         move|moving|shift|shifting|slide|sliding|push|pushing|pull|pulling|drag|bring|bringing|carry|relocate
         |reposition|transfer|scoot|scooting|scooch|shove|nudge|nudging|budge|bump|edge|inch|ease|shuffle|scootch|skooch|tug|haul|draw|shunt|send
@@ -53,15 +53,16 @@ VERBS = {
         |re orient|adjust|angle|roll|tilt|straighten|fix
     """,
     Verb.POINT: "point|pointing|aim|aiming|face|direct",
-    Verb.STAND: "stand|standing|upright|right|prop",
+    Verb.STAND: "stand|standing|upright|right|prop|erect",
     Verb.LAY: "lay|laying|lie",
-    Verb.FLIP: "flip|flipping|invert|inverting|overturn|upturn",
+    Verb.FLIP: "flip|flipping|invert|inverting|overturn|upturn|upend",
     Verb.TIP: "tip|tipping|knock|topple",
     Verb.CENTRE: "centre",
     Verb.GET: "get|getting",
     Verb.MAKE: "make|making",
     Verb.WANT: """
-        [i|we] [really] (want|need|would (like|love|prefer)) [to (have|see)]|(can|could|may) i (get|have)
+        [i am going to|i will|i|we] [really] (want|need|would (like|love|prefer)) [to (have|see)]
+        |(what|all) (i|we) (want|need|would like) is [for]|let me have|(can|could|may) i (get|have)
         |it would be (nice|good|great) to have
         |have|having|keep|keeping|let
         |goes|belongs|should go|[that] (is|'s) (where|how) [(i|we) (want|need|would like)]
@@ -90,6 +91,8 @@ class Clause:
     """As in "flip over the cup", where a place that follows may still describe the cup."""
     positions: list[PositionSpec] = field(default_factory=list)
     directions: list[DirectionSpec] = field(default_factory=list)
+    fronted_directions: int = 0
+    """How many of the directions came before the verb."""
     on_table: bool = False
     stays: bool = False
     side_selected: bool = False

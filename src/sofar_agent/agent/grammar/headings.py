@@ -2,7 +2,7 @@
 
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
-from sofar_agent.agent.grammar.names import read_name, read_side_selector
+from sofar_agent.agent.grammar.names import read_name, read_side_selector, runs_on
 from sofar_agent.agent.grammar.places import ME, TABLE
 from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.spatial.words import Heading
@@ -10,7 +10,7 @@ from sofar_agent.tools.goal_spec import DirectionSpec, ObjectRef
 
 POINTING = """
     pointing|points|pointed|point|facing|faces|faced|face|aimed|aiming|aims|aim|oriented|orientated|directed
-    |turned|looking|looks|sticking [out]|sticks [out]
+    |turned|looking|looks|look|angled|sticking [out]|sticks [out]
 """
 _ITS = "(its|it 's|the|one of its|one|a)"
 _ONTO = "(on to|onto|on)"
@@ -57,7 +57,12 @@ def read_posture(cursor: Cursor) -> Heading | None:
     posture = cursor.choose(_POSTURES)
     cursor.take("position|orientation|pose")
     cursor.take("again")
-    return None if cursor.sees("of") else posture
+    return None if cursor.sees("of") or (cursor.behind in ("side", "top") and runs_on(cursor)) else posture
+
+
+def _starts_name(cursor: Cursor) -> bool:
+    is_unlisted = cursor.behind in ("left", "right", "table", "desk", "floor", "ceiling") and runs_on(cursor)
+    return is_unlisted or cursor.peek() in lexicon.NOUNS
 
 
 @all_or_nothing
@@ -69,7 +74,7 @@ def read_heading(cursor: Cursor, phrase: str, is_facing: bool) -> DirectionSpec 
     start = cursor.at
     heading = cursor.choose(_HEADINGS)
     # In "at the left mug", the side only starts a name.
-    if heading is not None and not cursor.sees("of|from|most") and cursor.peek() not in lexicon.NOUNS:
+    if heading is not None and not cursor.sees("of|from|most") and not _starts_name(cursor):
         cursor.take(f"[,] (like|i mean|as in|that is [,]|i . e .) ({_HEADINGS[heading]})")
         return DirectionSpec(phrase=phrase, target=heading)
     cursor.at = start

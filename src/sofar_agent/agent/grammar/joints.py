@@ -17,6 +17,7 @@ _GREETING = """
     | (by the way|btw) | wait , | here 's (the plan|what i (want|need)) | step (1|one) | good (job|work)
     | greetings | ugh | yikes | ooh | aha | psst | anyways | awesome | excellent | lovely , | fine , | alrighty
     | righto | honestly | ideally | for (starters|now) | if you are free | help (,|.)
+    | [i] hope you are (well|doing well) | how are you [doing] | question , | note , | update , | new plan
 """
 _ASKING = """
     [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that] |it
@@ -27,7 +28,7 @@ _ASKING = """
     (you|we) | [i|we] (want|need|would (like|love)) you to | i am going to need you to | you (should|need
     to|have to|must) | your (task|job) is to | let ('s|us) | [it 's|it is] time to | be a dear [and] | do
     (me|us) a (favour|solid) | help me [out] [by|to] | go (ahead|on and|on ,) | ((be|make|making)
-    sure|remember) to | make sure you | try [to|and] | (i|we) (think|reckon|guess) | feel free to
+    sure|remember) to | make sure you | try [to|and] | (i|we) (think|reckon|guess) | you mind | any chance of | (we|you) are going to | feel free to
     | i would (appreciate|love) (you|your) | i would be (grateful|glad|obliged) if you (could|would) | care to
     | (can|could|may) i (ask|get|trouble) you to | be so (kind|good) as to | (see if|think) you (can|could)
     | (i|we) (would like|want|need) for you to | need you to | (you|we) (have got|got) to | got to | we should
@@ -45,6 +46,8 @@ _SPECIFICATION = """
     [we|i] [also] need to specify the (rotation|orientation|pose) [of the object] [after (placement|placing
     it)] |[the] (final|target|desired) (rotation|orientation|pose) ,|(rotation|orientation) ,
 """
+_LIST_NUMBER = "(1|2|3|4|5) (.|,)"
+_DOING = "moving|putting|placing|setting|turning|flipping|standing|laying|sliding|pushing|pointing"
 _GLOSS = "while|whereas|which means [that]|meaning [that]|indicating that|that is ,|i . e ."
 
 
@@ -70,6 +73,8 @@ def read_joint(cursor: Cursor, clauses_so_far: int, states_goals: bool) -> Joint
             joint.has_and = True
         elif cursor.take(_LATER) or (cursor.sees(f"next ({_VERB})") and cursor.take("next")):
             joint.is_later = True
+        elif cursor.take(_LIST_NUMBER) or _take_before_doing(cursor, clauses_so_far):
+            joint.is_later = joint.is_stop = True
         elif cursor.take(_SPECIFICATION):
             joint.specifies = True
         elif cursor.take(_ASKING) or (may_start and _take_before_verb(cursor)):
@@ -85,6 +90,12 @@ def read_joint(cursor: Cursor, clauses_so_far: int, states_goals: bool) -> Joint
         ):
             return joint
         joint.is_marked = True
+
+
+def _take_before_doing(cursor: Cursor, clauses_so_far: int) -> bool:
+    """After a clause, "before moving it" leaves the clauses in their order."""
+    is_joined = clauses_so_far > 0 and cursor.behind not in (".", "?", "and", "but", "then")
+    return is_joined and cursor.sees(f"before ({_DOING}) it") and bool(cursor.pop())
 
 
 def _take_opening(cursor: Cursor) -> bool:

@@ -74,12 +74,14 @@ PACKAGES = VESSELS | _words(
 )
 """Nouns that take their contents after "of"."""
 
-ADJECTIVES = _words("""
-    red green blue yellow purple pink black white grey gray brown silver gold golden beige teal dark light
-    big small large little tiny tall short long wide narrow thin round square wooden wood metal steel plastic
+COLOURS = _words(
+    "red green blue yellow purple pink black white grey gray brown silver gold golden beige teal"
+)
+ADJECTIVES = COLOURS | _words("""
+    dark light big small large little tiny tall short long wide narrow thin round square wooden wood metal steel plastic
     ceramic cardboard rubber striped toy power spray tennis golf rubik rubiks 's kitchen cell mobile tv teddy
     travel measuring cutting frying mixing potted canned claw dinner salad new old
-""")
+""")  # fmt: skip
 """Words that cannot be a verb at the start of a terse request such as "red mug in bowl"."""
 
 NEVER_HEADS = ADJECTIVES - _words("toy tv teddy mobile salad rubber spray light square cardboard")
@@ -103,7 +105,7 @@ ENDERS = _words("stand rest level pick stop arm hand line")
 COMPOUNDS = """
     first aid|salt and pepper (shaker|grinder|mill|set)|mac and cheese|half and half|post it|to go (cup|mug|box)
     |take (out|away) (box|container|cup)|pick up truck|make up|(wind|pop) up (toy|book|car)|ball point
-    |flip (flop|phone)|spinning top|top hat|back scratcher|straight (edge|razor)|place (mat|card)|turn table
+    |flip (flop|phone)|spinning top|top hat|back (scratcher|brush|pack)|half (empty|full)|straight (edge|razor)|place (mat|card)|turn table
     |(two|three) hole|six pack|(needle|long) nose|inner tube|all purpose|(set|try|speed|combination) square
     |rear view|non stick|one way valve|(tape|cd|record) deck|dry erase|push pin|lip (balm|gloss)|jack in the box
 """
@@ -120,7 +122,7 @@ OTHER_ACTIONS = _words("""
     toss fling hurl launch bounce catch lean tilt raise hoist hover dangle wave wiggle jiggle rub polish sweep
     avoid skip ignore forget cancel undo redo repeat add join align load unload pack unpack buy sell steal
     repair build assemble apply spread sprinkle scatter bury submerge knock walk run jump come climb dance
-    say tell ask think imagine pretend suppose assume saw found left kept dropped spilled broke lost
+    quit cease say tell ask think imagine pretend suppose assume saw found left kept dropped spilled broke lost
 """)
 """Verbs that must not be taken for the start of a name in "wash mug in bowl"."""
 
@@ -130,7 +132,7 @@ PART_QUALITIES = ADJECTIVES | _words(
 FIXED_PARTS = _words("""
     handle handles blade blades tip spout opening mouth rim neck nozzle nose point top bottom front back rear
     underside face edge logo text writing prong prongs tine tines jaw jaws grip stem toe heel sole spine nib
-    bristles buttons barrel chuck trigger tail lip claw shaft end scoop teeth beak snout eyes feet legs tips
+    bristle bristles buttons barrel chuck trigger tail lip claw shaft end scoop teeth beak snout eyes feet legs tips
     keypad keyhole zipper clasp hinge barcode slot port ports eyelet
 """)
 SOLD_APART = _words("blade handle nozzle grip claw barrel shaft scoop")

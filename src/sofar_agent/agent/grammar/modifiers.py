@@ -6,7 +6,7 @@ from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
 from sofar_agent.agent.grammar.headings import POINTING, read_heading, read_posture
 from sofar_agent.agent.grammar.names import IT
 from sofar_agent.agent.grammar.parts import IS, LINK
-from sofar_agent.agent.grammar.places import DEFAULT_OFFSET_M, ON_TABLE, read_offset, read_place
+from sofar_agent.agent.grammar.places import DEFAULT_OFFSET_M, read_offset, read_on_table, read_place
 from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.spatial.words import Heading
@@ -56,7 +56,11 @@ def read_modifier(
         clause.stays = True
     elif cursor.take("in a (stable|steady) (pose|position)"):
         pass  # Every placement is.
-    elif table := cursor.take(ON_TABLE):
+    elif clause.positions and cursor.take("where it (belongs|goes|lives)"):
+        pass
+    elif part := _leading_part(cursor, clause):
+        clause.directions.append(DirectionSpec(phrase=part, target="down"))
+    elif table := read_on_table(cursor):
         is_destination = clause.verb is Verb.MOVE or not table.startswith(("on the", "on table"))
         if is_destination and any(place.relation in ("on", "in") for place in clause.positions):
             raise _describes(clause)  # "Move the apple in the bowl onto the table."
@@ -68,6 +72,14 @@ def read_modifier(
     else:
         return _add_position(cursor, clause, is_set_apart, is_participle)
     return True
+
+
+@all_or_nothing
+def _leading_part(cursor: Cursor, clause: Clause) -> str | None:
+    """What goes into a holder "tip first" points down."""
+    part = cursor.pop()
+    is_inserted = any(place.relation == "in" for place in clause.positions)
+    return part if is_inserted and part in lexicon.PARTS and cursor.take("first") else None
 
 
 def _describes(clause: Clause) -> NotUnderstoodError:
@@ -91,11 +103,13 @@ def _direction(cursor: Cursor, clause: Clause, takes_verb: bool) -> DirectionSpe
     is_hollow = clause.kind in lexicon.VESSELS | {"plate", "saucer", "dish"}
     if side := cursor.take("face (up|down)|facedown|faceup"):
         return DirectionSpec(phrase="top" if is_hollow else "face", target="up" if "up" in side else "down")
-    if support := cursor.take("(on|onto) (its|it 's) (back|front|face|head|cap|lid|rim)"):
+    if support := cursor.take(
+        "(on|onto) (its|it 's) (back|front|face|head|cap|lid|rim|spine|tip|handle|nose|mouth)"
+    ):
         part = support.split()[-1]
         is_figurative = part == "head" and lexicon.POINTING_PART.get(clause.kind) != "head"
         return DirectionSpec(phrase="top" if is_figurative else part, target="down")
-    pointing = cursor.take(POINTING) if takes_verb or not cursor.sees("point|face|aim") else ""
+    pointing = cursor.take(POINTING) if takes_verb or not cursor.sees("point|face|aim|look") else ""
     # "Turn it left" is a relative turn; "turn it towards me" is not.
     is_turned = pointing == "turned" or (not pointing and clause.verb is Verb.TURN and not clause.directions)
     if is_turned and not cursor.sees("towards|away from"):
@@ -141,7 +155,8 @@ def _add_position(cursor: Cursor, clause: Clause, is_set_apart: bool, is_partici
     # "Flip the cup by the bowl" and "point it at the apple in the bowl" say which cup and which apple.
     has_particle = clause.particle and not clause.particle_first
     describes_subject = clause.verb in _TURNING and not (clause.directions or has_particle or is_motion)
-    describes_other = clause.positions or (clause.directions and clause.directions[-1].reference)
+    aimed_at = clause.directions[-1].reference if clause.directions[clause.fronted_directions :] else None
+    describes_other = clause.positions or aimed_at
     if not is_set_apart and (
         describes_subject or describes_other or (is_participle and clause.verb is not Verb.NONE)
     ):

@@ -36,11 +36,11 @@ _HANDLING = frozenset(["put", "place", "set", "turn", "flip", "stand"])
 _BEFORE_BARE_VERB = ("make", "making", "have", "let", "help", "can", "could", "should", "that", "so", "sure")
 _AIMED = """
     facing|pointing|faces|points|towards|away|up|down|upward|downward|forward|backward
-    |[to the] (left|right) (,|.|?|and|then|$)
+    |first|[to the] (left|right) (,|.|?|and|then|$)
 """
 _AFTER_OBJECT = """
     in (the|front of)|into|inside|next to|beside|near the|behind|between|on (top of|the|its)|onto|upright|upside
-    |[to the] (left|right) of|and|with|so that its|goes|.|$
+    |[to the] (left|right) of|and|with|so that its|goes|,|.|$
 """
 _THAT_IS = "[(that|which) (is|'s)|, the one]"
 _AFTER_NAME = {
@@ -185,9 +185,20 @@ def _goes_on(word: str) -> bool:
     return is_name_word(word) and not is_other
 
 
+def runs_on(cursor: Cursor) -> bool:
+    """Whether the word just read only starts a name, as the "table" of "on the table lamp" does."""
+    word = cursor.peek()
+    is_verb = cursor.sees(f"{word} ({DETERMINER}|it)") if word.isalpha() else False
+    return _goes_on(word) and word not in lexicon.PARTS and not is_verb
+
+
 def _starts_more(words: list[str], cursor: Cursor) -> bool:
     """For the "desk" of "desk fan" and the "c" of "c clamp"."""
     word, following = cursor.peek(), cursor.peek(1)
+    if not words and cursor.behind in ("the", "my") and word in ("stand", "level", "pick"):
+        return True
+    if word == "and":  # Between two colours, as in "black and white mug".
+        return bool(words) and {words[-1], following} <= lexicon.COLOURS and _goes_on(cursor.peek(2))
     if len(word) == 1:
         return word in "bcdefghjlopqstvxyz" and _goes_on(following)
     is_first = all(earlier in lexicon.ADJECTIVES | {"orange"} for earlier in words)
@@ -212,8 +223,10 @@ def _continues(previous: str, cursor: Cursor, before_part: bool, lead: str) -> b
     word, following = cursor.peek(), cursor.peek(1)
     if word == "can" and following in ("go", "be"):
         return False
-    if following in ("end", "side", "edge") and word in lexicon.PART_QUALITIES | lexicon.PARTS:
-        return False
+    if following in ("end", "side", "edge"):
+        is_unlisted = previous in lexicon.NOUNS and word not in lexicon.NOUNS
+        if is_unlisted or word in lexicon.PART_QUALITIES | lexicon.PARTS:
+            return False
     is_last = not is_name_word(following) or following in _VERBS_OF_PARTS or following in lexicon.STATES
     if word in lexicon.PARTS and is_last:
         if word in lexicon.SOLD_APART:

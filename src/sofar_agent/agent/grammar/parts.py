@@ -11,9 +11,12 @@ from sofar_agent.tools.goal_spec import DirectionSpec
 MAX_PART_WORDS = 3
 MAX_LONG_PART_WORDS = 5
 
-_MODAL = "(should|must|shall|(needs|need|has|have|ought|is|has got|'s got) to) [also]"
-_BECOME = "(be|go|end up|stay|remain)"
-LINK = f"{_MODAL} [{_BECOME}]|(can|to) {_BECOME}|goes|go|belongs|belong|ends up|stays|remains|needs|gets"
+_MODAL = "(should|must|shall|(needs|need|has|have|ought|is|has got|'s got|wants|(is|'s) (supposed|meant)) to) [also]"
+_BECOME = "(be|go|end up|stay|remain|live)"
+LINK = f"""
+    {_MODAL} [{_BECOME}]|(can|to) {_BECOME}
+    |goes|go|belongs|belong|ends up|stays|remains|needs|gets|(is|'s) going
+"""
 """Words between a subject and what is wanted of it."""
 IS = "(is|'s|are|was|were|will be) [also|still]"
 """A link only where goals are being stated. Elsewhere it says how things are now."""
@@ -55,9 +58,7 @@ def read_part_direction(
     part = _its_part(cursor) or _owner_then_part(cursor) or _part_then_owner(cursor, expected)
     if part is None:
         return None
-    is_restated = after_verb and cursor.take("[around|round] [[,] (so [that]|until) (it|its)]").endswith(
-        ("it", "its")
-    )
+    is_restated = after_verb and _take_restatement(cursor)
     cursor.take(f"{LINK}|{IS}" if states_goals or is_restated else f"{LINK}|,")
     if cursor.sees("(lies|sits|runs|lying|sitting) (horizontal|horizontally|level)"):
         cursor.pop()
@@ -75,6 +76,15 @@ def read_part_direction(
     return replace(part, may_be_object=part.may_be_object and not pointing), direction
 
 
+def _take_restatement(cursor: Cursor) -> bool:
+    """For "turn the handle so that it faces me"."""
+    cursor.take("around|round")
+    is_other_part = cursor.sees("[,] (so [that]|until) its") and not cursor.sees(
+        "[,] (so [that]|until) its (pointing|facing|on|to|towards)"
+    )
+    return not is_other_part and bool(cursor.take("[,] (so [that]|until) (it|its)"))
+
+
 @all_or_nothing
 def _its_part(cursor: Cursor) -> Part | None:
     phrase = (_long_phrase(cursor) or _phrase(cursor, is_open=True)) if cursor.take("its|it 's") else None
@@ -84,7 +94,7 @@ def _its_part(cursor: Cursor) -> Part | None:
 @all_or_nothing
 def _owner_then_part(cursor: Cursor) -> Part | None:
     owner = read_name(cursor, before_part=True)
-    if owner is None:
+    if owner is None or (owner in lexicon.PARTS and cursor.sees("end|side")):
         return None
     is_possessive = bool(cursor.take("'s"))
     phrase = (is_possessive and _long_phrase(cursor)) or _phrase(cursor, is_open=is_possessive)

@@ -5,7 +5,7 @@ from typing import Literal
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.amounts import A_BIT, ROUGHLY, read_distance_m, read_xyz
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
-from sofar_agent.agent.grammar.names import IT, head, read_name, read_side_selector
+from sofar_agent.agent.grammar.names import IT, head, read_name, read_side_selector, runs_on
 from sofar_agent.spatial.words import SIDES, Relation
 from sofar_agent.tools.goal_spec import ObjectRef, PositionSpec
 
@@ -15,11 +15,11 @@ MAX_REFERENCES = 8
 
 ME = "me|us|myself|[the] (viewer|user)"
 TABLE = "[the|my|this] (table|desk|workspace) [top|surface]"
-ON_TABLE = f"[back] [down] (on top of|on to|onto|on) {TABLE}"
+_ON_TABLE = f"[back] [down] (on top of|on to|onto|on) {TABLE}"
 
 _EMPHASIS = f"""
     [back] [over|down] [to] [somewhere|anywhere] [off]
-    [right|directly|immediately|straight|squarely|smack [dab]|dead|{ROUGHLY}]
+    [right|directly|immediately|straight|squarely|smack [dab|bang]|bang|dead|{ROUGHLY}]
 """
 _AT = "[to|on to|onto|on|at|in to|into|in|towards] [the]"
 _SIDES: dict[Relation, str] = {"left": "left [hand] [side]", "right": "right [hand] [side]"}
@@ -30,7 +30,7 @@ _RELATIONS: dict[Relation, str] = {
     "behind": f"[in] behind|{_AT} ((back|rear) [side]|far side) of",
     "between": "[halfway|half way|midway|centred|in the (middle|centre|gap|space) [,]] [in] between",
     "centre": f"{_AT} [very|exact] (middle|centre|midpoint) of|[centred] (among|amongst|amid)",
-    "near": "next to|next|beside|alongside|adjacent to|(close|closer|nearer) (to|by)|nearby|near [to]|by",
+    "near": "side by side with|next to|next|beside|alongside|adjacent to|(close|closer|nearer) (to|by)|nearby|near [to]|by",
     "on": "[up] ([on|onto|to] [the] top of|on top|on to|onto|upon|atop|on)",
     "in": "[to|on] the inside of|in to|into|inside [of]|within|in",
 }
@@ -72,6 +72,12 @@ def read_place(cursor: Cursor) -> PositionSpec | None:
 
 
 @all_or_nothing
+def read_on_table(cursor: Cursor) -> str | None:
+    words = cursor.take(_ON_TABLE)
+    return words if words and not runs_on(cursor) else None
+
+
+@all_or_nothing
 def read_offset(cursor: Cursor, default_m: float | None) -> PositionSpec | None:
     """A move from where the object is. With no `default_m`, the words must say how far."""
     cursor.take("over")
@@ -89,13 +95,17 @@ def read_offset(cursor: Cursor, default_m: float | None) -> PositionSpec | None:
 
 
 def _offset_amount_m(cursor: Cursor) -> float | None:
-    return SMALL_OFFSET_M if cursor.take(f"[by] ({A_BIT})") else read_distance_m(cursor)
+    is_small = cursor.take(f"[by] ({A_BIT}|a (few|couple [of]) (cm|inch))")
+    return SMALL_OFFSET_M if is_small else read_distance_m(cursor)
 
 
 @all_or_nothing
 def _trailing_amount_m(cursor: Cursor) -> float | None:
     cursor.take(",")
-    return _offset_amount_m(cursor)
+    amount_m = SMALL_OFFSET_M if cursor.sees("some (,|.|?|and|then|$)") and cursor.pop() else None
+    amount_m = amount_m or _offset_amount_m(cursor)
+    cursor.take("more|farther")
+    return amount_m
 
 
 @all_or_nothing
@@ -112,7 +122,7 @@ def _table_middle(cursor: Cursor) -> PositionSpec | None:
         {_AT} [very|exact|dead] (middle|centre) [(of|on) {TABLE}]|centred [on {TABLE}]
         |{_AT} {TABLE} ['s] (middle|centre)
     """)
-    is_whole = found and not cursor.sees("of|on|[,] [in] between|among")
+    is_whole = found and not cursor.sees("of|on|[,] [in] between|among") and not runs_on(cursor)
     return PositionSpec(relation="centre") if is_whole else None
 
 

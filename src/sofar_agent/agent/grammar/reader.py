@@ -27,7 +27,7 @@ _OPENER = """
 """
 _DEMAND = """
     (make sure|ensure|be sure|see to it|make it so) [that]
-    |(it would be (nice|good|great)|i would [really] (like|love) it) if
+    |(it would be (nice|good|great)|i would [really] (like|love) it) if|i would rather
 """
 _IS = "(is|'s|has|seems to be|got) [currently|now|still|been]"
 _STATES: dict[Heading, str] = {
@@ -167,13 +167,12 @@ class Reader:
         placed = len(clause.positions)
         if not read_modifier(cursor, clause, joint.is_marked, is_linked, states_goals):
             return False
+        is_placed = len(clause.positions) > placed and current is not self._fronted
         if current is None:
             self._fronted = clause
         elif clause is not current:
             self._clauses.append(clause)
-        elif current is self._fronted:
-            pass
-        elif len(clause.positions) > placed and (joint.is_stop or joint.has_and) and self._sees_new_command():
+        elif is_placed and (joint.is_stop or joint.has_and) and self._sees_new_command():
             if not joint.is_stop:
                 raise refusal("it cannot tell which object a place belongs to, so give each its own sentence")
             self._fronted = Clause(IT, Verb.PUT, positions=[clause.positions.pop()])
@@ -197,6 +196,7 @@ class Reader:
             return False
         if cursor.sees(_VERB_LIKE_NAMES):
             return False
+        is_taken = cursor.sees("take")
         verb = cursor.choose(VERBS)
         if verb is None:
             return False
@@ -212,6 +212,8 @@ class Reader:
         selected = read_side_selector(cursor, subject)
         if selected and verb in (Verb.PUT, Verb.STAND, Verb.LAY) and cursor.sees(",") and not particle:
             return False  # In "put the mug on the left, by the bowl", the side is more likely a place.
+        if is_taken and cursor.sees("[over] to"):
+            verb = Verb.MOVE
         clause = self._begin(selected or subject, verb, joint)
         clause.side_selected = selected is not None
         if verb in (Verb.PICK, Verb.MOVE, Verb.GET) and not self._skip_source(clause):
@@ -371,6 +373,7 @@ class Reader:
             if self._fronted.positions and verb not in _PLACING:
                 raise refusal(f"it cannot pick out the {name} by where it is now")
             clause.positions, clause.directions = self._fronted.positions, self._fronted.directions
+            clause.fronted_directions = len(clause.directions)
             clause.on_table, self._fronted = self._fronted.on_table, None
         self._clauses.append(clause)
         self._may_describe = False

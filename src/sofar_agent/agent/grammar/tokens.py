@@ -61,6 +61,9 @@ _RESPELLINGS = {
     "there 's": "theres",
     "you would": "you'd",
     "you are": "you're youre",
+    "we are": "we're",
+    "they are": "they're theyre",
+    "let me": "lemme",
     "you have": "you've",
     "let 's": "lets",
     "do not": "don't dont",
@@ -121,11 +124,15 @@ _COURTESY = """
     | (that would|that'll) be (great|nice|lovely|perfect|awesome|helpful) | that ('s|is) (all|it)
     | no (hurry|worries) | you are (the best|a star) | at some point
     | from my (point of view|perspective|viewpoint|view) | as (i see it|seen by me)
+    | as seen from (my side|here) | from where i (am (sitting|standing)|sit|stand) | nice and (slow|easy|gentle)
 """
 _TAG = """
     (if|when|whenever) you (can|could|would|will) | (can|could|would|will) you | right (now|away) | ok | yeah
     | mate | buddy | dude | bro | man | pal | [my] friend | too | as well | though | i (guess|think|suppose)
     | so [that] i can (grab it|reach it|hold it|use it|pick it up) [easily] | so it can (dry|drain)
+    | love | dear | darling | champ | boss | sir | sofar | and (you|we) are (done|good|all set)
+    | so [that] i do not (lose|forget) it | so [that] it (is|'s) (out of the way|easier to (reach|grab))
+    | to (dry|drain) | for now | this time
 """
 _SORTS = lexicon.ADJECTIVES | {"bigger", "larger", "smaller", "taller", "shorter", "left", "right"}
 _TAG_END = "[please|thanks] (,|.|?|$)"
