@@ -11,7 +11,10 @@ DECIMALS = 4
 """A tenth of a millimetre, so that a value survives being written out and read again."""
 
 ROUGHLY = "about|around|roughly|approximately|approx [.]|exactly|precisely|like|maybe|say"
-A_BIT = "[ever so] slightly|a (little|tiny|wee) bit|a (bit|little|tad|touch|smidge|smidgen|hair)|bit"
+A_BIT = """
+    [ever so] slightly|a (little|tiny|wee) bit|a (bit|little|tad|touch|smidge|smidgen|hair|notch
+    |fraction|shade|nudge)|bit
+"""
 
 _UNITS_M = {"mm": 0.001, "cm": 0.01, "m": 1.0, "inch": 0.0254}
 _SMALL = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen

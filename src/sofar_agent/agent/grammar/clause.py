@@ -39,17 +39,21 @@ VERBS = {
         [[do|can] you] see|find|locate|look (at|for)|[do] you know|there (is|'s)|as for|regarding|about|for
     """,
     Verb.PUT: """
-        put|putting|place|placing|set|setting|position|positioning|stick|sticking|pop|popping|drop|dropping|plop
-        |plonk|plunk|park|stack|stacking|rest|sit|deposit|insert|tuck|arrange|leave|leaving|return|lower|situate
+        put|putting|place|placing|set|setting|position|positioning|stick|sticking|pop|popping|drop|dropping
+        |plop
+        |plonk|plunk|park|stack|stacking|rest|sit|deposit|insert|tuck|arrange|leave|leaving|return|lower
+        |situate
         |stash|perch|slip|balance|nest|stow|store|plant|seat|pile|settle|slot|load|land
     """,
     Verb.TOSS: "toss|chuck|throw|bung",
     Verb.MOVE: """
         move|moving|shift|shifting|slide|sliding|push|pushing|pull|pulling|drag|bring|bringing|carry|relocate
-        |reposition|transfer|scoot|scooting|scooch|shove|nudge|nudging|budge|bump|edge|inch|ease|shuffle|scootch|skooch|tug|haul|draw|shunt|send
+        |reposition|transfer|scoot|scooting|scooch|shove|nudge|nudging|budge|bump|edge|inch|ease|shuffle
+        |scootch|skooch|tug|haul|shunt|send
     """,
     Verb.TURN: """
-        turn|turning|rotate|rotating|spin|spinning|twist|swivel|swing|pivot|orient|orienting|orientate|reorient
+        turn|turning|rotate|rotating|spin|spinning|twist|swivel|swing|pivot|orient|orienting|orientate
+        |reorient
         |re orient|adjust|angle|roll|tilt|straighten|fix
     """,
     Verb.POINT: "point|pointing|aim|aiming|face|direct",

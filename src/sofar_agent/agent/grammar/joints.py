@@ -13,11 +13,15 @@ _GREETING = """
     | listen | look , | maybe | perhaps | like | (one|a) (more|last|quick|small)
     (thing|task|job|favour|request) | (quick|small|easy|next|new) (one|task|job|favour|request|thing)
     | (task|goal|instruction|request|job|todo|to do) , | to (start|begin) [with] | start by
-    | (two|three|a couple [of]|a few) [quick|small|more] (things|tasks|jobs|steps) | next up | up next | pardon me
-    | (by the way|btw) | wait , | here 's (the plan|what i (want|need)) | step (1|one) | good (job|work)
-    | greetings | ugh | yikes | ooh | aha | psst | anyways | awesome | excellent | lovely , | fine , | alrighty
+    | (two|three|a couple [of]|a few) [quick|small|more] (things|tasks|jobs|steps) | next up | up next
+    | pardon me
+    | (by the way|btw) | wait , | here 's (the plan|what i (want|need)) | step (1|one) | (good|nice
+    |great) (job|work) | well done
+    | greetings | yay | aight | urgent | quick | ugh | yikes | ooh | aha | psst | anyways | awesome
+    | excellent | lovely , | fine , | alrighty
     | righto | honestly | ideally | for (starters|now) | if you are free | help (,|.)
-    | [i] hope you are (well|doing well) | how are you [doing] | question , | note , | update , | new plan
+    | one (sec|second|moment) | [i] hope you are (well|doing well) | how are you [doing] | question ,
+    | note , | update , | new plan
 """
 _ASKING = """
     [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that] |it
@@ -28,23 +32,29 @@ _ASKING = """
     (you|we) | [i|we] (want|need|would (like|love)) you to | i am going to need you to | you (should|need
     to|have to|must) | your (task|job) is to | let ('s|us) | [it 's|it is] time to | be a dear [and] | do
     (me|us) a (favour|solid) | help me [out] [by|to] | go (ahead|on and|on ,) | ((be|make|making)
-    sure|remember) to | make sure you | try [to|and] | (i|we) (think|reckon|guess) | you mind | any chance of | (we|you) are going to | feel free to
+    sure|remember) to | make sure you | try [to|and] | (i|we) (think|reckon|guess) | you mind
+    | any chance of | (we|you) are going to | feel free to
     | i would (appreciate|love) (you|your) | i would be (grateful|glad|obliged) if you (could|would) | care to
     | (can|could|may) i (ask|get|trouble) you to | be so (kind|good) as to | (see if|think) you (can|could)
     | (i|we) (would like|want|need) for you to | need you to | (you|we) (have got|got) to | got to | we should
-    | you (can|may) | proceed to | (your|the) (next|first) (task|job|step) is to | all you (need|have) to do is
+    | you (can|may) | proceed to | (your|the) (next|first) (task|job|step) is to | all you (need
+    |have) to do is
 """
 _BEFORE_VERB = "[i|we] (want|need|would like|have) to|go|you|to"
 _LATER = """
-    then|after (that|this|which)|afterwards|afterward|finally|lastly|second ,|secondly|third ,|next
+    then|after (that|this|which)|afterwards|afterward|finally|lastly|second (,|thing)|secondly|third ,|next
     ,|followed by |(once|when|after) (that|it|you) ('s|is|are) (done|finished)|once done|last ,
-    |next up|after doing (that|so)|following that|subsequently|last (thing|of all|but not least)|to finish [up]
+    |next up|after doing (that|so)|following that|subsequently|last (thing|of all|but not least)
+    |to finish [up]
     |when (done|finished)|step (2|3|4|two|three|four)
 """
 _FILLER = "ok|now|also|plus|oh|yeah|yep|yes|great|cool|nice (,|.)|good (,|.)|perfect|while you are at it"
 _SPECIFICATION = """
     [we|i] [also] need to specify the (rotation|orientation|pose) [of the object] [after (placement|placing
     it)] |[the] (final|target|desired) (rotation|orientation|pose) ,|(rotation|orientation) ,
+"""
+_NOT_OPENINGS = """
+    so (that (its|the|it)|its)|first aid|quick (release|clamp)|robot (toy|figure|figurine|arm|dog|vacuum)
 """
 _LIST_NUMBER = "(1|2|3|4|5) (.|,)"
 _DOING = "moving|putting|placing|setting|turning|flipping|standing|laying|sliding|pushing|pointing"
@@ -99,7 +109,7 @@ def _take_before_doing(cursor: Cursor, clauses_so_far: int) -> bool:
 
 
 def _take_opening(cursor: Cursor) -> bool:
-    if cursor.sees("so (that (its|the|it)|its)|first aid|robot (toy|figure|figurine|arm|dog|vacuum)"):
+    if cursor.sees(_NOT_OPENINGS):
         return False
     if cursor.sees(f"after [you] ({_VERB})"):  # At the start, it leaves the clauses in their order.
         return bool(cursor.take("after [you]"))

@@ -9,7 +9,9 @@ VESSELS = _words("""
     bowl cup mug glass wineglass teacup tumbler jar pot pan skillet saucepan pitcher jug kettle teapot vase
     bucket basket bin beaker goblet tub container
 """)
-SURFACES = _words("plate tray saucer dish book coaster mat placemat board napkin notebook towel")
+SURFACES = _words("""
+    plate tray saucer dish book coaster mat placemat board napkin notebook towel platter mousepad trivet shelf
+""")
 HOLDERS = VESSELS | SURFACES | _words("box crate bag")
 
 POINTING_PART = {
@@ -25,8 +27,9 @@ LYING_THINGS = (
     | SURFACES
     | _words("""
     spoon spatula ladle wrench spanner banana phone remote control card key ruler toothbrush brush wallet
-    keyboard calculator chopstick cloth envelope tablet apple orange pear lemon ball cleaver pin tongs tweezers
-    magazine newspaper folder comb razor paintbrush trowel saw file cable rag carrot cucumber whisk peeler
+    keyboard calculator chopstick cloth envelope tablet apple orange pear lemon ball cleaver pin tongs
+    tweezers magazine newspaper folder comb razor paintbrush trowel saw file cable rag carrot cucumber whisk
+    peeler
 """)
 )
 """Things that lie already, so to "lay" one somewhere is only to put it there."""
@@ -34,7 +37,7 @@ LYING_THINGS = (
 STANDING_THINGS = VESSELS | _words("""
     bottle can tin carton box flask thermos canister candle candlestick lamp lantern trophy statue statuette
     figurine figure doll shaker grinder mill dispenser extinguisher cylinder cone tower speaker carafe
-    decanter hourglass
+    decanter hourglass shampoo conditioner ketchup deodorant lotion sanitizer
 """)
 """Things that usually stand, so to "lay" one somewhere is to put it on its side."""
 
@@ -78,9 +81,9 @@ COLOURS = _words(
     "red green blue yellow purple pink black white grey gray brown silver gold golden beige teal"
 )
 ADJECTIVES = COLOURS | _words("""
-    dark light big small large little tiny tall short long wide narrow thin round square wooden wood metal steel plastic
-    ceramic cardboard rubber striped toy power spray tennis golf rubik rubiks 's kitchen cell mobile tv teddy
-    travel measuring cutting frying mixing potted canned claw dinner salad new old
+    dark light big small large little tiny tall short long wide narrow thin round square wooden wood metal
+    steel plastic ceramic cardboard rubber striped toy power spray tennis golf rubik rubiks 's kitchen cell
+    mobile tv teddy travel measuring cutting frying mixing potted canned claw dinner salad new old
 """)  # fmt: skip
 """Words that cannot be a verb at the start of a terse request such as "red mug in bowl"."""
 
@@ -103,87 +106,99 @@ ENDERS = _words("stand rest level pick stop arm hand line")
 """Grammar words that may end a name: "cake stand"."""
 
 COMPOUNDS = """
-    first aid|salt and pepper (shaker|grinder|mill|set)|mac and cheese|half and half|post it|to go (cup|mug|box)
+    first aid|salt and pepper (shaker|grinder|mill|set)|mac and cheese|half and half|post it|to go (cup|mug
+    |box)
     |take (out|away) (box|container|cup)|pick up truck|make up|(wind|pop) up (toy|book|car)|ball point
-    |flip (flop|phone)|spinning top|top hat|back (scratcher|brush|pack)|half (empty|full)|straight (edge|razor)|place (mat|card)|turn table
+    |flip (flop|phone)|spinning top|top hat|(top|bottom) (shelf|drawer|rack|tray)|(front|back) door
+    |stand mixer|centre punch
+    |back (scratcher|brush|pack)|half (empty|full)|straight (edge|razor)|place (mat|card)|turn table
     |(two|three) hole|six pack|(needle|long) nose|inner tube|all purpose|(set|try|speed|combination) square
-    |rear view|non stick|one way valve|(tape|cd|record) deck|dry erase|push pin|lip (balm|gloss)|jack in the box
+    |rear view|non stick|one way valve|(tape|cd|record) deck|dry erase|push pin|lip (balm|gloss)
+    |jack in the box
 """
 """Names, or starts of names, whose words would each mean something else alone."""
 
 OTHER_ACTIONS = _words("""
-    wash rinse clean wipe dry scrub soak dunk pour fill refill empty drain spill dump tip cut chop slice
-    peel mince grate crush smash squeeze squash mash break crack snap tear rip bend fold unfold wrap unwrap
-    stir mix shake blend beat cook bake boil fry heat reheat warm cool chill freeze melt burn open shut lock
-    unlock seal cover uncover unscrew tighten loosen attach detach connect unplug plug charge hang hold hide
-    show give pass send serve feed eat bite taste sip smell touch tap poke press click hit strike kick
-    swap switch exchange replace remove discard delete destroy sort separate gather collect count weigh check
-    inspect examine scan read write draw sketch describe identify search seek spot use try throw
-    toss fling hurl launch bounce catch lean tilt raise hoist hover dangle wave wiggle jiggle rub polish sweep
-    avoid skip ignore forget cancel undo redo repeat add join align load unload pack unpack buy sell steal
-    repair build assemble apply spread sprinkle scatter bury submerge knock walk run jump come climb dance
-    quit cease say tell ask think imagine pretend suppose assume saw found left kept dropped spilled broke lost
+    wash rinse clean wipe dry scrub soak dunk pour fill refill empty drain spill dump tip cut chop slice peel
+    mince grate crush smash squeeze squash mash break crack snap tear rip bend fold unfold wrap unwrap stir
+    mix shake blend beat cook bake boil fry heat reheat warm cool chill freeze melt burn open shut lock unlock
+    seal cover uncover unscrew tighten loosen attach detach connect unplug plug charge hang hold hide show
+    give pass send serve feed eat bite taste sip smell touch tap poke press click hit strike kick swap switch
+    exchange replace remove discard delete destroy sort separate gather collect count weigh check inspect
+    examine scan read write draw sketch describe identify search seek spot use try throw toss fling hurl
+    launch bounce catch lean tilt raise hoist hover dangle wave wiggle jiggle rub polish sweep avoid skip
+    ignore forget cancel undo redo repeat add join align load unload pack unpack buy sell steal repair build
+    assemble apply spread sprinkle scatter bury submerge knock walk run jump come climb dance screw tidy hurry
+    calm speed quit cease say tell ask think imagine pretend suppose assume saw found left kept dropped
+    spilled broke lost
 """)
 """Verbs that must not be taken for the start of a name in "wash mug in bowl"."""
 
 PART_QUALITIES = ADJECTIVES | _words(
     "sharp pointy pointed blunt open closed flat thick printed larger smaller"
 )
+PART_SELECTORS = _words("""
+    largest biggest smallest longest shortest widest narrowest broadest thinnest thickest flattest sharpest
+    bigger longer shorter heavier upper lower inner outer left right
+""")
 FIXED_PARTS = _words("""
     handle handles blade blades tip spout opening mouth rim neck nozzle nose point top bottom front back rear
     underside face edge logo text writing prong prongs tine tines jaw jaws grip stem toe heel sole spine nib
-    bristle bristles buttons barrel chuck trigger tail lip claw shaft end scoop teeth beak snout eyes feet legs tips
-    keypad keyhole zipper clasp hinge barcode slot port ports eyelet
+    bristle bristles buttons barrel chuck trigger tail lip claw shaft end scoop teeth beak snout eyes feet
+    legs tips keypad keyhole zipper clasp hinge barcode slot port ports eyelet
 """)
 SOLD_APART = _words("blade handle nozzle grip claw barrel shaft scoop")
 """Fixed parts that name an object where no direction follows: "razor blade"."""
 FACES = _words("screen display label")
 """Loose parts that are seldom moved alone."""
-LOOSE_PARTS = _words("cap lid label head base screen display lens plug cover cork bit button bulb")
+LOOSE_PARTS = _words("""
+    cap lid label head base screen display lens plug cover cork bit button bulb antenna dial knob switch lever
+    wheels knobs clicker plunger stopper
+""")
 """Parts that are also objects, or that end an object's name: "bottle cap"."""
 PARTS = FIXED_PARTS | LOOSE_PARTS
 
 NOT_NAMES = _words("""
-    a an the this that these those my our your its his her their it them they he she him me us we i you
-    itself myself yourself one ones some any all both each every either neither other another same such
-    several many few more most less least much lot couple pair half whole rest everything something anything
-    nothing stuff none two three four five six seven eight nine ten twice once first second third last next
-    previous former latter and or but nor so then than if unless when whenever while until because since
-    though although as whether where wherever which whichever who whose what whatever why how not no never
-    yes also too only even again instead rather else otherwise maybe perhaps almost quite very really well
-    still already yet ever now soon later today tomorrow tonight yesterday always often sometimes afterwards
-    afterward earlier here there somewhere anywhere everywhere nowhere elsewhere away aside apart together
-    ahead around about above across after against along alongside amid among amongst at atop before behind
-    below beneath beside between beyond by despite down during except for from in inside into like near
-    nearby nearer nearest of off on onto opposite out outside over past per plus minus through to towards
-    under underneath up upon versus via with within without adjacent close closer closest far farther
-    farthest left right front back rear forward backward upward downward top bottom side sides sideways
-    upright upside vertical horizontal level straight parallel perpendicular diagonal askew centre centred
-    middle midway halfway corner edge end way direction north south east west clockwise counterclockwise
-    anticlockwise higher lower upper inner outer faster slower fast slow quick is are was were be been being
-    am do does did done has have had having will would shall should could may might must ought need needs
-    want wants go goes going gone get gets got let make makes making keep keeps keeping put puts putting
-    place placed placing move moved moving turn turned turns turning rotate rotated rotating flip flipped
-    flipping stand stands standing stood lay lays laying laid lie lies lying sit sits sitting rest rests
-    resting face faces facing point points pointing pointed aim aims aimed aiming oriented orientated
-    directed positioned stacked inverted tilted tipped angled leaning touching holding containing belongs
-    belong stay stays ends looks looking take grab pick bring leave stop wait sorry ok mean cm mm m inch
-    degrees table desk floor ground ceiling sky air hand gripper arm viewer user position spot location line
-    row order reverse time minute minutes moment hour pieces fire wrong correct bigger smaller larger taller
-    shorter longer heavier best worst someplace pronto alone anyway anyways kinda sorta somehow oops whoops
-    someone somebody different remaining original usual non
-    pose manner orientation fashion contact state
-    seems comes moves falls fell leans touches lands hangs fits remains nope nah cannot
-    onward inward outward amidst aboard astride throughout provided providing assuming supposing
-    dozen eleven twelve twenty multiple various numerous fourth fifth whilst excluding sans
+    a an the this that these those my our your its his her their it them they he she him me us we i you itself
+    myself yourself one ones some any all both each every either neither other another same such several many
+    few more most less least much lot couple pair half whole rest everything something anything nothing stuff
+    none two three four five six seven eight nine ten twice once first second third last next previous former
+    latter and or but nor so then than if unless when whenever while until because since though although as
+    whether where wherever which whichever who whose what whatever why how not no never yes also too only even
+    again instead rather else otherwise maybe perhaps almost quite very really well still already yet ever now
+    soon later today tomorrow tonight yesterday always often sometimes afterwards afterward earlier here there
+    somewhere anywhere everywhere nowhere elsewhere away aside apart together ahead around about above across
+    after against along alongside amid among amongst at atop before behind below beneath beside between beyond
+    by despite down during except for from in inside into like near nearby nearer nearest of off on onto
+    opposite out outside over past per plus minus through to towards under underneath up upon versus via with
+    within without adjacent close closer closest far farther farthest left right front back rear forward
+    backward upward downward top bottom side sides sideways upright upside vertical horizontal level straight
+    parallel perpendicular diagonal askew centre centred middle midway halfway corner edge end way direction
+    north south east west clockwise counterclockwise anticlockwise higher lower upper inner outer faster
+    slower fast slow quick is are was were be been being am do does did done has have had having will would
+    shall should could may might must ought need needs want wants go goes going gone get gets got let make
+    makes making keep keeps keeping put puts putting place placed placing move moved moving turn turned turns
+    turning rotate rotated rotating flip flipped flipping stand stands standing stood lay lays laying laid lie
+    lies lying sit sits sitting rest rests resting face faces facing point points pointing pointed aim aims
+    aimed aiming oriented orientated directed positioned stacked inverted tilted tipped angled leaning
+    touching holding containing belongs belong stay stays ends looks looking take grab pick bring leave stop
+    wait sorry ok mean cm mm m inch degrees table desk floor ground ceiling sky air hand gripper arm viewer
+    user position spot location line row order reverse time minute minutes moment hour pieces fire wrong
+    correct bigger smaller larger taller shorter longer heavier best worst someplace pronto alone anyway
+    anyways kinda sorta somehow oops whoops someone somebody different remaining original usual non pose
+    manner orientation fashion contact state seems comes moves falls fell leans touches lands hangs fits
+    remains nope nah cannot onward inward outward amidst aboard astride throughout provided providing assuming
+    supposing real equidistant abreast afar yonder aft overtop unto outta offa headfirst northeast southeast
+    leftish rightish nearish closeish lengthways longways edgeways crossways wont didnt mustnt neednt arent
+    aint nvm dozen eleven twelve twenty multiple various numerous fourth fifth whilst excluding sans
 """)
 """Words that end a name, because swallowing one would hide a part of the request."""
 
 NOUNS_LIKE_MODIFIERS = _words("""
-    jelly butterfly dragonfly fly lily chilly holly dolly lolly doily supply assembly family belly curly woolly
-    ply poly chest nest vest test forest zest guest crest pest armrest headrest footrest award string spring
-    earring keyring dressing seasoning icing frosting filling stuffing drawing painting carving bearing bushing
-    fitting tubing housing casing coupling stocking dumpling seedling sapling duckling wing sling swing bed seed
-    sled seaweed reed led
+    jelly butterfly dragonfly fly lily chilly holly dolly lolly doily supply assembly family belly curly
+    woolly ply poly chest nest vest test forest zest guest crest pest armrest headrest footrest award string
+    spring earring keyring dressing seasoning icing frosting filling stuffing drawing painting carving bearing
+    bushing fitting tubing housing casing coupling stocking dumpling seedling sapling duckling wing sling
+    swing bed seed sled seaweed reed led
 """)
 """Exceptions to "-ly is an adverb, -est a superlative, and -ed or -ing a verb"."""

@@ -32,14 +32,15 @@ _PARTICIPLE = re.compile(r".*[aeiouy].*(?:ed|ing)")
 _IRREGULAR = {"mice": "mouse", "knives": "knife"}
 _PEOPLE = ("chef", "baker", "painter", "carpenter", "plumber", "kid", "child", "baby", "mum", "mom", "dad")
 _MOVING = frozenset(["move", "slide", "push", "pull", "drag", "bring", "shift", "nudge", "scoot", "shove"])
-_HANDLING = frozenset(["put", "place", "set", "turn", "flip", "stand"])
+_BEFORE_REFERENCE = ("of", "in", "into", "inside", "on", "onto", "behind", "to", "by", "near", "beside")
 _BEFORE_BARE_VERB = ("make", "making", "have", "let", "help", "can", "could", "should", "that", "so", "sure")
 _AIMED = """
     facing|pointing|faces|points|towards|away|up|down|upward|downward|forward|backward
     |first|[to the] (left|right) (,|.|?|and|then|$)
 """
 _AFTER_OBJECT = """
-    in (the|front of)|into|inside|next to|beside|near the|behind|between|on (top of|the|its)|onto|upright|upside
+    in (the|front of)|into|inside|next to|beside|near the|behind|between|on (top of|the|its)|onto|upright
+    |upside
     |[to the] (left|right) of|and|with|so that its|goes|,|.|$
 """
 _THAT_IS = "[(that|which) (is|'s)|, the one]"
@@ -88,7 +89,7 @@ def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
         return IT
     lead = cursor.behind
     determiner = cursor.take(DETERMINER)
-    selector = cursor.choose(_BEFORE_NAME)
+    selector = None if cursor.sees(lexicon.COMPOUNDS) else cursor.choose(_BEFORE_NAME)
     is_pair = bool(cursor.take("pair of"))
     size = (determiner and _size(cursor)) or []
     words = _name_words(cursor, before_part, lead)
@@ -109,6 +110,8 @@ def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
 def _is_whole(words: list[str], before_part: bool) -> bool:
     """Whether the words name an object, and not only a part or a quality of one."""
     noun = words[-1]
+    if words[0] in ("object", "thing", "item"):
+        return False  # After "the", it would be a pronoun.
     if noun in lexicon.FIXED_PARTS:
         return not before_part and (len(words) > 1 or noun in ("scoop", "barrel")) and words[0] != "sharp"
     return noun not in lexicon.NEVER_HEADS and words != ["robot"]
@@ -195,7 +198,11 @@ def runs_on(cursor: Cursor) -> bool:
 def _starts_more(words: list[str], cursor: Cursor) -> bool:
     """For the "desk" of "desk fan" and the "c" of "c clamp"."""
     word, following = cursor.peek(), cursor.peek(1)
-    if not words and cursor.behind in ("the", "my") and word in ("stand", "level", "pick"):
+    if (
+        not words
+        and cursor.behind in ("the", "my", "most", *_BEFORE_NAME)
+        and word in ("stand", "level", "pick")
+    ):
         return True
     if word == "and":  # Between two colours, as in "black and white mug".
         return bool(words) and {words[-1], following} <= lexicon.COLOURS and _goes_on(cursor.peek(2))
@@ -212,7 +219,7 @@ def _ends_name(previous: str, cursor: Cursor, lead: str) -> bool:
         return False
     if word == "level":
         return previous in ("spirit", "bubble", "laser", "torpedo", "'s")
-    is_reference = lead not in _MOVING | _HANDLING
+    is_reference = lead in _BEFORE_REFERENCE
     return not cursor.sees(f"{word} (it|{DETERMINER}|up|down|straight|back up)") and not (
         is_reference and word == "stand" and cursor.sees("stand (upright|upside|on (its|end))")
     )
@@ -234,6 +241,7 @@ def _continues(previous: str, cursor: Cursor, before_part: bool, lead: str) -> b
         is_aimed = cursor.sees(f"{word} (facing|pointing)") or (
             following == "towards" and lead not in _MOVING
         )
+        is_aimed |= lead in _BEFORE_REFERENCE and cursor.sees(f"{word} ({_AIMED})")
         return word in lexicon.LOOSE_PARTS and not (before_part or is_aimed)
     if word in lexicon.STATES and (is_last or previous in lexicon.NOUNS):
         return previous in lexicon.ADJECTIVES and word == "square"

@@ -1,6 +1,7 @@
 """A part of an object and where it points: "the mug's handle to the right"."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
@@ -11,11 +12,13 @@ from sofar_agent.tools.goal_spec import DirectionSpec
 MAX_PART_WORDS = 3
 MAX_LONG_PART_WORDS = 5
 
-_MODAL = "(should|must|shall|(needs|need|has|have|ought|is|has got|'s got|wants|(is|'s) (supposed|meant)) to) [also]"
+_MODAL = """
+    (should|must|shall|(needs|need|has|have|ought|is|has got|'s got|wants|(is|'s) (supposed|meant)) to) [also]
+"""
 _BECOME = "(be|go|end up|stay|remain|live)"
 LINK = f"""
     {_MODAL} [{_BECOME}]|(can|to) {_BECOME}
-    |goes|go|belongs|belong|ends up|stays|remains|needs|gets|(is|'s) going
+    |goes|go|belongs|belong|ends up|stays|remains|needs|gets|(is|'s|are) going
 """
 """Words between a subject and what is wanted of it."""
 IS = "(is|'s|are|was|were|will be) [also|still]"
@@ -23,14 +26,10 @@ IS = "(is|'s|are|was|were|will be) [also|still]"
 
 _GENERIC = ("end", "side", "edge", "part")
 _SHAPES = (*_GENERIC, "face")
-_WHICH = frozenset(
-    """largest biggest smallest longest shortest widest narrowest broadest thinnest thickest flattest sharpest
-    bigger longer shorter heavier upper lower inner outer left right""".split()  # noqa: SIM905
-)
 _PART_WORDS = (
     lexicon.PARTS
     | (lexicon.PART_QUALITIES - {"'s"})
-    | _WHICH
+    | lexicon.PART_SELECTORS
     | {*_GENERIC, "sides", "ends", "corner", "arm", "hand", "stand", "inside", "outside", "contact", "air"}
 )
 _ALSO_OTHER_WORDS = ("back", "face", "point")
@@ -47,6 +46,8 @@ class Part:
     """By "the", "its", "'s" or "of"."""
     may_be_object: bool = False
     """As "the bottle cap" may."""
+    is_due: bool = False
+    """The words before it, such as "with", call for a part."""
 
 
 @all_or_nothing
@@ -54,10 +55,19 @@ def read_part_direction(
     cursor: Cursor, states_goals: bool, expected: bool = False, after_verb: bool = False
 ) -> tuple[Part, DirectionSpec] | None:
     """An unlisted word counts as a part after a possessive, or where a part is `expected`."""
-    follows_comma = cursor.behind == ","
-    part = _its_part(cursor) or _owner_then_part(cursor) or _part_then_owner(cursor, expected)
-    if part is None:
-        return None
+    start, follows_comma = cursor.at, cursor.behind == ","
+    for read in (_its_part, _owner_then_part, partial(_part_then_owner, expected=expected)):
+        cursor.at = start
+        if (part := read(cursor)) is None:
+            continue
+        if found := _aimed(cursor, replace(part, is_due=expected), states_goals, after_verb, follows_comma):
+            return found
+    return None
+
+
+def _aimed(
+    cursor: Cursor, part: Part, states_goals: bool, after_verb: bool, follows_comma: bool
+) -> tuple[Part, DirectionSpec] | None:
     is_restated = after_verb and _take_restatement(cursor)
     cursor.take(f"{LINK}|{IS}" if states_goals or is_restated else f"{LINK}|,")
     if cursor.sees("(lies|sits|runs|lying|sitting) (horizontal|horizontally|level)"):
@@ -69,7 +79,7 @@ def read_part_direction(
     if direction is None:
         return None
     if not (part.is_marked or pointing):
-        is_corner = part.phrase in _ALSO_CORNERS and direction.target in ("left", "right") and not expected
+        is_corner = part.phrase in _ALSO_CORNERS and direction.target in ("left", "right") and not part.is_due
         is_face = follows_comma and part.phrase == "face" and direction.target in ("front", "back")
         if is_corner or (part.phrase in _ALSO_OTHER_WORDS and not is_face):
             return None
@@ -171,7 +181,7 @@ def _long_phrase(cursor: Cursor) -> str | None:
             return None
         words.append(cursor.pop())
         if cursor.sees("[is|are] (pointing|facing)|(points|faces) (up|down|to|towards|away|left|right|me)"):
-            is_noun = word not in lexicon.STATES | _WHICH or word in lexicon.PARTS
+            is_noun = word not in lexicon.STATES | lexicon.PART_SELECTORS or word in lexicon.PARTS
             return _shortened(words) if is_noun else None
     return None
 

@@ -28,9 +28,14 @@ _RELATIONS: dict[Relation, str] = {
     "right": f"{_AT} [immediate] right [hand] [side] (of|from)",
     "front": f"{_AT} (front [side]|near side) of|in front",
     "behind": f"[in] behind|{_AT} ((back|rear) [side]|far side) of",
-    "between": "[halfway|half way|midway|centred|in the (middle|centre|gap|space) [,]] [in] between",
+    "between": """
+        [halfway|half way|midway|centred|(in|at|into) the (middle|centre|midpoint|gap|space) [,]] [in] between
+    """,
     "centre": f"{_AT} [very|exact] (middle|centre|midpoint) of|[centred] (among|amongst|amid)",
-    "near": "side by side with|next to|next|beside|alongside|adjacent to|(close|closer|nearer) (to|by)|nearby|near [to]|by",
+    "near": """
+        side by side with|next to|next|beside|alongside|adjacent to|(close|closer|nearer) (to|by)
+        |nearer|nearby|near [to]|by
+    """,
     "on": "[up] ([on|onto|to] [the] top of|on top|on to|onto|upon|atop|on)",
     "in": "[to|on] the inside of|in to|into|inside [of]|within|in",
 }
@@ -39,7 +44,7 @@ _OFFSETS: dict[Literal["left", "right", "front", "back"], str] = {
     "left": "[to|towards] [the|my] left",
     "right": "[to|towards] [the|my] right",
     "front": f"""
-        [closer|nearer|back] towards ({ME}|the front)|(closer|nearer) [to ({ME}|the front)]
+        [in|here] ([closer|nearer|back] towards ({ME}|the front)|(closer|nearer) [me|to ({ME}|the front)])
         |forward [towards ({ME})]|my way|in my direction
     """,
     "back": f"""
@@ -95,7 +100,7 @@ def read_offset(cursor: Cursor, default_m: float | None) -> PositionSpec | None:
 
 
 def _offset_amount_m(cursor: Cursor) -> float | None:
-    is_small = cursor.take(f"[by] ({A_BIT}|a (few|couple [of]) (cm|inch))")
+    is_small = cursor.take(f"[by] ({A_BIT}|a few cm)")
     return SMALL_OFFSET_M if is_small else read_distance_m(cursor)
 
 

@@ -1,6 +1,6 @@
 """Reads a whole request, left to right, into clauses. Every word must be claimed by some rule."""
 
-from sofar_agent.agent.grammar import lexicon
+from sofar_agent.agent.grammar import cues, lexicon
 from sofar_agent.agent.grammar.clause import PARTICLES, VERBS, Clause, Verb
 from sofar_agent.agent.grammar.cursor import Cursor
 from sofar_agent.agent.grammar.joints import Joint, read_joint
@@ -19,46 +19,11 @@ from sofar_agent.agent.grammar.names import (
 from sofar_agent.agent.grammar.parts import LINK, read_part_direction
 from sofar_agent.agent.grammar.places import TABLE, read_place
 from sofar_agent.agent.grammar.refusals import refusal, unread
-from sofar_agent.spatial.words import Heading
 
-_OPENER = """
-    with|so [that]|such that|until|in (such a|a) way [so] that|ensuring [that]|making sure [that]
-    |to (have|make|get)
-"""
-_DEMAND = """
-    (make sure|ensure|be sure|see to it|make it so) [that]
-    |(it would be (nice|good|great)|i would [really] (like|love) it) if|i would rather
-"""
-_IS = "(is|'s|has|seems to be|got) [currently|now|still|been]"
-_STATES: dict[Heading, str] = {
-    "horizontal": f"""
-        [{_IS}] (fell|fallen|tipped|toppled|knocked) [over|down] [again]
-        |{_IS} ((lying|laying) [down|flat|there] [on (its|it 's) side]|on (its|it 's) side|sideways)
-    """,
-    "down": f"{_IS} (upside down|the wrong way up)",
-    "up": f"{_IS} (upright|standing [up|upright])",
-}
-_COMPLAINT = f"""
-    {_IS} (in (the|my) way|in the wrong (place|spot)|too (far [away]|close)|(facing|pointing) the wrong way)
-"""
-_MISHAP = "(i|we|someone|somebody) [have] [accidentally] (knocked|tipped|toppled) [over]"
 _PLACING = (Verb.PUT, Verb.MOVE, Verb.STAND, Verb.LAY, Verb.WANT, Verb.NONE)
-_RESULT_VERBS = "upright|centre|flipping|turning|standing|laying"
-_NEED_OBJECT = """
-    right|upright|centre|rest|position|direct|angle|stick|return|lower|balance|fix|tip|nest|park|edge|inch
-"""
-"""Verbs that are usually some other kind of word."""
-_NEED_ARTICLE = "plant|seat|pile|slot|load|land|store|draw|send|edge|inch"
-"""Verbs that as often start a name or ask for something else: "plant pot"."""
-_VERB_LIKE_NAMES = """
-    (roll|stack|stick|set|drop|pair) of|face (cream|mask|wash|cloth|towel)|tip jar|push pin|slide rule
-    |stick blender|set square|flip flop|spinning top|angle (grinder|bracket)|prop (sword|gun)|place (mat|card)
-"""
-_SOURCE = "[up] (from [inside|on top of]|off [of]|out of)"
 _ONE_THING = {"them": "it", "they": "it", "their": "its"}
 _PRONOUN_REACH_WORDS = 4
 """As far as "make sure that they", and short of the next clause."""
-_ENDS = "(,|.|?|and|then|$)"
 
 
 class Reader:
@@ -110,13 +75,17 @@ class Reader:
         cursor, current = self._cursor, self._current
         if self._sees_verb_and_object():
             return False
-        is_demand = bool(cursor.take(_DEMAND))
-        opener = "" if is_demand else cursor.take(_OPENER)
+        is_demand = bool(cursor.take(cues.DEMAND))
+        opener = "" if is_demand else cursor.take(cues.OPENER if self._clauses else f"{cues.OPENER}|keeping")
         states_goals = self._states_goals or is_demand or bool(opener)
         expected = bool(opener) or self._specifies or self._sees_unlisted_part(joint)
         if found := read_part_direction(cursor, states_goals, expected):
             part, direction = found
             owner = part.owner or IT
+            is_compound = part.phrase in ("end", "side") and not (part.is_marked or joint.has_and)
+            if current is not None and is_compound and not self._names_subject(owner):
+                # "The bowl end" of a spoon is no other object.
+                direction, owner = direction.model_copy(update={"phrase": f"{owner} {part.phrase}"}), IT
             if current is not None and self._names_subject(owner):
                 clause = self._continued(current, joint)
             elif current is None and (owner == IT or opener):
@@ -137,11 +106,11 @@ class Reader:
         if not self._clauses or cursor.behind != "," or joint.has_and or joint.is_later or joint.is_stop:
             return False
         word = cursor.peek()
-        if not word.isalpha() or self._clauses[-1].is_bare:
+        if not word.isalpha() or word in lexicon.OTHER_ACTIONS or self._clauses[-1].is_bare:
             return False
         if self._clauses[-1].verb is Verb.MOVE:
             return cursor.sees(f"{word} (facing|pointing)")
-        return cursor.sees(f"{word} (facing|pointing|(up|down|towards me|away from me) {_ENDS})")
+        return cursor.sees(f"{word} (facing|pointing|(up|down|towards me|away from me) {cues.ENDS})")
 
     def _whole_object_detail(self, joint: Joint, opener: str, is_demand: bool, states_goals: bool) -> bool:
         cursor, current = self._cursor, self._current
@@ -150,7 +119,8 @@ class Reader:
             name = IT if (is_elided := bool(cursor.take("its"))) else read_name(cursor)
             if name is None or (is_elided and not states_goals):
                 return False
-            if current is None or not self._names_subject(name):
+            is_fronted = current is None and name == IT and bool(opener)
+            if not is_fronted and (current is None or not self._names_subject(name)):
                 if not is_demand:
                     return False
                 current = self._begin(name, Verb.WANT, joint)
@@ -181,8 +151,8 @@ class Reader:
     def _sees_verb_and_object(self) -> bool:
         """For verbs that also describe a result: "upright the can", "mind flipping the cup"."""
         cursor = self._cursor
-        return cursor.sees(f"({_RESULT_VERBS}) [over|up|down] (the|that|this|my|it)") or (
-            self._current is None and cursor.sees(_RESULT_VERBS) and cursor.peek(1) in lexicon.NOUNS
+        return cursor.sees(f"({cues.RESULT_VERBS}) [over|up|down] (the|that|this|my|it)") or (
+            self._current is None and cursor.sees(cues.RESULT_VERBS) and cursor.peek(1) in lexicon.NOUNS
         )
 
     def _sees_new_command(self) -> bool:
@@ -191,10 +161,10 @@ class Reader:
 
     def _command(self, joint: Joint) -> bool:
         cursor = self._cursor
-        needs_object = cursor.sees(_NEED_OBJECT)
-        if cursor.sees(_NEED_ARTICLE) and not cursor.sees(f"({_NEED_ARTICLE}) ({DETERMINER}|it)"):
+        needs_object = cursor.sees(cues.NEED_OBJECT)
+        if cursor.sees(cues.NEED_ARTICLE) and not cursor.sees(f"({cues.NEED_ARTICLE}) ({DETERMINER}|it)"):
             return False
-        if cursor.sees(_VERB_LIKE_NAMES):
+        if cursor.sees(cues.VERB_LIKE_NAMES):
             return False
         is_taken = cursor.sees("take")
         verb = cursor.choose(VERBS)
@@ -227,15 +197,15 @@ class Reader:
     def _skip_source(self, clause: Clause) -> bool:
         """Step over "out of the bowl", which adds nothing to a name that must fit only one object anyway."""
         cursor = self._cursor
-        if not cursor.sees(_SOURCE):
+        if not cursor.sees(cues.SOURCE):
             return True
         if has_selector(clause.subject) or clause.kind in lexicon.LOOSE_PARTS | lexicon.POURED:
             return False
         if cursor.sees("off to"):
             return True
         start = cursor.at
-        cursor.take(_SOURCE)
-        if cursor.take(TABLE) or (read_name(cursor) or IT).split()[-1] in lexicon.HOLDERS:
+        cursor.take(cues.SOURCE)
+        if cursor.take(TABLE) or (read_name(cursor) or IT) != IT:
             return True
         cursor.at = start
         return False
@@ -261,9 +231,12 @@ class Reader:
         if found is None:
             return False
         part, direction = found
+        is_loose = part.phrase in lexicon.LOOSE_PARTS and not part.is_marked
+        if verb is Verb.MOVE and is_loose and direction.target not in ("up", "down"):
+            return False  # "Move the bottle cap left" shifts a cap.
         is_raised = direction.target == "up" and verb is not Verb.MOVE
         if part.may_be_object and verb not in (Verb.TURN, Verb.POINT) and not is_raised:
-            if part.owner is None or (verb is Verb.MOVE and direction.target not in ("up", "down")):
+            if part.owner is None:
                 return False
             raise refusal(
                 f'"{part.owner} {part.phrase}" may be an object or a part, so say "with its {part.phrase}"'
@@ -278,7 +251,7 @@ class Reader:
 
     def _mishap(self, joint: Joint) -> bool:
         """Why the request is made: "I knocked the bottle over"."""
-        lead = self._cursor.take(_MISHAP)
+        lead = self._cursor.take(cues.MISHAP)
         name = read_name(self._cursor) if lead else None
         if name is None or not (lead.endswith("over") or self._cursor.take("over")):
             return False
@@ -303,8 +276,8 @@ class Reader:
             return False
         selected = read_side_selector(cursor, name)
         name, is_linked = selected or name, is_asked or cursor.sees(LINK)
-        state = None if self._states_goals else cursor.choose(_STATES)
-        if state or (not self._states_goals and cursor.take(_COMPLAINT)):
+        state = None if self._states_goals else cursor.choose(cues.STATES)
+        if state or (not self._states_goals and cursor.take(cues.COMPLAINT)):
             self._begin(name, Verb.MENTION, joint).starts = state
             return True
         verb = Verb.WANT if is_linked else Verb.NONE
@@ -321,8 +294,8 @@ class Reader:
         if is_familiar(name) or not self._clauses or joint.is_later or name.startswith("object "):
             return True
         cursor, start = self._cursor, self._cursor.at
-        cursor.take("upright|upside down|on its side")
-        is_posed = cursor.at > start and (joint.is_stop or " " in name)
+        cursor.take(",")
+        is_posed = bool(cursor.take("upright|upside down|on its side")) and (joint.is_stop or " " in name)
         place = read_place(cursor)
         cursor.at = start
         return is_posed or (place is not None and not cursor.sees("on top (,|.|and|$)"))

@@ -23,7 +23,7 @@ _RESPELLINGS = {
     "with": "w/ w",
     "you": "u ya",
     "your": "ur",
-    "the": "teh th",
+    "the": "teh th da tha",
     "please": "pls plz plse pleez pleeease plss",
     "thanks": "thx thanx thnx ty tysm tks cheers ta",
     "ok": "okay okey k kk alright",
@@ -115,8 +115,10 @@ _MEANT = {slip: word for word in _SLIP_PRONE.split() for slip in _slips(word)}
 _COURTESY = """
     [pretty] please | kindly | for (me|us) | no rush | at your convenience | [much] appreciated
     | [many] (thanks|thank you) [so much|very much|a lot|a bunch|a ton|a million|in advance]
-    | real (quick|quickly|fast) | [very|really] (quickly|carefully|gently|slowly|neatly|nicely|softly)
-    | steadily | cautiously | delicately | safely | you know , | simply | just | um | umm | uh | uhh | er | erm | hmm | hm | lol | haha | asap | basically
+    | real (quick|quickly|fast) | [very|really|real|super|extra|ever so] (quickly|carefully|gently|slowly
+    |neatly|nicely|softly)
+    | steadily | cautiously | delicately | safely | you know , | simply | just | um | umm | uh | uhh | er
+    | erm | hmm | hm | lol | haha | asap | basically
     | if you (do not|would not) mind | if (possible|you please|you would be so kind)
     | if (that|it) ('s|is) (ok|not too much trouble)
     | (when|whenever|if) you (get|have [got]) (a|the) (chance|sec|second|moment|minute)
@@ -124,13 +126,14 @@ _COURTESY = """
     | (that would|that'll) be (great|nice|lovely|perfect|awesome|helpful) | that ('s|is) (all|it)
     | no (hurry|worries) | you are (the best|a star) | at some point
     | from my (point of view|perspective|viewpoint|view) | as (i see it|seen by me)
-    | as seen from (my side|here) | from where i (am (sitting|standing)|sit|stand) | nice and (slow|easy|gentle)
+    | as seen from (my side|here) | from where i (am (sitting|standing)|sit|stand) | nice and (slow|easy
+    |gentle)
 """
 _TAG = """
     (if|when|whenever) you (can|could|would|will) | (can|could|would|will) you | right (now|away) | ok | yeah
     | mate | buddy | dude | bro | man | pal | [my] friend | too | as well | though | i (guess|think|suppose)
     | so [that] i can (grab it|reach it|hold it|use it|pick it up) [easily] | so it can (dry|drain)
-    | love | dear | darling | champ | boss | sir | sofar | and (you|we) are (done|good|all set)
+    | bye | love | dear | darling | champ | boss | sir | sofar | and (you|we) are (done|good|all set)
     | so [that] i do not (lose|forget) it | so [that] it (is|'s) (out of the way|easier to (reach|grab))
     | to (dry|drain) | for now | this time
 """
