@@ -54,6 +54,12 @@ class ExecutionError(TaskError):
     stage = "execution"
 
 
+class TrackingError(TaskError):
+    """The arm does not go where it is sent, so no further move can be trusted."""
+
+    stage = "execution"
+
+
 class StoppedError(SofarError):
     """Someone stopped the robot, or refused a motion. No retry follows."""
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
+
 from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.settings import Settings
 from sofar_agent.agent.vlm import VlmChooser
@@ -39,9 +41,10 @@ class EvaluatedAgent(Agent):
 
     _films = False
 
-    def __init__(self, robot: Robot, conditions: Conditions) -> None:
+    def __init__(self, robot: Robot, conditions: Conditions, model: BaseChatModel | None = None) -> None:
         self._world, self._oracles = truth.world_of(robot), conditions.oracles
-        super().__init__(robot=robot, **conditions.settings.model_dump(exclude={"robot", "viewer"}))
+        settings = conditions.settings.model_dump(exclude={"robot", "viewer", "model"})
+        super().__init__(robot=robot, model=model or conditions.settings.model, **settings)
 
     def _parts(self, chooser: VlmChooser | None) -> Parts:
         parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)

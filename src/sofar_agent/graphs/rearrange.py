@@ -22,13 +22,14 @@ from sofar_agent.graphs.tool_loop import Batch, problem_of, subtask_brief
 from sofar_agent.graphs.verdict import conclude
 from sofar_agent.prompts import prompt
 from sofar_agent.runtime.job import MAX_ATTEMPTS, Job
+from sofar_agent.runtime.transfer import recover
 from sofar_agent.tools.acting import VERIFY_SUCCESS, VerifyArguments
 from sofar_agent.tools.base import Toolbox, rounded
 from sofar_agent.tools.seeing import DETECT_OBJECTS, DetectArguments
 
 NO_TOOLS = (
-    "The model answered in words and did not call the tools that move the robot. If it never does, its server "
-    "may be dropping `tools`: turn on tool calling there, or choose another model."
+    "The model answered in words and did not call the tools that move the robot. If it never does, its "
+    "server may be dropping `tools`: turn on tool calling there, or choose another model."
 )
 
 
@@ -57,10 +58,13 @@ class _Nodes:
         self._box, self._cell, self._budget = box, box.cell, budget
 
     def decompose(self, state: State) -> State:
-        """Show the whole scene. The model splits the request only if it has several steps, which saves a turn."""
+        """Show the whole scene.
+
+        The model splits the request only if it has several steps, which saves a turn.
+        """
         cell = self._cell
         cell.log.note("Looking at the table")
-        cell.sight.go_home()
+        recover(cell.sight)
         seen = self._box.run(DETECT_OBJECTS, DetectArguments(phrases=[])).objects
         objects = "\n".join(
             f"- {o.id}{f' ({o.phrase})' if o.phrase else ''}: centre {o.center}, size {o.size}" for o in seen
@@ -156,7 +160,10 @@ class _Nodes:
         return State(messages=[brief("retry", text, goal=job.id)], next="model")
 
     def _final_check(self) -> State:
-        """The model says that it is finished. Every goal that still binds must hold in the scene as it is now."""
+        """The model says that it is finished.
+
+        Every goal that still binds must hold in the scene as it is now.
+        """
         sight = self._cell.sight
         try:
             sight.look()

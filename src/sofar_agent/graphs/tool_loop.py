@@ -5,7 +5,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 
-from sofar_agent.errors import AmbiguousError, StoppedError, TaskError
+from sofar_agent.errors import AmbiguousError, StoppedError, TaskError, TrackingError
 from sofar_agent.graphs.context import brief
 from sofar_agent.graphs.control import CONTROLS, PlanSubtasks, ReportProblem
 from sofar_agent.graphs.state import Problem, State
@@ -18,14 +18,10 @@ SKIPPED = "Not run, because an earlier call in this message failed or ended the 
 
 
 def problem_of(error: TaskError) -> Problem:
-    kind = (
-        "question"
-        if isinstance(error, AmbiguousError)
-        else "failed"
-        if isinstance(error, BadCallError)
-        else "cannot"
-    )
-    return {"kind": kind, "stage": error.stage, "message": str(error)}  # type: ignore[typeddict-item]
+    if isinstance(error, AmbiguousError):
+        return Problem(kind="question", stage=error.stage, message=str(error))
+    broke = isinstance(error, BadCallError | TrackingError)
+    return Problem(kind="failed" if broke else "cannot", stage=error.stage, message=str(error))
 
 
 class Batch:
@@ -79,6 +75,8 @@ class Batch:
 
     def _fail(self, error: TaskError) -> str:
         self._halted, self._update["last_error"] = True, problem_of(error)
+        if isinstance(error, TrackingError):
+            self._update["ending"] = problem_of(error)
         return f"Error: {error}"
 
     def _steer(self, call: object) -> str:

@@ -14,6 +14,9 @@ def conclude(cell: Workcell, ending: Problem | None) -> tuple[Status, str]:
     message = ending["message"] + (
         f" Done before that: {'; '.join(done)}." if done and ending["stage"] != "veto" else ""
     )
+    for job in cell.jobs:
+        if job.attempts and not job.met and job.shortfall not in message:
+            message += f" The robot had begun ({job.text}), and left it so: {job.shortfall}."
     if ending["kind"] == "question":
         return "needs_input", message
     if ending["kind"] == "stopped":

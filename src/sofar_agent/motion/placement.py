@@ -19,7 +19,7 @@ from sofar_agent.spatial.relations import (
     wanted_support,
 )
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.shapes import Shape, polygon_depth
 
 GRID_M = 0.0125
 MIN_GAP_M = 0.006
@@ -27,7 +27,9 @@ ROOMY_GAP_M = 0.04
 """Nearer than this to a neighbour, fingers start to lack room."""
 PLACES_APART_M = 0.035
 MAX_PLACEMENTS = 150
-DROPS_M = (0.0, 0.02, 0.04, 0.07)
+BEARING_M = 0.003
+MAX_OVERHANG_M = 0.012
+DROPS_M = (0.0, 0.008, 0.02, 0.04, 0.07)
 """Heights to let go from, when the hand does not fit into a container."""
 AIM_LIMIT_DEG = 18.0
 
@@ -121,7 +123,8 @@ def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, supp
         if other.shape.top > floor and (support is None or graph.support_of(support) != key):
             gaps = turned.gap(other.shape, centers)
             needed = -np.inf if goal.is_insertion and graph.support_of(key) == support else MIN_GAP_M
-            costs += np.where(gaps < needed, np.inf, 2 * np.clip(1 - gaps / ROOMY_GAP_M, 0, 2))
+            weight = 2 if support is None else 0.2
+            costs += np.where(gaps < needed, np.inf, weight * np.clip(1 - gaps / ROOMY_GAP_M, 0, 2))
     footprint = turned.vertices[:, :2] - turned.center[:2]
     for corner in (footprint.min(axis=0), footprint.max(axis=0)):
         costs[~graph.workspace.contains(centers + corner)] = np.inf
@@ -152,9 +155,14 @@ def _set_down(
         for key, other in graph.others(goal.object_id).items()
         if graph.support_of(key) == support
     ]
-    rise = placed.lift_to_clear(np.concatenate([base.surface, *contents]))
+    beneath = np.concatenate([base.surface, *contents])
+    rise = placed.lift_to_clear(beneath)
     if not np.isfinite(rise):
         return []
+    overhang = _overhang(placed.moved(make_pose(None, UP * rise)), beneath)
+    if overhang > MAX_OVERHANG_M and not goal.is_insertion:
+        return []
+    cost += overhang / 0.005
     if not goal.is_insertion:
         return [Placement(shifted(level, UP * rise), cost, support)]
     if placed.bottom + rise > base.rim_z() - MIN_CAVITY_M / 2:
@@ -162,6 +170,18 @@ def _set_down(
     return [
         Placement(shifted(level, UP * (rise + drop)), cost + 40 * drop, support, drop) for drop in DROPS_M
     ]
+
+
+def _overhang(placed: Shape, beneath: Array) -> float:
+    """How far the centre lies outside the points that bear it.
+
+    On a slope or an edge, it would slide or tip.
+    """
+    near = beneath[(placed.covers(beneath) > 0) & (beneath[:, 2] < placed.center[2])]
+    bearing = near[placed.outside(near) < BEARING_M]
+    return (
+        max(0.0, -float(polygon_depth(bearing[:, :2], placed.center[:2]))) if len(bearing) else MAX_OVERHANG_M
+    )
 
 
 def _why_nowhere(goal: Goal, graph: SceneGraph, start: Array, support: int | None) -> str:
@@ -173,8 +193,9 @@ def _why_nowhere(goal: Goal, graph: SceneGraph, start: Array, support: int | Non
         )
     if len(_candidate_centers(goal, graph, start)) == 0:
         return (
-            f"No place within the arm's reach meets that goal for the {label}. The workspace is x {space.x_m[0]:g} "
-            f"to {space.x_m[1]:g} m, y {space.y_m[0]:g} to {space.y_m[1]:g} m. Ask for a place inside it."
+            f"No place within the arm's reach meets that goal for the {label}. The workspace is x "
+            f"{space.x_m[0]:g} to {space.x_m[1]:g} m, y {space.y_m[0]:g} to {space.y_m[1]:g} m. Ask for a "
+            "place inside it."
         )
     return (
         f"There is no room for the {label} there, within the arm's reach. Clear that place or choose another."

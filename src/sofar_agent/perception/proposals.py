@@ -60,7 +60,8 @@ def _belongs(part: Array, whole: Array, gap_m: float, frames: Sequence[Frame], t
         return True
     is_sheet = np.sqrt(max(np.linalg.eigvalsh(np.cov(part.T))[0], 0)) < THIN_M
     if Shape.of(at_most(whole, 1500)).covers(part.mean(axis=0)) > 0:
-        return bool(is_sheet)
+        overhead = whole[distances(whole[:, :2], part[:, :2], 0.01) < 1, 2] > part[:, 2].max()
+        return bool(is_sheet or (len(part) < MINOR_SHARE * len(whole) and overhead.sum() > len(part) / 4))
     floats = part[:, 2].min() > table_z_m + FLOATING_M or whole[:, 2].min() > table_z_m + FLOATING_M
     small = len(part) < max(2 * MIN_POINTS, MINOR_SHARE * len(whole)) and is_sheet
     return bool(gap_m < FRAGMENT_REACH_M and (floats or (small and gap_m < FRAGMENT_REACH_M / 2)))

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from sofar_agent.errors import ExecutionError, NoPathError, StoppedError
+from sofar_agent.errors import NoPathError, StoppedError, TrackingError
 from sofar_agent.hardware.ports import Arm, Camera, Clock, EndEffector
 from sofar_agent.motion.collision import CollisionWorld, Situation
 from sofar_agent.motion.hands import EffectorCommand
@@ -23,6 +24,15 @@ FILM_PERIOD_S = 0.35
 FILM_WIDTH_PX = 480
 
 
+@dataclass(frozen=True, eq=False)
+class Load:
+    """What the hand has closed on and not yet let go."""
+
+    key: int
+    picked_at: Array
+    release: EffectorCommand
+
+
 class Driver:
     def __init__(self, arm: Arm, effector: EndEffector, clock: Clock, film_camera: Camera) -> None:
         self.arm, self.effector, self.clock = arm, effector, clock
@@ -30,6 +40,7 @@ class Driver:
         self.stop_latch = threading.Event()
         """Once set, from any thread, nothing moves until it is cleared."""
         self.log = RunLog()
+        self.load: Load | None = None
         self._filter, self._film_camera, self._filmed_at = SelfFilter(self.kinematics), film_camera, -np.inf
 
     def joints(self) -> Array:
@@ -62,8 +73,9 @@ class Driver:
         miss_rad = float(np.abs(self.arm.joints() - trajectory.joints[-1]).max())
         if not halted and miss_rad > TRACKING_RAD:
             self.arm.stop()
-            raise ExecutionError(
-                f"The arm ended {miss_rad:.2f} rad from where it was sent. Check that it is enabled and not blocked."
+            raise TrackingError(
+                f"The arm ended {miss_rad:.2f} rad from where it was sent. Check that it is enabled and not "
+                "blocked."
             )
         return not halted
 

@@ -94,7 +94,10 @@ class Finder:
         shared = [
             key for noun, key in zip(nouns, best, strict=False) if self._chances[noun, key] > LIKELY / 2
         ]
-        cuts = [self._splitter.split(key, nouns, insist=shared.count(key) > 1) for key in suspects]
+        homeless = any(self._ranked(noun, nouns, keys)[0][1] < LIKELY for noun in nouns if keys)
+        cuts = [
+            self._splitter.split(key, nouns, insist=homeless and shared.count(key) > 1) for key in suspects
+        ]
         return any(cuts)
 
     def _name(self, key: int, phrase: str) -> None:

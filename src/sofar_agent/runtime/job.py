@@ -59,9 +59,7 @@ class Job:
     @property
     def shortfall(self) -> str:
         misses = [str(check) for check in self.checks if not check.ok]
-        return (
-            "; ".join([self.fault.rstrip("."), *misses] if self.fault else misses) or "it was not carried out"
-        )
+        return "; ".join([self.fault.rstrip("."), *misses] if self.fault else misses) or "not carried through"
 
     @property
     def caveat(self) -> str:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from sofar_agent.errors import ExecutionError, NoPathError
-from sofar_agent.motion.hands import clearance
-from sofar_agent.motion.jobs import Transfer
-from sofar_agent.runtime.driver import Driver
+from sofar_agent.errors import ExecutionError, NoPathError, TrackingError
+from sofar_agent.motion.hands import EffectorCommand, clearance
+from sofar_agent.motion.jobs import LOWERING_SPEED_M_S, Transfer, time_line
+from sofar_agent.motion.pairing import STANDOFFS_M
+from sofar_agent.runtime.driver import Driver, Load
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.spatial.poses import UP, Array, invert
 from sofar_agent.spatial.scene_graph import SceneGraph
@@ -36,7 +37,10 @@ def carry_out(transfer: Transfer, sight: Sight, bumped: dict[str, float]) -> Non
         change = _pick_and_place(transfer, driver, before.bodies[key].label)
     except ExecutionError as error:
         failure = error
-    _let_go(transfer, driver)
+    ends = [
+        driver.kinematics.tcp_to_world(joints)[:3, 3] for joints in transfer.choice.pair.place.back[[0, -1]]
+    ]
+    _let_go(driver, transfer.choice.pair.grasp.ready, float(np.linalg.norm(ends[1] - ends[0])))
     _withdraw(sight, before.with_body(key, before.bodies[key].moved(change)), {key: change})
     _note_bumps(transfer, before, sight.graph(), bumped, blame_all=failure is not None)
     if failure is not None:
@@ -53,10 +57,11 @@ def _pick_and_place(transfer: Transfer, driver: Driver, label: str) -> Array:
     driver.log.note(f"Picking up the {label}")
     if driver.feel(transfer.approach, COLLISION_N):
         raise ExecutionError(f"The hand met something on its way to the {label}.")
+    picked_at = driver.tcp_to_world()
+    driver.load = Load(transfer.choice.search.key, picked_at, pair.grasp.ready)
     driver.shape_hand(pair.grasp.close)
     if dropped():
         raise ExecutionError(f"The gripper closed on nothing: it missed the {label}.")
-    picked_at = driver.tcp_to_world()
     if not (driver.follow(transfer.lift, dropped) and driver.follow(transfer.carry, dropped)):
         raise ExecutionError(f"The {label} slipped out of the gripper.")
     driver.log.note(f"Setting down the {label}" + (" to take a new grip" if transfer.choice.then else ""))
@@ -66,13 +71,36 @@ def _pick_and_place(transfer: Transfer, driver: Driver, label: str) -> Array:
     return driver.tcp_to_world() @ invert(picked_at)
 
 
-def _let_go(transfer: Transfer, driver: Driver) -> None:
-    driver.shape_hand(transfer.choice.pair.grasp.ready)
+def recover(sight: Sight) -> None:
+    """Bring the arm home from wherever a stop or a fault left it, setting down what it holds."""
+    driver, load = sight.driver, sight.driver.load
+    if not sight.may_move:
+        return
+    if load is None:
+        if not np.allclose(driver.joints(), driver.arm.model.home, atol=0.01):
+            _withdraw(sight, sight.graph(), {})
+        return
+    graph = sight.graph()
+    body = graph.bodies[load.key]
+    if driver.effector.state().holding:
+        held = body.shape.moved(driver.tcp_to_world() @ invert(load.picked_at))
+        path = driver.kinematics.line(driver.joints(), -UP * (held.bottom - graph.workspace.table_z_m))
+        if path is None or any(held.gap(other.shape) < 0 for other in graph.others(load.key).values()):
+            raise TrackingError(
+                f"The gripper still holds the {body.label}, and has no free place below. Take it out by hand."
+            )
+        driver.log.note(f"Putting down the {body.label}, which the gripper still held")
+        driver.feel(time_line(driver.kinematics, path, LOWERING_SPEED_M_S), TOUCHDOWN_N)
+    change = driver.tcp_to_world() @ invert(load.picked_at)
+    _let_go(driver, load.release, STANDOFFS_M[-1])
+    _withdraw(sight, graph.with_body(load.key, body.moved(change)), {load.key: change})
+
+
+def _let_go(driver: Driver, release: EffectorCommand, back_m: float) -> None:
+    driver.shape_hand(release)
+    driver.load = None
     driver.clock.sleep(SETTLE_S)
-    ends = [
-        driver.kinematics.tcp_to_world(joints)[:3, 3] for joints in transfer.choice.pair.place.back[[0, -1]]
-    ]
-    back = -driver.tcp_to_world()[:3, 2] * np.linalg.norm(ends[1] - ends[0])
+    back = -driver.tcp_to_world()[:3, 2] * back_m
     if not driver.slide(back):
         driver.slide(back / 2)
 

@@ -9,7 +9,7 @@ from scipy.ndimage import minimum_filter
 from sofar_agent.errors import InputError
 from sofar_agent.spatial.poses import Array, invert, transform
 
-PLAUSIBLE_DEPTH_M = (0.05, 20.0)
+PLAUSIBLE_DEPTH_M = (0.015, 20.0)
 DEPTH_TOLERANCE_M = 0.003
 
 

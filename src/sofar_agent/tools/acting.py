@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from sofar_agent.errors import ExecutionError, GoalError, StoppedError, TaskError
 from sofar_agent.runtime import planning
 from sofar_agent.runtime.job import Job
-from sofar_agent.runtime.transfer import carry_out
+from sofar_agent.runtime.transfer import carry_out, recover
 from sofar_agent.runtime.verification import verify
 from sofar_agent.spatial.goals import Check
 from sofar_agent.tools.base import Tool, Toolbox
@@ -53,6 +53,8 @@ class Outcome(BaseModel):
 
 def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
     cell, job = box.cell, box.cell.job(arguments.goal)
+    if cell.driver.load is not None:
+        recover(cell.sight)
     cell.sight.look()
     if arguments.plan is not None and not (
         job.plan and job.plan.id == arguments.plan and planning.is_current(cell, job.plan)
@@ -105,7 +107,8 @@ VERIFY_SUCCESS = Tool(
 )
 EXECUTE_MOTION = Tool(
     "execute_motion",
-    "Move the object to meet a goal: choose a grasp, plan, pick, place, then look again and measure the result.",
+    "Move the object to meet a goal: choose a grasp, plan, pick, place, then look again and measure the "
+    "result.",
     ExecuteArguments,
     Outcome,
     _execute,

@@ -116,6 +116,11 @@ def _one_offset_each(clause: Clause) -> list[Clause]:
     if any(place.relation != "offset" for place in clause.positions):
         raise refusal("it cannot combine a shift with another place in one move")
     first, *others = clause.positions
+    if len({place.direction for place in clause.positions}) < len(clause.positions):
+        # "Back, away from me" says one way twice.
+        if any(place != first for place in others):
+            raise refusal('it was told the same way twice; say "then" if that is two moves')
+        others = []
     return [replace(clause, positions=[first])] + [
         Clause(clause.subject, Verb.MOVE, is_later=True, positions=[p]) for p in others
     ]

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import thing
+
+from sofar_agent.agent.settings import load_settings
+from sofar_agent.agent.wiring import build_parts
+from sofar_agent.errors import AmbiguousError, NotFoundError
+from sofar_agent.hardware.sim.panda import simulated_panda
+from sofar_agent.runtime.bearings import Aids
+from sofar_agent.runtime.workcell import Workcell
+
+
+class Table:
+    """Chances by phrase and object, for one picture and for two."""
+
+    def __init__(self, **chances):
+        self.chances, self.asked = chances, 0
+
+    def score(self, phrases, proposals, marked):
+        self.asked += 1
+        return np.array(
+            [[self.chances[phrase][len(p.pictures) - 1][p.id - 1] for p in proposals] for phrase in phrases]
+        )
+
+
+def finder_with(detector):
+    robot = simulated_panda([thing("can", 0.5, -0.15), thing("box", 0.5, 0.15)])
+    return Workcell(robot, replace(build_parts(load_settings()), detector=detector), Aids()).finder
+
+
+def test_a_name_in_doubt_gets_a_closer_look():
+    assert finder_with(Table(tin=[(0.2, 0.001), (0.95, 0.001)])).find(["tin"])[0].ids == (1,)
+
+
+def test_a_name_still_in_doubt_is_asked_about_and_an_unlikely_one_is_absent():
+    middling, absent = finder_with(Table(tin=[(0.3, 0.001)] * 2, cat=[(0.001, 0.001)] * 2)).find(
+        ["tin", "cat"]
+    )
+    with pytest.raises(AmbiguousError, match="call it 'object 1'"):
+        middling.one("")
+    with pytest.raises(NotFoundError, match="no cat"):
+        absent.one("")
+
+
+def test_two_names_in_one_sentence_do_not_share_an_object():
+    matches = finder_with(Table(cup=[(0.99, 0.98)] * 2, mug=[(0.999, 0.01)] * 2)).find(["cup", "mug"])
+    assert [match.ids for match in matches] == [(2,), (1,)]
+
+
+def test_twins_are_ambiguous_until_a_selector_or_number_chooses():
+    finder = finder_with(Table(tin=[(0.99, 0.99)] * 2))
+    assert [finder.find([phrase])[0].ids for phrase in ("tin", "rightmost tin", "object 1")] == [
+        (1, 2),
+        (2,),
+        (1,),
+    ]
+
+
+def test_nothing_is_named_twice():
+    detector = Table(tin=[(0.99, 0.001)])
+    finder = finder_with(detector)
+    assert finder.find(["tin"]) == finder.find(["tin"])
+    assert detector.asked == 1
+
+
+def test_real_models_part_touching_objects_and_leave_a_hammer_whole():
+    objects = [thing("mug", 0.55, 0, yaw=2), thing("can", 0.55, 0.074), thing("hammer", 0.4, -0.25)]
+    cell = Workcell(simulated_panda(objects), build_parts(load_settings()), Aids())
+    assert len(cell.sight.graph().bodies) == 2
+    keys = [match.one("") for match in cell.finder.find(["mug", "can", "hammer"])]
+    bodies = cell.sight.graph().bodies
+    assert len(bodies) == 3
+    assert [bodies[key].shape.center[1] for key in keys] == pytest.approx([0, 0.074, -0.25], abs=0.02)
