@@ -1,7 +1,7 @@
 # The candidate scorer, from nothing, on every family of the data.
 model: scorer
 network: {width: 160, layers: 3, heads: 4}
-epochs: 7
+epochs: 6
 warmup_epochs: 0.05
 batch_size: 128
 optimizer: muon
