@@ -35,7 +35,7 @@ def can_and_box():
 
 
 def oracle_agent(objects, *, oracles=("masks", "names", "orientation"), model=None, robot=None, **settings):
-    """An agent whose naming and orientation are answered from truth, so that a test is quick and about the rest."""
+    """Naming and orientation are answered from truth, so that a test is quick and about the rest."""
     robot = robot or simulated_panda(objects)
     return EvaluatedAgent(robot, Conditions(load_settings(**settings), oracles), model)
 

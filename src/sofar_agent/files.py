@@ -15,11 +15,11 @@ MAX_NESTING = 16
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     if not path.is_file():
         raise InputError(f"The file {path} does not exist. Check its path.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB. Is it the right file?")
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"{path} is over the limit of {max_bytes >> 20} MB. Is it the right file?")
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -69,15 +69,18 @@ class Agent:
     def run(
         self, instruction: str, *, out: str | os.PathLike[str] | None = None, dry_run: bool = False
     ) -> RunResult:
-        """Carry out one instruction. `out` is a folder to store the run in. A dry run plans and does not move.
+        """Carry out one instruction.
 
-        Whatever becomes of the task is in the result. A bad set-up raises InputError, unless the robot has moved.
+        `out` is a folder to store the run in. A dry run plans and does not move.
+        Whatever becomes of the task is in the result. A bad set-up raises InputError, unless the robot has
+        moved.
         """
         if self._closed:
             raise InputError("This agent is closed. Make a new one.")
         if not instruction.strip() or len(instruction) > MAX_INSTRUCTION_CHARS:
             raise InputError(
-                f"An instruction has 1 to {MAX_INSTRUCTION_CHARS} characters, such as 'stand the bottle upright'."
+                f"An instruction has 1 to {MAX_INSTRUCTION_CHARS} characters, such as 'stand the bottle "
+                "upright'."
             )
         if out is not None:
             run_folder.prepare(Path(out))
@@ -115,7 +118,9 @@ class Agent:
         settings = self._settings
         aids = Aids(settings.extra_views, settings.vlm_arrows, settings.use_symmetry)
         self._cell: Workcell = Workcell(self.robot, parts, aids, settings.viewer)
-        budget = Budget(settings.max_turns, settings.max_pictures, settings.max_context_chars)
+        budget = Budget(
+            settings.max_turns, settings.max_pictures, settings.max_context_chars, settings.reasoning_steps
+        )
         self._graph = build_graph(planner, Toolbox(self._cell, load_tools()), budget)
 
     def _note(self, text: str) -> None:

@@ -21,7 +21,7 @@ def panda(settings: Settings, note: Callable[[str], None]) -> Robot:
 def smolvlm(settings: Settings) -> Detector:
     from sofar_agent.perception.naming import SmolVLMDetector
 
-    return SmolVLMDetector(settings.naming_model, settings.device)
+    return SmolVLMDetector(settings.naming_model, settings.device, settings.naming_cache)
 
 
 def marks(chooser: Chooser | None) -> Detector:

@@ -12,7 +12,7 @@ from sofar_agent.runtime.log import RunLog
 
 FORMAT_VERSION = 1
 RUN_FILE, PICTURES, ANIMATION, REPORT = "run.json", "pictures", "animation.webp", "report.html"
-FRAME_MS = 110
+FRAME_MS = 150
 
 
 def prepare(folder: Path) -> None:

@@ -37,6 +37,8 @@ class Settings(BaseSettings):
     max_pictures: int = Field(2, ge=0, le=20)
     max_context_chars: int = Field(40_000, ge=1000)
 
+    reasoning_steps: bool = True
+
     detector: str | None = None
     orientation: str = "shipped"
     checkpoint: str | None = None
@@ -47,6 +49,7 @@ class Settings(BaseSettings):
 
     device: str = "auto"
     naming_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    naming_cache: str | None = None
     sam_model: str = "facebook/sam-vit-base"
     text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
 

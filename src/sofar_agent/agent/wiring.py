@@ -8,6 +8,7 @@ from typing import Any
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.ports import Robot
+from sofar_agent.motion.graspnet import EitherFormat
 from sofar_agent.perception.detection import Chooser
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.separation import Separator
@@ -28,7 +29,7 @@ def build_parts(settings: Settings, chooser: Chooser | None = None) -> Parts:
     return Parts(
         detector=_factory("detector", detector, settings=settings, chooser=chooser)(),
         orientation=_LoadedOnUse(_factory("orientation", settings.orientation, settings=settings)),
-        grasper=_factory("grasper", settings.grasper, settings=settings)(),
+        grasper=EitherFormat(_factory("grasper", settings.grasper, settings=settings)()),
         separate=Separator(settings.sam_model, settings.device),
         chooser=chooser,
     )

@@ -5,7 +5,16 @@ import sys
 
 import typer
 
-from sofar_agent.app.commands import data, eval_orientation, eval_rearrange, orient, run, train
+from sofar_agent.app.commands import (
+    data,
+    eval_compare,
+    eval_open6dor,
+    eval_orientation,
+    eval_rearrange,
+    orient,
+    run,
+    train,
+)
 from sofar_agent.app.output import print_json, say
 from sofar_agent.errors import InputError, SofarError
 
@@ -17,6 +26,8 @@ app = typer.Typer(
 )
 evals = typer.Typer(help="Measure the agent or one of its models.", rich_markup_mode=None)
 evals.command("rearrange")(eval_rearrange.command)
+evals.command("open6dor")(eval_open6dor.command)
+evals.command("compare")(eval_compare.command)
 evals.command("orientation")(eval_orientation.command)
 
 app.command("run")(run.command)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sofar_agent.agent.run_folder import RUN_FILE
+from sofar_agent.agent.settings import Settings
 from sofar_agent.agent.vlm import describe_planner
 from sofar_agent.app.output import say
 from sofar_agent.app.report import render_page, write_report
@@ -15,16 +16,23 @@ from sofar_agent.evals.metrics import summarise
 from sofar_agent.evals.oracle import ORACLES
 from sofar_agent.evals.runner import RUNS, Play, Workers, run_tasks
 from sofar_agent.evals.task import Task
+from sofar_agent.evals.variations import VARIATIONS
 
 PAGE = "index.html"
 
 
-def chosen_oracles(given: Sequence[str] | None) -> tuple[str, ...]:
-    names = sorted({name.strip() for text in given or () for name in text.split(",")})
-    for name in names:
-        if name not in ORACLES:
-            raise InputError(unknown_name("oracle", name, ORACLES))
-    return tuple(names)
+def chosen(what: str, given: Sequence[str] | None, valid: Sequence[str]) -> tuple[str, ...]:
+    """A flag may be repeated, or hold a list with commas."""
+    names = {name.strip() for text in given or () for name in text.split(",")}
+    for name in names - set(valid):
+        raise InputError(unknown_name(what, name, valid))
+    return tuple(name for name in valid if name in names)
+
+
+def chosen_conditions(
+    settings: Settings, oracle: Sequence[str] | None, vary: Sequence[str] | None
+) -> Conditions:
+    return Conditions(settings, chosen("oracle", oracle, ORACLES), chosen("variation", vary, VARIATIONS))
 
 
 def evaluate(
@@ -39,6 +47,7 @@ def evaluate(
     """Returns the command's JSON fields. `about` holds what chose the tasks."""
     settings = {**about, "planner": describe_planner(conditions.settings), **conditions.describe()}
     title += f" (oracle: {', '.join(conditions.oracles)})" if conditions.oracles else ""
+    title += f" ({', '.join(conditions.variations)})" if conditions.variations else ""
     folder = out or Path("runs") / f"eval-{about['name']}-{datetime.now():%Y%m%d-%H%M%S}"
     say(f"{title}. Planner: {settings['planner']}. To resume, run again with --out {folder}")
     finished: list[Record] = []
@@ -57,6 +66,8 @@ def evaluate(
     for name, figure in {**metrics["tracks"], "all": metrics}.items():
         low, high = figure["interval"]
         say(f"{name:>12}  {figure['successes']} of {figure['episodes']}  (95%: {low:.0%} to {high:.0%})")
+    for name, figure in metrics.get("official", {}).items():
+        say(f"{name:>12}  {figure['successes']} of {figure['episodes']} by the official rules")
     say(f"False claims: {metrics['false_claims']} of {metrics['claims']}")
     say(
         "Failures by stage: "

@@ -1,4 +1,7 @@
-"""Flags that several commands take. None means "not given", so that variables and `sofar.toml` still count."""
+"""Flags that several commands take.
+
+None means "not given", so that variables and `sofar.toml` still count.
+"""
 
 from pathlib import Path
 from typing import Annotated
@@ -29,4 +32,9 @@ EvalOut = Annotated[Path | None, typer.Option(help="The results folder. Giving i
 Workers = Annotated[int, typer.Option(min=1, max=256, help="Local processes.")]
 Oracle = Annotated[
     list[str] | None, typer.Option(help="Answer a stage from simulator truth: masks, names, orientation.")
+]
+Ray = Annotated[str | None, typer.Option(help="A Ray cluster's address. Needs the `ray` extra.")]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(help="push, grey, paper-way, no-orientation or no-cot. See docs/evaluation.md."),
 ]

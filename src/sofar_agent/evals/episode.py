@@ -1,8 +1,8 @@
 """Running one task in the simulator, and scoring it."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,21 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from sofar_agent.agent.agent import Agent
+from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.settings import Settings
 from sofar_agent.agent.vlm import VlmChooser
 from sofar_agent.agent.wiring import build_parts
 from sofar_agent.evals.oracle import with_oracles
-from sofar_agent.evals.scoring import SETTLE_S, faults
-from sofar_agent.evals.task import Task
+from sofar_agent.evals.scoring import FRONT_VIEWER, SETTLE_S, Snapshot, faults
+from sofar_agent.evals.task import Task, Wanted
+from sofar_agent.evals.variations import Unoriented, grey, pusher
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.hardware.sim import truth
 from sofar_agent.hardware.sim.panda import DEFAULT_CAMERAS, simulated_panda
 from sofar_agent.runtime.workcell import Parts
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.shapes import Shape
 
 Record = dict[str, Any]
 
@@ -30,10 +35,15 @@ class Conditions:
 
     settings: Settings
     oracles: tuple[str, ...] = ()
+    variations: tuple[str, ...] = ()
 
     def describe(self) -> Mapping[str, Any]:
-        shown = self.settings.model_dump(exclude={"api_key", "base_url", "scene", "robot", "seed"})
-        return {**shown, "oracle": list(self.oracles)}
+        hidden = {"api_key", "base_url", "scene", "robot", "seed", "viewer", "naming_cache"}
+        return {
+            **self.settings.model_dump(exclude=hidden),
+            "oracle": self.oracles,
+            "variations": self.variations,
+        }
 
 
 class EvaluatedAgent(Agent):
@@ -42,14 +52,33 @@ class EvaluatedAgent(Agent):
     _films = False
 
     def __init__(self, robot: Robot, conditions: Conditions, model: BaseChatModel | None = None) -> None:
-        self._world, self._oracles = truth.world_of(robot), conditions.oracles
+        self._world, self._conditions = truth.world_of(robot), conditions
         settings = conditions.settings.model_dump(exclude={"robot", "viewer", "model"})
+        settings["reasoning_steps"] &= "no-cot" not in conditions.variations
         super().__init__(robot=robot, model=model or conditions.settings.model, **settings)
+        if conditions.settings.camera_names:
+            # A task's words are those of someone in front of the table, wherever the cameras are.
+            self._cell.sight.viewer = FRONT_VIEWER
+        self._cell.naive = "paper-way" in conditions.variations
+        if "push" in conditions.variations and self._world is not None:
+            self._progress = pusher(self._world)
+
+    def seen(self) -> Mapping[int, Body]:
+        return self._cell.sight.graph().bodies
+
+    def predicted(self) -> tuple[Shape, Array] | None:
+        """The last goal's object as it was seen, and the change that would meet the goal."""
+        if not self._cell.jobs:
+            return None
+        job = self._cell.jobs[-1]
+        return job.start, job.target
 
     def _parts(self, chooser: VlmChooser | None) -> Parts:
         parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)
+        if "no-orientation" in self._conditions.variations:
+            parts = replace(parts, orientation=Unoriented())
         assert self._world is not None
-        return with_oracles(parts, self._world, self._oracles)
+        return with_oracles(parts, self._world, self._conditions.oracles)
 
 
 @lru_cache(maxsize=1)
@@ -57,21 +86,35 @@ def _shared_parts(settings: Settings) -> Parts:
     return build_parts(settings)
 
 
-def run_episode(conditions: Conditions, task: Task, folder: Path | None) -> Record:
-    settings, started = conditions.settings, time.perf_counter()
-    robot = simulated_panda(
-        task.scene(),
+def build_robot(task: Task, conditions: Conditions) -> Robot:
+    settings, objects = conditions.settings, task.scene()
+    return simulated_panda(
+        [grey(item) for item in objects] if "grey" in conditions.variations else objects,
         cameras=settings.camera_names or DEFAULT_CAMERAS,
         depth_noise=settings.depth_noise,
         seed=task.seed,
     )
+
+
+def run_episode(
+    conditions: Conditions,
+    task: Task,
+    folder: Path | None,
+    *,
+    official: Callable[[Wanted, Snapshot], bool] | None = None,
+) -> Record:
+    started, robot = time.perf_counter(), build_robot(task, conditions)
     world = truth.world_of(robot)
     assert world is not None
     start = truth.snapshot(world)
     with EvaluatedAgent(robot, conditions) as agent:
         result = agent.run(task.instruction, out=folder)
-    found = faults(task.wanted, start, truth.watch(world, SETTLE_S))
-    claimed = result.status == "success"
+    end = truth.watch(world, SETTLE_S)
+    record = record_of(result, faults(task.wanted, start, end), started, claimed=result.status == "success")
+    return record | ({"official": official(task.wanted, end)} if official else {})
+
+
+def record_of(result: RunResult, found: list[str], started: float, *, claimed: bool) -> Record:
     return {
         "success": not found,
         "claimed": claimed,

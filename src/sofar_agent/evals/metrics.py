@@ -27,7 +27,11 @@ def summarise(records: Sequence[Record]) -> dict[str, Any]:
         for track in dict.fromkeys(r["track"] for r in records)
     }
     stages = dict.fromkeys(stage for record in records for stage in record["seconds"])
+    official = {
+        track: rate(sum(r.get("official", False) for r in some), len(some)) for track, some in tracks.items()
+    }
     return {
+        **({"official": official} if any("official" in record for record in records) else {}),
         **rate(sum(record["success"] for record in records), len(records)),
         "claims": sum(record["claimed"] for record in records),
         "false_claims": sum(record["claimed"] and not record["success"] for record in records),

@@ -24,6 +24,7 @@ Play = Callable[[Task, Path | None], Record]
 @dataclass(frozen=True)
 class Workers:
     count: int = 1
+    ray_address: str | None = None
 
 
 def run_tasks(
@@ -81,6 +82,9 @@ def _claim(folder: Path, settings: Mapping[str, Any]) -> None:
 
 
 def _play_all(tasks: Sequence[Task], play: Play, runs: Path, workers: Workers) -> Iterator[Record]:
+    if workers.ray_address is not None:
+        yield from _on_ray(tasks, play, runs, workers.ray_address)
+        return
     if workers.count == 1:
         yield from (_play_one(task, play, runs) for task in tasks)
         return
@@ -112,6 +116,32 @@ def _in_processes(
         pool.shutdown(cancel_futures=True)
 
 
+def _on_ray(tasks: Sequence[Task], play: Play, runs: Path, address: str) -> Iterator[Record]:
+    """Every node needs SoFar installed, and the objects at the same path. A run folder stays on its node."""
+    try:
+        import ray
+
+        ray.init(address, log_to_driver=False, logging_level="error")
+    except ImportError as error:
+        raise InputError("--ray needs Ray. Install SoFar with its `ray` extra.") from error
+    except (ConnectionError, ValueError) as error:
+        raise InputError(f"No Ray cluster answers at {address} ({error}). Check --ray.") from error
+    try:
+        remote = ray.remote(num_cpus=1, max_retries=1)(_play_one)
+        running = {remote.remote(task, play, runs.resolve()): task for task in tasks}
+        while running:
+            (ready,), _ = ray.wait(list(running))
+            task = running.pop(ready)
+            try:
+                yield ray.get(ready)
+            except InputError as error:
+                raise getattr(error, "cause", error) from None
+            except ray.exceptions.RayError as error:
+                yield _crashed(task, str(error))
+    finally:
+        ray.shutdown()
+
+
 def _play_one(task: Task, play: Play, runs: Path | None) -> Record:
     try:
         record = _heading(task) | play(task, runs and runs / task.id)
@@ -125,7 +155,7 @@ def _play_one(task: Task, play: Play, runs: Path | None) -> Record:
 
 
 def _heading(task: Task) -> Record:
-    return {"id": task.id, "track": task.track, "instruction": task.instruction}
+    return {"id": task.id, "track": task.track, "instruction": task.instruction, "source": task.source}
 
 
 def _crashed(task: Task, message: str) -> Record:

@@ -23,10 +23,10 @@ FRONT_VIEWER = Viewer(np.array([1.0, 0.0, 0.0]))
 Snapshot = Mapping[str, TrueObject]
 
 
-def faults(wanted: Wanted, start: Snapshot, end: Snapshot, viewer: Viewer = FRONT_VIEWER) -> list[str]:
+def faults(wanted: Wanted, start: Snapshot, end: Snapshot) -> list[str]:
     """Every way in which the end state falls short. An empty list is a success."""
     moved = end["0"]
-    found = position_faults(wanted, start, end, viewer) + direction_faults(wanted, start["0"], moved, viewer)
+    found = position_faults(wanted, start, end) + direction_faults(wanted, start["0"], moved)
     if any(
         np.linalg.norm(end[key].shape.center - start[key].shape.center) > DISTURBED_M
         for key in end
@@ -40,9 +40,7 @@ def faults(wanted: Wanted, start: Snapshot, end: Snapshot, viewer: Viewer = FRON
     return found
 
 
-def position_faults(
-    wanted: Wanted, start: Snapshot, end: Snapshot, viewer: Viewer = FRONT_VIEWER
-) -> list[str]:
+def position_faults(wanted: Wanted, start: Snapshot, end: Snapshot) -> list[str]:
     moved, references = end["0"], [end[str(n + 1)] for n in range(wanted.references)]
     center = moved.shape.center
     if wanted.relation is None:
@@ -55,32 +53,30 @@ def position_faults(
         return ["not in it"] * bool(not _is_inside(moved, references[0]))
     found = ["not on the same support"] * bool(not moved.touches & (references[0].touches - {"0", "robot"}))
     if wanted.relation in SIDES:
-        return found + _side_faults(moved.shape, references[0].shape, wanted.relation, viewer)
+        return found + side_faults(moved.shape, references[0].shape, wanted.relation)
     middle = np.mean([reference.shape.center for reference in references], axis=0)
     return found + ["off the middle"] * bool(np.linalg.norm((center - middle)[:2]) > MIDDLE_M)
 
 
-def direction_faults(
-    wanted: Wanted, start: TrueObject, end: TrueObject, viewer: Viewer = FRONT_VIEWER
-) -> list[str]:
+def direction_faults(wanted: Wanted, start: TrueObject, end: TrueObject) -> list[str]:
     if not wanted.directions:
         has_top = "top" in {**start.model.directions, **start.model.texture_directions}
-        stood = has_top and _error_rad(start, "top", "up", viewer) < DIRECTION_RAD
-        return ["no longer upright"] * bool(stood and _error_rad(end, "top", "up", viewer) > DIRECTION_RAD)
+        stood = has_top and direction_error_rad(start, "top", "up") < DIRECTION_RAD
+        return ["no longer upright"] * bool(stood and direction_error_rad(end, "top", "up") > DIRECTION_RAD)
     misses = [
-        _error_rad(end, phrase, heading, viewer) > DIRECTION_RAD for phrase, heading in wanted.directions
+        direction_error_rad(end, phrase, heading) > DIRECTION_RAD for phrase, heading in wanted.directions
     ]
     return ["wrong direction"] * any(misses)
 
 
-def _error_rad(item: TrueObject, phrase: str, heading: str, viewer: Viewer) -> float:
+def direction_error_rad(item: TrueObject, phrase: str, heading: str) -> float:
     if heading == "horizontal":
         return min(abs(angle_between(label, UP) - np.pi / 2) for label in item.labels(phrase))
-    return min(angle_between(label, viewer.axis(heading)) for label in item.labels(phrase))
+    return min(angle_between(label, FRONT_VIEWER.axis(heading)) for label in item.labels(phrase))
 
 
-def _side_faults(moved: Shape, reference: Shape, side: str, viewer: Viewer) -> list[str]:
-    axis, offset = viewer.axis(side), (moved.center - reference.center) * (1, 1, 0)
+def side_faults(moved: Shape, reference: Shape, side: str) -> list[str]:
+    axis, offset = FRONT_VIEWER.axis(side), (moved.center - reference.center) * (1, 1, 0)
     if offset @ axis <= reference.extent(axis) or angle_between(offset, axis) > SIDE_CONE_RAD:
         return ["wrong side"]
     return ["too far"] * bool(moved.gap(reference) >= MAX_GAP_M)

@@ -60,6 +60,8 @@ class Task:
     objects: tuple[Placed, ...]
     wanted: Wanted
     seed: int = 0
+    source: str = ""
+    """Where an outside benchmark keeps it."""
 
     def scene(self) -> list[SceneObject]:
         return [

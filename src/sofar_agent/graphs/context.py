@@ -17,6 +17,7 @@ class Budget:
     """For one subtask."""
     max_pictures: int = 2
     max_context_chars: int = 40_000
+    reasoning_steps: bool = True
 
 
 def brief(kind: str, text: str, *, pictures: Sequence[int] = (), **facts: Any) -> HumanMessage:
@@ -37,7 +38,9 @@ def context(messages: Sequence[AnyMessage], pictures: Sequence[Picture], budget:
     shown = set(
         numbers[len(numbers) - budget.max_pictures :] if len(numbers) > budget.max_pictures else numbers
     )
-    result: list[AnyMessage] = [SystemMessage(prompt("system"))]
+    result: list[AnyMessage] = [
+        SystemMessage(prompt("system", steps=prompt("steps") if budget.reasoning_steps else ""))
+    ]
     for message in kept:
         parts: list[str | dict[str, Any]] = []
         for number in message.response_metadata.get("pictures", ()):

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from typing import Any
+from uuid import uuid4
 
 from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.runnables import Runnable
+from pydantic import ValidationError
 
 from sofar_agent.errors import EndpointError, SofarError
 from sofar_agent.runtime.log import RunLog
@@ -18,6 +20,11 @@ def ask(model: Runnable[Any, AIMessage], messages: Sequence[AnyMessage], log: Ru
             reply = model.invoke(list(messages))
         except SofarError:
             raise
+        except ValidationError:
+            # LangChain cannot even hold a call whose arguments are JSON but no object.
+            reply = AIMessage(
+                "", invalid_tool_calls=[{"name": "call", "args": "{}", "id": uuid4().hex, "error": None}]
+            )
         except Exception as error:  # Any LangChain chat model may sit here, each with its own errors.
             event.error = _explain(error, log)
             raise EndpointError(event.error) from None

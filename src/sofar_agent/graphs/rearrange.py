@@ -65,16 +65,12 @@ class _Nodes:
         cell = self._cell
         cell.log.note("Looking at the table")
         recover(cell.sight)
-        seen = self._box.run(DETECT_OBJECTS, DetectArguments(phrases=[])).objects
-        objects = "\n".join(
-            f"- {o.id}{f' ({o.phrase})' if o.phrase else ''}: centre {o.center}, size {o.size}" for o in seen
-        )
+        self._box.run(DETECT_OBJECTS, DetectArguments(phrases=[]))
+        objects = self._objects()
         viewer, picture = cell.sight.graph().viewer, [len(cell.log.pictures) - 1]
         if state["attempted"] is None:
             front, right = rounded(viewer.front, 2), rounded(viewer.right, 2)
-            text = prompt(
-                "task", instruction=state["instruction"], front=front, right=right, objects=objects or "none"
-            )
+            text = prompt("task", instruction=state["instruction"], front=front, right=right, objects=objects)
             message = brief("task", text, pictures=picture, sentence=state["instruction"])
         else:
             job = cell.job(state["attempted"])
@@ -125,7 +121,9 @@ class _Nodes:
         current = min(state["current"] + len(fresh), len(subtasks))
         if state["last_error"] is None:
             messages.append(
-                subtask_brief(subtasks, current) if current < len(subtasks) else brief("done", prompt("done"))
+                subtask_brief(subtasks, current)
+                if current < len(subtasks)
+                else brief("done", prompt("done", objects=self._objects()))
             )
         # Only a goal that is newly met renews the budget, so a model cannot run one for ever.
         turns = (
@@ -139,6 +137,16 @@ class _Nodes:
     def report(self, state: State) -> State:
         status, message = conclude(self._cell, state["ending"])
         return State(status=status, message=message)
+
+    def _objects(self) -> str:
+        lines = []
+        for key, body in self._cell.sight.graph().bodies.items():
+            name, shape = self._cell.sight.track(key).name, body.shape
+            measures = f"centre {rounded(shape.center)}, height {shape.top - shape.bottom:.3f}"
+            lines.append(
+                f"- {key}{f' ({name})' if name else ''}: {measures}, sides from longest {rounded(shape.size)}"
+            )
+        return "\n".join(lines) or "none"
 
     def _try_again(self, job: Job) -> State:
         if not job.may_retry:

@@ -83,7 +83,9 @@ class Batch:
         state, self._halted = self._state, True
         if isinstance(call, ReportProblem):
             last = self._update.get("last_error") or state["last_error"]
-            stage = "veto" if call.kind == "wrong_result" else last["stage"] if last else "language"
+            stage = (
+                "veto" if call.kind == "wrong_result" else last["stage"] if last else self._stage_of_refusal()
+            )
             kind = "failed" if call.kind == "wrong_result" else call.kind
             self._update["ending"] = Problem(kind=kind, stage=stage, message=call.message)
             return "Reported."
@@ -93,6 +95,15 @@ class Batch:
         self._after.append(subtask_brief(subtasks, len(done)))
         self._box.cell.log.note("Steps: " + "; ".join(call.steps))
         return f"Planned {len(call.steps)} steps."
+
+    def _stage_of_refusal(self) -> str:
+        """With no error to go by: the model refused either the words, or what a search for them found."""
+        searched = any(
+            event.name == "detect_objects" and event.arguments["phrases"]
+            for event in self._box.cell.log.events
+            if event.kind == "tool"
+        )
+        return "detection" if searched else "language"
 
     def _stop_if_looping(self, message: AIMessage) -> None:
         """The same calls again and again, with no motion between them."""

@@ -16,7 +16,7 @@ from sofar_agent.motion.placement import Placement, place_rests
 from sofar_agent.motion.rests import other_sides, spins
 from sofar_agent.motion.timing import Trajectory, time_corners, time_curve
 from sofar_agent.spatial.goals import Goal, PositionGoal
-from sofar_agent.spatial.poses import UP, Array, angle_between, invert
+from sofar_agent.spatial.poses import UP, Array, angle_between, invert, shifted
 from sofar_agent.spatial.scene_graph import SceneGraph
 
 APPROACH_SPEED_M_S = 0.12
@@ -24,16 +24,22 @@ LOWERING_SPEED_M_S = 0.04
 MAX_REGRASP_SIDES = 5
 REGRASP_TRIALS = 25
 PATH_TRIALS = 6
+OUT_OF_THE_WAY_M = 10.0
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """The first pick and place of a job. A regrasp is planned again after a look at how the object came to lie."""
+    """The first pick and place of a job.
+
+    A regrasp is planned again after a look at how the object came to lie.
+    """
 
     pair: Pair
     search: PairSearch
     then: Pair | None = None
     """The second pick and place that was shown to be possible, if one is needed."""
+    naive: bool = False
+    """Planned as the paper does, for a baseline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,12 +95,28 @@ def choices(
     )
 
 
+def naive_choices(
+    kinematics: Kinematics, grasper: Grasper, graph: SceneGraph, key: int, placements: Sequence[Placement]
+) -> Iterator[Choice]:
+    """The paper's way: the best grasp that the arm can reach, chosen with no thought of the one target pose."""
+    grasps = grasper.propose(graph.bodies[key], kinematics.robot.hand)
+    staying = Placement(np.eye(4), 0.0, graph.support_of(key))
+    best = [pair.grasp for pair in islice(PairSearch(kinematics, graph, key, grasps).pairs([staying]), 1)]
+    search = PairSearch(kinematics, graph, key, best)
+    pair = next(search.pairs(placements[:1]), None)
+    if pair is None:
+        raise NoGraspError(f"The best grasp of the {graph.bodies[key].label} does not allow its placement.")
+    yield Choice(pair, search, naive=True)
+
+
 def plan_transfer(options: Iterator[Choice], start: Array) -> Transfer:
     """Paths for the first choice that has them."""
     for choice in islice(options, PATH_TRIALS):
         pair, world, kinematics = choice.pair, choice.search.world, choice.search.kinematics
         robot, limits, grasp = kinematics.robot, kinematics.limits, pair.grasp
         loaded = Situation(grasp.ready, invert(grasp.tcp_to_world), held=True)
+        if choice.naive:
+            loaded = Situation(grasp.ready, shifted(np.eye(4), OUT_OF_THE_WAY_M * UP))
         carry = find_path(world, limits, pair.pick.up[-1], pair.place.up[-1], loaded)
         if carry is None:
             continue

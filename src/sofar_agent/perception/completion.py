@@ -21,7 +21,7 @@ def complete(label: str, points: Array, frames: Sequence[Frame], floor_z_m: floa
     if len(footing) == 0:
         footing = np.append(points[points[:, 2].argmin(), :2], floor_z_m)[None]
     shape = Shape.of(np.concatenate([points, footing]))
-    return Body(label, points, shape, _unseen(_sample_hull(shape), frames))
+    return Body(label, points, shape, _unseen(sample_hull(shape), frames))
 
 
 def floor_under(points: Array, others: Iterable[Array], table_z_m: float) -> float:
@@ -41,7 +41,7 @@ def _unseen(points: Array, frames: Sequence[Frame]) -> Array:
     return points
 
 
-def _sample_hull(shape: Shape) -> Array:
+def sample_hull(shape: Shape) -> Array:
     triangles = shape.vertices[convex_hull(shape.vertices).simplices]
     areas = (
         np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)

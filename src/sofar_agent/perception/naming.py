@@ -5,6 +5,7 @@ plus the model's leaning to "yes" when asked whether the object is that.
 """
 
 import hashlib
+import sqlite3
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ import numpy as np
 from PIL import Image
 from scipy.special import expit
 
+from sofar_agent.errors import InputError
 from sofar_agent.perception.detection import Proposal
 from sofar_agent.spatial.poses import Array
 
@@ -31,10 +33,22 @@ KEPT_PICTURES = 128
 
 
 class SmolVLMDetector:
-    def __init__(self, source: str, device: str = "auto") -> None:
+    def __init__(self, source: str, device: str = "auto", cache: str | None = None) -> None:
+        """`cache` is a file that keeps readings between runs, for evaluations that see one picture many times."""
         self._source, self._device = source, device
         self._encoded: dict[bytes, torch.Tensor] = {}
-        self._readings: dict[tuple[bytes, str], tuple[float, float]] = {}
+        try:
+            self._readings = sqlite3.connect(
+                cache or ":memory:", 60, isolation_level=None, check_same_thread=False
+            )
+            self._readings.execute(
+                "CREATE TABLE IF NOT EXISTS readings_v1 (picture, name, named, yes, PRIMARY KEY (picture, "
+                "name))"
+            )
+        except sqlite3.Error as error:
+            raise InputError(
+                f"{cache} cannot be the naming cache ({error}). Check SOFAR_NAMING_CACHE."
+            ) from error
 
     @cached_property
     def _model(self) -> "SmolVLM":
@@ -58,18 +72,21 @@ class SmolVLMDetector:
 
     def _read(self, picture: Array, names: Sequence[str], size_px: int) -> Array:
         """For each name: its log-likelihood, and the logit of yes over no."""
-        key = hashlib.sha256(picture.tobytes()).digest()
-        unread = [name for name in dict.fromkeys(names) if (key, name) not in self._readings]
-        if unread:
+        key = hashlib.sha256(self._source.encode() + picture.tobytes()).digest()
+        rows = self._readings.execute("SELECT name, named, yes FROM readings_v1 WHERE picture = ?", (key,))
+        known = {name: reading for name, *reading in rows}
+        if unread := [name for name in dict.fromkeys(names) if name not in known]:
             if key not in self._encoded:
                 self._encoded = dict(list(self._encoded.items())[-KEPT_PICTURES:])
                 self._encoded[key] = self._model.encode(picture, size_px)
             replies = [reply for name in unread for reply in _replies(name)]
-            values = self._model.log_likelihoods(self._encoded[key], replies).reshape(-1, 3)
-            self._readings |= {
-                (key, name): (named, yes - no) for name, (named, yes, no) in zip(unread, values, strict=True)
-            }
-        return np.array([self._readings[key, name] for name in names])
+            values = self._model.log_likelihoods(self._encoded[key], replies).reshape(-1, 3).tolist()
+            for name, (named, yes, no) in zip(unread, values, strict=True):
+                known[name] = [named, yes - no]
+                self._readings.execute(
+                    "REPLACE INTO readings_v1 VALUES (?, ?, ?, ?)", (key, name, *known[name])
+                )
+        return np.array([known[name] for name in names])
 
 
 def _replies(name: str) -> list["Reply"]:

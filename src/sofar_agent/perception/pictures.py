@@ -13,7 +13,8 @@ from sofar_agent.spatial.scene_graph import Body
 PORTRAIT_PX = 512
 PORTRAIT_MARGIN = 1.3
 MIN_CROP_PX = 140
-"""Fewer pixels than this, blown up to fill a crop, are harder to recognise than the same with space around."""
+"""Fewer pixels than this, blown up to fill a crop, are harder to recognise than the same with space
+around."""
 SCENE_PX = 960
 COLOURS = ("#d7263d", "#1b66c9", "#13853b", "#8a2be2", "#c85a00", "#00808a", "#b0008a", "#4d4d4d")
 
@@ -151,8 +152,11 @@ def _arrow(
 ) -> None:
     along = (tip - tail) / max(float(np.linalg.norm(tip - tail)), 1e-6)
     across = np.array([-along[1], along[0]])
-    draw.line([*tail, *(tip - 10 * along)], fill=colour, width=5)
-    draw.polygon([*tip, *(tip - 18 * along + 9 * across), *(tip - 18 * along - 9 * across)], fill=colour)
+    # The white edge keeps an arrow visible on an object of its own colour.
+    for fill, width in (("white", 9), (colour, 5)):
+        draw.line([*tail, *(tip - 10 * along)], fill=fill, width=width)
+    head = [*tip, *(tip - 20 * along + 11 * across), *(tip - 20 * along - 11 * across)]
+    draw.polygon(head, fill=colour, outline="white", width=2)
     _tag(draw, tuple(tip + (16 + 5 * len(text) * abs(along[0])) * along), text, colour, size)
 
 
@@ -162,7 +166,7 @@ def _tag(
     font, text = ImageFont.load_default(20), " ".join(text.split())[:40]
     half = draw.textlength(text, font) / 2 + 5
     x, y = float(np.clip(at[0], half, size[0] - half)), float(np.clip(at[1], 12, size[1] - 12))
-    draw.rounded_rectangle((x - half, y - 12, x + half, y + 12), 5, fill=colour)
+    draw.rounded_rectangle((x - half, y - 12, x + half, y + 12), 5, fill=colour, outline="white")
     draw.text((x, y), text, "white", font, anchor="mm")
 
 

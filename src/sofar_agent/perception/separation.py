@@ -12,6 +12,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from sofar_agent.perception import pictures
+from sofar_agent.perception.completion import sample_hull
 from sofar_agent.perception.foreground import Cloud
 from sofar_agent.perception.proposals import MIN_POINTS
 from sofar_agent.spatial.camera import Frame
@@ -26,7 +27,8 @@ VOXEL_M = 0.004
 CREASE_REACH_M = 0.016
 CREASE_RISE_M = 0.005
 LUMP_LINK_M = 0.007
-MIN_LUMP_POINTS = 120
+MAX_HOLLOW_SHARE = 0.06
+MIN_LUMP_POINTS = 170
 MIN_LUMP_THICKNESS_M = 0.016
 MAX_LUMPS = 6
 
@@ -44,8 +46,11 @@ class Separator:
         return Sam(self._source, self._device)
 
     def __call__(self, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
-        """The pieces that a proposal may consist of. With `insist` it is cut even if depth shows no crease."""
-        seeds = lumps(cloud)
+        """The pieces that a proposal may consist of.
+
+        With `insist` it is cut even if depth shows no crease.
+        """
+        seeds = lumps(cloud, frames)
         if len(seeds) < 2 and insist:
             seeds = _ends(cloud.points)
         if len(seeds) < 2:
@@ -80,7 +85,7 @@ def _ends(points: Array) -> list[Array]:
     return [points[along < low], points[along > high]]
 
 
-def lumps(cloud: Cloud) -> list[Array]:
+def lumps(cloud: Cloud, frames: Sequence[Frame]) -> list[Array]:
     """The solid pieces that are left when the creases are cut out, largest first."""
     thin = cloud[voxel_indices(cloud.points, VOXEL_M)]
     if len(thin) < 2 * MIN_LUMP_POINTS:
@@ -92,17 +97,21 @@ def lumps(cloud: Cloud) -> list[Array]:
     # In a crease, a neighbour stands in front of the surface.
     creased[first[np.einsum("ij,ij->i", steps, normals[first]) > CREASE_RISE_M]] = True
     creased[second[np.einsum("ij,ij->i", steps, normals[second]) < -CREASE_RISE_M]] = True
-    points, normals = points[~creased], normals[~creased]
-    pieces = [group for group in clusters(points, LUMP_LINK_M) if len(group) >= MIN_LUMP_POINTS]
-    solid = [group for group in pieces[1:] if _is_solid(points[group], normals[group])]
-    return [points[group] for group in (*pieces[:1], *solid)][:MAX_LUMPS]
+    smooth = points[~creased]
+    pieces = [smooth[group] for group in clusters(smooth, LUMP_LINK_M) if len(group) >= MIN_LUMP_POINTS][
+        :MAX_LUMPS
+    ]
+    shapes = [Shape.of(at_most(piece, 800)) for piece in pieces] if len(pieces) > 1 else []
+    thick = [index for index, shape in enumerate(shapes) if shape.size[2] > MIN_LUMP_THICKNESS_M]
+    # Creases also cut a hollow thing into shells, and the cameras see into each of those.
+    return (
+        [pieces[index] for index in thick] if any(_is_solid(shapes[index], frames) for index in thick) else []
+    )
 
 
-def _is_solid(points: Array, normals: Array) -> bool:
-    """Thick, and not merely the hollow of a cup."""
-    shape = Shape.of(at_most(points, 800))
-    outward = np.mean(np.einsum("ij,ij->i", points - shape.center, normals) > 0)
-    return bool(shape.size[2] > MIN_LUMP_THICKNESS_M and outward > 0.25)
+def _is_solid(shape: Shape, frames: Sequence[Frame]) -> bool:
+    hull = sample_hull(shape)
+    return bool(np.any([frame.sees_through(hull) for frame in frames], axis=0).mean() < MAX_HOLLOW_SHARE)
 
 
 def _innermost(pixels: Array) -> Array:

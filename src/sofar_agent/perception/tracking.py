@@ -43,7 +43,10 @@ class Tracker:
         is_robot: Callable[[Array], Array],
         expected: Mapping[int, Array] | None = None,
     ) -> None:
-        """Take in frames of one moment. `expected` holds the change that the robot meant to make to objects."""
+        """Take in frames of one moment.
+
+        `expected` holds the change that the robot meant to make to objects.
+        """
         frames, expected = [cleaned(frame, self.workspace) for frame in frames], expected or {}
         cloud = Cloud.joined([foreground(frame, self.workspace, is_robot) for frame in frames])
         gone = [key for key, track in self.tracks.items() if key in expected or track.has_left(frames)]
@@ -104,6 +107,8 @@ class Tracker:
             surface = transform(change, self.lost[key].body.surface)
             fits = [np.median(distances(at_most(part.points, 200), surface)) < LINK_M for part in parts]
             if any(fits):
+                # Nothing else was there, so a small piece beside it is a handle that ended up turned.
+                fits = [fit or _is_offcut(part, surface) for part, fit in zip(parts, fits, strict=True)]
                 whole = Cloud.joined([part for part, fit in zip(parts, fits, strict=True) if fit])
                 parts = [whole, *(part for part, fit in zip(parts, fits, strict=True) if not fit)]
         return proposals(sorted(parts, key=len, reverse=True), frames, self.workspace.table_z_m)
@@ -137,12 +142,18 @@ class Tracker:
         return [track.id for track in matches.values()]
 
 
+def _is_offcut(part: Cloud, surface: Array) -> bool:
+    return len(part) < len(surface) / 5 and bool(
+        distances(at_most(part.points, 200), surface).min() < NEW_SIDE_REACH_M
+    )
+
+
 def _is_new_side(part: Cloud, track: Track, gap_m: float) -> bool:
     """A newcomer fills space that was seen empty. A side that was merely hidden does not."""
     points = at_most(part.points, 400)
     was_empty = np.any([frame.sees_through(points) for frame in track.frames], axis=0).mean()
     return bool(
-        was_empty < 0.25 and (gap_m < 1.5 * LINK_M or track.body.shape.covers(points.mean(axis=0)) > -0.005)
+        was_empty < 0.25 and (gap_m < 2.5 * LINK_M or track.body.shape.covers(points.mean(axis=0)) > -0.005)
     )
 
 

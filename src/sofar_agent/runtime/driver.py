@@ -20,7 +20,7 @@ from sofar_agent.runtime.log import RunLog
 from sofar_agent.spatial.poses import Array
 
 TRACKING_RAD = 0.05
-FILM_PERIOD_S = 0.35
+FILM_PERIOD_S = 0.45
 FILM_WIDTH_PX = 480
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from sofar_agent.motion.grasps import Grasp
 from sofar_agent.motion.jobs import Choice, Transfer
 from sofar_agent.motion.placement import Placement
@@ -37,6 +39,9 @@ class Job:
     part: str | None = None
     """Where to take hold."""
     plan: Plan | None = None
+    target: Array = field(default_factory=lambda: np.eye(4))
+    """The change that the latest plan liked best."""
+    max_attempts: int = MAX_ATTEMPTS
     attempts: int = 0
     """Once this is above 0 the goal is frozen."""
     failed_grasps: list[Grasp] = field(default_factory=list)
@@ -71,4 +76,4 @@ class Job:
 
     @property
     def may_retry(self) -> bool:
-        return self.attempts < MAX_ATTEMPTS and all(check.ok or not check.final for check in self.checks)
+        return self.attempts < self.max_attempts and all(check.ok or not check.final for check in self.checks)

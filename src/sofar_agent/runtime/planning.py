@@ -8,7 +8,7 @@ import numpy as np
 from sofar_agent.errors import NoGraspError
 from sofar_agent.motion.grasps import Grasp, Grasper
 from sofar_agent.motion.hands import Hand
-from sofar_agent.motion.jobs import Choice, Transfer, choices, plan_transfer
+from sofar_agent.motion.jobs import Choice, Transfer, choices, naive_choices, plan_transfer
 from sofar_agent.motion.placement import find_placements
 from sofar_agent.runtime.job import Job, Plan
 from sofar_agent.runtime.verification import measure, still_upright
@@ -38,6 +38,7 @@ def new_job(cell: Workcell, goal: Goal) -> Job:
         stood_upright = top.sure and bool(direction_error_rad(top.options, UP) < UPRIGHT_RAD)
     graph = cell.sight.graph()
     job = Job(cell.new_id("g"), goal, describe_goal(goal, graph), graph.bodies[key].shape, stood_upright)
+    job.max_attempts = 1 if cell.naive else job.max_attempts
     job.held_at_start = clearly_holds(cell, job)
     return job
 
@@ -76,6 +77,7 @@ def place(cell: Workcell, job: Job) -> Plan:
     with cell.log.stage("planning"):
         placements = find_placements(goal, sight.graph(), directions, job.start.center)
     job.plan = Plan(cell.new_id("p"), sight.tracker.revision, placements)
+    job.target = placements[0].change
     return job.plan
 
 
@@ -84,8 +86,9 @@ def choose_grasp(cell: Workcell, job: Job) -> Choice:
     if job.part is not None:
         grasper = _OnPart(grasper, part_points(cell, key, job.part), job.part)
     with cell.log.stage("planning"):
-        options = plan.choices or choices(
-            cell.driver.kinematics, grasper, cell.sight.graph(), key, plan.placements, job.failed_grasps
+        problem = (cell.driver.kinematics, grasper, cell.sight.graph(), key, plan.placements)
+        options = plan.choices or (
+            naive_choices(*problem) if cell.naive else choices(*problem, job.failed_grasps)
         )
         plan.choices = None
         best = next(options)

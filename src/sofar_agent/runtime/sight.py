@@ -10,6 +10,7 @@ from sofar_agent.hardware.ports import Robot
 from sofar_agent.motion.collision import CollisionWorld
 from sofar_agent.motion.views import view_posture
 from sofar_agent.perception import pictures
+from sofar_agent.perception.foreground import Cloud, cleaned, foreground
 from sofar_agent.perception.track import Track
 from sofar_agent.perception.tracking import Tracker
 from sofar_agent.runtime.driver import Driver
@@ -20,6 +21,7 @@ from sofar_agent.spatial.words import Viewer
 
 ORBIT_RAD = np.radians([-85, 180, 85])
 """With a camera in front, these cover an object."""
+GLIMPSE_PX = 800
 SECOND_ORBIT_RAD = np.radians([-135, -35, 35, 135])
 
 
@@ -42,17 +44,17 @@ class Sight:
             (camera for camera in robot.cameras.values() if camera.camera_to_tcp is not None), None
         )
         self._overview: Frame | None = None
-        self._viewer: Viewer | None = None
+        self.viewer: Viewer | None = None
 
     @property
     def can_look_closer(self) -> bool:
         return self.may_move and self._wrist is not None
 
     def graph(self) -> SceneGraph:
-        if self._viewer is None:
+        if self._overview is None:
             self.look()
-        assert self._viewer is not None
-        return SceneGraph(self.tracker.bodies(), self.robot.workspace, self._viewer)
+        assert self.viewer is not None
+        return SceneGraph(self.tracker.bodies(), self.robot.workspace, self.viewer)
 
     def track(self, key: int) -> Track:
         if key not in self.tracker.tracks:
@@ -78,13 +80,20 @@ class Sight:
         at_home = np.allclose(self.driver.arm.joints(), self.driver.arm.model.home, atol=0.05)
         if self._overview is None or at_home:
             self._overview = frames[self._viewer_camera]
-        if self._viewer is None:
+        if self.viewer is None:
             # A wrist camera's left must not change as the arm moves, so it is taken at home.
             mount = self.robot.cameras[self._viewer_camera].camera_to_tcp
             home = self.driver.kinematics.tcp_to_world(self.driver.arm.model.home)
-            self._viewer = Viewer.from_camera(
+            self.viewer = Viewer.from_camera(
                 self._overview.camera_to_world if mount is None else home @ mount
             )
+
+    def raised_points(self) -> Array:
+        """All that the cameras see above the table now, but for the robot. Nothing is taken in."""
+        space = self.robot.workspace
+        with self.driver.log.stage("perception"):
+            frames = [cleaned(camera.capture(GLIMPSE_PX), space) for camera in self.robot.cameras.values()]
+            return Cloud.joined([foreground(frame, space, self.driver.is_robot) for frame in frames]).points
 
     def glance(self) -> Frame | None:
         """One wrist frame, taken in."""

@@ -7,6 +7,7 @@ from sofar_agent.motion.hands import EffectorCommand, clearance
 from sofar_agent.motion.jobs import LOWERING_SPEED_M_S, Transfer, time_line
 from sofar_agent.motion.pairing import STANDOFFS_M
 from sofar_agent.runtime.driver import Driver, Load
+from sofar_agent.runtime.in_hand import corrected, held_change
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.spatial.poses import UP, Array, invert
 from sofar_agent.spatial.scene_graph import SceneGraph
@@ -34,7 +35,7 @@ def carry_out(transfer: Transfer, sight: Sight, bumped: dict[str, float]) -> Non
         raise ExecutionError(f"The {before.bodies[key].label} moved before it was grasped.")
     before, change, failure = sight.graph(), np.eye(4), None
     try:
-        change = _pick_and_place(transfer, driver, before.bodies[key].label)
+        change = _pick_and_place(transfer, sight, before.bodies[key].label)
     except ExecutionError as error:
         failure = error
     ends = [
@@ -47,9 +48,9 @@ def carry_out(transfer: Transfer, sight: Sight, bumped: dict[str, float]) -> Non
         raise failure
 
 
-def _pick_and_place(transfer: Transfer, driver: Driver, label: str) -> Array:
-    """Returns the object's change, if it kept its place in the hand."""
-    pair = transfer.choice.pair
+def _pick_and_place(transfer: Transfer, sight: Sight, label: str) -> Array:
+    """Returns the object's change, as far as it is known before the hand lets go."""
+    pair, driver = transfer.choice.pair, sight.driver
 
     def dropped() -> bool:
         return not driver.effector.state().holding
@@ -65,10 +66,17 @@ def _pick_and_place(transfer: Transfer, driver: Driver, label: str) -> Array:
     if not (driver.follow(transfer.lift, dropped) and driver.follow(transfer.carry, dropped)):
         raise ExecutionError(f"The {label} slipped out of the gripper.")
     driver.log.note(f"Setting down the {label}" + (" to take a new grip" if transfer.choice.then else ""))
+    expected = driver.tcp_to_world() @ invert(picked_at)
+    change = expected if transfer.choice.naive else held_change(sight, transfer.choice.search.key, expected)
+    object_to_tcp = invert(driver.tcp_to_world()) @ change
+    if change is not expected and (mended := corrected(transfer, sight, change)) is not None:
+        driver.log.note(f"The {label} has shifted in the hand. Allowing for that")
+        transfer = mended
+        driver.follow(transfer.carry)
     feels = driver.arm.force() is not None
     if not driver.feel(transfer.lower, TOUCHDOWN_N) and feels and transfer.press is not None:
         driver.feel(transfer.press, TOUCHDOWN_N)
-    return driver.tcp_to_world() @ invert(picked_at)
+    return driver.tcp_to_world() @ object_to_tcp
 
 
 def recover(sight: Sight) -> None:

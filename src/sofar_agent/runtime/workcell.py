@@ -48,6 +48,8 @@ class Workcell:
         """Asked before each attempt at a goal."""
         self.jobs: list[Job] = []
         self.dry_run = False
+        self.naive = False
+        """Plan as the paper does, for a baseline: the best grasp alone, one attempt, and no held object."""
         self._issued: Counter[str] = Counter()
 
     @property

@@ -52,14 +52,16 @@ def local_axes(points: Array, at: Array, neighbours: int = 16) -> Array:
     return np.linalg.eigh(np.einsum("kni,knj->kij", patches, patches))[1]
 
 
-def register(source: Array, target: Array, guess: Array, iterations: int = 20) -> Array:
-    """Refine `source_to_target` by trimmed ICP. Each cloud may show sides that the other lacks."""
+def register(
+    source: Array, target: Array, guess: Array, iterations: int = 20, reach_m: float = 0.003
+) -> Array:
+    """Refine `source_to_target` by trimmed ICP. Matches within `reach_m` always count."""
     tree, sample, pose = cKDTree(target), at_most(source, 600), guess
     for _ in range(iterations):
         moved = transform(pose, sample)
         gaps, nearest = tree.query(moved)
         # Points far from their match lie on sides that the target does not show.
-        keep = gaps <= max(1.5 * np.median(gaps), 0.003)
+        keep = gaps <= max(1.5 * np.median(gaps), reach_m)
         ours, theirs = moved[keep], target[nearest[keep]]
         rotation = kabsch(ours - ours.mean(axis=0), theirs - theirs.mean(axis=0))
         pose = make_pose(rotation, theirs.mean(axis=0) - rotation @ ours.mean(axis=0)) @ pose

@@ -116,7 +116,7 @@ def position_limits(goal: Goal, graph: SceneGraph, shape: Shape, start: Array, c
         elif part.relation in ("offset", "xyz"):
             limits.append(Limit("distance from the target point", miss, POINT_M))
         else:
-            reach = references[0].shape.radius + PLANNING_MARGIN["m"] if references else 2.0
+            reach = max(references[0].shape.radius, 2 * PLANNING_MARGIN["m"]) if references else 2.0
             limits.append(Limit(f"distance from the middle of the {names}", miss, round(reach, 3)))
     return limits
 
@@ -133,8 +133,10 @@ def _side_limits(part: PositionGoal, graph: SceneGraph, shape: Shape, centers: A
     else:
         spacing = Limit(f"{words}, gap off {part.distance_m:g} m by", np.abs(gap - part.distance_m), 0.02)
     return [
-        Limit(f"{words}, past its edge", along - reference.shape.extent(axis), 0.0, False, ideal=None),
-        Limit(f"{words}, off that line", angle, SIDE_CONE_DEG, unit="deg"),
+        Limit(
+            f"{words}, centre past its edge by", along - reference.shape.extent(axis), 0.0, False, ideal=None
+        ),
+        Limit(f"{words}, bearing off by", angle, SIDE_CONE_DEG, unit="deg"),
         spacing,
     ]
 

@@ -26,7 +26,7 @@ class ObjectRef(Arguments):
 class PositionSpec(Arguments):
     relation: Relation = Field(
         description="left, right, front (the viewer's side), behind, near, in: of one reference. "
-        "on: one reference, or none for the table. between: two. "
+        "on: one reference, or none for the table. between: halfway from one reference to another. "
         "centre: the middle of two or more, or none for the middle of the table. "
         "offset: from where the object is now, needs direction and distance_m. xyz: needs xyz."
     )
@@ -37,7 +37,7 @@ class PositionSpec(Arguments):
     distance_m: float | None = Field(
         default=None,
         gt=0,
-        description="How far for offset. For left, right, front and behind: the gap, if stated.",
+        description="How far for offset. For left, right, front and behind: the gap if the user states one, else 0.05 is used.",
     )
     xyz: Vector | None = Field(
         default=None, description="For xyz: the centre in metres. It rests on the table."

@@ -220,8 +220,8 @@ def _graph(box: Toolbox, arguments: GraphArguments) -> Graph:
 
 DETECT_OBJECTS = Tool(
     "detect_objects",
-    "Look at the table and match phrases to object ids. Gives centres and sizes in metres, a picture with the "
-    "ids drawn on it, and the phrases that are missing or ambiguous.",
+    "Look at the table and match phrases to object ids. Gives centres and sizes (longest side first) in "
+    "metres, a picture with the ids drawn on it, and the phrases that are missing or ambiguous.",
     DetectArguments,
     Detections,
     _detect,
@@ -236,16 +236,16 @@ SEGMENT = Tool(
 )
 PREDICT_SEMANTIC_ORIENTATION = Tool(
     "predict_semantic_orientation",
-    "Find which way an object's sides, parts or uses point now. Gives a unit vector in the world frame for each "
-    "phrase, its confidence, and a picture with arrows.",
+    "Find which way an object's sides, parts or uses point now. Gives a unit vector in the world frame for "
+    "each phrase, its confidence, and a picture with arrows.",
     OrientArguments,
     Orientations,
     _orient,
 )
 BUILD_SCENE_GRAPH = Tool(
     "build_scene_graph",
-    "List objects (centre, size, known directions) and their relations (translation from source to target, size "
-    "ratio, source on or inside target), with the viewer's front and right in the world frame.",
+    "List objects (centre, size, known directions) and their relations (translation from source to target, "
+    "size ratio, source on or inside target), with the viewer's front and right in the world frame.",
     GraphArguments,
     Graph,
     _graph,

@@ -152,7 +152,7 @@ def test_the_instruction_stays_text_and_an_earlier_run_is_kept(sofar, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys; from sofar_agent.app.cli import main; main(['--help']); print(*sys.modules, file=sys.stderr)"
+    code = "import sys, sofar_agent.app.cli as c; c.main(['--help']); print(*sys.modules, file=sys.stderr)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.split()
     assert "sofar_agent.app.cli" in loaded
     assert not {"numpy", "torch", "mujoco", "langchain_core"} & set(loaded)

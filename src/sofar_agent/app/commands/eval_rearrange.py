@@ -14,7 +14,9 @@ def command(
     objects: flags.Objects = None,
     out: flags.EvalOut = None,
     workers: flags.Workers = 1,
+    ray: flags.Ray = None,
     oracle: flags.Oracle = None,
+    vary: flags.Vary = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
     cameras: flags.Cameras = None,
@@ -31,9 +33,9 @@ def command(
         from functools import partial
 
         from sofar_agent.agent.settings import load_settings
-        from sofar_agent.app.evaluation import chosen_oracles, evaluate
+        from sofar_agent.app.evaluation import chosen_conditions, evaluate
         from sofar_agent.app.output import say
-        from sofar_agent.evals.episode import Conditions, run_episode
+        from sofar_agent.evals.episode import run_episode
         from sofar_agent.evals.rearrange import rearrange_tasks
         from sofar_agent.evals.runner import Workers
 
@@ -49,7 +51,7 @@ def command(
             grasper=grasper,
             device=device,
         )
-        conditions = Conditions(settings, chosen_oracles(oracle))
+        conditions = chosen_conditions(settings, oracle, vary)
         say(
             f"Drawing {episodes} tasks."
             + (" Each new mesh is first split into convex pieces, once." if objects else "")
@@ -57,4 +59,4 @@ def command(
         tasks = rearrange_tasks(episodes, settings.seed, objects)
         about = {"name": "rearrange", "seed": settings.seed, "objects": objects and str(objects.resolve())}
         play = partial(run_episode, conditions)
-        fields.update(evaluate("Rearrangement", tasks, play, conditions, about, out, Workers(workers)))
+        fields.update(evaluate("Rearrangement", tasks, play, conditions, about, out, Workers(workers, ray)))

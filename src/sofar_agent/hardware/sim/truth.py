@@ -7,7 +7,7 @@ import numpy as np
 
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.hardware.sim.object_model import ObjectModel
-from sofar_agent.hardware.sim.physics import World
+from sofar_agent.hardware.sim.physics import TIMESTEP_S, World
 from sofar_agent.spatial.poses import Array, quat_xyzw
 from sofar_agent.spatial.shapes import Shape
 
@@ -87,6 +87,15 @@ def watch(world: World, seconds: float) -> dict[str, TrueObject]:
         )
         for key, last in readings[-1].items()
     }
+
+
+def slide(world: World, object_id: str, offset_xy: Array, seconds: float = 0.4) -> None:
+    """Push an object steadily along the table while the world runs on, as a careful hand would."""
+    velocity = world.object_velocities[[item.id for item in world.objects].index(object_id)]
+    for _ in range(round(seconds / TIMESTEP_S)):
+        velocity[:2], velocity[3:] = offset_xy / seconds, 0
+        world.sleep(TIMESTEP_S)
+    velocity[:] = 0
 
 
 def knock(world: World, object_id: str, velocity_m_s: Array) -> None:
