@@ -30,7 +30,8 @@ def connect(settings: Settings) -> BaseChatModel:
 
     if settings.key is None and settings.base_url is None:
         raise InputError(
-            f"The model {settings.model} needs a key. Set OPENAI_API_KEY, or give your own server with --base-url."
+            f"The model {settings.model} needs a key. Set OPENAI_API_KEY, or give your own server with "
+            "--base-url."
         )
     return ChatOpenAI(
         model=settings.model or UNNAMED_MODEL,

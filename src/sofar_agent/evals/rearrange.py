@@ -52,8 +52,8 @@ def _draw(index: int, seed: int, folder: Path | None) -> Task:
             if is_fair(task):
                 return task
     raise InputError(
-        f"These objects make no {track} task. It needs two kinds of object, one that fits an 8 cm gripper, and "
-        "labelled directions such as top or handle."
+        f"These objects make no {track} task. It needs two kinds of object, one that fits an 8 cm gripper, "
+        "and labelled directions such as top or handle."
     )
 
 

@@ -1,7 +1,7 @@
 """Parallel-jaw grasps from a perceived cloud.
 
-A pinch is a line along which the jaws close. It is judged by the outline that the pads would meet, which needs
-no normals and so serves thin tools and rims as well as solid things. Each is then tried from every side.
+A pinch is a line along which the jaws close. It is judged by the outline that the pads would meet, which
+needs no normals and so serves thin tools and rims as well as solid things. Each is tried from every side.
 """
 
 from dataclasses import dataclass
@@ -99,7 +99,7 @@ def _pinch(points: Array, seed: Array, axis: Array, mass_center: Array, max_widt
 
 
 def _is_solid_behind(points: Array, center: Array, axis: Array) -> bool:
-    """Whether a thin pinch is really one face of a closed object: a wall has an edge within a finger's reach."""
+    """Whether a thin pinch is one face of a closed object: a wall has an edge within a finger's reach."""
     offsets = points - center
     sheet = offsets[(np.abs(offsets @ axis) < 0.012) & (np.linalg.norm(offsets, axis=1) < 0.04)]
     first = perpendicular(axis)

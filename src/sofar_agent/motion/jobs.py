@@ -98,7 +98,7 @@ def choices(
 def naive_choices(
     kinematics: Kinematics, grasper: Grasper, graph: SceneGraph, key: int, placements: Sequence[Placement]
 ) -> Iterator[Choice]:
-    """The paper's way: the best grasp that the arm can reach, chosen with no thought of the one target pose."""
+    """The paper's way: the best grasp in reach, chosen with no thought of the one target pose."""
     grasps = grasper.propose(graph.bodies[key], kinematics.robot.hand)
     staying = Placement(np.eye(4), 0.0, graph.support_of(key))
     best = [pair.grasp for pair in islice(PairSearch(kinematics, graph, key, grasps).pairs([staying]), 1)]

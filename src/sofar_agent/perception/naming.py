@@ -34,7 +34,7 @@ KEPT_PICTURES = 128
 
 class SmolVLMDetector:
     def __init__(self, source: str, device: str = "auto", cache: str | None = None) -> None:
-        """`cache` is a file that keeps readings between runs, for evaluations that see one picture many times."""
+        """`cache` is a file that keeps readings between runs, for evaluations that repeat a scene."""
         self._source, self._device = source, device
         self._encoded: dict[bytes, torch.Tensor] = {}
         try:

@@ -35,7 +35,7 @@ class Sam:
 
     @torch.inference_mode()
     def masks(self, square: Image.Image, points: Array) -> tuple[Array, Array]:
-        """For each of (P, 2) pixels of a square picture: three masks of its size, and their predicted quality."""
+        """For each of (P, 2) pixels of a square picture: three masks of its size, and their quality."""
         pixels = (np.asarray(square.resize((INPUT_PX, INPUT_PX))) - MEAN) / DEVIATION
         batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._device, fast_dtype(self._device))
         embedding = self._model.get_image_embeddings(batch).float()

@@ -44,7 +44,7 @@ class SmolVLM:
 
     @torch.inference_mode()
     def log_likelihoods(self, encoded: torch.Tensor, replies: Sequence[Reply]) -> Array:
-        """Replies that begin alike share those tokens: they form a tree, and each token sees only its ancestors."""
+        """Replies that begin alike share tokens: they form a tree, where each sees only its ancestors."""
         tokens, parents, steps = self._tree(replies)
         language = self._model.model.text_model
         embed = language.get_input_embeddings()

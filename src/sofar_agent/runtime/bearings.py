@@ -13,10 +13,12 @@ from sofar_agent.perception.track import Track
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
+from sofar_agent.spatial.shapes import Shape
 
 AGREE_RAD = np.radians(25)
 DISTINCT_RAD = np.radians(35)
 MAX_ARROWS = 8
+ROUND_RATIO, LONG_RATIO = 1.2, 4 / 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Bearings:
                 track.cloud.points, phrases, colors=track.cloud.colors, name=track.name
             )
             found = {
-                phrase: self._reconcile(track, phrase, seen)
+                phrase: self._reconcile(track, phrase, _unless_printed(phrase, seen, track.body.shape))
                 for phrase, seen in zip(phrases, fresh, strict=True)
             }
         track.directions |= {phrase: direction for phrase, direction in found.items() if direction.sure}
@@ -65,8 +67,8 @@ class Bearings:
         for phrase, direction in found.items():
             if not direction.sure:
                 raise UnsureDirectionError(
-                    f"I cannot tell which way the {phrase} of the {self._sight.track(key).label} points (confidence "
-                    f"{direction.confidence:.2f}). Name a part that its shape shows"
+                    f"I cannot tell which way the {phrase} of the {self._sight.track(key).label} points "
+                    f"(confidence {direction.confidence:.2f}). Name a part that its shape shows"
                     f"{'' if self._chooser else ', or connect a VLM with --model to read its markings'}."
                 )
         return found
@@ -116,3 +118,18 @@ class Bearings:
         track.directions[phrase] = replace(unsure, vector=picked[0], equivalents=tuple(picked[1:]), sure=True)
         track.chosen.add(phrase)
         return track.directions[phrase]
+
+
+def _unless_printed(phrase: str, direction: Direction, shape: Shape) -> Direction:
+    """Either end of a can or a long box may be its top. Of a squarish box that lies, only print can tell."""
+    if (
+        phrase not in ("top", "bottom")
+        or not direction.equivalents
+        or abs(direction.vector[2]) > np.cos(AGREE_RAD)
+    ):
+        return direction
+    axes, size = shape.box
+    along = int(np.argmax(np.abs(axes @ direction.vector)))
+    wide, narrow = np.delete(size, along)
+    told = wide < ROUND_RATIO * narrow or size[along] > LONG_RATIO * wide
+    return direction if told else replace(direction, sure=False, confidence=min(direction.confidence, 0.5))

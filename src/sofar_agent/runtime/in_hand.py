@@ -21,7 +21,7 @@ MAX_SLIP_RAD = np.radians(35)
 
 
 def held_change(sight: Sight, key: int, expected: Array) -> Array:
-    """How the held object has moved since it was picked: as `expected`, unless it is clearly seen otherwise."""
+    """The held object's change since it was picked: `expected`, unless it is clearly seen otherwise."""
     graph = sight.graph()
     surface, seen = transform(expected, graph.bodies[key].surface), sight.raised_points()
     seen = seen[distances(seen, surface, NEAR_M) < NEAR_M]

@@ -114,7 +114,7 @@ class Shape:
         return float((beneath[:, 2] - underside).max())
 
     def tipping_rad(self, down: Array) -> float:
-        """The tilt that topples it when it rests with `down` facing the floor; negative if it falls at once."""
+        """The tilt that topples it as it rests with `down` facing the floor; negative if it falls at once."""
         offsets = self.vertices - self.center
         depths = offsets @ down
         first = perpendicular(down)

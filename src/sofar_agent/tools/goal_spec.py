@@ -37,7 +37,8 @@ class PositionSpec(Arguments):
     distance_m: float | None = Field(
         default=None,
         gt=0,
-        description="How far for offset. For left, right, front and behind: the gap if the user states one, else 0.05 is used.",
+        description="How far for offset. For left, right, front and behind: "
+        "the gap if the user states one, else 0.05 is used.",
     )
     xyz: Vector | None = Field(
         default=None, description="For xyz: the centre in metres. It rests on the table."

@@ -140,8 +140,9 @@ def _plan_motion(box: Toolbox, arguments: PlanArguments) -> MotionPlan:
 
 COMPUTE_TRANSFORM = Tool(
     "compute_transform",
-    "State the goal for one object: where it must be and which way its parts must point. Looks closely, finds the "
-    "directions, and solves for a stable, collision-free target pose. Gives a goal id for execute_motion.",
+    "State the goal for one object: where it must be and which way its parts must point. Looks closely, "
+    "finds the directions, and solves for a stable, collision-free target pose. Gives a goal id for "
+    "execute_motion.",
     GoalSpec,
     Target,
     _compute_transform,
@@ -157,7 +158,8 @@ GRASP = Tool(
 )
 PLAN_MOTION = Tool(
     "plan_motion",
-    "Plan collision-free paths for a goal, held object included. Moves nothing. execute_motion does this itself.",
+    "Plan collision-free paths for a goal, held object included. Moves nothing. execute_motion does this "
+    "itself.",
     PlanArguments,
     MotionPlan,
     _plan_motion,

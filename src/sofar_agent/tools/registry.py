@@ -21,7 +21,8 @@ def load_plugin(kind: Kind, name: str) -> Any:
         return (known.get(name) or EntryPoint(name, name, kind)).load()
     except (ImportError, AttributeError, SyntaxError) as error:
         raise InputError(
-            f"The {kind} {name!r} cannot be loaded: {error}. Install its package, or add its folder to PYTHONPATH."
+            f"The {kind} {name!r} cannot be loaded: {error}. Install its package, or add its folder to "
+            "PYTHONPATH."
         ) from error
 
 

@@ -34,7 +34,7 @@ RESTING_M = 0.01
 
 
 def official_verdict(wanted: Wanted, end: scoring.Snapshot) -> bool:
-    """The official rules on stand-ins: their centres for positions, and their labels within its 45 degrees."""
+    """The official rules on stand-ins: centres for positions, and labels within 45 degrees."""
     centers = np.array([item.shape.center for item in end.values()])
     placed = wanted.relation is None or official.position_passes(
         wanted.relation, centers[0], centers[1 : 1 + wanted.references]
@@ -86,7 +86,7 @@ def pictured_task(entry: Entry, name: str, *, own_words: bool) -> Task | None:
 def pictured_episode(
     conditions: Conditions, entries: dict[str, Entry], task: Task, folder: Path | None
 ) -> Record:
-    """Predict from the task's own picture and depth, and leave the answer where the official scorer reads it."""
+    """Predict from the task's picture and depth, and leave the answer for the official scorer."""
     started, entry = time.perf_counter(), entries[task.source]
     assert entry.folder is not None
     robot = replace(simulated_panda([], cameras=()), cameras={"picture": _Still(read_frame(entry.folder))})

@@ -26,8 +26,11 @@ Y_UP = spin((1, 0, 0), np.pi / 2)
 
 
 def candidates(config: Config, items: Sequence[Item]) -> list[Item]:
-    """The one rule of eligibility: stand-ins of the moved object's kind that have the label, fit the gripper as
-    they start, and can rest on a table in the goal pose."""
+    """The one rule of eligibility.
+
+    A stand-in is of the moved object's kind, has the label, fits the gripper as it starts, and can rest on a
+    table in the goal pose.
+    """
     directions, words = directions_of(config), config.selected_obj_names[-1].lower().split()
     if directions is None or len(config.init_obj_pos) <= config.reference_count:
         return []

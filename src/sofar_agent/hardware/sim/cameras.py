@@ -14,6 +14,7 @@ from sofar_agent.spatial.poses import Array
 
 NOISE_AT_1_M = 0.002
 """At a noise level of 1. It grows with the square of the distance."""
+MIN_RANGE_M = 0.04
 HOLE_SHARE = 0.03
 HOLE_PX = 8
 EDGE_STEP_M = 0.02
@@ -36,6 +37,7 @@ class SimCamera:
         camera_to_world = self.locate()
         posed = [(prop, self.world.body_to_world(body)) for prop, body in self.props]
         color, depth = render(posed, intrinsics, camera_to_world)
+        depth[depth < MIN_RANGE_M] = 0
         if self.noise > 0:
             depth = _spoil(depth, self.noise, self.rng)
         return Frame(self.name, color, depth, intrinsics, camera_to_world)

@@ -14,7 +14,7 @@ TIMESTEP_S = 0.002
 TABLE_X_M, TABLE_Y_M = (-0.25, 1.0), (-0.65, 0.65)
 FLOOR_Z_M = -0.75
 FRICTION = (0.9, 0.004, 0.0003)
-"""Sliding, and the arms in metres of twisting and rolling friction. Without the last, a can rolls for ever."""
+"""Sliding, then the arms in metres of twisting and rolling friction, without which a can rolls for ever."""
 STIFF_CONTACT = {"solref": (0.004, 1.0), "solimp": (0.98, 0.999, 0.001, 0.5, 2)}
 """MuJoCo's default lets a gripper sink centimetres into a light object."""
 SETTLING_SPEED_M_S = 0.25
@@ -71,8 +71,8 @@ class World:
         for item, body in zip(self.objects, self.bodies, strict=True):
             if self.data.xipos[body, 2] < -0.02:
                 raise InputError(
-                    f"The object {item.id!r} fell off the table, which spans x {TABLE_X_M[0]} to {TABLE_X_M[1]} m "
-                    f"and y {TABLE_Y_M[0]} to {TABLE_Y_M[1]} m. Change its position."
+                    f"The object {item.id!r} fell off the table, which spans x {TABLE_X_M[0]} to "
+                    f"{TABLE_X_M[1]} m and y {TABLE_Y_M[0]} to {TABLE_Y_M[1]} m. Change its position."
                 )
         self.data.time = 0.0
 

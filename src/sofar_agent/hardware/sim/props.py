@@ -28,7 +28,7 @@ class Prop:
         self._texture, self._paint = _paint(mesh)
 
     def cast(self, origin: Array, rays: Array) -> tuple[Array, Array, Array]:
-        """For each ray: its length to the hit in units of itself (infinite for none), the face and its weights."""
+        """For each ray: how many of its lengths away the hit is (inf for none), the face and its weights."""
         hits = self._scene.run(np.tile(origin.astype(np.float32), (len(rays), 1)), rays, output=1)
         weights = np.column_stack([1 - hits["u"] - hits["v"], hits["u"], hits["v"]])
         return np.where(hits["primID"] >= 0, hits["tfar"], np.inf), hits["primID"], weights

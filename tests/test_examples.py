@@ -1,0 +1,19 @@
+import subprocess
+import sys
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def last_line(name, *arguments):
+    done = subprocess.run([sys.executable, EXAMPLES / name, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()[-1]
+
+
+def test_the_first_example_moves_an_object():
+    assert last_line("01_rearrange.py", "Move object 1 5 cm to the left").startswith("success Done")
+
+
+def test_the_detector_example_uses_its_own_names():
+    assert last_line("02_own_detector.py").startswith("success Done (tower: on the tray)")
