@@ -7,10 +7,12 @@ import typer
 
 from sofar_agent.app.commands import (
     data,
+    eval_actions,
     eval_compare,
     eval_open6dor,
     eval_orientation,
     eval_rearrange,
+    eval_speed,
     orient,
     run,
     train,
@@ -27,6 +29,8 @@ app = typer.Typer(
 evals = typer.Typer(help="Measure the agent or one of its models.", rich_markup_mode=None)
 evals.command("rearrange")(eval_rearrange.command)
 evals.command("open6dor")(eval_open6dor.command)
+evals.command("actions")(eval_actions.command)
+evals.command("speed")(eval_speed.command)
 evals.command("compare")(eval_compare.command)
 evals.command("orientation")(eval_orientation.command)
 

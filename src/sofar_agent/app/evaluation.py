@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from sofar_agent.agent.run_folder import RUN_FILE
-from sofar_agent.agent.settings import Settings
+from sofar_agent.agent.settings import Settings, load_settings
 from sofar_agent.agent.vlm import describe_planner
+from sofar_agent.app.eval_flags import EvalFlags
 from sofar_agent.app.output import say
 from sofar_agent.app.report import render_page, write_report
 from sofar_agent.errors import InputError, unknown_name
@@ -29,10 +30,12 @@ def chosen(what: str, given: Sequence[str] | None, valid: Sequence[str]) -> tupl
     return tuple(name for name in valid if name in names)
 
 
-def chosen_conditions(
-    settings: Settings, oracle: Sequence[str] | None, vary: Sequence[str] | None
-) -> Conditions:
-    return Conditions(settings, chosen("oracle", oracle, ORACLES), chosen("variation", vary, VARIATIONS))
+def begin(flags: EvalFlags, episodes: int) -> Conditions:
+    settings = load_settings(**{name: v for name, v in vars(flags).items() if name in Settings.model_fields})
+    oracles, variations = chosen("oracle", flags.oracle, ORACLES), chosen("variation", flags.vary, VARIATIONS)
+    wait = " Each new mesh is first split into convex pieces, once." if flags.objects else ""
+    say(f"Drawing {episodes} tasks.{wait}")
+    return Conditions(settings, oracles, variations)
 
 
 def evaluate(
@@ -40,15 +43,20 @@ def evaluate(
     tasks: Sequence[Task],
     play: Play,
     conditions: Conditions,
-    about: Mapping[str, Any],
-    out: Path | None,
-    workers: Workers,
+    flags: EvalFlags,
+    **about: str,
 ) -> dict[str, Any]:
-    """Returns the command's JSON fields. `about` holds what chose the tasks."""
-    settings = {**about, "planner": describe_planner(conditions.settings), **conditions.describe()}
+    """Returns the command's JSON fields. `about` holds its `name` and what else chose the tasks."""
+    settings = {
+        **about,
+        "seed": conditions.settings.seed,
+        "objects": flags.objects and str(flags.objects.resolve()),
+        "planner": describe_planner(conditions.settings),
+        **conditions.describe(),
+    }
     title += f" (oracle: {', '.join(conditions.oracles)})" if conditions.oracles else ""
     title += f" ({', '.join(conditions.variations)})" if conditions.variations else ""
-    folder = out or Path("runs") / f"eval-{about['name']}-{datetime.now():%Y%m%d-%H%M%S}"
+    folder = flags.out or Path("runs") / f"eval-{about['name']}-{datetime.now():%Y%m%d-%H%M%S}"
     say(f"{title}. Planner: {settings['planner']}. To resume, run again with --out {folder}")
     finished: list[Record] = []
 
@@ -60,7 +68,7 @@ def evaluate(
             None if record["success"] else "red",
         )
 
-    records = run_tasks(tasks, play, settings, folder, workers, show)
+    records = run_tasks(tasks, play, settings, folder, Workers(flags.workers, flags.ray), show)
     metrics = summarise(records)
     _write_page(folder, title, settings, metrics, records)
     for name, figure in {**metrics["tracks"], "all": metrics}.items():

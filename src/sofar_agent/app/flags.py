@@ -3,7 +3,6 @@
 None means "not given", so that variables and `sofar.toml` still count.
 """
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,19 +21,4 @@ Cameras = Annotated[
 ]
 DepthNoise = Annotated[
     float | None, typer.Option(help="Simulated depth noise and holes. 1 is like a stereo camera.")
-]
-
-Objects = Annotated[
-    Path | None, typer.Option(help="A folder of meshes with objects.json. Default: generated objects.")
-]
-TaskSeed = Annotated[int | None, typer.Option(help="Chooses the tasks. Default: 0.")]
-EvalOut = Annotated[Path | None, typer.Option(help="The results folder. Giving it again resumes.")]
-Workers = Annotated[int, typer.Option(min=1, max=256, help="Local processes.")]
-Oracle = Annotated[
-    list[str] | None, typer.Option(help="Answer a stage from simulator truth: masks, names, orientation.")
-]
-Ray = Annotated[str | None, typer.Option(help="A Ray cluster's address. Needs the `ray` extra.")]
-Vary = Annotated[
-    list[str] | None,
-    typer.Option(help="push, grey, paper-way, no-orientation or no-cot. See docs/evaluation.md."),
 ]

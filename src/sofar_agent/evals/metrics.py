@@ -26,8 +26,7 @@ def summarise(records: Sequence[Record]) -> dict[str, Any]:
         track: [r for r in records if r["track"] == track]
         for track in dict.fromkeys(r["track"] for r in records)
     }
-    stages = dict.fromkeys(stage for record in records for stage in record["seconds"])
-    official = {
+official = {
         track: rate(sum(r.get("official", False) for r in some), len(some)) for track, some in tracks.items()
     }
     return {
@@ -35,9 +34,12 @@ def summarise(records: Sequence[Record]) -> dict[str, Any]:
         **rate(sum(record["success"] for record in records), len(records)),
         "claims": sum(record["claimed"] for record in records),
         "false_claims": sum(record["claimed"] and not record["success"] for record in records),
-        "tracks": {track: rate(sum(r["success"] for r in some), len(some)) for track, some in tracks.items()},
+        "tracks": {track: rate(sum(r["success"] for r in some), len(some)) | {"median_seconds": _median_seconds(some)} for track, some in tracks.items()},
         "failures_by_stage": dict(Counter(r["stage"] for r in records if not r["success"]).most_common()),
-        "median_seconds": {
-            stage: round(median(r["seconds"].get(stage, 0) for r in records), 2) for stage in stages
-        },
+        "median_seconds": _median_seconds(records),
     }
+
+
+def _median_seconds(records: Sequence[Record]) -> dict[str, float]:
+    stages = dict.fromkeys(stage for record in records for stage in record["seconds"])
+    return {stage: round(median(r["seconds"].get(stage, 0) for r in records), 2) for stage in stages}

@@ -8,7 +8,7 @@ import numpy as np
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.scoring import FRONT_VIEWER
-from sofar_agent.evals.staging import apart, footprint, is_fair
+from sofar_agent.evals.staging import apart, is_fair
 from sofar_agent.evals.stock import Item, stock
 from sofar_agent.evals.task import HEADING_WORDS, Placed, Task, Wanted, sentence
 from sofar_agent.spatial.poses import Array
@@ -104,7 +104,7 @@ def _lay_out(
 
 def _has_room(objects: tuple[Placed, ...], wanted: Wanted) -> bool:
     """The place that the goal names is free and on the table, however the object is turned."""
-    moved, *others = (footprint(placed) for placed in objects)
+    moved, *others = (placed.shape for placed in objects)
     if wanted.relation in ("on", "in"):
         return True
     if wanted.relation in SIDES:

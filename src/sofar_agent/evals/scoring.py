@@ -25,8 +25,12 @@ Snapshot = Mapping[str, TrueObject]
 
 def faults(wanted: Wanted, start: Snapshot, end: Snapshot) -> list[str]:
     """Every way in which the end state falls short. An empty list is a success."""
-    moved = end["0"]
-    found = position_faults(wanted, start, end) + direction_faults(wanted, start["0"], moved)
+    aims = direction_faults(wanted, start["0"], end["0"])
+    return position_faults(wanted, start, end) + aims + handling_faults(start, end)
+
+
+def handling_faults(start: Snapshot, end: Snapshot) -> list[str]:
+    moved, found = end["0"], []
     if any(
         np.linalg.norm(end[key].shape.center - start[key].shape.center) > DISTURBED_M
         for key in end
@@ -50,7 +54,7 @@ def position_faults(wanted: Wanted, start: Snapshot, end: Snapshot) -> list[str]
             moved.touches != {"1"} or bool(moved.shape.bottom < references[0].shape.bottom + 0.001)
         )
     if wanted.relation == "in":
-        return ["not in it"] * bool(not _is_inside(moved, references[0]))
+        return ["not in it"] * bool(not is_inside(moved, references[0]))
     found = ["not on the same support"] * bool(not moved.touches & (references[0].touches - {"0", "robot"}))
     if wanted.relation in SIDES:
         return found + side_faults(moved.shape, references[0].shape, wanted.relation)
@@ -82,7 +86,7 @@ def side_faults(moved: Shape, reference: Shape, side: str) -> list[str]:
     return ["too far"] * bool(moved.gap(reference) >= MAX_GAP_M)
 
 
-def _is_inside(moved: TrueObject, container: TrueObject) -> bool:
+def is_inside(moved: TrueObject, container: TrueObject) -> bool:
     """The cavity lies under the rim's outline and above the container's base."""
     lowest = moved.shape.vertices[moved.shape.vertices[:, 2].argmin()]
     points = transform(container.mesh_to_world, np.concatenate(container.model.pieces))

@@ -9,15 +9,10 @@ from sofar_agent.evals.scoring import direction_faults, position_faults
 from sofar_agent.evals.task import Placed, Task
 from sofar_agent.hardware.sim import truth
 from sofar_agent.hardware.sim.panda import WORKSPACE, simulated_panda
-from sofar_agent.spatial.shapes import Shape
-
-
-def footprint(placed: Placed) -> Shape:
-    return placed.item.shape.moved(placed.mesh_to_world)
 
 
 def apart(objects: tuple[Placed, ...], gap_m: float) -> bool:
-    shapes = [footprint(placed) for placed in objects]
+    shapes = [placed.shape for placed in objects]
     inside = all(WORKSPACE.contains(shape.vertices, 0.01).all() for shape in shapes)
     return inside and all(one.gap(two) >= gap_m for one, two in combinations(shapes, 2))
 
@@ -31,7 +26,7 @@ def is_fair(task: Task) -> bool:
     assert world is not None
     start = truth.watch(world, 0.25)
     drift = max(
-        np.linalg.norm(start[str(n)].shape.center - footprint(p).center) for n, p in enumerate(task.objects)
+        np.linalg.norm(start[str(n)].shape.center - p.shape.center) for n, p in enumerate(task.objects)
     )
     unmet = position_faults(task.wanted, start, start) + direction_faults(task.wanted, start["0"], start["0"])
     return bool(drift < 0.03 and unmet and all(item.speed_m_s < 0.01 for item in start.values()))

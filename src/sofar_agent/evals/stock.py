@@ -8,7 +8,7 @@ import numpy as np
 import trimesh
 
 from sofar_agent.evals.object_folder import read_object_folder
-from sofar_agent.hardware.sim.generators import generate
+from sofar_agent.hardware.sim.foods import household
 from sofar_agent.hardware.sim.meshes import load_object
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.hardware.sim.truth import hull_of
@@ -90,7 +90,7 @@ def stock(folder: Path | None, seed: int) -> list[Item]:
 @lru_cache(maxsize=64)
 def _model(item: Item) -> ObjectModel:
     if item.folder is None:
-        return generate(item.key, item.seed, typical=True)
+        return household(item.key, item.seed)
     entry = next(entry for entry in read_object_folder(Path(item.folder)) if entry.key == item.key)
     model = load_object(entry.mesh, entry.mass_kg)
     return replace(

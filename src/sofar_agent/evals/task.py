@@ -8,6 +8,7 @@ from sofar_agent.evals.stock import Item
 from sofar_agent.hardware.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import UP, Array, make_pose, spin
 from sofar_agent.spatial.rotation import shortest_rotation
+from sofar_agent.spatial.shapes import Shape
 
 POSITION_WORDS = {
     "left": "to the left of",
@@ -40,6 +41,10 @@ class Placed:
         return cls(
             item, make_pose(rotation, np.append(center_xy - turned.center[:2], 0.0005 - turned.bottom))
         )
+
+    @property
+    def shape(self) -> Shape:
+        return self.item.shape.moved(self.mesh_to_world)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from sofar_agent.motion.pairing import OVERSHOOT_M, Pair, PairSearch
 from sofar_agent.motion.paths import find_path
 from sofar_agent.motion.placement import Placement, place_rests
 from sofar_agent.motion.rests import other_sides, spins
+from sofar_agent.motion.strokes import Action, Stroke, plan_stroke
 from sofar_agent.motion.timing import Trajectory, time_corners, time_curve
 from sofar_agent.spatial.goals import Goal, PositionGoal
 from sofar_agent.spatial.poses import UP, Array, angle_between, invert, shifted
@@ -24,6 +25,7 @@ LOWERING_SPEED_M_S = 0.04
 MAX_REGRASP_SIDES = 5
 REGRASP_TRIALS = 25
 PATH_TRIALS = 6
+STROKE_TRIALS, STROKE_PLACEMENTS = 16, 3
 OUT_OF_THE_WAY_M = 10.0
 
 
@@ -40,6 +42,8 @@ class Choice:
     """The second pick and place that was shown to be possible, if one is needed."""
     naive: bool = False
     """Planned as the paper does, for a baseline."""
+    stroke: Stroke | None = None
+    """What is done with the object between the two."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +97,34 @@ def choices(
         f"No grasp of the {body.label} allows this: mostly {search.rejections.most_common(1)[0][0]}. "
         "Make room, or choose a place nearer the middle of the table."
     )
+
+
+def stroke_choices(
+    kinematics: Kinematics,
+    grasper: Grasper,
+    graph: SceneGraph,
+    key: int,
+    placements: Sequence[Placement],
+    avoid: Sequence[Grasp],
+    action: Action,
+) -> Iterator[Choice]:
+    """Like `choices`, with a grasp from which the arm can also carry out the action."""
+    body, found = graph.bodies[key], False
+    grasps = [_doubted(g, avoid) for g in grasper.propose(body, kinematics.robot.hand) if action.suits(g)]
+    search, tried = PairSearch(kinematics, graph, key, grasps), set[int]()
+    for pair in search.pairs(placements[:STROKE_PLACEMENTS]):
+        if len(tried) == STROKE_TRIALS:
+            break
+        if id(pair.grasp) not in tried:
+            tried.add(id(pair.grasp))
+            if (stroke := plan_stroke(search, pair, action)) is not None:
+                found = True
+                yield Choice(pair, search, stroke=stroke)
+    if not found:
+        raise NoGraspError(
+            f"No grasp of the {body.label} lets the arm use it on the {graph.bodies[action.target].label}. "
+            "Make room around both, nearer the middle of the table."
+        )
 
 
 def naive_choices(

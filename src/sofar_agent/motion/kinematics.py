@@ -98,10 +98,14 @@ class Kinematics:
 
     def line(self, start: Array, offset: Array) -> Array | None:
         """Waypoints that move the tool straight by a world offset without turning it."""
-        origin, waypoints = self.tcp_to_world(start), [start]
-        steps = max(1, int(np.ceil(np.linalg.norm(offset) / LINE_STEP_M)))
-        for share in np.arange(1, steps + 1) / steps:
-            joints = self.solve(shifted(origin, share * offset), waypoints[-1], iterations=8)
+        origin, steps = self.tcp_to_world(start), max(1, int(np.ceil(np.linalg.norm(offset) / LINE_STEP_M)))
+        return self.track(start, np.array([shifted(origin, offset * n / steps) for n in range(1, steps + 1)]))
+
+    def track(self, start: Array, poses: Array) -> Array | None:
+        """Waypoints from `start` through closely spaced tool poses, with no jump between them."""
+        waypoints = [start]
+        for pose in poses:
+            joints = self.solve(pose, waypoints[-1], iterations=8)
             if joints is None or np.abs(joints - waypoints[-1]).max() > MAX_LINE_JUMP_RAD:
                 return None
             waypoints.append(joints)

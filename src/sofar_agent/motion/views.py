@@ -9,6 +9,7 @@ from sofar_agent.spatial.shapes import Shape
 
 ELEVATIONS_RAD = np.radians([38, 52, 68])
 """Low views show the sides that tell which way up a thing is. Higher ones are easier to reach."""
+OVERHEAD_RAD = np.radians([89, 80])
 ROLLS_RAD = np.radians([0, 90, -90, 180])
 MIN_DISTANCE_M = 0.27
 VIEW_CLEARANCE_M = 0.018
@@ -19,14 +20,18 @@ def view_posture(
     world: CollisionWorld,
     camera_to_tcp: Array,
     shape: Shape,
-    azimuth_rad: float,
+    azimuth_rad: float | None,
     near: Array,
 ) -> Array | None:
-    """Joints that put the camera on one side of a shape, facing it. Azimuth 0 is the side towards +x."""
+    """Joints that put the camera on one side of a shape, facing it. Azimuth 0 is +x, and None is above."""
     distance = max(MIN_DISTANCE_M, 2.4 * shape.radius)
     empty = Situation(kinematics.robot.hand.rest)
-    for elevation in ELEVATIONS_RAD:
-        outward = spin(UP, azimuth_rad) @ (np.cos(elevation), 0, np.sin(elevation))
+    for elevation in OVERHEAD_RAD if azimuth_rad is None else ELEVATIONS_RAD:
+        outward = spin(UP, np.pi if azimuth_rad is None else azimuth_rad) @ (
+            np.cos(elevation),
+            0,
+            np.sin(elevation),
+        )
         upright = look_at(shape.center + distance * outward, shape.center)
         for roll in ROLLS_RAD:
             tcp_to_world = upright @ make_pose(spin(UP, roll)) @ invert(camera_to_tcp)

@@ -31,6 +31,7 @@ class Tracker:
         self.workspace = workspace
         self.tracks: dict[int, Track] = {}
         self.lost: dict[int, Track] = {}
+        self._merged = 0
         self.revision = 0
         """Rises whenever an object comes, goes or moves."""
 
@@ -67,8 +68,16 @@ class Tracker:
         self._reshape(keys)
         return keys
 
+    def merge(self, key: int, pieces: Sequence[int]) -> None:
+        """Objects that lie loose in another will move with it."""
+        if pieces:
+            track, self._merged = self.tracks[key], self._merged + len(pieces)
+            track.cloud = Cloud.joined([track.cloud, *(self.tracks.pop(piece).cloud for piece in pieces)])
+            self.revision += 1
+            self._reshape([key])
+
     def _add(self, cloud: Cloud, frames: Sequence[Frame], key: int | None = None) -> int:
-        key = key or len(self.tracks) + len(self.lost) + 1
+        key = key or len(self.tracks) + len(self.lost) + self._merged + 1
         self.tracks[key] = Track(key, cloud, list(frames), Body("", cloud.points, Shape.of(cloud.points)))
         return key
 

@@ -20,15 +20,15 @@ IN_PLACE_M = 0.003
 MAX_SLIP_RAD = np.radians(35)
 
 
-def held_change(sight: Sight, key: int, expected: Array) -> Array:
-    """The held object's change since it was picked: `expected`, unless it is clearly seen otherwise."""
+def seen_change(sight: Sight, key: int, expected: Array) -> Array | None:
+    """The held object's change since it was picked: `expected` itself if that fits. None if it is unclear."""
     graph = sight.graph()
     surface, seen = transform(expected, graph.bodies[key].surface), sight.raised_points()
     seen = seen[distances(seen, surface, NEAR_M) < NEAR_M]
     for other in graph.others(key).values():
         seen = seen[distances(seen, other.surface, 0.008) > 1]
     if len(seen) < MIN_POINTS:
-        return expected
+        return None
     seen = at_most(seen, 800)
     before = np.quantile(distances(seen, surface), 0.9)
     if before < IN_PLACE_M:
@@ -36,7 +36,7 @@ def held_change(sight: Sight, key: int, expected: Array) -> Array:
     back = register(seen, surface, np.eye(4), iterations=40, reach_m=NEAR_M)
     after = np.quantile(distances(transform(back, seen), surface), 0.9)
     believable = after < 0.6 * before and after < 1.5 * IN_PLACE_M and rotation_angle(back) < MAX_SLIP_RAD
-    return invert(back) @ expected if believable else expected
+    return invert(back) @ expected if believable else None
 
 
 def corrected(transfer: Transfer, sight: Sight, change: Array) -> Transfer | None:

@@ -8,6 +8,7 @@ import numpy as np
 from sofar_agent.motion.grasps import Grasp
 from sofar_agent.motion.jobs import Choice, Transfer
 from sofar_agent.motion.placement import Placement
+from sofar_agent.runtime.uses import Usage
 from sofar_agent.spatial.goals import Check, Goal
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
@@ -38,6 +39,7 @@ class Job:
     held_at_start: bool = False
     part: str | None = None
     """Where to take hold."""
+    usage: Usage | None = None
     plan: Plan | None = None
     target: Array = field(default_factory=lambda: np.eye(4))
     """The change that the latest plan liked best."""

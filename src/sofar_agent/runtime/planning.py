@@ -8,8 +8,9 @@ import numpy as np
 from sofar_agent.errors import NoGraspError
 from sofar_agent.motion.grasps import Grasp, Grasper
 from sofar_agent.motion.hands import Hand
-from sofar_agent.motion.jobs import Choice, Transfer, choices, naive_choices, plan_transfer
+from sofar_agent.motion.jobs import Choice, Transfer, choices, naive_choices, plan_transfer, stroke_choices
 from sofar_agent.motion.placement import find_placements
+from sofar_agent.runtime import uses
 from sofar_agent.runtime.job import Job, Plan
 from sofar_agent.runtime.verification import measure, still_upright
 from sofar_agent.runtime.workcell import Workcell
@@ -32,6 +33,7 @@ def new_job(cell: Workcell, goal: Goal) -> Job:
         # Either end of a can is its top, yet whoever asks for it upside down wants it turned over.
         if (part.phrase, part.target) in (("top", "down"), ("bottom", "up")):
             bearings.pin_upper_end(key, part.phrase, 1 if part.phrase == "top" else -1)
+    usage = goal.use and uses.prepare(goal.use, key, cell.sight)
     stood_upright = False
     if not goal.directions:
         top = bearings.guess(key, ["top"])["top"]
@@ -39,7 +41,7 @@ def new_job(cell: Workcell, goal: Goal) -> Job:
     graph = cell.sight.graph()
     job = Job(cell.new_id("g"), goal, describe_goal(goal, graph), graph.bodies[key].shape, stood_upright)
     job.max_attempts = 1 if cell.naive else job.max_attempts
-    job.held_at_start = clearly_holds(cell, job)
+    job.usage, job.held_at_start = usage, usage is None and clearly_holds(cell, job)
     return job
 
 
@@ -87,10 +89,13 @@ def choose_grasp(cell: Workcell, job: Job) -> Choice:
         grasper = _OnPart(grasper, part_points(cell, key, job.part), job.part)
     with cell.log.stage("planning"):
         problem = (cell.driver.kinematics, grasper, cell.sight.graph(), key, plan.placements)
-        options = plan.choices or (
-            naive_choices(*problem) if cell.naive else choices(*problem, job.failed_grasps)
-        )
-        plan.choices = None
+        if plan.choices is not None:
+            options, plan.choices = plan.choices, None
+        elif job.usage is not None and not job.usage.done:
+            action = uses.action_of(job.usage, cell.sight.graph(), cell.bearings)
+            options = stroke_choices(*problem, job.failed_grasps, action)
+        else:
+            options = naive_choices(*problem) if cell.naive else choices(*problem, job.failed_grasps)
         best = next(options)
     plan.choices = chain([best], options)
     return best

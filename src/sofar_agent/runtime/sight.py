@@ -116,8 +116,8 @@ class Sight:
         track.inspected = True
         return frames
 
-    def view(self, key: int, azimuth_rad: float) -> Frame | None:
-        """A wrist frame of an object from one side; None if the arm cannot get there."""
+    def view(self, key: int, azimuth_rad: float | None) -> Frame | None:
+        """A wrist frame of an object from one side, or else from above; None if the arm cannot get there."""
         if not self.can_look_closer or self._wrist is None or self._wrist.camera_to_tcp is None:
             return None
         driver, shape = self.driver, self.track(key).body.shape

@@ -7,8 +7,10 @@ from sofar_agent.motion.hands import EffectorCommand, clearance
 from sofar_agent.motion.jobs import LOWERING_SPEED_M_S, Transfer, time_line
 from sofar_agent.motion.pairing import STANDOFFS_M
 from sofar_agent.runtime.driver import Driver, Load
-from sofar_agent.runtime.in_hand import corrected, held_change
+from sofar_agent.runtime.in_hand import corrected, seen_change
+from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.sight import Sight
+from sofar_agent.runtime.uses import Usage, perform
 from sofar_agent.spatial.poses import UP, Array, invert
 from sofar_agent.spatial.scene_graph import SceneGraph
 
@@ -20,10 +22,10 @@ BRUSH_M = 0.02
 UNSEEN_BUMP_M = 1.0
 
 
-def carry_out(transfer: Transfer, sight: Sight, bumped: dict[str, float]) -> None:
+def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
     """Ends at home with a fresh look. Raises ExecutionError if the object did not get there in the hand.
 
-    `bumped` gains the distance of each other object that the robot moved.
+    The job gains the distance of each other object that the robot moved.
     """
     driver, key, before = sight.driver, transfer.choice.search.key, sight.graph()
     driver.shape_hand(transfer.choice.pair.grasp.ready)
@@ -35,7 +37,7 @@ def carry_out(transfer: Transfer, sight: Sight, bumped: dict[str, float]) -> Non
         raise ExecutionError(f"The {before.bodies[key].label} moved before it was grasped.")
     before, change, failure = sight.graph(), np.eye(4), None
     try:
-        change = _pick_and_place(transfer, sight, before.bodies[key].label)
+        change = _pick_and_place(transfer, sight, before.bodies[key].label, job.usage)
     except ExecutionError as error:
         failure = error
     ends = [
@@ -43,12 +45,14 @@ def carry_out(transfer: Transfer, sight: Sight, bumped: dict[str, float]) -> Non
     ]
     _let_go(driver, transfer.choice.pair.grasp.ready, float(np.linalg.norm(ends[1] - ends[0])))
     _withdraw(sight, before.with_body(key, before.bodies[key].moved(change)), {key: change})
-    _note_bumps(transfer, before, sight.graph(), bumped, blame_all=failure is not None)
+    _note_bumps(
+        transfer, before, sight.graph(), job.bumped, blame_all=job.usage is not None or failure is not None
+    )
     if failure is not None:
         raise failure
 
 
-def _pick_and_place(transfer: Transfer, sight: Sight, label: str) -> Array:
+def _pick_and_place(transfer: Transfer, sight: Sight, label: str, usage: Usage | None) -> Array:
     """Returns the object's change, as far as it is known before the hand lets go."""
     pair, driver = transfer.choice.pair, sight.driver
 
@@ -63,11 +67,15 @@ def _pick_and_place(transfer: Transfer, sight: Sight, label: str) -> Array:
     driver.shape_hand(pair.grasp.close)
     if dropped():
         raise ExecutionError(f"The gripper closed on nothing: it missed the {label}.")
-    if not (driver.follow(transfer.lift, dropped) and driver.follow(transfer.carry, dropped)):
+    lifted = driver.follow(transfer.lift, dropped)
+    if lifted and usage is not None and transfer.choice.stroke is not None:
+        perform(usage, transfer.choice, sight)
+    if not (lifted and driver.follow(transfer.carry, dropped)):
         raise ExecutionError(f"The {label} slipped out of the gripper.")
     driver.log.note(f"Setting down the {label}" + (" to take a new grip" if transfer.choice.then else ""))
     expected = driver.tcp_to_world() @ invert(picked_at)
-    change = expected if transfer.choice.naive else held_change(sight, transfer.choice.search.key, expected)
+    seen = None if transfer.choice.naive else seen_change(sight, transfer.choice.search.key, expected)
+    change = expected if seen is None else seen
     object_to_tcp = invert(driver.tcp_to_world()) @ change
     if change is not expected and (mended := corrected(transfer, sight, change)) is not None:
         driver.log.note(f"The {label} has shifted in the hand. Allowing for that")

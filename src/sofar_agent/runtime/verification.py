@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sofar_agent.runtime import uses
 from sofar_agent.runtime.bearings import Bearings
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.sight import Sight
@@ -26,6 +27,7 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     if missing := _missing(job, sight):
         return missing
     moves = sight.track(key).moves
+    used = [] if job.usage is None else uses.check(job.usage, sight)
     if job.goal.directions or job.stood_upright or job.goal.is_insertion:
         sight.inspect(key)
         sight.go_home()
@@ -34,6 +36,7 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     if missing := _missing(job, sight):
         return missing
     return [
+        *used,
         *measure(job, sight, bearings),
         Check("at rest", sight.track(key).moves == moves),
         Check("out of the gripper", not sight.driver.effector.state().holding),

@@ -6,6 +6,7 @@ from typing import Literal
 from sofar_agent.spatial.words import Relation
 
 Xyz = tuple[float, float, float]
+Unit = Literal["m", "deg", "%", ""]
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,25 @@ class DirectionGoal:
 
 
 @dataclass(frozen=True)
+class Use:
+    """Something done with the object on its way."""
+
+    kind: Literal["pour", "cut"]
+    target: int
+
+
+@dataclass(frozen=True)
 class Goal:
     object_id: int
     position: tuple[PositionGoal, ...] = ()
     directions: tuple[DirectionGoal, ...] = ()
+    use: Use | None = None
 
     @property
     def references(self) -> tuple[int, ...]:
         ids = [reference for part in self.position for reference in part.references]
         ids += [part.reference for part in self.directions if part.reference is not None]
-        return tuple(dict.fromkeys(ids))
+        return tuple(dict.fromkeys([*ids, self.use.target] if self.use else ids))
 
     @property
     def is_insertion(self) -> bool:
@@ -51,19 +61,19 @@ class Check:
     part: str
     ok: bool
     measured: float | None = None
-    unit: Literal["m", "deg", ""] = ""
+    unit: Unit = ""
     wanted: str = ""
     final: bool = False
     """Another attempt could not mend it."""
 
     @classmethod
-    def at_most(cls, part: str, measured: float, limit: float, unit: Literal["m", "deg"]) -> "Check":
+    def at_most(cls, part: str, measured: float, limit: float, unit: Unit) -> "Check":
         return cls(
             part, bool(measured <= limit), round(float(measured), 4), unit, f"at most {limit:g} {unit}"
         )
 
     @classmethod
-    def at_least(cls, part: str, measured: float, limit: float, unit: Literal["m", "deg"]) -> "Check":
+    def at_least(cls, part: str, measured: float, limit: float, unit: Unit) -> "Check":
         return cls(
             part, bool(measured >= limit), round(float(measured), 4), unit, f"at least {limit:g} {unit}"
         )

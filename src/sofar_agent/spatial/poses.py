@@ -63,6 +63,17 @@ def shifted(pose: Array, offset: ArrayLike) -> Array:
     return make_pose(pose[:3, :3], pose[:3, 3] + offset)
 
 
+def glide(start: Array, end: Array, step_m: float = 0.015, step_rad: float = 0.1) -> Array:
+    """(N, 4, 4) poses after `start` and up to `end`, along a line and about one axis."""
+    turn, offset = Rotation.from_matrix(end[:3, :3] @ start[:3, :3].T), end[:3, 3] - start[:3, 3]
+    count = int(np.ceil(max(np.linalg.norm(offset) / step_m, turn.magnitude() / step_rad) - 0.05))
+    poses = [
+        make_pose((turn**share).as_matrix() @ start[:3, :3], start[:3, 3] + share * offset)
+        for share in np.linspace(0, 1, count + 1)[1:]
+    ]
+    return np.array(poses).reshape(-1, 4, 4)
+
+
 def transform(pose: Array, points: Array) -> Array:
     return points @ pose[:3, :3].T + pose[:3, 3]
 

@@ -61,7 +61,7 @@ class Limit:
 def refuse_contradictions(goal: Goal) -> None:
     """Catch what no scene could satisfy, before the robot spends a look on it."""
     if goal.object_id in goal.references:
-        raise GoalError("An object cannot be placed relative to itself. Name a different reference.")
+        raise GoalError("An object cannot be placed or used relative to itself. Name a different reference.")
     for part in goal.position:
         if len(set(part.references)) < len(part.references):
             raise GoalError(f"'{part.relation}' needs different references, and got the same one twice.")
@@ -190,6 +190,9 @@ def direction_error_rad(options: Array, target: Array | None) -> Array:
 def describe_goal(goal: Goal, graph: SceneGraph) -> str:
     parts = [_describe_position(part, graph) for part in goal.position]
     parts += [describe_direction(part, graph) for part in goal.directions]
+    if goal.use is not None:
+        words = "poured into" if goal.use.kind == "pour" else "drawn across"
+        parts.append(f"{words} the {graph.bodies[goal.use.target].label}")
     return f"{graph.bodies[goal.object_id].label}: {', '.join(parts)}"
 
 

@@ -88,7 +88,7 @@ def _attempt(box: Toolbox, job: Job) -> None:
         transfer, job.plan = planning.plan_paths(cell, job), None
         try:
             with cell.log.stage("execution"):
-                carry_out(transfer, cell.sight, job.bumped)
+                carry_out(transfer, cell.sight, job)
         except ExecutionError as error:
             job.fault = str(error)
             job.failed_grasps.append(transfer.choice.pair.grasp)

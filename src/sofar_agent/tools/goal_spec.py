@@ -88,6 +88,14 @@ class DirectionSpec(Arguments):
         return self
 
 
+class UseSpec(Arguments):
+    action: Literal["pour", "cut"] = Field(
+        description="pour: empty the loose pieces in the object into the target. "
+        "cut: draw the object's edge across the target."
+    )
+    target: ObjectRef
+
+
 class GoalSpec(Arguments):
     object: ObjectRef = Field(description="The one object to move.")
     position: list[PositionSpec] = Field(
@@ -97,14 +105,21 @@ class GoalSpec(Arguments):
         default_factory=list, max_length=4, description="All must hold. Empty: it keeps the same side down."
     )
 
+    use: UseSpec | None = Field(
+        default=None,
+        description="Only to pour from the object or cut with it. It is put back afterwards, so give no "
+        "position or directions.",
+    )
+
     @property
     def objects(self) -> list[ObjectRef]:
         """The moved object, then every reference."""
         aimed_at = [part.reference for part in self.directions if part.reference]
+        aimed_at += [self.use.target] if self.use else []
         return [self.object, *(other for part in self.position for other in part.references), *aimed_at]
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> "GoalSpec":
-        if not self.position and not self.directions:
-            raise ValueError("a goal needs a position, a direction or both")
+        if bool(self.position or self.directions) == (self.use is not None):
+            raise ValueError("a goal needs a position, a direction or both; or else a use alone")
         return self

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from sofar_agent.errors import TaskError
 from sofar_agent.runtime import planning
-from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Xyz
+from sofar_agent.runtime.uses import CUT_PHRASES
+from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
 from sofar_agent.spatial.poses import quat_xyzw, rotation_angle, transform
 from sofar_agent.spatial.relations import refuse_contradictions
 from sofar_agent.tools.base import Tool, Toolbox, rounded
@@ -41,6 +42,7 @@ def _compute_transform(box: Toolbox, spec: GoalSpec) -> Target:
     cell.refuse_if_frozen(goal.object_id)
     moved = ObjectRef(name=cell.sight.track(goal.object_id).label, id=goal.object_id)
     phrases = list(dict.fromkeys(part.phrase for part in goal.directions))
+    phrases += CUT_PHRASES if goal.use and goal.use.kind == "cut" else ()
     box.run(SEGMENT, SegmentArguments(object=moved))
     if phrases:
         box.run(PREDICT_SEMANTIC_ORIENTATION, OrientArguments(object=moved, phrases=phrases))
@@ -69,7 +71,8 @@ def _with_ids(box: Toolbox, spec: GoalSpec) -> Goal:
         DirectionGoal(d.phrase.lower(), d.target, ids[d.reference] if d.reference else None, _xyz(d.vector))
         for d in spec.directions
     ]
-    return Goal(ids[spec.object], tuple(position), tuple(directions))
+    use = spec.use and Use(spec.use.action, ids[spec.use.target])
+    return Goal(ids[spec.object], tuple(position), tuple(directions), use)
 
 
 def _xyz(values: list[float] | None) -> Xyz | None:
@@ -140,9 +143,9 @@ def _plan_motion(box: Toolbox, arguments: PlanArguments) -> MotionPlan:
 
 COMPUTE_TRANSFORM = Tool(
     "compute_transform",
-    "State the goal for one object: where it must be and which way its parts must point. Looks closely, "
-    "finds the directions, and solves for a stable, collision-free target pose. Gives a goal id for "
-    "execute_motion.",
+    "State the goal for one object: where it must be and which way its parts must point, or what to "
+    "pour or cut with it. Looks closely, finds the directions, and solves for a stable, collision-free "
+    "target pose. Gives a goal id for execute_motion.",
     GoalSpec,
     Target,
     _compute_transform,

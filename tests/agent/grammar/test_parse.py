@@ -29,6 +29,7 @@ def shorthand(goal):
         parts.append(f"{place.relation}({', '.join(str(d) for d in details if d is not None)})")
     for way in goal.directions:
         parts.append(f"{way.phrase}={way.target}" + (f"({way.reference.name})" if way.reference else ""))
+    parts += [f"{goal.use.action}({goal.use.target.name})"] if goal.use else []
     return f"{goal.object.name}: {' '.join(parts)}"
 
 

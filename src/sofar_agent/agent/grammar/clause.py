@@ -7,7 +7,7 @@ from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.names import head
 from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.spatial.words import Heading
-from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec
+from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec, UseSpec
 
 TOP_PARTS = frozenset(["top", "cap", "lid", "opening", "mouth", "neck", "rim"])
 _STORES = frozenset(["basket", "bin", "box", "crate", "bag", "tray", "drawer", "caddy", "rack", "cooler"])
@@ -104,9 +104,11 @@ class Clause:
     starts: Heading | None = None
     """Where the speaker says that the top points now."""
 
+    use: UseSpec | None = None
+
     @property
     def is_bare(self) -> bool:
-        return not self.positions and not self.directions
+        return not (self.positions or self.directions or self.use)
 
     @property
     def kind(self) -> str:
@@ -173,7 +175,7 @@ def _refuse_doubt(clause: Clause) -> None:
         raise refusal("it only picks objects up and sets them down")
     holders = {head(r.name) for p in clause.positions if p.relation == "in" for r in p.references}
     if clause.kind in lexicon.POURED and holders - _STORES:
-        raise refusal(f"it cannot pour, so name the container of the {name}")
+        raise refusal(f"it moves containers, so name the one that holds the {name}")
 
 
 def _refuse_side_as_destination(clause: Clause) -> None:

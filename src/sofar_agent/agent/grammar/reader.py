@@ -19,6 +19,7 @@ from sofar_agent.agent.grammar.names import (
 from sofar_agent.agent.grammar.parts import LINK, read_part_direction
 from sofar_agent.agent.grammar.places import TABLE, read_place
 from sofar_agent.agent.grammar.refusals import refusal, unread
+from sofar_agent.agent.grammar.uses import read_use
 
 _PLACING = (Verb.PUT, Verb.MOVE, Verb.STAND, Verb.LAY, Verb.WANT, Verb.NONE)
 _ONE_THING = {"them": "it", "they": "it", "their": "its"}
@@ -53,7 +54,7 @@ class Reader:
             if self._is_pair():
                 cursor.respell(_ONE_THING, _PRONOUN_REACH_WORDS)
             start = cursor.at
-            for rule in (self._further_detail, self._command, self._mishap, self._statement):
+            for rule in (self._use, self._further_detail, self._command, self._mishap, self._statement):
                 cursor.at = start
                 if rule(joint):
                     break
@@ -69,6 +70,12 @@ class Reader:
     @property
     def _current(self) -> Clause | None:
         return self._fronted or (self._clauses[-1] if self._clauses else None)
+
+    def _use(self, joint: Joint) -> bool:
+        if found := read_use(self._cursor):
+            self._begin(found[0], Verb.WANT, joint).use = found[1]
+            self._is_request = True
+        return found is not None
 
     def _further_detail(self, joint: Joint) -> bool:
         """A place or direction with no verb of its own."""

@@ -78,6 +78,7 @@ def _top(clause: Clause) -> Heading | None:
 
 def _references(clause: Clause) -> list[str]:
     aimed = [d.reference.name for d in clause.directions if d.reference is not None]
+    aimed += [clause.use.target.name] if clause.use else []
     return [reference.name for place in clause.positions for reference in place.references] + aimed
 
 
@@ -127,7 +128,7 @@ def _one_offset_each(clause: Clause) -> list[Clause]:
 
 
 def _joins(first: Clause, second: Clause) -> bool:
-    if first.subject != second.subject:
+    if first.subject != second.subject or first.use or (second.use and not first.is_bare):
         return False
     if first.is_bare and first.verb in (Verb.PUT, Verb.MOVE, Verb.LAY) and second.verb is not Verb.WANT:
         return False  # "Move it and flip it" does not say where to.
@@ -149,6 +150,7 @@ def _joined(first: Clause, second: Clause) -> Clause:
         positions=first.positions + second.positions,
         directions=first.directions + second.directions,
         stays=first.stays or second.stays,
+        use=second.use,
     )
 
 
@@ -180,6 +182,8 @@ def _step(clause: Clause) -> Step:
     directions = [d for i, d in enumerate(clause.directions) if d not in clause.directions[:i]]
     if clause.is_bare:
         raise refusal(f'it was not told where "{name}" goes or which way it must point')
+    if clause.use and (positions or directions):
+        raise refusal(f'it cannot {clause.use.action} and place in one move; say "then put the {name}"')
     if max(len(positions), len(directions)) > MAX_PARTS:
         raise refusal(f"it takes at most {MAX_PARTS} places and {MAX_PARTS} directions for one object")
     if name in _references(clause) or any(
@@ -196,7 +200,7 @@ def _step(clause: Clause) -> Step:
         raise refusal(
             f'what is asked of the {name} contradicts itself; say "then" if one thing follows another'
         )
-    goal = GoalSpec(object=ObjectRef(name=name), position=positions, directions=directions)
+    goal = GoalSpec(object=ObjectRef(name=name), position=positions, directions=directions, use=clause.use)
     text = sentence(goal)
     if len(text) > MAX_CHARS:
         raise refusal("one step names too many objects")

@@ -15,6 +15,13 @@ _POSTURES = {"up": "upright", "down": "upside down", "horizontal": "onto its sid
 
 def sentence(goal: GoalSpec) -> str:
     name = f"the {goal.object.name}"
+    if goal.use is not None:
+        target = f"the {goal.use.target.name}"
+        return (
+            f"Empty everything from {name} into {target}"
+            if goal.use.action == "pour"
+            else f"Cut {target} with {name}"
+        )
     if not goal.position:
         return f"Turn {name} {_directions(goal.directions)}"
     verb = "Move" if goal.position[0].relation == "offset" else "Put"

@@ -10,7 +10,7 @@ import numpy as np
 from sofar_agent.evals.open6dor.configs import Config, Entry
 from sofar_agent.evals.open6dor.labels import Directions, directions_of
 from sofar_agent.evals.scoring import DIRECTION_RAD, FRONT_VIEWER
-from sofar_agent.evals.staging import apart, footprint, is_fair
+from sofar_agent.evals.staging import apart, is_fair
 from sofar_agent.evals.stock import Item, surface_points
 from sofar_agent.evals.task import Placed, Task, Wanted, sentence
 from sofar_agent.hardware.sim.panda import WORKSPACE
@@ -115,7 +115,7 @@ def _can_rest(item: Item, directions: Directions) -> bool:
 
 def _has_room(objects: tuple[Placed, ...], wanted: Wanted) -> bool:
     """The other stand-ins do not make the goal impossible."""
-    moved, *others = (footprint(placed) for placed in objects)
+    moved, *others = (placed.shape for placed in objects)
     if wanted.relation is None:
         return True
     if wanted.relation == "on":

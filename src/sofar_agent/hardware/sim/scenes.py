@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.files import read_document
-from sofar_agent.hardware.sim.generators import generate
+from sofar_agent.hardware.sim.foods import household
 from sofar_agent.hardware.sim.meshes import load_object
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array, pose_from_quat
@@ -93,5 +93,5 @@ def load_scene(
 def _model(entry: _Entry, folder: Path, seed: int, note: Callable[[str], None] | None) -> ObjectModel:
     if entry.mesh is not None:
         return load_object(folder / Path(entry.mesh).expanduser(), entry.mass_kg, entry.scale or 1.0, note)
-    model = generate(entry.kind or "", seed if entry.seed is None else entry.seed, typical=True)
+    model = household(entry.kind or "", seed if entry.seed is None else entry.seed)
     return replace(model, mass_kg=entry.mass_kg or model.mass_kg)
