@@ -26,7 +26,7 @@ def summarise(records: Sequence[Record]) -> dict[str, Any]:
         track: [r for r in records if r["track"] == track]
         for track in dict.fromkeys(r["track"] for r in records)
     }
-official = {
+    official = {
         track: rate(sum(r.get("official", False) for r in some), len(some)) for track, some in tracks.items()
     }
     return {
@@ -34,7 +34,11 @@ official = {
         **rate(sum(record["success"] for record in records), len(records)),
         "claims": sum(record["claimed"] for record in records),
         "false_claims": sum(record["claimed"] and not record["success"] for record in records),
-        "tracks": {track: rate(sum(r["success"] for r in some), len(some)) | {"median_seconds": _median_seconds(some)} for track, some in tracks.items()},
+        "tracks": {
+            track: rate(sum(r["success"] for r in some), len(some))
+            | {"median_seconds": _median_seconds(some)}
+            for track, some in tracks.items()
+        },
         "failures_by_stage": dict(Counter(r["stage"] for r in records if not r["success"]).most_common()),
         "median_seconds": _median_seconds(records),
     }

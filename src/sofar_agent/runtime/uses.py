@@ -1,4 +1,4 @@
-"""Using an object on another: what pouring and cutting need beforehand, doing them, and how they are checked."""
+"""Pouring and cutting: what they need beforehand, doing them, and how they are checked."""
 
 from dataclasses import dataclass, field
 
