@@ -44,6 +44,7 @@ def evaluate(
     play: Play,
     conditions: Conditions,
     flags: EvalFlags,
+    /,
     **about: str,
 ) -> dict[str, Any]:
     """Returns the command's JSON fields. `about` holds its `name` and what else chose the tasks."""

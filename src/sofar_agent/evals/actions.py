@@ -71,12 +71,14 @@ def _aims(moved: Item, items: list[Item], seed: int) -> list[Cast]:
 
 
 def _inserts(moved: Item, items: list[Item], seed: int) -> list[Cast]:
-    """A holder of over 0.4 of the rod's length keeps it leaning inside."""
+    """A holder that outweighs the rod and has over 0.4 of its length keeps it leaning inside."""
     holders = [
         i for i in items if i.kind == "cup" and np.ptp(i.shape.vertices[:, 2]) > 0.4 * moved.shape.size[0]
     ]
     return [
-        (moved, h, "", f"Insert the {moved.name} into the {h.name}.") for h in holders if moved.kind in RODS
+        (moved, h, "", f"Insert the {moved.name} into the {h.name}.")
+        for h in holders
+        if moved.kind in RODS and h.model.mass_kg > moved.model.mass_kg
     ]
 
 
@@ -137,7 +139,7 @@ def _faults(task: Task, start: scoring.Snapshot, end: scoring.Snapshot) -> list[
     found = scoring.faults(Wanted(), *rigid)
     if task.track == "aim":
         now = tuple(replace(task.objects[n], mesh_to_world=end[str(n)].mesh_to_world) for n in range(2))
-        found += ["wrong direction"] * (
+        found += ["wrong direction"] * bool(
             _aim_error_rad(now, task.wanted.directions[0][0]) > scoring.DIRECTION_RAD
         )
     if task.track == "pour":

@@ -34,7 +34,10 @@ def resting_rotations(goal: Goal, graph: SceneGraph, directions: Mapping[str, Di
     shape = graph.bodies[goal.object_id].shape
     if not goal.directions:
         lengthwise = [shape.box[0][0], -shape.box[0][0]] if goal.is_insertion else []
-        return [*spins(-UP, 0.0), *(rest for down in lengthwise for rest in spins(down, 2.0))]
+        # With its heavy end up, a rod levers its holder over.
+        costs = [4.0 * shape.extent(down) / shape.size[0] for down in lengthwise]
+        ends = (spins(down, cost) for down, cost in zip(lengthwise, costs, strict=True))
+        return [*spins(-UP, 0.0), *(rest for end in ends for rest in end)]
     downs = [(-UP, 0.0), *((down, 1.0) for down in _downs_asked_for(goal, graph, directions))]
     downs += [
         (down, 1.2 + 0.1 / tipping) for down, tipping in shape.resting_faces if tipping > MIN_TIPPING_RAD

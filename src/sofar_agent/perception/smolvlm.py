@@ -15,6 +15,10 @@ from sofar_agent.spatial.poses import Array
 BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
 AFTER_PICTURE = "<fake_token_around_image>{question}<end_of_utterance>\nAssistant:{begun}"
 
+PATCH_PX, BLOCK_PATCHES = 16, 2
+PLAIN_LEVELS = 32
+"""A patch whose pixels are all this near to the colour of the picture's border is backdrop."""
+
 Reply = tuple[str, str, str]
 """A question, the words with which the reply begins, and the words whose likelihood is wanted."""
 
@@ -39,8 +43,13 @@ class SmolVLM:
         pixels = (
             torch.from_numpy(resized).permute(2, 0, 1)[None].to(self._device, self._model.dtype) / 127.5 - 1
         )
-        parts = self._model.model
-        return parts.connector(parts.vision_model(pixel_values=pixels).last_hidden_state)[0]
+        vision, side = self._model.model.vision_model, size_px // PATCH_PX
+        kept, groups, sizes = (torch.from_numpy(part).to(self._device) for part in _patch_groups(resized))
+        patches = vision.embeddings(pixels, torch.ones(1, side, side, dtype=torch.bool, device=self._device))
+        # A patch draws as much attention as all that it stands for.
+        weights = sizes.to(patches).log()[None, None, None]
+        hidden = vision.encoder(inputs_embeds=patches[:, kept], attention_mask=weights).last_hidden_state
+        return self._model.model.connector(vision.post_layernorm(hidden)[:, groups])[0]
 
     @torch.inference_mode()
     def log_likelihoods(self, encoded: torch.Tensor, replies: Sequence[Reply]) -> Array:
@@ -84,3 +93,17 @@ class SmolVLM:
 
     def _tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False)
+
+
+def _patch_groups(picture: Array) -> tuple[Array, Array, Array]:
+    """The patches to encode, each patch's index among them, and how many each stands for.
+
+    One patch stands for all the backdrop in its block, which leaves under half of the work.
+    """
+    side = len(picture) // PATCH_PX
+    backdrop = np.median(np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]]), axis=0)
+    strays = np.abs(picture - backdrop).reshape(side, PATCH_PX, side, -1).max(axis=(1, 3))
+    rows, columns = np.indices((side, side))
+    blocks = side**2 + rows // BLOCK_PATCHES * side + columns // BLOCK_PATCHES
+    labels = np.where(strays < PLAIN_LEVELS, blocks, rows * side + columns).ravel()
+    return np.unique(labels, return_index=True, return_inverse=True, return_counts=True)[1:]

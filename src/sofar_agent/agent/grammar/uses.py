@@ -2,7 +2,7 @@
 
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
-from sofar_agent.agent.grammar.names import DETERMINER, IT, head, read_name
+from sofar_agent.agent.grammar.names import DETERMINER, IT, head, is_plural, read_name
 from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.tools.goal_spec import ObjectRef, UseSpec
 
@@ -11,7 +11,7 @@ _CUT = "cut|cutting|slice|slicing"
 _INTO = "[out] (into|in to|in)"
 _SOURCE = "out of|from|of|[(that|which) (is|are)] (in|inside)"
 _WHATEVER = "what (is|'s)|whatever (is|'s)|everything|[all] [of] the contents"
-_LOOSE = frozenset(["candy", "sweet", "bean", "nut", "bead", "marble", "piece", "pill", "pasta", "snack"])
+_LOOSE = frozenset(["candy", "pasta", "popcorn", "gravel", "sand"])
 _MAX_CONTENT_WORDS = 3
 
 
@@ -22,7 +22,11 @@ def read_use(cursor: Cursor) -> tuple[str, UseSpec] | None:
         cursor.take("out")
         has_contents = _skip_contents(cursor)
         source, action, target = read_name(cursor), "pour", cursor.take(_INTO) and read_name(cursor)
-        if source and not has_contents and head(source) in lexicon.POURED | _LOOSE:
+        if (
+            source
+            and not has_contents
+            and (head(source) in lexicon.POURED | _LOOSE or is_plural(head(source)))
+        ):
             raise refusal(f"it pours from a container, so name the one that holds the {source}")
     elif cursor.take(_CUT):
         cursor.take("across|through|into")
