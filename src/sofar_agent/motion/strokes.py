@@ -22,9 +22,9 @@ from sofar_agent.spatial.poses import UP, Array, glide, invert, make_pose, shift
 from sofar_agent.spatial.rotation import align
 from sofar_agent.spatial.scene_graph import Body
 
-POUR_TILTS_RAD = np.radians([140, 125])
+POUR_TILTS_RAD = np.radians([155, 140, 125])
 """Pieces that do not roll start to slide once the wall is about 40 degrees past level."""
-POUR_STEPS = 20
+POUR_STEPS = 22
 POUR_GAPS_M = (0.012, 0.035)
 LIP_SHARE = 0.3
 """Pieces leave with some speed, so the lip stays this much of the target's radius short of its middle."""
@@ -33,8 +33,8 @@ CUT_PITCHES_RAD = np.radians([25, 38])
 CUT_SHARE = 0.7
 CUT_STEPS = 12
 CUT_HOVER_M = 0.04
-EDGE_REACH_M = 0.003
-MAX_LAYOUTS = 40
+EDGE_REACH_M = 0.002
+MAX_LAYOUTS = 50
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ def seen_change(sight: Sight, key: int, expected: Array) -> Array | None:
     back = register(seen, surface, np.eye(4), iterations=40, reach_m=NEAR_M)
     after = np.quantile(distances(transform(back, seen), surface), 0.9)
     believable = after < 0.6 * before and after < 1.5 * IN_PLACE_M and rotation_angle(back) < MAX_SLIP_RAD
-    return invert(back) @ expected if believable else None
+    return invert(back) @ expected if believable else expected if before < 2 * IN_PLACE_M else None
 
 
 def corrected(transfer: Transfer, sight: Sight, change: Array) -> Transfer | None:

@@ -6,21 +6,24 @@ import numpy as np
 
 from sofar_agent.errors import ExecutionError, GoalError
 from sofar_agent.motion.jobs import LOWERING_SPEED_M_S, Choice, time_line
-from sofar_agent.motion.strokes import CUT_HOVER_M, Action, Cut, Pour, Stroke, edge_gap_m
+from sofar_agent.motion.strokes import CUT_HOVER_M, Action, Cut, Pour, Stroke
 from sofar_agent.motion.timing import time_corners, time_curve
 from sofar_agent.perception.contents import loose_area_m2
 from sofar_agent.runtime.bearings import Bearings
 from sofar_agent.runtime.in_hand import seen_change
 from sofar_agent.runtime.sight import Sight
+from sofar_agent.spatial.clouds import distances
 from sofar_agent.spatial.goals import Check, Use
 from sofar_agent.spatial.poses import UP, Array, invert, shifted, transform
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
 
 CUT_PHRASES = ("tip", "cutting edge")
-LEAST_LOOSE_M2 = 6e-5
+LEAST_LOOSE_M2 = 4e-5
 """About one piece of a centimetre."""
 MAX_LEFT_SHARE, MIN_ARRIVED_SHARE = 0.1, 0.5
 CARRY_S, TILT_S, DRAIN_S, DRAW_S = 1.5, 4.0, 1.0, 2.0
+SHAKE = [-1, -3, -1, -3, -1]
+"""Waypoints of a pour. Rocking frees the pieces that catch on a ridge."""
 TOUCH_N, JAM_N = 1.5, 25.0
 FEEL_PAST_M = 0.008
 MAX_EDGE_GAP_M = 0.005
@@ -77,6 +80,7 @@ def perform(usage: Usage, choice: Choice, sight: Sight) -> None:
         driver.log.note("Pouring the {} into the {}".format(*labels))
         driver.follow(time_curve(robot, stroke.poise, CARRY_S))
         driver.follow(time_curve(robot, stroke.work, TILT_S))
+        driver.follow(time_corners(robot, stroke.work[SHAKE]))
         driver.clock.sleep(DRAIN_S)
         driver.follow(time_curve(robot, stroke.work[::-1]))
         driver.follow(time_curve(robot, stroke.poise[::-1]))
@@ -118,13 +122,13 @@ def _draw(usage: Usage, stroke: Stroke, picked_at: Array, sight: Sight) -> list[
     last = seen_change(sight, usage.key, driver.tcp_to_world() @ invert(picked_at))
     if first is None or last is None:
         return [Check(f"the {tool.label} was seen on the {target.label}", False)]
-    gap = max(abs(edge_gap_m(transform(end, tool.points), target.points)) for end in (first, last))
+    gap = max(distances(transform(end, tool.points), target.points).min() for end in (first, last))
     way = (line[-1] - line[0])[:3, 3] * (1, 1, 0)
     way /= np.linalg.norm(way)
     drawn = float((transform(last, tool.shape.center) - transform(first, tool.shape.center)) @ way)
     width = target.shape.extent(way) + target.shape.extent(-way)
     return [
-        Check.at_most(f"edge on the {target.label} at both ends, gap", min(gap, 1.0), MAX_EDGE_GAP_M, "m"),
+        Check.at_most(f"edge on the {target.label} at both ends, gap", gap, MAX_EDGE_GAP_M, "m"),
         Check.at_least(f"drawn across the {target.label}", drawn, round(MIN_DRAWN_SHARE * width, 3), "m"),
     ]
 
