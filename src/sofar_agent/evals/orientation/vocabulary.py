@@ -16,6 +16,7 @@ HOLD_BACK_EVERY = 6
 FRAMES = (
     *("{} side", "{} end", "{} direction", "{} part", "direction of the {}", "towards the {}"),
     *("where the {} is", "side with the {}", "end with the {}", "way the {} points"),
+    *("{} area", "part with the {}", "side that has the {}", "pointing to the {}"),
 )
 """Wrappings that change no meaning. They are trained on but not stored."""
 

@@ -45,6 +45,8 @@ class Recipe(BaseModel):
     """Repeat smaller data sets until each weighs the same."""
     augmentation: tuple[Literal["rotate", "view", "jitter", "table"], ...] = ("rotate", "view", "jitter")
     """PointSO only: the scorer's views are corrupted as its data is built."""
+    phrase_drift: float = Field(0, ge=0, lt=1)
+    """Scorer only: the most that a phrase's embedding moves, as a share of the gap between two others."""
     leave_out: tuple[str, ...] = ()
     """Families that neither training nor calibration sees."""
     calibrate_on: tuple[str, ...] = ()

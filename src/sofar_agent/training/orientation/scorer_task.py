@@ -115,6 +115,8 @@ class ScorerTask:
             features = features + FEATURE_NOISE * 12**0.5 * (torch.rand_like(features) - 0.5)
             dropped = torch.rand_like(axes[..., :1]) < DROPPED_AXES
             dropped[:, 0] = False
+            if self._recipe.phrase_drift:
+                phrases = _drifted(phrases, self._recipe.phrase_drift)
             axes, name, phrases = axes * ~dropped, _blurred(name), _blurred(phrases)
         scores = network(features, axes, name, phrases)
 
@@ -167,6 +169,13 @@ def _new_network(recipe: Recipe, text_width: int) -> Scorer:
         raise InputError(
             f"Bad `network` in the recipe: {error}. It takes width, layers and heads."
         ) from error
+
+
+def _drifted(phrases: Tensor, most: float) -> Tensor:
+    """Rewording moves an embedding in the ways that phrases differ, which even noise seldom does."""
+    flat = phrases.flatten(0, 1)
+    towards, away = (flat[torch.randperm(len(flat))].view_as(phrases) for _ in range(2))
+    return functional.normalize(phrases + (towards - away) * torch.rand_like(phrases[..., :1]) * most, dim=-1)
 
 
 def _blurred(vectors: Tensor) -> Tensor:

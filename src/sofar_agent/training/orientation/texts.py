@@ -13,8 +13,7 @@ from sofar_agent.training.orientation.task import padded_answers
 
 MAX_FRAMED_WORDS = 2
 MAX_FRAMED_PHRASES = 1000
-PLAIN_SHARE, FRAMED_SHARE = 0.35, 0.15
-"""The rest of the time a phrase is paraphrased."""
+PARAPHRASED_SHARE, FRAMED_SHARE = 0.6, 0.25
 IMPLIED_WEIGHT = 0.4
 UNRELATED_SHARE = 0.15
 NAMELESS_SHARE, OTHER_NAME_SHARE = 0.25, 0.4
@@ -48,6 +47,7 @@ class Texts:
         own = {name for name in self._names if name}
         self.names = sorted(own.union(*(words.names.get(name, ()) for name in own)) or {"object"})
         short = [phrase for phrase in self._distinct if len(phrase.split()) <= MAX_FRAMED_WORDS]
+        short += [text for text in said if " " not in text]
         self._framed = set(short[:MAX_FRAMED_PHRASES])
         framed = [frame.format(phrase) for phrase in sorted(self._framed) for frame in FRAMES]
         self.all = [*self.phrases, *self.names, *framed]
@@ -67,14 +67,14 @@ class Texts:
         if not labels.phrases:
             return None
         choice = int(labels.odds.searchsorted(rng.random()))
-        return self._worded(labels.phrases[choice], rng), labels.answers[choice]
+        return self._dressed(self._reworded(labels.phrases[choice], rng), rng), labels.answers[choice]
 
     def absent(self, item: int, rng: np.random.Generator) -> int:
         for _ in range(0 if rng.random() < UNRELATED_SHARE else 10):
             phrase = _any(self._common if rng.random() < 0.7 else self._distinct, rng)
-            text = self._worded(phrase, rng)
-            if self._labels[item].not_lacking.isdisjoint((phrase, self.all[text])):
-                return text
+            text = self._reworded(phrase, rng)
+            if self._labels[item].not_lacking.isdisjoint((phrase, text)):
+                return self._dressed(text, rng)
         return self._index[_any(self._words.unrelated, rng)]
 
     def name(self, item: int, rng: np.random.Generator) -> tuple[int, int]:
@@ -87,13 +87,14 @@ class Texts:
         told = _any(self.names, rng) if rng.random() < MISNAMED_SHARE else name
         return self._index[name], -1 if rng.random() < NAMELESS_SHARE else self._index[told]
 
-    def _worded(self, phrase: str, rng: np.random.Generator) -> int:
-        draw = rng.random()
-        if draw < FRAMED_SHARE and phrase in self._framed:
-            return self._index[_any(FRAMES, rng).format(phrase)]
-        if draw > FRAMED_SHARE + PLAIN_SHARE and self._words.paraphrases.get(phrase):
-            return self._index[_any(self._words.paraphrases[phrase], rng)]
-        return self._index[phrase]
+    def _reworded(self, phrase: str, rng: np.random.Generator) -> str:
+        others = self._words.paraphrases.get(phrase)
+        return _any(others, rng) if others and rng.random() < PARAPHRASED_SHARE else phrase
+
+    def _dressed(self, text: str, rng: np.random.Generator) -> int:
+        """The index of a text, sometimes inside one of `FRAMES`."""
+        framed = text in self._framed and rng.random() < FRAMED_SHARE
+        return self._index[_any(FRAMES, rng).format(text) if framed else text]
 
 
 def _any(options: Sequence[str], rng: np.random.Generator) -> str:

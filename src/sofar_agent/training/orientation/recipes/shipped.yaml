@@ -3,3 +3,4 @@ extends: scorer
 init: runs/left-out/model.safetensors
 learning_rate: 0.0025
 seed: 1
+phrase_drift: 0.55
