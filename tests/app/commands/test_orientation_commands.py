@@ -65,11 +65,18 @@ def test_eval_reports_every_condition(sofar):
     assert result["metrics"]["success"] > 0.8
 
 
+def test_eval_can_keep_to_the_families_that_a_recipe_leaves_out(sofar, tmp_path):
+    (tmp_path / "mine.yaml").write_text("{extends: scorer, leave_out: 'mug, fork', calibrate_on: bowl}")
+    result = sofar("eval", "orientation", "--left-out-of", "mine.yaml", "--condition", "rotate")[1]
+    assert [episode["answers"][0]["family"] for episode in result["episodes"]] == ["mug", "fork"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("eval orientation --condition jiter", "jitter"),
         ("eval orientation --objects nowhere", "objects.json"),
+        ("eval orientation --left-out-of scorer", "left-out"),
         ("data orientation --out d --family mugg", "mug"),
         ("train orientation --data d --out r --config pointso-tiny", "pointso-small"),
         ("train orientation --data d --out r --set epoch=3", "epochs"),

@@ -23,6 +23,7 @@ COLUMNS = {
     "sure_and_within_45": "sure,45°",
     "sure_and_within_5": "sure,5°",
     "sure_and_wrong": "sure,wrong",
+    "right_when_sure": "precision",
 }
 
 
@@ -36,6 +37,9 @@ def command(
         Path | None, typer.Option(help="Labelled meshes, or OrienText300K's layout. By default, generated.")
     ] = None,
     family: Annotated[list[str] | None, typer.Option(help="Only this generated family. Repeatable.")] = None,
+    left_out_of: Annotated[
+        str | None, typer.Option(metavar="RECIPE", help="Only the families that this recipe never sees.")
+    ] = None,
     condition: Annotated[
         list[str] | None,
         typer.Option(help="Only clean, rotate, 'single view', jitter, all or table. Repeatable."),
@@ -63,7 +67,8 @@ def command(
         )
         for name in set(conditions) - set(CONDITIONS):
             raise InputError(unknown_name("condition", name, CONDITIONS))
-        source = _source(objects, family, episodes, seed)
+        families = [*(family or ()), *(_left_out(left_out_of) if left_out_of else ())]
+        source = _source(objects, families, episodes, seed)
         model = load_model(checkpoint, device)
         count = episodes or len(source)
         result["settings"] = {"checkpoint": checkpoint, "objects": objects and str(objects), "seed": seed}
@@ -90,7 +95,16 @@ def command(
         say(_report(result["metrics"]))
 
 
-def _source(objects: Path | None, families: list[str] | None, episodes: int | None, seed: int) -> "Source":
+def _left_out(recipe: str) -> tuple[str, ...]:
+    from sofar_agent.training.orientation.config import load_recipe
+
+    families = load_recipe(recipe).leave_out
+    if not families:
+        raise InputError(f"The recipe {recipe} has no `leave_out` families. The recipe left-out has.")
+    return families
+
+
+def _source(objects: Path | None, families: list[str], episodes: int | None, seed: int) -> "Source":
     from sofar_agent.evals.object_folder import read_object_folder
     from sofar_agent.evals.orientation.labelled import FIRST_EVALUATION_SEED, SEEDS_PER_SET, Generated, Meshes
     from sofar_agent.evals.orientation.orientext import OrienText, is_orientext
@@ -100,7 +114,9 @@ def _source(objects: Path | None, families: list[str] | None, episodes: int | No
         first_seed = FIRST_EVALUATION_SEED + seed * SEEDS_PER_SET
         return Generated(episodes or len(families or KINDS), first_seed, families or KINDS)
     if families:
-        raise InputError("--family chooses among the generators, so it cannot go with --objects.")
+        raise InputError(
+            "--family and --left-out-of choose among the generators, so cannot go with --objects."
+        )
     if is_orientext(objects):
         return OrienText(objects, "test")
     entries = [entry for entry in read_object_folder(objects) if entry.directions]
@@ -121,8 +137,7 @@ def _report(metrics: dict[str, Any]) -> str:
         lines += [_line(condition, group, row) for group, row in shown.items()]
     lines += [_line("paraphrases", wording, row) for wording, row in metrics.get("paraphrases", {}).items()]
     overall = metrics["overall"]
-    if overall["sure"]:
-        lines.append(f"Of all sure answers, {overall['right_when_sure']:.1%} are within 45°.")
+    lines.append("Precision is the share of sure answers that are within 45°.")
     lines.append(f"{overall['sure_with_false_equivalent']:.1%} are sure and list a wrong equivalent.")
     lines.append(f"Confidence differs from accuracy by {overall['calibration_error']:.1%} on average.")
     if absent := metrics.get("absent_parts"):
@@ -130,7 +145,6 @@ def _report(metrics: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _line(condition: str, group: str, row: dict[str, float]) -> str:
-    return f"{condition:<13}{group:<10}{row['answers']:>7}" + "".join(
-        f"{100 * row[key]:>11.1f}" for key in COLUMNS
-    )
+def _line(condition: str, group: str, row: dict[str, Any]) -> str:
+    cells = ("-" if row[key] is None else f"{100 * row[key]:.1f}" for key in COLUMNS)
+    return f"{condition:<13}{group:<10}{row['answers']:>7}" + "".join(f"{cell:>11}" for cell in cells)
