@@ -26,5 +26,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.everything: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e '.[paper,train,dev]'
+	$(BIN)/pip install -e '.[paper,train,ray,dev]'
 	touch $@ .venv/.product

@@ -109,3 +109,13 @@ def test_turning_a_low_thing_over_takes_a_regrasp():
 def test_what_cannot_be_taken_is_refused_with_the_cause(bodies, cause):
     with pytest.raises(NoGraspError, match=cause):
         next(options(graph_of(*bodies), Goal(1, (PositionGoal("offset", direction="left", distance_m=0.2),))))
+
+
+@pytest.mark.parametrize(("depth_m", "escapes"), [(0.002, True), (0.03, False)])
+def test_an_arm_that_seems_to_graze_something_finds_its_way_out(depth_m, escapes):
+    start, hand = above(0.5, 0, 0.15), Situation(JAW.rest)
+    world = CollisionWorld(PANDA, graph_of(block((0.5, 0), (0.15, 0.15, 0.15 - 0.0095 + depth_m))))
+    assert world.clearance(start, hand) < 0
+    path = find_path(world, KINEMATICS.limits, start, PANDA.home, hand)
+    assert (path is not None) == escapes
+    assert path is None or world.path_clearance(path[1:], hand) > 0

@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     extra_views: bool = True
     vlm_arrows: bool = True
     use_symmetry: bool = True
+    read_print: bool = True
 
     device: str = "auto"
     naming_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"

@@ -25,9 +25,11 @@ def build_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
 
 
 def build_parts(settings: Settings, chooser: Chooser | None = None) -> Parts:
-    detector = settings.detector or ("vlm" if chooser else "smolvlm")
+    name = settings.detector or ("vlm" if chooser else "smolvlm")
+    detector = _factory("detector", name, settings=settings, chooser=chooser)()
     return Parts(
-        detector=_factory("detector", detector, settings=settings, chooser=chooser)(),
+        detector=detector,
+        legibility=getattr(detector, "legibility", None) if settings.read_print else None,
         orientation=_LoadedOnUse(_factory("orientation", settings.orientation, settings=settings)),
         grasper=EitherFormat(_factory("grasper", settings.grasper, settings=settings)()),
         separate=Separator(settings.sam_model, settings.device),

@@ -118,6 +118,8 @@ def _in_processes(
 
 def _on_ray(tasks: Sequence[Task], play: Play, runs: Path, address: str) -> Iterator[Record]:
     """Every node needs SoFar installed, and the objects at the same path. A run folder stays on its node."""
+    if address in ("local", ""):
+        raise InputError("--ray takes a running cluster's address. For this machine alone, use --workers.")
     try:
         import ray
 

@@ -13,12 +13,17 @@ COARSE_STEP_RAD = 0.04
 MAX_CHECKS = 12_000
 """The search is bounded by work rather than time, so that a slow machine finds the same paths."""
 SEARCHES = 2
+GRAZE_M, WAY_OUT_RAD = 0.004, 0.06
 
 
 def find_path(
     world: CollisionWorld, limits: Array, start: Array, goal: Array, situation: Situation
 ) -> Array | None:
     """Waypoints joined by straight lines in joint space, or None."""
+    if -GRAZE_M < world.clearance(start, situation) <= 0:
+        free = _way_out(world, limits, start, situation)
+        onward = None if free is None else find_path(world, limits, free, goal, situation)
+        return None if onward is None else np.vstack([start, onward])
     ends = min(world.clearance(start, situation), world.clearance(goal, situation))
     if ends <= 0:
         return None
@@ -32,6 +37,13 @@ def find_path(
         if path is not None and world.path_clearance(path, situation) >= margin / 2:
             return path
     return None
+
+
+def _way_out(world: CollisionWorld, limits: Array, start: Array, situation: Situation) -> Array | None:
+    """The arm is where it is. If hulls make it seem to touch something there, one joint takes it clear."""
+    steps = WAY_OUT_RAD * np.vstack([np.eye(len(start)), -np.eye(len(start))])
+    free = max(np.clip(start + steps, *limits.T), key=lambda joints: world.clearance(joints, situation))
+    return free if world.clearance(free, situation) > GRAZE_M else None
 
 
 def _search(

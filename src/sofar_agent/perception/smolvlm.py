@@ -77,6 +77,25 @@ class SmolVLM:
             [sum(float(logits[nodes.index(node), token]) for node, token in path) for path in steps]
         )
 
+    @torch.inference_mode()
+    def surest_reply(self, encoded: torch.Tensor, question: str, begun: str, length: int) -> float:
+        """The log-likelihood of the first `length` tokens of the reply that it would give."""
+        before, after = (
+            self._model.get_input_embeddings()(torch.tensor(self._tokens(text), device=self._device))
+            for text in (BEFORE_PICTURE, AFTER_PICTURE.format(question=question, begun=begun))
+        )
+        inputs = torch.cat([before, encoded, after])[None]
+        reply = self._model.generate(
+            inputs_embeds=inputs,
+            attention_mask=torch.ones(inputs.shape[:2], dtype=torch.long, device=self._device),
+            max_new_tokens=length,
+            do_sample=False,
+            output_logits=True,
+            return_dict_in_generate=True,
+            pad_token_id=self._tokenizer.pad_token_id,
+        )
+        return float(torch.cat(reply.logits).float().log_softmax(-1).max(dim=1).values.sum())
+
     def _tree(self, replies: Sequence[Reply]) -> tuple[list[int], list[int], list[list[tuple[int, int]]]]:
         """Each node's token and parent (-1 for the picture), and each reply's (node, next token) steps."""
         nodes: dict[tuple[int, int], int] = {}

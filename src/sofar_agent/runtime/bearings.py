@@ -8,17 +8,21 @@ import numpy as np
 from sofar_agent.errors import UnsureDirectionError
 from sofar_agent.perception import pictures
 from sofar_agent.perception.detection import Chooser
+from sofar_agent.perception.lettering import Legibility, printed_top
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.track import Track
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.shapes import Shape, convex_hull
 
 AGREE_RAD = np.radians(25)
 DISTINCT_RAD = np.radians(35)
 MAX_ARROWS = 8
-ROUND_RATIO, LONG_RATIO = 1.2, 4 / 3
+ENDS = {"top": 1, "bottom": -1}
+BOX_FILL = 0.82
+"""The share of its bounding box that a box fills, and a cylinder does not."""
+ROUND_RATIO, LONG_RATIO = 1.2, 1.27
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,16 @@ class Aids:
 
 
 class Bearings:
-    def __init__(self, sight: Sight, model: OrientationModel, chooser: Chooser | None, aids: Aids) -> None:
+    def __init__(
+        self,
+        sight: Sight,
+        model: OrientationModel,
+        chooser: Chooser | None,
+        aids: Aids,
+        legibility: Legibility | None,
+    ) -> None:
         self._sight, self._model, self._chooser, self._aids = sight, model, chooser, aids
+        self._legibility = legibility
 
     def guess(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
         """The best that is known without moving or asking."""
@@ -51,7 +63,7 @@ class Bearings:
         return found
 
     def seek(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
-        """Like `guess`, but where it is unsure it takes more views and then asks the VLM."""
+        """Like `guess`, but where it is unsure it takes more views, then asks the VLM or reads the print."""
         found = self.guess(key, phrases)
         if self._aids.extra_views and not all(direction.sure for direction in found.values()):
             self._sight.inspect(key, again=self._sight.track(key).inspected)
@@ -59,6 +71,8 @@ class Bearings:
         for phrase, direction in found.items():
             if not direction.sure and self._chooser is not None and self._aids.vlm_arrows:
                 found[phrase] = self._ask(self._chooser, self._sight.track(key), phrase, direction)
+            elif not direction.sure and phrase in ENDS and self._legibility is not None:
+                found[phrase] = self._read(self._legibility, self._sight.track(key), phrase, direction)
         return found
 
     def require(self, key: int, phrases: Sequence[str], *, seek: bool = True) -> dict[str, Direction]:
@@ -98,6 +112,15 @@ class Bearings:
         track.directions.pop(phrase)
         return self._model.predict(both, [phrase], name=track.name)[0]
 
+    def _read(self, legibility: Legibility, track: Track, phrase: str, unsure: Direction) -> Direction:
+        shape, log = track.body.shape, self._sight.driver.log
+        if convex_hull(shape.vertices).volume < BOX_FILL * shape.size.prod():
+            return unsure
+        log.note(f"Reading the print on the {track.label}")
+        with log.stage("orientation"):
+            top = printed_top(shape, track.frames, legibility)
+        return unsure if top is None else _chosen(track, phrase, unsure, [ENDS[phrase] * top])
+
     def _ask(self, chooser: Chooser, track: Track, phrase: str, unsure: Direction) -> Direction:
         axes = track.body.shape.box[0]
         vectors: list[Array] = []
@@ -113,20 +136,19 @@ class Bearings:
         picked = [
             vectors[n - 1] for n in chooser.arrows(track.label, phrase, picture, range(1, len(vectors) + 1))
         ]
-        if not picked:
-            return unsure
-        track.directions[phrase] = replace(unsure, vector=picked[0], equivalents=tuple(picked[1:]), sure=True)
-        track.chosen.add(phrase)
-        return track.directions[phrase]
+        return _chosen(track, phrase, unsure, picked) if picked else unsure
+
+
+def _chosen(track: Track, phrase: str, unsure: Direction, vectors: list[Array]) -> Direction:
+    """Keep an answer that shape alone does not give."""
+    track.directions[phrase] = replace(unsure, vector=vectors[0], equivalents=tuple(vectors[1:]), sure=True)
+    track.chosen.add(phrase)
+    return track.directions[phrase]
 
 
 def _unless_printed(phrase: str, direction: Direction, shape: Shape) -> Direction:
-    """Either end of a can or a long box may be its top. Of a squarish box that lies, only print can tell."""
-    if (
-        phrase not in ("top", "bottom")
-        or not direction.equivalents
-        or abs(direction.vector[2]) > np.cos(AGREE_RAD)
-    ):
+    """Either end of a can or a long box may be its top. Of a squarish box, only the print can tell."""
+    if phrase not in ENDS or not direction.equivalents:
         return direction
     axes, size = shape.box
     along = int(np.argmax(np.abs(axes @ direction.vector)))

@@ -21,6 +21,8 @@ from sofar_agent.spatial.relations import describe_goal, direction_error_rad, po
 from sofar_agent.spatial.scene_graph import Body
 
 UPRIGHT_RAD = np.radians(15)
+TALL_RATIO = 1.5
+"""Whatever its top is, a thing this much higher than it is thick could fall over."""
 CLEARLY_AIMED_DEG = 10.0
 PART_SHARE = 0.4
 """A part is taken to be this much of the object's reach in the part's direction."""
@@ -37,7 +39,9 @@ def new_job(cell: Workcell, goal: Goal) -> Job:
     stood_upright = False
     if not goal.directions:
         top = bearings.guess(key, ["top"])["top"]
-        stood_upright = top.sure and bool(direction_error_rad(top.options, UP) < UPRIGHT_RAD)
+        shape = cell.sight.track(key).body.shape
+        is_tall = shape.top - shape.bottom > TALL_RATIO * shape.size[2]
+        stood_upright = bool(direction_error_rad(top.options, UP) < UPRIGHT_RAD if top.sure else is_tall)
     graph = cell.sight.graph()
     job = Job(cell.new_id("g"), goal, describe_goal(goal, graph), graph.bodies[key].shape, stood_upright)
     job.max_attempts = 1 if cell.naive else job.max_attempts

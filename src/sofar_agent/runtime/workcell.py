@@ -8,6 +8,7 @@ from sofar_agent.errors import GoalError, InputError, TaskError
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.motion.grasps import Grasper
 from sofar_agent.perception.detection import Chooser, Detector
+from sofar_agent.perception.lettering import Legibility
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.separation import Separate
 from sofar_agent.perception.tracking import Tracker
@@ -30,6 +31,7 @@ class Parts:
     grasper: Grasper
     separate: Separate
     chooser: Chooser | None = None
+    legibility: Legibility | None = None
 
 
 class Workcell:
@@ -43,7 +45,7 @@ class Workcell:
         self.driver = Driver(robot.arm, robot.effector, robot.clock, robot.cameras[viewer])
         self.sight = Sight(robot, self.driver, Tracker(robot.workspace), viewer)
         self.finder = Finder(self.sight, parts.detector, parts.separate)
-        self.bearings = Bearings(self.sight, parts.orientation, parts.chooser, aids)
+        self.bearings = Bearings(self.sight, parts.orientation, parts.chooser, aids, parts.legibility)
         self.approve: Callable[[str], bool] = lambda _: True
         """Asked before each attempt at a goal."""
         self.jobs: list[Job] = []
