@@ -48,6 +48,8 @@ def measure(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     """The goal's own parts, on the scene as last seen."""
     goal = job.goal
     directions = bearings.seek(goal.object_id, [part.phrase for part in goal.directions])
+    if missing := _missing(job, sight):
+        return missing
     graph = sight.graph()
     checks, center = check_position(goal, graph, job.start.center), graph.bodies[goal.object_id].shape.center
     for part in goal.directions:
