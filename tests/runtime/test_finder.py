@@ -66,7 +66,7 @@ def test_nothing_is_named_twice():
 
 
 def test_real_models_part_touching_objects_and_leave_a_hammer_whole():
-    objects = [thing("mug", 0.55, 0, yaw=2), thing("can", 0.55, 0.07), thing("hammer", 0.4, -0.25)]
+    objects = [thing("mug", 0.55, 0, yaw=-2), thing("can", 0.55, 0.075), thing("hammer", 0.4, -0.25)]
     cell = Workcell(simulated_panda(objects), build_parts(load_settings()), Aids())
     assert len(cell.sight.graph().bodies) == 2
     keys = [match.one("") for match in cell.finder.find(["mug", "can", "hammer"])]

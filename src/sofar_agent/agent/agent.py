@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
 
@@ -103,7 +103,7 @@ class Agent:
             self._closed = True
             self.robot.close()
 
-    def __enter__(self) -> "Agent":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(

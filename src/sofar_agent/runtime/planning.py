@@ -23,6 +23,8 @@ from sofar_agent.spatial.scene_graph import Body
 UPRIGHT_RAD = np.radians(15)
 TALL_RATIO = 1.5
 """Whatever its top is, a thing this much higher than it is thick could fall over."""
+ROD_RATIO = 2.5
+"""A spoon this slender may be stood on end in a holder, though it lay the right way up."""
 CLEARLY_AIMED_DEG = 10.0
 PART_SHARE = 0.4
 """A part is taken to be this much of the object's reach in the part's direction."""
@@ -35,11 +37,11 @@ def new_job(cell: Workcell, goal: Goal) -> Job:
         # Either end of a can is its top, yet whoever asks for it upside down wants it turned over.
         if (part.phrase, part.target) in (("top", "down"), ("bottom", "up")):
             bearings.pin_upper_end(key, part.phrase, 1 if part.phrase == "top" else -1)
-    usage = goal.use and uses.prepare(goal.use, key, cell.sight)
-    stood_upright = False
-    if not goal.directions:
+    usage = uses.prepare(goal.use, key, cell.sight) if goal.use else None
+    stood_upright, shape = False, cell.sight.track(key).body.shape
+    is_lying_rod = shape.size[0] > ROD_RATIO * max(shape.size[1], shape.top - shape.bottom)
+    if not goal.directions and not (goal.is_insertion and is_lying_rod):
         top = bearings.guess(key, ["top"])["top"]
-        shape = cell.sight.track(key).body.shape
         is_tall = shape.top - shape.bottom > TALL_RATIO * shape.size[2]
         stood_upright = bool(direction_error_rad(top.options, UP) < UPRIGHT_RAD if top.sure else is_tall)
     graph = cell.sight.graph()

@@ -25,7 +25,7 @@ CARRY_S, TILT_S, DRAIN_S, DRAW_S = 1.5, 4.0, 1.0, 2.0
 SHAKE = [-1, -3, -1, -3, -1]
 """Waypoints of a pour. Rocking frees the pieces that catch on a ridge."""
 TOUCH_N, JAM_N = 1.5, 25.0
-FEEL_PAST_M = 0.008
+FEEL_PAST_M, PRESS_M = 0.008, 0.0015
 MAX_EDGE_GAP_M = 0.005
 MIN_DRAWN_SHARE = 0.5
 
@@ -114,7 +114,7 @@ def _draw(usage: Usage, stroke: Stroke, picked_at: Array, sight: Sight) -> list[
     if (down := kinematics.line(driver.joints(), -UP * (CUT_HOVER_M + past_m))) is None:
         return []
     driver.feel(time_line(kinematics, down, LOWERING_SPEED_M_S / 2), TOUCH_N)
-    error = UP * (_height(sight) - line[0][2, 3])
+    error = UP * (_height(sight) - line[0][2, 3] - PRESS_M)
     if (along := kinematics.track(driver.joints(), np.array([shifted(p, error) for p in line[1:]]))) is None:
         return []
     first = seen_change(sight, usage.key, driver.tcp_to_world() @ invert(picked_at))

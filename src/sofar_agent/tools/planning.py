@@ -71,7 +71,7 @@ def _with_ids(box: Toolbox, spec: GoalSpec) -> Goal:
         DirectionGoal(d.phrase.lower(), d.target, ids[d.reference] if d.reference else None, _xyz(d.vector))
         for d in spec.directions
     ]
-    use = spec.use and Use(spec.use.action, ids[spec.use.target])
+    use = Use(spec.use.action, ids[spec.use.target]) if spec.use else None
     return Goal(ids[spec.object], tuple(position), tuple(directions), use)
 
 
