@@ -9,7 +9,6 @@ from sofar_agent.agent.grammar.names import (
     DETERMINER,
     IT,
     PRONOUN,
-    has_selector,
     is_familiar,
     is_plural,
     may_be_command,
@@ -17,8 +16,9 @@ from sofar_agent.agent.grammar.names import (
     read_side_selector,
 )
 from sofar_agent.agent.grammar.parts import LINK, read_part_direction
-from sofar_agent.agent.grammar.places import TABLE, read_place
+from sofar_agent.agent.grammar.places import read_place
 from sofar_agent.agent.grammar.refusals import refusal, unread
+from sofar_agent.agent.grammar.sources import skip_source
 from sofar_agent.agent.grammar.uses import read_use
 
 _PLACING = (Verb.PUT, Verb.MOVE, Verb.STAND, Verb.LAY, Verb.WANT, Verb.NONE)
@@ -193,29 +193,13 @@ class Reader:
             verb = Verb.MOVE
         clause = self._begin(selected or subject, verb, joint)
         clause.side_selected = selected is not None
-        if verb in (Verb.PICK, Verb.MOVE, Verb.GET) and not self._skip_source(clause):
+        if verb in (Verb.PICK, Verb.MOVE, Verb.GET) and not skip_source(cursor, clause):
             raise unread(self._words, cursor.rest)
         clause.particle, clause.particle_first = particle or self._late_particle(verb), bool(particle)
         self._may_describe = verb is Verb.GET
         self._is_request |= verb is not Verb.MENTION
         self._states_goals = self._specifies
         return True
-
-    def _skip_source(self, clause: Clause) -> bool:
-        """Step over "out of the bowl", which adds nothing to a name that must fit only one object anyway."""
-        cursor = self._cursor
-        if not cursor.sees(cues.SOURCE):
-            return True
-        if has_selector(clause.subject) or clause.kind in lexicon.LOOSE_PARTS | lexicon.POURED:
-            return False
-        if cursor.sees("off to"):
-            return True
-        start = cursor.at
-        cursor.take(cues.SOURCE)
-        if cursor.take(TABLE) or (read_name(cursor) or IT) != IT:
-            return True
-        cursor.at = start
-        return False
 
     def _is_pair(self) -> bool:
         """Whether "them" can only be one pair of scissors or the like."""
