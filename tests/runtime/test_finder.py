@@ -13,7 +13,7 @@ from sofar_agent.runtime.workcell import Workcell
 
 
 class Table:
-    """Chances by phrase and object, for one picture and for two."""
+    """Chances by phrase and object, for one picture, for two and so on."""
 
     def __init__(self, **chances):
         self.chances, self.asked = chances, 0
@@ -21,7 +21,13 @@ class Table:
     def score(self, phrases, proposals, marked):
         self.asked += 1
         return np.array(
-            [[self.chances[phrase][len(p.pictures) - 1][p.id - 1] for p in proposals] for phrase in phrases]
+            [
+                [
+                    self.chances[phrase][min(len(p.pictures), len(self.chances[phrase])) - 1][p.id - 1]
+                    for p in proposals
+                ]
+                for phrase in phrases
+            ]
         )
 
 
@@ -32,6 +38,14 @@ def finder_with(detector):
 
 def test_a_name_in_doubt_gets_a_closer_look():
     assert finder_with(Table(tin=[(0.2, 0.001), (0.95, 0.001)])).find(["tin"])[0].ids == (1,)
+
+
+@pytest.mark.parametrize(
+    ("chances", "ids"),
+    [([(0.2, 0.001), (0.3, 0.001), (0.9, 0.001)], (1,)), ([(0.45, 0.001)], (1,)), ([(0.45, 0.3)], ())],
+)
+def test_a_name_is_tried_from_several_sides_and_a_lone_near_miss_counts(chances, ids):
+    assert finder_with(Table(tin=chances)).find(["tin"])[0].ids == ids
 
 
 def test_a_name_still_in_doubt_is_asked_about_and_an_unlikely_one_is_absent():

@@ -67,8 +67,8 @@ class SmolVLMDetector:
                 [self._read(picture, names, PICTURE_PX).sum(axis=1) - prior for picture in proposal.pictures]
             )
             # One view may hide the telling part, such as a mug's handle, so the best counts for most.
-            whole, head = np.split((views.max(axis=0) + views.mean(axis=0)) / 2, 2)
-            columns.append(np.maximum(whole, 0.6 * whole + 0.4 * head))
+            whole, head = np.split((2 * views.max(axis=0) + views.mean(axis=0)) / 3, 2)
+            columns.append(np.maximum(whole, (whole + head) / 2))
         return expit((np.array(columns).T - EVEN_EVIDENCE) / EVIDENCE_SCALE).clip(max=1 - 1e-9)
 
     def legibility(self, picture: Array) -> float:

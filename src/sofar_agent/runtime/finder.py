@@ -19,6 +19,7 @@ from sofar_agent.spatial.selectors import select, split_selector
 CERTAIN = 0.8
 POSSIBLE = 0.03
 """Below this a closer look is not worth its time."""
+HOPEFUL, NEARLY = 0.15, 0.38
 CLEAR_ODDS = 7.0
 """How much likelier the best must be than the next for that one to be no rival."""
 CLOSER_LOOKS = 2
@@ -70,6 +71,8 @@ class Finder:
                 self._score(unknown, keys)
             for key in self._doubtful(unknown, keys):
                 self._look_closer(key, unknown)
+            for noun in unknown if keys else ():
+                self._persist(noun, unknown, keys)
         keys = [key for key in keys if key in self._sight.tracker.tracks]
         return [self._match(phrase, unknown, keys) for phrase in phrases]
 
@@ -146,22 +149,38 @@ class Finder:
                 doubts += rivals[:CLOSER_LOOKS]
         return [key for key in dict.fromkeys(doubts) if len(self._sight.track(key).portraits) < 2]
 
+    def _persist(self, noun: str, nouns: list[str], keys: list[int]) -> None:
+        """Before a name is given up, see the likeliest object from its other sides, where a label may be."""
+        for _ in CLOSE_AZIMUTHS_RAD:
+            key, chance = self._ranked(noun, nouns, keys)[0]
+            track = self._sight.tracker.tracks.get(key)
+            if track and HOPEFUL < chance < LIKELY and len(track.portraits) <= len(CLOSE_AZIMUTHS_RAD):
+                self._look_closer(key, nouns)
+
     def _look_closer(self, key: int, nouns: list[str]) -> None:
         sight, track = self._sight, self._sight.track(key)
         if sight.can_look_closer:
             sight.driver.log.note(f"Looking closer at object {key} to be sure what it is")
-        frame = next(
-            (view for side in CLOSE_AZIMUTHS_RAD if (view := sight.view(key, side)) is not None), None
-        )
+        sides = CLOSE_AZIMUTHS_RAD[len(track.portraits) - 1 :]
+        frame = next((view for side in sides if (view := sight.view(key, side)) is not None), None)
         if frame is not None:
             self._add_portrait(track, frame)
             self._score(nouns, [key])
+
+    def _wins_by_default(self, ranked: list[tuple[int, float]]) -> bool:
+        """It nearly passed from several sides, and nothing else on the table comes close."""
+        (key, chance), *others = ranked
+        alone = not any(_rivals(chance, other) for _, other in others)
+        return alone and NEARLY < chance < LIKELY and len(self._sight.track(key).portraits) > 2
 
     def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
         selector, noun = split_selector(phrase)
         if (number := _number(noun)) is not None:
             return Match(phrase, (number,) if number in keys else ())
         ranked = self._ranked(noun, nouns, keys)
+        if ranked and not selector and self._wins_by_default(ranked):
+            self._name(ranked[0][0], noun)
+            return Match(phrase, (ranked[0][0],))
         if not ranked or ranked[0][1] < LIKELY:
             return Match(phrase, (), ranked[0][0] if ranked and ranked[0][1] > LIKELY / 2 else None)
         likely = [key for key, chance in ranked if chance >= LIKELY]
