@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.object_folder import read_object_folder
@@ -78,6 +79,16 @@ def test_phrases_asked_together_equal_phrases_asked_alone(model):
         (alone,) = model.predict(points, [phrase])
         assert alone.vector == pytest.approx(together.vector, abs=1e-5)
         assert alone.confidence == pytest.approx(together.confidence, abs=1e-5)
+
+
+def test_asking_leaves_the_number_of_threads_as_it_was(model):
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        model.predict(typical("mug")[0], ["top"])
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
 
 
 def test_holes_strays_and_ten_million_points_leave_the_answer_right(model):

@@ -1,7 +1,9 @@
 """The candidate scorer as an `OrientationModel`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 import torch
@@ -20,6 +22,8 @@ from sofar_agent.spatial.poses import Array
 
 RESAMPLINGS = 4
 MAX_PHRASES = 256
+
+_THREAD_COUNT_LOCK = Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,8 +111,20 @@ class ScorerModel:
             np.tile(np.zeros_like(asked[0]) if named is None else named, (len(views), 1)),
             np.tile(asked, (len(views), 1, 1)),
         )
-        with torch.inference_mode():
+        with torch.inference_mode(), _on_one_thread():
             scores = self._network(*(torch.from_numpy(x.astype(np.float32)).to(self.device) for x in inputs))
         right, exact, shape = (part.cpu().double() for part in scores)
         directions = np.concatenate([axes, -axes], axis=1)
         return directions, right.sigmoid().numpy(), exact.softmax(dim=-1).numpy(), shape.mean(dim=0).numpy()
+
+
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """The network's steps are so small that threads mostly wait for each other, above all on a busy CPU."""
+    with _THREAD_COUNT_LOCK:
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
