@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -17,6 +19,7 @@ from sofar_agent.motion.timing import time_corners
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.poses import UP, invert, make_pose
+from sofar_agent.spatial.shapes import Shape
 
 PANDA = panda_model()
 KINEMATICS = Kinematics(PANDA)
@@ -119,3 +122,13 @@ def test_an_arm_that_seems_to_graze_something_finds_its_way_out(depth_m, escapes
     path = find_path(world, KINEMATICS.limits, start, PANDA.home, hand)
     assert (path is not None) == escapes
     assert path is None or world.path_clearance(path[1:], hand) > 0
+
+
+def test_a_flask_too_broad_to_grip_is_laid_on_its_narrow_side():
+    flask = block((0.5, 0), (0.05, 0.1, 0.18))
+    points = flask.points.copy()
+    # Bellied sides give the hull many facets that rest almost alike.
+    points[:, 0] = 0.5 + (points[:, 0] - 0.5) * (1 - 60 * points[:, 1] ** 2)
+    graph = graph_of(replace(flask, points=points, shape=Shape.of(points)))
+    choice = next(options(graph, Goal(1, directions=(DirectionGoal("top", "horizontal"),))))
+    assert abs(choice.pair.placement.change[2, 1]) > 0.95

@@ -18,12 +18,14 @@ from sofar_agent.spatial.shapes import COMPASS
 
 CLOUD_VOXEL_M = 0.003
 SEED_COUNT = 110
-MAX_PINCHES = 56
+CLOSE_PINCHES, MAX_PINCHES = 36, 72
 APPROACH_COUNT = 24
 PAD_RADIUS_M = 0.011
 CORE_RADIUS_M = 0.005
 FINGER_GAP_M = 0.02
 """A gap this wide takes a finger, so what lies beyond it is not pinched."""
+OVERHANG_M = 0.06
+"""A level sheet this high may leave room for the hand beneath it."""
 SPARE_WIDTH_M = 0.003
 OPENING_SPARE_M = 0.026
 SLIP_SLOPE = 0.55
@@ -62,9 +64,10 @@ def _closing_lines(body: Body, points: Array) -> tuple[Array, Array]:
     seeds = at_most(voxel_downsample(body.points, 0.012), SEED_COUNT)
     normals, lengths = local_axes(points, seeds, 20)[:, :, 0], local_axes(points, seeds, 160)[:, :, 2]
     for seed, normal, length in zip(seeds, normals, lengths, strict=True):
-        if abs(normal[2]) < 0.85:
+        is_level = abs(normal[2]) > 0.85
+        if not is_level or seed[2] > body.shape.bottom + OVERHANG_M:
             through.append((seed, normal))
-        elif abs(length[2]) < 0.7:
+        if is_level and abs(length[2]) < 0.7:
             through.append((seed, unit(np.cross(UP, length))))
     return np.array([seed for seed, _ in through]), np.array([axis for _, axis in through])
 
@@ -112,8 +115,10 @@ def _distinct(pinches: list[Pinch]) -> list[Pinch]:
     for pinch in sorted(pinches, key=lambda pinch: -pinch.score):
         if pinch.score < 0.03 or len(kept) == MAX_PINCHES:
             break
+        # The rest must really differ, so that a neck or a wing gets its turn after the body's many pinches.
+        like_axis, like_m = (0.975, 0.011) if len(kept) < CLOSE_PINCHES else (0.85, 0.025)
         if not any(
-            abs(pinch.axis @ other.axis) > 0.975 and np.abs(pinch.center - other.center).max() < 0.011
+            abs(pinch.axis @ other.axis) > like_axis and np.abs(pinch.center - other.center).max() < like_m
             for other in kept
         ):
             kept.append(pinch)

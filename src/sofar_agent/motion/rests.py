@@ -16,7 +16,8 @@ from sofar_agent.spatial.shapes import Shape
 AIM_WITHIN_RAD = np.radians(14)
 """Leaves a margin to the limit that is checked afterwards."""
 MIN_TIPPING_RAD = np.radians(3)
-SAME_REST_RAD = np.radians(9)
+SAME_REST_RAD = np.radians(30)
+"""Facets of one curved side are no real alternatives to each other."""
 MAX_RESTS = 5
 FREE_YAWS = np.radians(np.arange(-180, 180, 30))
 FINE_YAWS = np.radians(np.arange(-180, 180, 1))

@@ -16,8 +16,9 @@ from sofar_agent.spatial.shapes import Shape
 
 LIKELY = 0.5
 NEARLY_AS_GOOD = 0.5
-"""In log odds. A hammer's head alone is a far worse hammer than the whole. A mug without its neighbour is no
-worse a mug."""
+"""In log odds. A mug without its neighbour is no worse a mug."""
+MINOR_SHARE, CLEARLY_BETTER = 0.5, 1.5
+"""A hammer's head alone may pass for a hammer, so a short piece must fit the name better than the whole."""
 STACK_MARGIN_M = 0.01
 
 
@@ -48,7 +49,10 @@ class Splitter:
             1e-9, 1 - 1e-9
         )
         whole, best = chances[:, 0], chances[:, 1:].max(axis=1)
-        named = (best >= LIKELY) & ((logit(best) >= logit(whole) - NEARLY_AS_GOOD) | _is_stack(clouds[1:]))
+        lengths = np.array([Shape.of(points).size[0] for points in clouds])
+        is_minor = lengths[1:][chances[:, 1:].argmax(axis=1)] < MINOR_SHARE * lengths[0]
+        needed = logit(whole) + np.where(is_minor, CLEARLY_BETTER, -NEARLY_AS_GOOD)
+        named = (best >= LIKELY) & ((logit(best) >= needed) | _is_stack(clouds[1:]))
         if not named.any():
             return {}
         self.sight.driver.log.note(f"Object {key} is {len(pieces)} objects that touch")
