@@ -72,6 +72,17 @@ def test_twins_are_ambiguous_until_a_selector_or_number_chooses():
     ]
 
 
+def test_two_walls_of_one_cup_are_not_two_cups():
+    parts = replace(build_parts(load_settings()), detector=Table(cup=[(0.9, 0.9)]))
+    cell = Workcell(simulated_panda([thing("cup", 0.5, 0)]), parts, Aids())
+    cell.sight.look()
+    cloud = cell.sight.track(1).cloud
+    outside = np.einsum("ij,ij->i", (cloud.points - (0.5, 0, 0))[:, :2], cloud.to_eye[:, :2]) > 0
+    cell.sight.tracker.split(1, [cloud[outside], cloud[~outside]])
+    assert cell.finder.find(["cup"])[0].ids == (1,)
+    assert len(cell.sight.graph().bodies) == 1
+
+
 def test_nothing_is_named_twice():
     detector = Table(tin=[(0.99, 0.001)])
     finder = finder_with(detector)

@@ -69,7 +69,7 @@ class Tracker:
         return keys
 
     def merge(self, key: int, pieces: Sequence[int]) -> None:
-        """Objects that lie loose in another will move with it."""
+        """Several objects are really one, or lie loose in one and will move with it."""
         if pieces:
             track, self._merged = self.tracks[key], self._merged + len(pieces)
             track.cloud = Cloud.joined([track.cloud, *(self.tracks.pop(piece).cloud for piece in pieces)])

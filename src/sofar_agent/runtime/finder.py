@@ -73,6 +73,7 @@ class Finder:
                 self._look_closer(key, unknown)
             for noun in unknown if keys else ():
                 self._persist(noun, unknown, keys)
+                self._join_fragments(noun, unknown, keys)
         keys = [key for key in keys if key in self._sight.tracker.tracks]
         return [self._match(phrase, unknown, keys) for phrase in phrases]
 
@@ -156,6 +157,16 @@ class Finder:
             track = self._sight.tracker.tracks.get(key)
             if track and HOPEFUL < chance < LIKELY and len(track.portraits) <= len(CLOSE_AZIMUTHS_RAD):
                 self._look_closer(key, nouns)
+
+    def _join_fragments(self, noun: str, nouns: list[str], keys: list[int]) -> None:
+        """Two things of one name cannot stand in one place: they are the near and far wall of one cup."""
+        tracker = self._sight.tracker
+        ranked = self._ranked(noun, nouns, keys)
+        alike = [tracker.tracks[key] for key, chance in ranked if chance >= LIKELY and key in tracker.tracks]
+        for other in alike[1:]:
+            if alike[0].body.shape.shares_place(other.body.shape):
+                tracker.merge(alike[0].id, [other.id])
+                keys.remove(other.id)
 
     def _look_closer(self, key: int, nouns: list[str]) -> None:
         sight, track = self._sight, self._sight.track(key)

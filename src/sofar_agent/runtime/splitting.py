@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 from scipy.special import logit
@@ -11,7 +11,6 @@ from sofar_agent.perception import pictures
 from sofar_agent.perception.detection import Detector, Proposal
 from sofar_agent.perception.separation import Separate
 from sofar_agent.runtime.sight import Sight
-from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 
 LIKELY = 0.5
@@ -35,7 +34,9 @@ class Splitter:
             return {}
         track.kept_whole.add(tried)
         pieces = self.separate(track.cloud, track.frames, insist)
-        if len(pieces) < 2:
+        shapes = [Shape.of(piece.points) for piece in pieces]
+        is_stack = _is_stack(shapes)
+        if len(pieces) < 2 or (not is_stack and all(a.shares_place(b) for a, b in combinations(shapes, 2))):
             return {}
         everything = np.concatenate([other.cloud.points for other in self.sight.tracker.tracks.values()])
         clouds = [track.cloud.points, *(piece.points for piece in pieces)]
@@ -49,10 +50,10 @@ class Splitter:
             1e-9, 1 - 1e-9
         )
         whole, best = chances[:, 0], chances[:, 1:].max(axis=1)
-        lengths = np.array([Shape.of(points).size[0] for points in clouds])
+        lengths = np.array([shape.size[0] for shape in (track.body.shape, *shapes)])
         is_minor = lengths[1:][chances[:, 1:].argmax(axis=1)] < MINOR_SHARE * lengths[0]
         needed = logit(whole) + np.where(is_minor, CLEARLY_BETTER, -NEARLY_AS_GOOD)
-        named = (best >= LIKELY) & ((logit(best) >= needed) | _is_stack(clouds[1:]))
+        named = (best >= LIKELY) & ((logit(best) >= needed) | is_stack)
         if not named.any():
             return {}
         self.sight.driver.log.note(f"Object {key} is {len(pieces)} objects that touch")
@@ -66,9 +67,8 @@ class Splitter:
         }
 
 
-def _is_stack(pieces: Sequence[Array]) -> bool:
+def _is_stack(shapes: Sequence[Shape]) -> bool:
     """One piece stands well within a dish's outline. Seen with its dish, a thing is often easier to name."""
-    shapes = [Shape.of(piece) for piece in pieces]
     return any(
         upper.bottom > lower.bottom
         and lower.top > upper.bottom + STACK_MARGIN_M / 2

@@ -13,6 +13,7 @@ COMPASS: Array = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 """Level directions. A footprint's extent along each gives gaps to within 0.3%."""
 
 CONTACT_BAND_M = 0.002
+SHARED_WIDTH = 0.3
 SAME_FACE_RAD = np.radians(14)
 
 
@@ -103,6 +104,12 @@ class Shape:
         back = ((self.center - self.vertices)[:, :2] @ COMPASS.T).max(axis=0)
         ahead = (other.vertices[:, :2] @ COMPASS.T).max(axis=0)
         return (centers_xy @ COMPASS.T - (back + ahead)).max(axis=-1)
+
+    def shares_place(self, other: "Shape") -> bool:
+        """Whether they fill much the same space, as two walls of one cup do and two neighbours do not."""
+        height = min(shape.top - shape.bottom for shape in (self, other))
+        level = min(self.top, other.top) - max(self.bottom, other.bottom) > height / 2
+        return bool(level and self.gap(other) < -SHARED_WIDTH * min(self.size[1], other.size[1]))
 
     def lift_to_clear(self, points: Array) -> float:
         """The rise after which the hull lies just on the points beneath it; -inf if there are none."""
