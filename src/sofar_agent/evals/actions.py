@@ -168,7 +168,9 @@ class _EdgeTrace:
         blade = blade[(blade - knife.shape.center) @ knife.labels("tip")[0] > 0]
         flat = np.linalg.eigh(np.cov(blade.T))[1][:, 0]
         is_edge_down = "cutting edge" not in knife.model.directions or knife.labels("cutting edge")[0][2] < 0
-        near = distances(transform(bread.mesh_to_world, bread.model.pieces[0]), blade, ON_EDGE_M).min() < 1
+        near = (
+            distances(transform(bread.mesh_to_world, surface_points(bread.model)), blade, ON_EDGE_M).min() < 1
+        )
         if near and is_edge_down and abs(flat[2]) < np.sin(scoring.DIRECTION_RAD):
             self._places.append(knife.shape.center[:2])
             self._touched |= "1" in knife.touches

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import trimesh
+from scipy.ndimage import map_coordinates
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.sim.generators import KINDS, generate
 from sofar_agent.hardware.sim.generators.paint import BRIGHT, Colour
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import convex_hull
 
-CRUST, CRUMB = np.array([176, 108, 48]), np.array([238, 212, 160])
+CRUST, GOLDEN, CRUMB = np.array([[172, 104, 44], [244, 204, 136], [255, 234, 184]])
 
 
 def household(kind: str, seed: int) -> ObjectModel:
@@ -24,14 +26,27 @@ def household(kind: str, seed: int) -> ObjectModel:
 
 
 def _bread(rng: np.random.Generator) -> ObjectModel:
-    """A loaf with slashes across its crust."""
-    mesh = trimesh.creation.icosphere(5)
+    """A tin loaf with a domed, split crust, and its crumb showing at both ends."""
+    mesh = trimesh.creation.box((2, 2, 2)).subdivide_to_size(0.045, max_iter=8)
     x, y, z = mesh.vertices.T
-    slashes = np.clip(4 * np.cos(13 * x + 2.5 * y) - 2.2, 0, 1) * np.clip(5 * z - 2, 0, 1)
-    pale = np.clip(0.9 * slashes + 0.35 * np.clip(0.4 - z, 0, 1) + rng.normal(0, 0.04, len(x)), 0, 1)
-    points = np.column_stack([np.sign(x) * np.abs(x) ** 0.8, y, np.maximum(z, -0.45) + 0.45])
-    points *= np.array([0.095, 0.047, 0.04]) * rng.uniform(0.9, 1.1, 3)
-    return _solid(points, mesh.faces, CRUST + np.outer(pale, CRUMB - CRUST), 0.3)
+    coarse, fine = (_noise(mesh.vertices, cells, rng) for cells in (7, 40))
+    dome = np.clip(z, 0, 1)
+    width = (0.88 + 0.2 * np.exp(-(((z - 0.5) / 0.3) ** 2))) * np.sqrt(1 - 0.3 * dome**6)
+    height = z + 1 + dome * (0.45 * (1 - y**2) - 0.2 + 0.03 * coarse)
+    points = np.column_stack([x, y * width, height]) * np.array([0.075, 0.046, 0.034]) * rng.uniform(0.9, 1.1)
+    baked = np.clip(0.35 + 0.6 * z + 0.1 * coarse + 0.07 * fine, 0, 1)
+    baked *= 1 - 0.75 * dome**8 * np.exp(-(((y + 0.07 * coarse) / 0.2) ** 2))
+    crumb = (np.abs(x) > 0.999) & (np.maximum(np.abs(y), np.abs(z)) < 0.92)
+    pores = np.outer(1 - 0.09 * np.clip(fine, 0, 2.5), CRUMB)
+    colours = np.where(crumb[:, None], pores, GOLDEN + np.outer(baked, CRUST - GOLDEN))
+    return replace(_solid(points, mesh.faces, colours, 0.3), pieces=(points[convex_hull(points).vertices],))
+
+
+def _noise(points: Array, cells: int, rng: np.random.Generator) -> Array:
+    """Smooth, with a spread of about 1, over the cube from -1 to 1."""
+    return map_coordinates(
+        rng.normal(size=(cells + 1,) * 3), (points.T + 1) * cells / 2, order=2, mode="nearest"
+    )
 
 
 def _candy(rng: np.random.Generator) -> ObjectModel:
