@@ -29,11 +29,16 @@ class SmolVLM:
         logging.disable_progress_bar()
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(folder)
-            model = AutoModelForImageTextToText.from_pretrained(folder, dtype=fast_dtype(self._device))
+            model = AutoModelForImageTextToText.from_pretrained(folder, dtype="auto")
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(
                 f"{source} is not a SmolVLM model ({error}). Check SOFAR_NAMING_MODEL."
             ) from error
+        # Copying first lets go of the mapped file, so that it and the widened weights are never both held.
+        for weights in model.parameters():
+            weights.data = weights.data.clone()
+        for weights in model.parameters():
+            weights.data = weights.data.to(fast_dtype(self._device))
         self._model = model.to(self._device).eval()
 
     @torch.inference_mode()
