@@ -50,6 +50,10 @@ class NoPathError(TaskError):
     stage = "motion"
 
 
+class LimitError(NoPathError):
+    """The motion would pass a safety limit, and was not sent."""
+
+
 class ExecutionError(TaskError):
     stage = "execution"
 

@@ -22,7 +22,7 @@ from sofar_agent.graphs.verdict import conclude
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.runtime.bearings import Aids
 from sofar_agent.runtime.log import Progress, RunLog
-from sofar_agent.runtime.workcell import Parts, Workcell
+from sofar_agent.runtime.workcell import Parts, Workcell, arm_cell
 from sofar_agent.tools.base import Toolbox
 from sofar_agent.tools.registry import load_tools
 
@@ -117,7 +117,7 @@ class Agent:
     def _assemble(self, planner: BaseChatModel, parts: Parts) -> None:
         settings = self._settings
         aids = Aids(settings.extra_views, settings.vlm_arrows, settings.use_symmetry)
-        self._cell: Workcell = Workcell(self.robot, parts, aids, settings.viewer)
+        self._cell: Workcell = arm_cell(self.robot, parts, aids, settings.viewer)
         budget = Budget(
             settings.max_turns, settings.max_pictures, settings.max_context_chars, settings.reasoning_steps
         )

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -39,6 +39,7 @@ class Settings(BaseSettings):
 
     reasoning_steps: bool = True
 
+    preset: Literal["paper"] | None = None
     detector: str | None = None
     orientation: str = "shipped"
     checkpoint: str | None = None
@@ -48,10 +49,19 @@ class Settings(BaseSettings):
     use_symmetry: bool = True
     read_print: bool = True
 
+    memory: bool = True
+    approval: bool | None = None
+    fence_m: tuple[float, float, float, float, float, float] | None = None
+    speed_share: float = Field(1.0, gt=0, le=1)
+    tool_speed_m_s: float | None = Field(None, gt=0)
+
     device: str = "auto"
     naming_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
     naming_cache: str | None = None
     sam_model: str = "facebook/sam-vit-base"
+    florence_model: str = "florence-community/Florence-2-base"
+    dino_model: str = "IDEA-Research/grounding-dino-tiny"
+    depth_model: str | None = None
     text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
 
     @field_validator("device")

@@ -6,6 +6,7 @@ from types import TracebackType
 from typing import Protocol
 
 from sofar_agent.motion.hands import EffectorCommand
+from sofar_agent.motion.limits import Limits
 from sofar_agent.motion.robot_model import RobotModel
 from sofar_agent.motion.timing import Trajectory
 from sofar_agent.spatial.camera import Frame
@@ -31,7 +32,7 @@ class Arm(Protocol):
         ...
 
     def stop(self) -> None:
-        """Hold the present position."""
+        """Hold the present position. It may be called from another thread, during `follow`."""
         ...
 
 
@@ -76,6 +77,17 @@ class Clock(Protocol):
         ...
 
 
+class Simulation(Protocol):
+    """A simulated world, which a run saves as it goes so that it can be resumed."""
+
+    on_step: list[Callable[[], None]]
+    """Each is called whenever time has passed."""
+
+    def save(self) -> bytes: ...
+
+    def restore(self, saved: bytes) -> None: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Robot:
     """One body's ports. A tool is offered only where those it needs exist."""
@@ -88,6 +100,11 @@ class Robot:
     effector: EndEffector | None = None
     base: Base | None = None
     close: Callable[[], None] = field(default=lambda: None)
+    limits: Limits = field(default_factory=Limits)
+    simulation: Simulation | None = None
+    """Without one the robot counts as real, and its motions need approval."""
+    address: str | None = None
+    """What tells one real robot from another, such as its host. One process at a time may drive it."""
 
     def __enter__(self) -> "Robot":
         return self

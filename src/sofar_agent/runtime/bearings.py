@@ -49,7 +49,7 @@ class Bearings:
         track, phrases = self._sight.track(key), list(dict.fromkeys(phrases))
         if not phrases:
             return {}
-        with self._sight.driver.log.stage("orientation"):
+        with self._sight.log.stage("orientation"):
             fresh = self._model.predict(
                 track.cloud.points, phrases, colors=track.cloud.colors, name=track.name
             )
@@ -113,7 +113,7 @@ class Bearings:
         return self._model.predict(both, [phrase], name=track.name)[0]
 
     def _read(self, legibility: Legibility, track: Track, phrase: str, unsure: Direction) -> Direction:
-        shape, log = track.body.shape, self._sight.driver.log
+        shape, log = track.body.shape, self._sight.log
         if convex_hull(shape.vertices).volume < BOX_FILL * shape.size.prod():
             return unsure
         log.note(f"Reading the print on the {track.label}")
@@ -132,7 +132,7 @@ class Bearings:
         picture = pictures.arrows(
             track.frames, track.body, {str(n): vector for n, vector in enumerate(vectors, 1)}
         )
-        self._sight.driver.log.picture(f"Which arrow is the {phrase} of the {track.label}?", picture)
+        self._sight.log.picture(f"Which arrow is the {phrase} of the {track.label}?", picture)
         picked = [
             vectors[n - 1] for n in chooser.arrows(track.label, phrase, picture, range(1, len(vectors) + 1))
         ]

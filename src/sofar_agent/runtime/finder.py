@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class Match:
     """One if it was found, several if it is ambiguous, none if it is absent."""
     guess: int | None = None
     """For an absent one: an object that might be it after all."""
+    every: tuple[int, ...] = ()
+    """All objects of the kind, for counting and for "all the cans"."""
 
     def one(self, listing: str) -> int:
         if len(self.ids) > 1:
@@ -52,6 +55,12 @@ class Match:
         return self.ids[0]
 
 
+class Finding(Protocol):
+    def find(self, phrases: Sequence[str]) -> list[Match]: ...
+
+    def accept(self, picks: Sequence[tuple[int, str]]) -> list[int]: ...
+
+
 class Finder:
     def __init__(self, sight: Sight, detector: Detector, separate: Separate) -> None:
         self._sight, self._detector = sight, detector
@@ -62,7 +71,7 @@ class Finder:
         keys = list(self._sight.graph().bodies)
         nouns = [split_selector(phrase)[1] for phrase in phrases]
         unknown = list(dict.fromkeys(noun for noun in nouns if _number(noun) is None))
-        with self._sight.driver.log.stage("naming"):
+        with self._sight.log.stage("naming"):
             self._score(
                 [noun for noun in unknown if any((noun, key) not in self._chances for key in keys)], keys
             )
@@ -83,7 +92,7 @@ class Finder:
         for key in dict.fromkeys(key for key, _ in picks):
             nouns = list(dict.fromkeys(split_selector(phrase)[1] for other, phrase in picks if other == key))
             if self._sight.track(key).name is None and not any(map(_number, nouns)):
-                with self._sight.driver.log.stage("naming"):
+                with self._sight.log.stage("naming"):
                     pieces[key] = self._splitter.split(key, nouns, insist=len(nouns) > 1)
         keys = [pieces.get(key, {}).get(split_selector(phrase)[1], key) for key, phrase in picks]
         for key, (_, phrase) in zip(keys, picks, strict=True):
@@ -171,7 +180,7 @@ class Finder:
     def _look_closer(self, key: int, nouns: list[str]) -> None:
         sight, track = self._sight, self._sight.track(key)
         if sight.can_look_closer:
-            sight.driver.log.note(f"Looking closer at object {key} to be sure what it is")
+            sight.log.note(f"Looking closer at object {key} to be sure what it is")
         sides = CLOSE_AZIMUTHS_RAD[len(track.portraits) - 1 :]
         frame = next((view for side in sides if (view := sight.view(key, side)) is not None), None)
         if frame is not None:
@@ -191,7 +200,7 @@ class Finder:
         ranked = self._ranked(noun, nouns, keys)
         if ranked and not selector and self._wins_by_default(ranked):
             self._name(ranked[0][0], noun)
-            return Match(phrase, (ranked[0][0],))
+            return Match(phrase, (ranked[0][0],), every=(ranked[0][0],))
         if not ranked or ranked[0][1] < LIKELY:
             return Match(phrase, (), ranked[0][0] if ranked and ranked[0][1] > LIKELY / 2 else None)
         likely = [key for key, chance in ranked if chance >= LIKELY]
@@ -199,7 +208,7 @@ class Finder:
         ids = select(selector, likely, self._sight.graph()) if selector else sorted(rivals)
         if len(ids) == 1:
             self._name(ids[0], noun)
-        return Match(phrase, tuple(ids))
+        return Match(phrase, tuple(ids), every=tuple(sorted(likely)))
 
 
 def _odds(chance: float) -> float:

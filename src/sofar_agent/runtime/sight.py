@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from PIL import Image
 
-from sofar_agent.errors import InputError, NoPathError, NotFoundError, unknown_name
+from sofar_agent.errors import InputError, NoPathError, NotFoundError, TaskError, unknown_name
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.motion.collision import CollisionWorld
 from sofar_agent.motion.views import view_posture
@@ -14,6 +14,7 @@ from sofar_agent.perception.foreground import Cloud, cleaned, foreground
 from sofar_agent.perception.track import Track
 from sofar_agent.perception.tracking import Tracker
 from sofar_agent.runtime.driver import Driver
+from sofar_agent.runtime.log import RunLog
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import SceneGraph
@@ -36,8 +37,12 @@ def viewer_camera(robot: Robot, name: str | None) -> str:
 
 
 class Sight:
-    def __init__(self, robot: Robot, driver: Driver, tracker: Tracker, viewer: str) -> None:
-        self.robot, self.driver, self.tracker, self._viewer_camera = robot, driver, tracker, viewer
+    has_lengths = True
+    """False for a picture without depth, where only directions across the picture mean anything."""
+
+    def __init__(self, robot: Robot, driver: Driver | None, tracker: Tracker, viewer: str) -> None:
+        self.robot, self._driver, self.tracker, self._viewer_camera = robot, driver, tracker, viewer
+        self.log = RunLog()
         self.may_move = True
         """Whether the arm may move to get a better view."""
         self._wrist = next(
@@ -45,6 +50,12 @@ class Sight:
         )
         self._overview: Frame | None = None
         self.viewer: Viewer | None = None
+
+    @property
+    def driver(self) -> Driver:
+        if self._driver is None:
+            raise TaskError(f"The robot {self.robot.name} has no arm to do that with.")
+        return self._driver
 
     @property
     def can_look_closer(self) -> bool:
@@ -74,7 +85,7 @@ class Sight:
         return f"Objects in view: {', '.join(names)}." if names else "The table is empty."
 
     def look(self, expected: Mapping[int, Array] | None = None) -> None:
-        with self.driver.log.stage("perception"):
+        with self.log.stage("perception"):
             frames = {name: camera.capture() for name, camera in self.robot.cameras.items()}
             self.tracker.update(list(frames.values()), self.driver.is_robot, expected)
         at_home = np.allclose(self.driver.arm.joints(), self.driver.arm.model.home, atol=0.05)
@@ -91,7 +102,7 @@ class Sight:
     def raised_points(self) -> Array:
         """All that the cameras see above the table now, but for the robot. Nothing is taken in."""
         space = self.robot.workspace
-        with self.driver.log.stage("perception"):
+        with self.log.stage("perception"):
             frames = [cleaned(camera.capture(GLIMPSE_PX), space) for camera in self.robot.cameras.values()]
             return Cloud.joined([foreground(frame, space, self.driver.is_robot) for frame in frames]).points
 
@@ -99,7 +110,7 @@ class Sight:
         """One wrist frame, taken in."""
         if self._wrist is None:
             return None
-        with self.driver.log.stage("perception"):
+        with self.log.stage("perception"):
             frame = self._wrist.capture()
             self.tracker.update([frame], self.driver.is_robot)
         return frame
@@ -109,7 +120,7 @@ class Sight:
         track = self.track(key)
         if not self.can_look_closer or (track.inspected and not again):
             return []
-        self.driver.log.note(f"Looking closely at the {track.label}")
+        self.log.note(f"Looking closely at the {track.label}")
         only_wrist = len(self.robot.cameras) == 1
         azimuths = SECOND_ORBIT_RAD if again else np.append(ORBIT_RAD, [0.0] * only_wrist)
         frames = [frame for azimuth in azimuths if (frame := self.view(key, azimuth)) is not None]

@@ -56,7 +56,7 @@ class Splitter:
         named = (best >= LIKELY) & ((logit(best) >= needed) | is_stack)
         if not named.any():
             return {}
-        self.sight.driver.log.note(f"Object {key} is {len(pieces)} objects that touch")
+        self.sight.log.note(f"Object {key} is {len(pieces)} objects that touch")
         keys = self.sight.tracker.split(key, pieces)
         for new, crop in zip(keys, crops[1:], strict=True):
             self.sight.track(new).portraits = [crop]

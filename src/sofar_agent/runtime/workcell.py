@@ -1,7 +1,7 @@
 """The workcell that tools share: one robot, what it has seen, and the goals of the present run."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sofar_agent.errors import GoalError, InputError, TaskError
@@ -14,9 +14,10 @@ from sofar_agent.perception.separation import Separate
 from sofar_agent.perception.tracking import Tracker
 from sofar_agent.runtime.bearings import Aids, Bearings
 from sofar_agent.runtime.driver import Driver
-from sofar_agent.runtime.finder import Finder
+from sofar_agent.runtime.finder import Finder, Finding, Match
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.log import RunLog
+from sofar_agent.runtime.measurement import Measurement, Unit
 from sofar_agent.runtime.sight import Sight, viewer_camera
 
 LATEST = "latest"
@@ -34,18 +35,20 @@ class Parts:
     legibility: Legibility | None = None
 
 
+def arm_cell(robot: Robot, parts: Parts, aids: Aids, viewer: str | None = None) -> "Workcell":
+    if robot.arm is None or robot.effector is None:
+        raise InputError(f"The robot {robot.name} has no arm and end effector. Choose another with --robot.")
+    viewer = viewer_camera(robot, viewer)
+    driver = Driver(robot.arm, robot.effector, robot.clock, robot.cameras[viewer])
+    sight = Sight(robot, driver, Tracker(robot.workspace), viewer)
+    return Workcell(sight, Finder(sight, parts.detector, parts.separate), parts, aids)
+
+
 class Workcell:
-    def __init__(self, robot: Robot, parts: Parts, aids: Aids, viewer: str | None = None) -> None:
-        if robot.arm is None or robot.effector is None:
-            raise InputError(
-                f"The robot {robot.name} has no arm and end effector. Choose another with --robot."
-            )
-        viewer = viewer_camera(robot, viewer)
-        self.robot, self.grasper = robot, parts.grasper
-        self.driver = Driver(robot.arm, robot.effector, robot.clock, robot.cameras[viewer])
-        self.sight = Sight(robot, self.driver, Tracker(robot.workspace), viewer)
-        self.finder = Finder(self.sight, parts.detector, parts.separate)
-        self.bearings = Bearings(self.sight, parts.orientation, parts.chooser, aids, parts.legibility)
+    def __init__(self, sight: Sight, finder: Finding, parts: Parts, aids: Aids) -> None:
+        self.robot, self.sight, self.finder, self.grasper = sight.robot, sight, finder, parts.grasper
+        self.bearings = Bearings(sight, parts.orientation, parts.chooser, aids, parts.legibility)
+        self.measurements: dict[str, Measurement] = {}
         self.approve: Callable[[str], bool] = lambda _: True
         """Asked before each attempt at a goal."""
         self.jobs: list[Job] = []
@@ -56,7 +59,11 @@ class Workcell:
 
     @property
     def log(self) -> RunLog:
-        return self.driver.log
+        return self.sight.log
+
+    @property
+    def driver(self) -> Driver:
+        return self.sight.driver
 
     @property
     def has_moved(self) -> bool:
@@ -65,8 +72,20 @@ class Workcell:
 
     def begin(self, log: RunLog, *, dry_run: bool = False) -> None:
         """Start a run. What was seen is kept, and the goals are forgotten."""
-        self.driver.log, self.jobs, self.dry_run, self._issued = log, [], dry_run, Counter()
+        self.sight.log, self.jobs, self.dry_run, self._issued = log, [], dry_run, Counter()
+        self.measurements = {}
+        if self.robot.arm is not None:
+            self.driver.log = log
         self.sight.may_move = not dry_run
+
+    def find(self, phrases: Sequence[str]) -> list[Match]:
+        return self.finder.find(phrases)
+
+    def measured(self, text: str, value: float | None = None, unit: Unit | None = None) -> Measurement:
+        """Keep a measurement, so that an answer can cite it."""
+        measurement = Measurement(self.new_id("m"), text, value, unit)
+        self.measurements[measurement.id] = measurement
+        return measurement
 
     def new_id(self, letter: str) -> str:
         self._issued[letter] += 1

@@ -45,7 +45,7 @@ def _detect(box: Toolbox, arguments: DetectArguments) -> Detections:
     sight.look()
     if arguments.phrases:
         box.cell.log.note(f"Finding: {', '.join(arguments.phrases)}")
-    matches = box.cell.finder.find(arguments.phrases)
+    matches = box.cell.find(arguments.phrases)
     box.cell.log.picture("The scene, with each object's id", sight.marked())
     if not arguments.phrases:
         return Detections(objects=[_seen(box, key) for key in sight.graph().bodies], missing=[], ambiguous=[])

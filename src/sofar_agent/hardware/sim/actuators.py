@@ -71,12 +71,11 @@ class SimGripper:
     def __init__(self, world: World, model: RobotModel) -> None:
         self.world, self._actuator = world, model.joint_count
         self._fingers = slice(model.joint_count, model.joint_count + 2)
-        self._gripping = False
         world.data.qpos[self._fingers] = model.hand.rest.joints
         world.data.ctrl[self._actuator] = model.hand.rest.joints[0]
 
     def command(self, command: EffectorCommand) -> None:
-        data, self._gripping = self.world.data, command.grip
+        data = self.world.data
         start = data.qpos[self._fingers].mean()
         goal = -SQUEEZE_M if command.grip else command.joints[0]
         for target in np.linspace(start, goal, int(abs(goal - start) / FINGER_SPEED_M_S / CONTROL_S / 2) + 2):
@@ -86,4 +85,5 @@ class SimGripper:
 
     def state(self) -> EffectorState:
         fingers = self.world.data.qpos[self._fingers]
-        return EffectorState(tuple(fingers.tolist()), self._gripping and bool(fingers.sum() > EMPTY_WIDTH_M))
+        squeezing = self.world.data.ctrl[self._actuator] < 0
+        return EffectorState(tuple(fingers.tolist()), bool(squeezing and fingers.sum() > EMPTY_WIDTH_M))

@@ -49,7 +49,7 @@ def simulated_panda(
     arm, gripper = SimArm(world, model), SimGripper(world, model)
     world.settle()
     if not cameras:
-        return Robot("panda", {}, world, WORKSPACE, arm, gripper)
+        return Robot("panda", {}, world, WORKSPACE, arm, gripper, simulation=world)
     props = [
         (Prop(surface), body)
         for item, body in zip(objects, world.bodies, strict=True)
@@ -76,7 +76,9 @@ def simulated_panda(
             rng,
         )
 
-    return Robot("panda", {name: camera(name) for name in cameras}, world, WORKSPACE, arm, gripper)
+    return Robot(
+        "panda", {name: camera(name) for name in cameras}, world, WORKSPACE, arm, gripper, simulation=world
+    )
 
 
 def _physical_spec(base: Xyz) -> mujoco.MjSpec:

@@ -1,5 +1,6 @@
 """The MuJoCo world: a robot, a table and free objects, which move by contact forces alone."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 
 import mujoco
@@ -21,6 +22,7 @@ SETTLING_SPEED_M_S = 0.25
 MAX_SETTLING_S = 8.0
 REST_SPEED_M_S = 0.002
 MAX_OVERLAP_M = 0.01
+WHOLE_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 
 
 class World:
@@ -40,6 +42,8 @@ class World:
         self.data = mujoco.MjData(self.model)
         self.bodies = [self.model.body(f"object {index}").id for index in range(len(objects))]
         self._first_dof = self.model.nv - 6 * len(objects)
+        made_of = (self.model.nq, self.model.nu, [(item.id, item.model.name) for item in objects])
+        self._fingerprint = hashlib.sha256(repr(made_of).encode()).digest()[:8]
 
     def now(self) -> float:
         return float(self.data.time)
@@ -48,6 +52,19 @@ class World:
         mujoco.mj_step(self.model, self.data, max(1, round(seconds / TIMESTEP_S)))
         for hook in self.on_step:
             hook()
+
+    def save(self) -> bytes:
+        """All of the world's state. So an actuator keeps its own in MuJoCo's: in `ctrl` or `userdata`."""
+        state = np.empty(mujoco.mj_stateSize(self.model, WHOLE_STATE), "<f8")
+        mujoco.mj_getState(self.model, self.data, state, WHOLE_STATE)
+        return self._fingerprint + state.tobytes()
+
+    def restore(self, saved: bytes) -> None:
+        if not saved.startswith(self._fingerprint):
+            raise InputError("The scene or the robot is not the one that this run began with. Put it back.")
+        state = np.frombuffer(saved.removeprefix(self._fingerprint), "<f8").copy()
+        mujoco.mj_setState(self.model, self.data, state, WHOLE_STATE)
+        mujoco.mj_forward(self.model, self.data)
 
     def body_to_world(self, body: int) -> Array:
         return make_pose(self.data.xmat[body].reshape(3, 3), self.data.xpos[body])

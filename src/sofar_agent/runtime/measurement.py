@@ -1,0 +1,24 @@
+"""What a question is answered from, and the answer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Unit = Literal["m", "rad", "count"]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    id: str
+    text: str
+    """What was measured and what came out, as one sentence that a person can read."""
+    value: float | None = None
+    unit: Unit | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    cited: tuple[Measurement, ...] = ()
+    value: float | None = None
+    """Always one of the cited measurements' values: a model cannot supply it."""
+    unit: Unit | None = None
