@@ -9,7 +9,7 @@ demo: .venv/.product
 	$(BIN)/sofar run "Stand the bottle upright to the left of the mug"
 
 test: .venv/.everything
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.everything
 	$(BIN)/ruff check .
@@ -26,5 +26,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.everything: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e '.[paper,train,ray,dev]'
+	$(BIN)/pip install -e '.[paper,train,ray,mcp,dev]'
 	touch $@ .venv/.product

@@ -9,7 +9,7 @@ from sofar_agent.agent.wiring import build_parts
 from sofar_agent.errors import UnsureDirectionError
 from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.runtime.bearings import Aids
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.runtime.workcell import arm_cell
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP
 
@@ -38,7 +38,7 @@ class Picks:
 
 def cell_with(orientation, chooser=None, **aids):
     parts = replace(build_parts(load_settings()), orientation=orientation, chooser=chooser)
-    cell = Workcell(simulated_panda([thing("box", 0.5, 0)]), parts, Aids(**aids))
+    cell = arm_cell(simulated_panda([thing("box", 0.5, 0)]), parts, Aids(**aids))
     cell.sight.look()
     return cell
 

@@ -9,7 +9,7 @@ from sofar_agent.agent.wiring import build_parts
 from sofar_agent.errors import AmbiguousError, NotFoundError
 from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.runtime.bearings import Aids
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.runtime.workcell import arm_cell
 
 
 class Table:
@@ -33,7 +33,7 @@ class Table:
 
 def finder_with(detector):
     robot = simulated_panda([thing("can", 0.5, -0.15), thing("box", 0.5, 0.15)])
-    return Workcell(robot, replace(build_parts(load_settings()), detector=detector), Aids()).finder
+    return arm_cell(robot, replace(build_parts(load_settings()), detector=detector), Aids()).finder
 
 
 def test_a_name_in_doubt_gets_a_closer_look():
@@ -74,7 +74,7 @@ def test_twins_are_ambiguous_until_a_selector_or_number_chooses():
 
 def test_two_walls_of_one_cup_are_not_two_cups():
     parts = replace(build_parts(load_settings()), detector=Table(cup=[(0.9, 0.9)]))
-    cell = Workcell(simulated_panda([thing("cup", 0.5, 0)]), parts, Aids())
+    cell = arm_cell(simulated_panda([thing("cup", 0.5, 0)]), parts, Aids())
     cell.sight.look()
     cloud = cell.sight.track(1).cloud
     outside = np.einsum("ij,ij->i", (cloud.points - (0.5, 0, 0))[:, :2], cloud.to_eye[:, :2]) > 0
@@ -92,7 +92,7 @@ def test_nothing_is_named_twice():
 
 def test_real_models_part_touching_objects_and_leave_a_hammer_whole():
     objects = [thing("mug", 0.55, 0, yaw=-2), thing("can", 0.55, 0.075), thing("hammer", 0.4, -0.25)]
-    cell = Workcell(simulated_panda(objects), build_parts(load_settings()), Aids())
+    cell = arm_cell(simulated_panda(objects), build_parts(load_settings()), Aids())
     assert len(cell.sight.graph().bodies) == 2
     keys = [match.one("") for match in cell.finder.find(["mug", "can", "hammer"])]
     bodies = cell.sight.graph().bodies

@@ -8,7 +8,7 @@ from sofar_agent.agent.settings import load_settings
 from sofar_agent.agent.wiring import build_parts
 from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.runtime.bearings import Aids
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.runtime.workcell import arm_cell
 
 
 class ByLength:
@@ -28,6 +28,6 @@ def off_with_its_head(cloud, frames, insist):
 @pytest.mark.parametrize(("whole", "objects"), [(0.99, 1), (0.6, 2)])
 def test_a_short_piece_is_cut_off_only_if_it_fits_the_name_better_than_the_whole(whole, objects):
     parts = replace(build_parts(load_settings()), detector=ByLength(whole), separate=off_with_its_head)
-    cell = Workcell(simulated_panda([thing("hammer", 0.5, 0)]), parts, Aids())
+    cell = arm_cell(simulated_panda([thing("hammer", 0.5, 0)]), parts, Aids())
     cell.finder.find(["hammer"])
     assert len(cell.sight.graph().bodies) == objects
