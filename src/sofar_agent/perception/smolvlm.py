@@ -25,14 +25,14 @@ Reply = tuple[str, str, str]
 
 class SmolVLM:
     def __init__(self, source: str, device: str = "auto") -> None:
-        folder, self._device = model_folder(source, "SOFAR_NAMING_MODEL"), resolve_device(device)
+        folder, self._device = model_folder(source, "SOFAR_READING_MODEL"), resolve_device(device)
         logging.disable_progress_bar()
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(folder)
             model = AutoModelForImageTextToText.from_pretrained(folder, dtype="auto")
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(
-                f"{source} is not a SmolVLM model ({error}). Check SOFAR_NAMING_MODEL."
+                f"{source} is not a SmolVLM model ({error}). Check SOFAR_READING_MODEL."
             ) from error
         # Copying first lets go of the mapped file, so that it and the widened weights are never both held.
         for weights in model.parameters():
@@ -61,9 +61,7 @@ class SmolVLM:
         """Replies that begin alike share tokens: they form a tree, where each sees only its ancestors."""
         tokens, parents, steps = self._tree(replies)
         language = self._model.model.text_model
-        embed = language.get_input_embeddings()
-        before = embed(torch.tensor(self._tokens(BEFORE_PICTURE), device=self._device))
-        inputs = torch.cat([before, encoded, embed(torch.tensor(tokens, device=self._device))])
+        inputs = self._inputs(encoded, tokens)
         shared = len(inputs) - len(tokens)
         sees = torch.ones(len(inputs), len(inputs), dtype=torch.bool).tril()
         for node, parent in enumerate(parents, start=shared):
@@ -85,11 +83,9 @@ class SmolVLM:
     @torch.inference_mode()
     def surest_reply(self, encoded: torch.Tensor, question: str, begun: str, length: int) -> float:
         """The log-likelihood of the first `length` tokens of the reply that it would give."""
-        before, after = (
-            self._model.get_input_embeddings()(torch.tensor(self._tokens(text), device=self._device))
-            for text in (BEFORE_PICTURE, AFTER_PICTURE.format(question=question, begun=begun))
-        )
-        inputs = torch.cat([before, encoded, after])[None]
+        inputs = self._inputs(encoded, self._tokens(AFTER_PICTURE.format(question=question, begun=begun)))[
+            None
+        ]
         reply = self._model.generate(
             inputs_embeds=inputs,
             attention_mask=torch.ones(inputs.shape[:2], dtype=torch.long, device=self._device),
@@ -100,6 +96,13 @@ class SmolVLM:
             pad_token_id=self._tokenizer.pad_token_id,
         )
         return float(torch.cat(reply.logits).float().log_softmax(-1).max(dim=1).values.sum())
+
+    def _inputs(self, encoded: torch.Tensor, following: list[int]) -> torch.Tensor:
+        before, after = (
+            self._model.get_input_embeddings()(torch.tensor(tokens, device=self._device))
+            for tokens in (self._tokens(BEFORE_PICTURE), following)
+        )
+        return torch.cat([before, encoded, after])
 
     def _tree(self, replies: Sequence[Reply]) -> tuple[list[int], list[int], list[list[tuple[int, int]]]]:
         """Each node's token and parent (-1 for the picture), and each reply's (node, next token) steps."""
