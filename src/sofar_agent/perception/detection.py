@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
+from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
 
 
@@ -18,6 +19,8 @@ class Proposal:
     pictures: tuple[Array, ...]
     """Square crops of it, (H, W, 3) uint8. A closer look adds one."""
     points: Array
+    frame: Frame | None = None
+    """A view of the whole scene that shows it, for a detector that draws its own boxes."""
 
 
 class Detector(Protocol):

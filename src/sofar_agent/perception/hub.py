@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sofar_agent.errors import InputError
 
@@ -41,6 +41,29 @@ def model_folder(source: str, setting: str) -> Path:
             f"huggingface.co, or fetch it elsewhere and set {setting} to its folder."
         ) from error
     return folder
+
+
+def load_pretrained(kind: Any, source: str, setting: str) -> Any:
+    """A model or processor of a `transformers` class, from `model_folder`."""
+    from transformers import PreTrainedConfig
+    from transformers.utils import logging
+
+    folder = model_folder(source, setting)
+    logging.disable_progress_bar()
+    try:
+        # Given another architecture, `transformers` only warns, and fills the model with random weights.
+        found = PreTrainedConfig.get_config_dict(folder)[0].get("model_type")
+        if getattr(kind, "config_class", None) and found != kind.config_class.model_type:
+            raise ValueError(f"it is a {found} model")
+        return kind.from_pretrained(folder)
+    except ImportError as error:
+        raise InputError(
+            f"{source} needs a package that is missing. Install it with: pip install 'sofar-agent[paper]'"
+        ) from error
+    except Exception as error:  # A damaged file raises whatever its parser does.
+        raise InputError(
+            f"{source} cannot be loaded as {kind.__name__} ({error}). Check {setting}."
+        ) from error
 
 
 def _is_whole(folder: Path) -> bool:

@@ -63,9 +63,9 @@ def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
         key: pixel_box(frame, body.shape.vertices) * scale + (-3, -3, 3, 3) for key, body in bodies.items()
     }
     for key, box in boxes.items():
-        draw.rectangle(box.tolist(), outline=_colour(key - 1), width=2)
+        draw.rectangle(box.tolist(), outline=colour(key - 1), width=2)
     for key, box in boxes.items():
-        _tag(draw, (box[0] + 4, box[1] - 10), str(key), _colour(key - 1), image.size)
+        draw_tag(draw, (box[0] + 4, box[1] - 10), str(key), colour(key - 1), image.size)
     return image
 
 
@@ -75,10 +75,8 @@ def line_up(crops: Sequence[Array]) -> Image.Image:
     draw = ImageDraw.Draw(sheet)
     for index in range(len(crops)):
         left = index * PORTRAIT_PX
-        draw.rectangle(
-            (left + 4, 4, left + PORTRAIT_PX - 4, PORTRAIT_PX - 4), outline=_colour(index), width=3
-        )
-        _tag(draw, (left + 22, 22), str(index + 1), _colour(index), sheet.size)
+        draw.rectangle((left + 4, 4, left + PORTRAIT_PX - 4, PORTRAIT_PX - 4), outline=colour(index), width=3)
+        draw_tag(draw, (left + 22, 22), str(index + 1), colour(index), sheet.size)
     return sheet
 
 
@@ -93,7 +91,7 @@ def arrows(frames: Sequence[Frame], body: Body, vectors: Mapping[str, Array]) ->
             reach = body.shape.extent(vector)
             ends = center + np.outer([reach, reach + 0.55 * body.shape.radius], vector)
             tail, tip = frame.project(ends)[0] @ to_crop[:, :2].T + to_crop[:, 2]
-            _arrow(draw, tail, tip, text, _colour(index), image.size)
+            draw_arrow(draw, tail, tip, text, colour(index), image.size)
         sheet.paste(image, (column * PORTRAIT_PX, 0))
     return sheet
 
@@ -147,28 +145,29 @@ def _backdrop(frame: Frame) -> tuple[int, ...]:
     return tuple(np.median(frame.color[len(frame.color) // 2 :: 16, ::16], axis=(0, 1)).astype(int).tolist())
 
 
-def _arrow(
-    draw: ImageDraw.ImageDraw, tail: Array, tip: Array, text: str, colour: str, size: tuple[int, int]
+def draw_arrow(
+    draw: ImageDraw.ImageDraw, tail: Array, tip: Array, text: str, ink: str, size: tuple[int, int]
 ) -> None:
     along = (tip - tail) / max(float(np.linalg.norm(tip - tail)), 1e-6)
     across = np.array([-along[1], along[0]])
     # The white edge keeps an arrow visible on an object of its own colour.
-    for fill, width in (("white", 9), (colour, 5)):
+    for fill, width in (("white", 9), (ink, 5)):
         draw.line([*tail, *(tip - 10 * along)], fill=fill, width=width)
     head = [*tip, *(tip - 20 * along + 11 * across), *(tip - 20 * along - 11 * across)]
-    draw.polygon(head, fill=colour, outline="white", width=2)
-    _tag(draw, tuple(tip + (16 + 5 * len(text) * abs(along[0])) * along), text, colour, size)
+    draw.polygon(head, fill=ink, outline="white", width=2)
+    if text:
+        draw_tag(draw, tuple(tip + (16 + 5 * len(text) * abs(along[0])) * along), text, ink, size)
 
 
-def _tag(
-    draw: ImageDraw.ImageDraw, at: Sequence[float], text: str, colour: str, size: tuple[int, int]
+def draw_tag(
+    draw: ImageDraw.ImageDraw, at: Sequence[float], text: str, ink: str, size: tuple[int, int]
 ) -> None:
     font, text = ImageFont.load_default(20), " ".join(text.split())[:40]
     half = draw.textlength(text, font) / 2 + 5
     x, y = float(np.clip(at[0], half, size[0] - half)), float(np.clip(at[1], 12, size[1] - 12))
-    draw.rounded_rectangle((x - half, y - 12, x + half, y + 12), 5, fill=colour, outline="white")
+    draw.rounded_rectangle((x - half, y - 12, x + half, y + 12), 5, fill=ink, outline="white")
     draw.text((x, y), text, "white", font, anchor="mm")
 
 
-def _colour(index: int) -> str:
+def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]

@@ -41,9 +41,9 @@ class Separator:
 
     @cached_property
     def _sam(self) -> "Sam":
-        from sofar_agent.perception.sam import Sam
+        from sofar_agent.perception.sam import load_sam
 
-        return Sam(self._source, self._device)
+        return load_sam(self._source, self._device)
 
     def __call__(self, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
         """The pieces that a proposal may consist of.

@@ -1,0 +1,14 @@
+"""The paper's detectors, as plugins."""
+
+from sofar_agent.agent.settings import Settings
+from sofar_agent.perception.detection import Detector
+from sofar_agent.perception.dino import DinoDetector
+from sofar_agent.perception.florence import FlorenceDetector
+
+
+def florence(settings: Settings) -> Detector:
+    return FlorenceDetector(settings.florence_model, settings.device)
+
+
+def dino(settings: Settings) -> Detector:
+    return DinoDetector(settings.dino_model, settings.device)

@@ -1,0 +1,211 @@
+"""A picture in a level frame: what supports things, and the things that depth alone sets apart."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+
+from sofar_agent.perception.photo.planes import PARALLEL, SQUARE, Plane, estimate_up, find_planes, point_map
+from sofar_agent.perception.photo.reading import Photo
+from sofar_agent.perception.photo.regions import Region
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.clouds import at_most
+from sofar_agent.spatial.poses import UP, Array, invert, make_pose, perpendicular, transform, unit
+from sofar_agent.spatial.scene_graph import Workspace
+from sofar_agent.spatial.shapes import Shape
+
+STAND_IN_UP = unit([0.0, -1.0, -1.0])
+"""Without depth, higher in the picture may be higher or farther. On a sheet at this slant it is both."""
+STAND_IN_DEPTH_M = 1.0
+MIN_SUPPORT_M, MIN_WALL_M = (0.3, 0.2), (1.0, 0.8)
+MIN_THING_SHARE, MIN_FURNITURE_SHARE = 0.0002, 0.004
+MAX_STEP_PIXELS = 8
+"""Neighbours are one surface if their depths differ by less than this many pixel widths, as at 83 degrees."""
+STANDING_M, OVERHANG_M = 0.04, 0.03
+FRAGMENT_GAP_M = 0.012
+MAX_PIECES = 60
+SHARP_NOISE_M, TABLETOP_THING_M = 0.004, 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """A floor, table or shelf."""
+
+    z_m: float
+    outline: Shape
+    region: Region
+    noise_m: float
+
+    @property
+    def workspace(self) -> Workspace:
+        low, high = (bound(self.outline.vertices, axis=0).round(3).tolist() for bound in (np.min, np.max))
+        return Workspace((low[0], high[0]), (low[1], high[1]), self.z_m)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    frame: Frame
+    """Its world is level, with z up."""
+    level_to_output: Array
+    supports: tuple[Support, ...] = ()
+    """The main one first."""
+    things: tuple[Region, ...] = ()
+    """Small things that stand on a support, from left to right."""
+    furniture: tuple[Region, ...] = ()
+    """All else that is no backdrop, as far as steps in depth divide it."""
+    backdrop: Region | None = None
+    """Floor and walls."""
+    is_tabletop: bool = False
+    """Whether depth is sharp, and the things are small and stand apart from the room."""
+
+    @property
+    def workspace(self) -> Workspace:
+        if self.supports:
+            return self.supports[0].workspace
+        local = point_map(self.frame.depth, self.frame.intrinsics)[self.frame.depth > 0]
+        low, high = np.quantile(
+            transform(self.frame.camera_to_world, local[::7]), [0.01, 0.99], axis=0
+        ).tolist()
+        return Workspace((low[0], high[0]), (low[1], high[1]), low[2], high[2] - low[2])
+
+
+def lay_out(photo: Photo) -> Layout:
+    lens = photo.intrinsics
+    if photo.depth is None:
+        flat, pose = np.full(photo.color.shape[:2], STAND_IN_DEPTH_M), _level_pose(STAND_IN_UP)
+        to_world = np.eye(4) if photo.camera_to_world is None else photo.camera_to_world
+        return Layout(Frame("photo", photo.color, flat, lens, pose), to_world @ invert(pose))
+    local = point_map(photo.depth, lens)
+    planes = find_planes(local)
+    if photo.camera_to_world is not None:
+        pose, to_output = photo.camera_to_world, np.eye(4)
+    else:
+        up = estimate_up(planes)
+        pose = _level_pose(up, max((p.distance_m for p in planes if p.normal @ up > PARALLEL), default=0.0))
+        to_output = invert(pose)
+    return _divide(Layout(Frame("photo", photo.color, photo.depth, lens, pose), to_output), local, planes)
+
+
+def _level_pose(up: Array, height_m: float = 0.0) -> Array:
+    """`camera_to_world`, with +x towards the viewer and +y to their right, as in a simulated scene."""
+    right = np.eye(3)[0] - up[0] * up
+    right = unit(right) if np.linalg.norm(right) > 0.1 else perpendicular(up)
+    return make_pose(np.array([np.cross(right, up), right, up]), UP * height_m)
+
+
+def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
+    frame = layout.frame
+    world, up, valid = transform(frame.camera_to_world, local), frame.camera_to_world[2, :3], frame.depth > 0
+    walls, supports, flat = np.zeros_like(valid), [], np.zeros_like(valid)
+    for plane in planes:
+        is_level, is_upright = plane.normal @ up > PARALLEL, abs(plane.normal @ up) < SQUARE
+        near = valid & ~flat & (np.abs(plane.heights(local)) < plane.tolerance_m(local))
+        if not (is_level or is_upright) or (patch := _broad_patch(near)) is None:
+            continue
+        points = at_most(world[patch], 4000)
+        outline = Shape.of(points)
+        if is_level and np.all(outline.size[:2] > MIN_SUPPORT_M):
+            noise_m = plane.noise * plane.distance_m * float(np.median(frame.depth[patch]))
+            supports.append(Support(float(np.median(points[:, 2])), outline, Region(patch), noise_m))
+            flat[near] |= outline.covers(world[near][:, :2].astype(np.float32)) > -OVERHANG_M
+        elif is_upright and outline.size[0] > MIN_WALL_M[0] and outline.top - outline.bottom > MIN_WALL_M[1]:
+            walls |= near
+    loose = [
+        (piece, world[piece.mask])
+        for piece in divide_by_depth(valid & ~flat & ~walls, frame, MIN_THING_SHARE / 4)
+    ]
+    loads = [_things_on(support, loose) for support in supports]
+    order = sorted(range(len(supports)), key=lambda i: -supports[i].region.area * (0.2 + len(loads[i])))
+    supports, loads = [supports[i] for i in order], [loads[i] for i in order]
+    floor = min(supports, key=lambda support: support.z_m, default=None)
+    # A table that fills the picture is as much a backdrop as a floor.
+    backdrop = walls | (floor.region.mask if floor and floor.region.edges_touched > 1 else False)
+    small = [[t for t in load if np.ptp(world[t.mask], axis=0).max() < TABLETOP_THING_M] for load in loads]
+    things = [thing for load in small for thing in load]
+    free = valid & ~np.any([backdrop, *(thing.mask for thing in things)], axis=0)
+    furniture = _with_legs(divide_by_depth(free, frame, MIN_FURNITURE_SHARE), supports, world)
+    is_sharp = bool(supports) and supports[0].noise_m < SHARP_NOISE_M
+    return replace(
+        layout,
+        frame=replace(frame, noise_m=supports[0].noise_m if supports else SHARP_NOISE_M),
+        supports=tuple(supports),
+        things=tuple(sorted(things, key=lambda thing: thing.box[0] + thing.box[2])),
+        furniture=tuple(furniture),
+        backdrop=Region(backdrop) if backdrop.any() else None,
+        is_tabletop=is_sharp and len(small[0]) > 0.6 * len(loads[0]),
+    )
+
+
+def _broad_patch(near: Array) -> Array | None:
+    """A plane's own surface, without the lines along which it cuts other things."""
+    width = max(near.shape) // 80 | 1
+    broad = ndimage.maximum_filter(ndimage.minimum_filter(near, width), width)
+    labels, count = ndimage.label(broad)
+    sizes = np.bincount(labels.ravel(), minlength=count + 1)
+    sizes[0] = 0
+    return (sizes > sizes.max() / 10)[labels] if sizes.max() > MIN_FURNITURE_SHARE * near.size else None
+
+
+def divide_by_depth(mask: Array, frame: Frame, min_share: float) -> list[Region]:
+    """The parts of a mask that no step in depth divides, largest first."""
+    depth, index = frame.depth, np.cumsum(mask).reshape(mask.shape) - 1
+    if not mask.any():
+        return []
+    starts, ends = [], []
+    for here, there in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        step_m = MAX_STEP_PIXELS * depth[here] / frame.intrinsics.fx
+        joined = mask[here] & mask[there] & (np.abs(depth[here] - depth[there]) < step_m)
+        starts.append(index[here][joined])
+        ends.append(index[there][joined])
+    pairs = np.concatenate(starts), np.concatenate(ends)
+    links = coo_matrix((np.ones(len(pairs[0]), bool), pairs), shape=(int(mask.sum()),) * 2)
+    labels = np.full(mask.shape, -1)
+    labels[mask] = connected_components(links, directed=False)[1]
+    sizes = np.bincount(labels[mask])
+    largest = np.argsort(-sizes, kind="stable")[:MAX_PIECES]
+    return [Region(labels == label) for label in largest if sizes[label] > max(8, min_share * mask.size)]
+
+
+def _with_legs(pieces: list[Region], supports: list[Support], world: Array) -> list[Region]:
+    """A table's top hides where its legs join it."""
+    for support in supports:
+        parts = [
+            piece
+            for piece in pieces
+            if np.mean(support.outline.covers(points := at_most(world[piece.mask], 500)) > -OVERHANG_M) > 0.8
+            and np.median(points[:, 2]) < support.z_m + STANDING_M
+        ]
+        if len(parts) > 1:
+            whole = Region(np.any([part.mask for part in parts], axis=0))
+            pieces = [whole, *(piece for piece in pieces if piece not in parts)]
+    return pieces
+
+
+def _things_on(support: Support, loose: list[tuple[Region, Array]]) -> list[Region]:
+    """Pieces that stand on it, each with the fragments that gaps in depth cut off, such as a cup's floor."""
+    things: list[tuple[Array, Shape]] = []
+    for piece, points in loose:
+        shape = Shape.of(at_most(points, 1500))
+        if shape.bottom < support.z_m - STANDING_M / 4 or support.outline.covers(shape.center) < -OVERHANG_M:
+            continue
+        whole = next((i for i, (_, other) in enumerate(things) if _is_fragment(shape, other, support)), None)
+        if whole is not None:
+            mask, other = things[whole]
+            things[whole] = mask | piece.mask, Shape.of(np.concatenate([shape.vertices, other.vertices]))
+        elif piece.area > MIN_THING_SHARE * piece.mask.size and shape.top > support.z_m + 5 * support.noise_m:
+            things.append((piece.mask, shape))
+    # What stands behind another thing shows no foot, but it is no higher above the support than it is tall.
+    return [
+        Region(mask)
+        for mask, shape in things
+        if shape.bottom - support.z_m < max(STANDING_M, shape.top - shape.bottom)
+    ]
+
+
+def _is_fragment(piece: Shape, whole: Shape, support: Support) -> bool:
+    if piece.bottom > whole.top + STANDING_M:
+        return False
+    floats = max(piece.bottom, whole.bottom) > support.z_m + STANDING_M / 2
+    return bool(whole.covers(piece.center) > 0 or (floats and piece.gap(whole) < FRAGMENT_GAP_M))

@@ -1,0 +1,84 @@
+"""From a region of the picture to its points and its shape."""
+
+import numpy as np
+from scipy import ndimage
+
+from sofar_agent.perception.completion import complete
+from sofar_agent.perception.foreground import VOXEL_M, Cloud
+from sofar_agent.perception.photo.layout import OVERHANG_M, STANDING_M, Layout, Support
+from sofar_agent.perception.photo.regions import Region
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.clouds import at_most, voxel_indices
+from sofar_agent.spatial.poses import Array, transform, unit
+from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.shapes import Shape
+
+MAX_POINTS, MIN_POINTS = 12_000, 12
+MIN_MEASURED_SHARE = 0.1
+RIM_SHARE = 0.003
+"""Of the picture's longer side: how far a mask drawn from colour may spill over a step in depth."""
+GAP_WIDTHS = 0.25
+"""Depths that lie this share of a thing's width apart from the rest are seen through it or past it."""
+SPREAD_QUARTILES = 1.5
+
+
+def is_measured(frame: Frame, region: Region) -> bool:
+    """Glass, black screens and whatever is too near leave holes."""
+    return np.count_nonzero(frame.depth[region.mask]) >= max(MIN_MEASURED_SHARE * region.area, 1)
+
+
+def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
+    """Its points in the level frame. An `exact` mask was drawn from depth, and needs no trimming.
+
+    One that is not measured is put at the depth of what surrounds it, which keeps its direction from the camera.
+    """
+    if is_measured(frame, region):
+        mask = region.mask & (frame.depth > 0)
+        rows, columns = np.nonzero(mask if exact else _trimmed(mask, region, frame))
+        depths = frame.depth[rows, columns]
+    else:
+        rows, columns = np.nonzero(region.mask)
+        nearest = ndimage.distance_transform_edt(
+            frame.depth == 0, return_distances=False, return_indices=True
+        )
+        depths = np.full(len(rows), np.median(frame.depth[tuple(nearest[:, rows, columns])]))
+    points = transform(frame.camera_to_world, frame.intrinsics.rays(columns, rows) * depths[:, None])
+    keep = at_most(voxel_indices(points, VOXEL_M), MAX_POINTS)
+    # A hull needs a few points, however small the speck.
+    keep = (
+        keep if len(keep) >= MIN_POINTS else np.resize(np.arange(len(points)), max(MIN_POINTS, len(points)))
+    )
+    to_eye = unit(frame.camera_to_world[:3, 3] - points[keep])
+    return Cloud(points[keep], frame.color[rows[keep], columns[keep]], to_eye)
+
+
+def body_of(label: str, points: Array, layout: Layout) -> Body:
+    """What stands on a support reaches down to it. Of anything else, only what is seen is known."""
+    shape = Shape.of(points)
+    support = support_under(shape, layout)
+    if support is None or shape.bottom > support.z_m + STANDING_M or shape.top < support.z_m + 0.001:
+        return Body(label, points, shape)
+    return complete(label, points, [layout.frame], support.z_m)
+
+
+def support_under(shape: Shape, layout: Layout) -> Support | None:
+    below = [
+        support
+        for support in layout.supports
+        if support.z_m < shape.bottom + STANDING_M / 2 and support.outline.covers(shape.center) > -OVERHANG_M
+    ]
+    return max(below, key=lambda support: support.z_m, default=None)
+
+
+def _trimmed(mask: Array, region: Region, frame: Frame) -> Array:
+    """Without the pixels that show what is behind or before it."""
+    depths = frame.depth[mask]
+    rim = 2 * round(RIM_SHARE * max(mask.shape)) + 1
+    core = ndimage.minimum_filter(region.mask, rim) & mask
+    inner = np.sort(frame.depth[core] if core.sum() > max(mask.sum() / 5, MIN_POINTS) else depths)
+    width_m = np.ptp(region.box.reshape(2, 2), axis=0).max() * np.median(inner) / frame.intrinsics.fx
+    body = max(np.split(inner, np.flatnonzero(np.diff(inner) > GAP_WIDTHS * width_m) + 1), key=len)
+    low, middle, high = np.quantile(body, [0.25, 0.5, 0.75])
+    reach = min(SPREAD_QUARTILES * (high - low) + width_m / 10, width_m)
+    near, far = max(low - reach, body[0] - width_m / 20), min(high + reach, body[-1] + width_m / 20)
+    return mask & (frame.depth >= min(near, middle)) & (frame.depth <= max(far, middle))

@@ -1,0 +1,169 @@
+"""A picture, its depth and its camera, from files as people have them."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from sofar_agent.errors import InputError
+from sofar_agent.perception.photo.camera_file import Calibration, read_array, read_camera
+from sofar_agent.spatial.camera import Intrinsics, depth_in_metres
+from sofar_agent.spatial.poses import Array
+
+MAX_PIXELS = 64_000_000
+MIN_SIDE_PX = 32
+MAX_ASPECT = 8
+WORKING_PX = 1280
+"""A longer side is scaled down to this. No model here reads more."""
+FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
+DEFAULT_FOCAL_35MM = 28.0
+FILM_DIAGONAL_MM = 43.27
+EVIDENT_DEPTH_M = (0.12, 12.0)
+"""A typical depth outside this range more likely means another unit, unless the unit is stated."""
+MIN_MEASURED_SHARE = 0.02
+
+EstimateDepth = Callable[[Array], Array]
+"""From (H, W, 3) colour to (H, W) metres."""
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """At the working size."""
+
+    color: Array
+    depth: Array | None
+    """Metres, with 0 for holes."""
+    intrinsics: Intrinsics
+    camera_to_world: Array | None = None
+    file_scale: float = 1.0
+    """Pixels of the upright file for each of these."""
+    notes: tuple[str, ...] = ()
+    """What was assumed, for the user to hear."""
+
+
+def read_photo(
+    image: Path, depth: Path | None = None, camera: Path | None = None, estimate: EstimateDepth | None = None
+) -> Photo:
+    picture = _open(image, "picture")
+    focal_mm = picture.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+    picture = _as_rgb(ImageOps.exif_transpose(picture))
+    if min(picture.size) < max(MIN_SIDE_PX, max(picture.size) / MAX_ASPECT):
+        raise InputError(
+            f"{image} is {picture.width}x{picture.height}. Give a picture of at least {MIN_SIDE_PX} pixels a "
+            f"side, and at most {MAX_ASPECT} times as long as it is wide."
+        )
+    values = None if depth is None else _read_depth(depth, picture.size)
+    calibration, lens_note = _calibration(camera, picture.size, focal_mm)
+    lens = calibration.intrinsics.resized(round(picture.width * min(1, WORKING_PX / max(picture.size))))
+    color = np.array(picture.resize((lens.width, lens.height), Image.Resampling.LANCZOS))
+    if values is not None and depth is not None:
+        # A blend of two depths would hang in the air between them.
+        whole = Image.fromarray(_in_metres(values, calibration.depth_unit_m, depth))
+        metres = np.array(whole.resize((lens.width, lens.height), Image.Resampling.NEAREST))
+        notes = lens_note
+    elif estimate is not None:
+        metres, notes = estimate(color), ("Depth is estimated from colour, so lengths are rough.", *lens_note)
+    else:
+        metres, notes = (
+            None,
+            ("There is no depth, so lengths are unknown. Give --depth, or set depth_model.",),
+        )
+    return Photo(color, metres, lens, calibration.camera_to_world, picture.width / lens.width, notes)
+
+
+def _open(path: Path, what: str) -> Image.Image:
+    if not path.is_file():
+        raise InputError(f"The {what} {path} does not exist. Check its path.")
+    too_large = InputError(
+        f"{path} is over the limit of {MAX_PIXELS // 10**6} million pixels. Scale it down."
+    )
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                raise too_large
+            picture.load()
+            picture.getexif().get_ifd(ExifTags.IFD.Exif)
+            return picture
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(
+            f"The {what} {path} is damaged or in an unknown format. Save it as "
+            f"{'PNG or JPEG' if what == 'picture' else '16-bit PNG or .npy'}."
+        ) from error
+
+
+def _as_rgb(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith(("I", "F")):
+        # Pillow would clip these at 255, and a 12-bit camera fills few of its 16 bits.
+        levels = np.nan_to_num(np.asarray(picture, dtype=np.float32), posinf=0).clip(min=0)
+        picture = Image.fromarray(np.rint(levels * 255 / max(levels.max(), 1e-9)).astype(np.uint8))
+    # A renderer may leave the fourth channel empty.
+    if picture.has_transparency_data and (clear := picture.convert("RGBA")).getchannel("A").getbbox():
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), clear)
+    return picture.convert("RGB")
+
+
+def _calibration(
+    camera: Path | None, size: tuple[int, int], focal_mm: object
+) -> tuple[Calibration, tuple[str, ...]]:
+    if camera is not None:
+        return read_camera(camera, *size), ()
+    stated = float(focal_mm) if isinstance(focal_mm, int | float) and focal_mm > 0 else None
+    focal_px = (stated or DEFAULT_FOCAL_35MM) / FILM_DIAGONAL_MM * float(np.hypot(*size))
+    note = (
+        f"There is no camera file, so the focal length is {'read from EXIF as' if stated else 'taken to be'} "
+        f"{stated or DEFAULT_FOCAL_35MM:g} mm on 35 mm film ({focal_px:.0f} pixels). Give --camera for true sizes."
+    )
+    return Calibration(Intrinsics(*size, focal_px, focal_px, (size[0] - 1) / 2, (size[1] - 1) / 2)), (note,)
+
+
+def _read_depth(path: Path, size: tuple[int, int]) -> Array:
+    if path.suffix.lower() == ".npy" and path.is_file():
+        values = read_array(path, MAX_PIXELS).squeeze()
+    else:
+        values = np.asarray(ImageOps.exif_transpose(_open(path, "depth file")))
+    if values.dtype.itemsize == 1:
+        raise InputError(
+            f"{path} is an 8-bit picture, which shows depth but has lost its lengths. Give the 16-bit PNG in "
+            "millimetres, or an .npy in metres."
+        )
+    if values.ndim != 2:
+        raise InputError(f"{path} has shape {values.shape}. Depth has one number for each pixel.")
+    if values.shape[::-1] != size:
+        advice = (
+            "One of them is turned, perhaps by the picture's EXIF tag. Turn the depth to match."
+            if values.shape == size
+            else "Align depth to colour, at the same size."
+        )
+        raise InputError(
+            f"The sizes differ: the depth {path} is {values.shape[1]}x{values.shape[0]}, and the picture is "
+            f"{size[0]}x{size[1]}. {advice}"
+        )
+    return values
+
+
+def _in_metres(values: Array, unit_m: float | None, path: Path) -> Array:
+    measured = values[np.isfinite(values) & (values > 0) & (values != np.iinfo(np.uint16).max)]
+    if measured.size < MIN_MEASURED_SHARE * values.size:
+        raise InputError(f"{path} holds almost no positive depth. Give another frame, or leave --depth out.")
+    typical, is_integer = float(np.median(measured)), values.dtype.kind in "iu"
+    if (
+        unit_m is None
+        and not EVIDENT_DEPTH_M[0] <= typical / (1000 if is_integer else 1) <= EVIDENT_DEPTH_M[1]
+    ):
+        raise InputError(
+            f"The units of {path} are ambiguous. Its typical value is {typical:g}, which is unlikely in "
+            f"{'millimetres, as integers' if is_integer else 'metres, as floats'} are read. Set depth_unit_m "
+            "in the camera file: 0.001 for millimetres, 1 for metres."
+        )
+    try:
+        return depth_in_metres(values, unit_m)
+    except InputError as error:
+        raise InputError(
+            f"The typical value in {path} is {typical:g}, which is no camera's depth in units of {unit_m} m. "
+            "Mend depth_unit_m in the camera file: 0.001 for millimetres, 1 for metres."
+        ) from error

@@ -1,0 +1,41 @@
+"""Which regions are likely to be whole objects, before any is named."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sofar_agent.perception.photo.regions import Region
+
+MAX_NAMED, MAX_MARKS = 72, 24
+MIN_FILL = 0.25
+"""Of its box. Noisy depth makes sprawling ribbons that fill less."""
+SPECK_SHARE, PLAIN_SHARE, WIDE_SHARE = 0.0005, 0.003, 0.3
+BACKDROP_SHARE = 0.02
+CUT_OFF = 0.8
+"""What each edge of the picture that cuts a region leaves of its salience."""
+
+
+def salience(region: Region) -> float:
+    size = min(1.0, (region.area / region.mask.size / PLAIN_SHARE) ** 0.25)
+    return region.quality * size * CUT_OFF**region.edges_touched
+
+
+def worth_naming(regions: Sequence[Region], from_depth: Sequence[Region]) -> list[Region]:
+    solid = [r for r in regions if r not in from_depth or r.area > MIN_FILL * np.prod(r.box[2:] - r.box[:2])]
+    return sorted(solid, key=salience, reverse=True)[:MAX_NAMED]
+
+
+def is_backdrop(region: Region, backdrop: Region | None) -> bool:
+    """Floor, wall or ceiling. A picture on a wall lies in the wall's plane too, but no edge cuts it off."""
+    share = region.area / region.mask.size
+    in_plane = backdrop is None or region.shared(backdrop) > region.area / 2
+    return region.edges_touched > 2 or (share > BACKDROP_SHARE and region.edges_touched > 0 and in_plane)
+
+
+def outstanding(regions: Sequence[Region], backdrop: Region | None) -> list[Region]:
+    """As many whole objects as can be marked readably, from left to right."""
+    solid = [r for r in regions if not is_backdrop(r, backdrop) and r.area > SPECK_SHARE * r.mask.size]
+    holders = [region for region in solid if region.area < WIDE_SHARE * region.mask.size]
+    wholes = [region for region in solid if not any(region.is_within(other) for other in holders)]
+    best = sorted(wholes, key=salience, reverse=True)[:MAX_MARKS]
+    return sorted(best, key=lambda region: region.box[0] + region.box[2])

@@ -1,0 +1,125 @@
+"""Masks for a whole picture from SAM, which encodes it once."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from sofar_agent.perception.photo.regions import Region, distinct
+from sofar_agent.spatial.poses import Array
+
+if TYPE_CHECKING:
+    import torch
+
+    from sofar_agent.perception.sam import Sam
+
+SCENE_PX = 672
+CLOSE_UP_PX, CLOSE_UP_MARGIN, CLOSE_UP_PROMPTS = 448, 0.15, 48
+LOGIT_PX = 4
+"""Input pixels to each logit of a mask."""
+GRID_STEPS = (14, 7)
+"""In logits. The fine grid is tried only on edges and texture that no small mask explains."""
+MAX_FINE_PROMPTS = 120
+BATCH = 16
+MIN_QUALITY, MIN_STABILITY = 0.8, 0.8
+MIN_LOGITS = 14
+SMALL_SHARE = 0.02
+ISLAND_SHARE = 0.15
+MIN_CONTRAST = 6.0
+"""The standard deviation of colour, below which a cell of the grid holds nothing."""
+
+
+class Segmenter:
+    def __init__(self, color: Array, load: Callable[[], "Sam"], size_px: int = SCENE_PX) -> None:
+        self._picture, self._load, self._size_px = Image.fromarray(color), load, size_px
+        self._scale = size_px / LOGIT_PX / max(self._picture.size)
+        self._size = round(self._picture.width * self._scale), round(self._picture.height * self._scale)
+
+    @cached_property
+    def _embedding(self) -> "torch.Tensor":
+        return self._load().encode(self._picture, self._size_px)
+
+    def everything(self, seeds: Sequence[Region] = ()) -> list[Region]:
+        """Things, parts and groups, cleanest first. `seeds` are rough regions whose true outline is wanted."""
+        coarse, fine = (self._grid(step) for step in GRID_STEPS)
+        boxes = np.array([seed.box * self._scale for seed in seeds]).reshape(-1, 4)
+        found = _cleanest([*self._decode(coarse + 0.5), *self._decode(boxes)])
+        left = self._contrast(GRID_STEPS[1])
+        for _ in range(0, MAX_FINE_PROMPTS, BATCH):
+            for region, _ in found:
+                left[region.mask] *= region.area > SMALL_SHARE * left.size
+            worth = left[fine[:, 1], fine[:, 0]]
+            points = fine[np.argsort(-worth, kind="stable")[: min(BATCH, int((worth > MIN_CONTRAST).sum()))]]
+            left[points[:, 1], points[:, 0]] = 0
+            found = _cleanest([*found, *self._decode(points + 0.5)])
+        return [whole for region, logits in found if (whole := self._enlarged(logits, region.quality))]
+
+    def pieces(self, whole: Region) -> list[Region]:
+        """Masks from points all over one region, which is encoded again, enlarged."""
+        margin = int(CLOSE_UP_MARGIN * (whole.box[2:] - whole.box[:2]).max()) + LOGIT_PX
+        low, high = (whole.box[:2] - margin).clip(min=0), whole.box[2:] + margin
+        window = slice(low[1], high[1]), slice(low[0], high[0])
+        close = Segmenter(np.asarray(self._picture)[window], self._load, CLOSE_UP_PX)
+        inside = (np.argwhere(whole.mask[window])[:, ::-1] + 0.5) * close._scale
+        step = np.sqrt(whole.area / CLOSE_UP_PROMPTS) * close._scale
+        centres = (np.unique(inside // step, axis=0) + 0.5) * step
+        pieces = []
+        for region, logits in _cleanest(close._decode(inside[cKDTree(inside).query(centres)[1]])):
+            if piece := close._enlarged(logits, region.quality):
+                mask = np.zeros_like(whole.mask)
+                mask[window] = piece.mask
+                pieces.append(Region(mask, piece.quality))
+        return pieces
+
+    def within(self, box: Array) -> Region:
+        """The thing in a box. Failing that, the box itself."""
+        logits, quality = self._load().decode(self._embedding, box[None] * self._scale * LOGIT_PX)
+        inside = np.zeros(self._picture.size[::-1], bool)
+        left, top = np.floor(box[:2]).clip(0, np.subtract(self._picture.size, 1)).astype(int)
+        inside[top : max(int(np.ceil(box[3])), top + 1), left : max(int(np.ceil(box[2])), left + 1)] = True
+        region = self._enlarged(logits[0, quality[0].argmax(), : self._size[1], : self._size[0]], 1.0)
+        return Region(region.mask & inside if region and (region.mask & inside).any() else inside)
+
+    def _grid(self, step: int) -> Array:
+        columns, rows = (np.arange(min(step, side) // 2, side, step) for side in self._size)
+        return np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
+
+    def _contrast(self, step: int) -> Array:
+        small = np.asarray(self._picture.resize(self._size, Image.Resampling.BOX), dtype=float)
+        mean, square = (ndimage.uniform_filter(values, (step, step, 1)) for values in (small, small**2))
+        return np.sqrt((square - mean**2).clip(min=0).mean(axis=-1))
+
+    def _decode(self, prompts: Array) -> list[tuple[Region, Array]]:
+        """The clean masks for prompts given in logits, each with its logits."""
+        found = []
+        for start in range(0, len(prompts), BATCH):
+            batch = prompts[start : start + BATCH] * LOGIT_PX
+            masks, qualities = self._load().decode(self._embedding, batch)
+            for logits, quality in zip(np.concatenate(masks), qualities.ravel(), strict=True):
+                logits = logits[: self._size[1], : self._size[0]]
+                stability = (logits > 1).sum() / max((logits > -1).sum(), 1)
+                if quality > MIN_QUALITY and stability > MIN_STABILITY and (logits > 0).sum() >= MIN_LOGITS:
+                    found.append(
+                        (Region(_without_islands(logits > 0), min(quality, 1) * stability), logits.copy())
+                    )
+        return found
+
+    def _enlarged(self, logits: Array, quality: float) -> Region | None:
+        mask = np.asarray(Image.fromarray(logits).resize(self._picture.size, Image.Resampling.BILINEAR)) > 0
+        return Region(_without_islands(mask), float(quality)) if mask.any() else None
+
+
+def _cleanest(found: list[tuple[Region, Array]]) -> list[tuple[Region, Array]]:
+    logits = dict(found)
+    return [(region, logits[region]) for region in distinct(sorted(logits, key=lambda r: -r.quality))]
+
+
+def _without_islands(mask: Array) -> Array:
+    """One stray speck would stretch a box across the picture."""
+    labels, _ = ndimage.label(mask, np.ones((3, 3)))
+    sizes = np.bincount(labels[mask])
+    return (sizes > ISLAND_SHARE * sizes.max())[labels]
