@@ -46,11 +46,28 @@ class AntipodalGrasper:
     def propose(self, body: Body, hand: Hand) -> list[Grasp]:
         if not isinstance(hand, ParallelJaw):
             raise InputError("The antipodal grasper needs a parallel jaw. Choose another with --grasper.")
-        points = at_most(voxel_downsample(body.surface, CLOUD_VOXEL_M), 5000)
-        mass_center = body.center_of_mass
-        lines = zip(*_closing_lines(body, points), strict=True)
-        pinches = [_pinch(points, seed, axis, mass_center, hand.max_width_m) for seed, axis in lines]
-        return [grasp for pinch in _distinct([p for p in pinches if p]) for grasp in _around(pinch, hand)]
+        return [grasp for pinch in find_pinches(body, hand.max_width_m) for grasp in _around(pinch, hand)]
+
+
+def find_pinches(body: Body, max_width_m: float) -> list[Pinch]:
+    """Distinct ones, best first."""
+    points, mass_center = thinned_surface(body), body.center_of_mass
+    lines = zip(*_closing_lines(body, points), strict=True)
+    pinches = [_pinch(points, seed, axis, mass_center, max_width_m) for seed, axis in lines]
+    return _distinct([pinch for pinch in pinches if pinch])
+
+
+def thinned_surface(body: Body) -> Array:
+    return at_most(voxel_downsample(body.surface, CLOUD_VOXEL_M), 5000)
+
+
+def approaches_to(pinch: Pinch) -> Array:
+    """Directions evenly round its line, but for those from below."""
+    down = pinch.axis * pinch.axis[2] - UP
+    first = unit(down) if np.linalg.norm(down) > 0.1 else perpendicular(pinch.axis)
+    angles = np.linspace(0, 2 * np.pi, APPROACH_COUNT, endpoint=False)
+    approaches = np.outer(np.cos(angles), first) + np.outer(np.sin(angles), np.cross(pinch.axis, first))
+    return approaches[approaches[:, 2] < 0.05]
 
 
 def _closing_lines(body: Body, points: Array) -> tuple[Array, Array]:
@@ -127,11 +144,7 @@ def _distinct(pinches: list[Pinch]) -> list[Pinch]:
 
 def _around(pinch: Pinch, hand: ParallelJaw) -> list[Grasp]:
     """The pinch from each side that is not below it, with the hand either way round."""
-    down = pinch.axis * pinch.axis[2] - UP
-    first = unit(down) if np.linalg.norm(down) > 0.1 else perpendicular(pinch.axis)
-    angles = np.linspace(0, 2 * np.pi, APPROACH_COUNT, endpoint=False)
-    approaches = np.outer(np.cos(angles), first) + np.outer(np.sin(angles), np.cross(pinch.axis, first))
-    approaches = approaches[approaches[:, 2] < 0.05]
+    approaches = approaches_to(pinch)
     ready = hand.opened(pinch.width_m + OPENING_SPARE_M)
     return [
         Grasp(

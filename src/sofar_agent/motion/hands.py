@@ -29,6 +29,11 @@ class Hand(Protocol):
         """Its shape when it holds nothing."""
         ...
 
+    @property
+    def closed(self) -> EffectorCommand:
+        """Its tightest grip."""
+        ...
+
     def boxes(self, command: EffectorCommand) -> Array:
         """The space that it fills under a command, as (B, 2, 3) corners in the tool frame."""
         ...
@@ -56,6 +61,27 @@ class ParallelJaw:
     def boxes(self, command: EffectorCommand) -> Array:
         finger = np.array(self.finger) + np.array([0, command.joints[0], 0])
         return np.concatenate([finger, np.sort(finger * (1, -1, 1), axis=1), np.array(self.body)])
+
+
+@dataclass(frozen=True)
+class SuctionCup:
+    """The tool frame lies on the surface that it holds. Its soft lip may touch things, and is in no box."""
+
+    radius_m: float
+    force_n: float
+    """The straight pull that tears it off."""
+    body: tuple[Box, ...]
+
+    @property
+    def rest(self) -> EffectorCommand:
+        return EffectorCommand()
+
+    @property
+    def closed(self) -> EffectorCommand:
+        return EffectorCommand(grip=True)
+
+    def boxes(self, command: EffectorCommand) -> Array:
+        return np.array(self.body)
 
 
 def box_corners(boxes: Array) -> Array:

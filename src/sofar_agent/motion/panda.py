@@ -1,19 +1,17 @@
 """The Franka Panda, from the MuJoCo Menagerie description that a package ships."""
 
 from functools import partial
-from importlib.metadata import distribution
 
 import mujoco
 import numpy as np
 
 from sofar_agent.motion.hands import ParallelJaw
+from sofar_agent.motion.mjcf import menagerie
 from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.goals import Xyz
 from sofar_agent.spatial.poses import UP, make_pose, spin
 
-DESCRIPTION = (
-    "envpool_assets_mujoco_large/mujoco/playground/assets/mujoco_menagerie/franka_emika_panda/panda.xml"
-)
+DESCRIPTION = "franka_emika_panda/panda.xml"
 VISUAL_GROUP = 2
 PAD_CENTRE_M = 0.1029
 """From the flange to the middle of the finger pads."""
@@ -36,7 +34,7 @@ JAW = ParallelJaw(
 
 def panda_spec(base: Xyz = (0, 0, 0), *, visuals: bool = False) -> mujoco.MjSpec:
     """Without its visual meshes it compiles in milliseconds rather than a second."""
-    spec = mujoco.MjSpec.from_file(str(distribution("envpool-assets-mujoco-large").locate_file(DESCRIPTION)))
+    spec = mujoco.MjSpec.from_file(str(menagerie(DESCRIPTION)))
     spec.body("link0").pos = base
     hand = spec.body("hand")
     hand.add_site(name=TCP_SITE, pos=(0, 0, PAD_CENTRE_M))

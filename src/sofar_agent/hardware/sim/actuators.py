@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+import mujoco
 import numpy as np
 
 from sofar_agent.hardware.ports import EffectorState
-from sofar_agent.hardware.sim.physics import World
+from sofar_agent.hardware.sim.physics import STIFF_CONTACT, World
 from sofar_agent.motion.hands import EffectorCommand
 from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
 from sofar_agent.motion.timing import Trajectory
@@ -19,6 +20,53 @@ FINGER_SPEED_M_S = 0.05
 SQUEEZE_M = 0.04
 """The target lies this far past closed, so that thin things get the full force too."""
 EMPTY_WIDTH_M = 0.0008
+FINGER_FORCE_N = 50.0
+"""The real hand gives up to 70 N."""
+PAD_FRICTION = (1.0, 0.006, 0.0003)
+FINGER_JOINTS = ("finger_joint1", "finger_joint2")
+
+
+def add_servo(spec: mujoco.MjSpec, joint: str, stiffness: float, damping: float, effort: float) -> None:
+    servo = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT, forcerange=(-effort, effort))
+    servo.set_to_position(kp=stiffness, kv=damping)
+
+
+def add_force_sensor(spec: mujoco.MjSpec) -> None:
+    spec.add_sensor(
+        name=FORCE_SENSOR,
+        type=mujoco.mjtSensor.mjSENS_FORCE,
+        objtype=mujoco.mjtObj.mjOBJ_SITE,
+        objname=TCP_SITE,
+    )
+
+
+def add_jaw_drive(spec: mujoco.MjSpec) -> None:
+    """One motor for both fingers of a Franka Hand."""
+    tendon = spec.add_tendon(name="jaw")
+    for joint in FINGER_JOINTS:
+        tendon.wrap_joint(joint, 0.5)
+        for geom in spec.joint(joint).parent.geoms:
+            geom.contype = 1  # The fingers stop each other.
+    mirror = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=FINGER_JOINTS[0], name2=FINGER_JOINTS[1])
+    mirror.data[:5], mirror.solref, mirror.solimp[:2] = (0, 1, 0, 0, 0), (0.005, 1), (0.95, 0.99)
+    motor = spec.add_actuator(target="jaw", trntype=mujoco.mjtTrn.mjTRN_TENDON)
+    motor.biastype = mujoco.mjtBias.mjBIAS_AFFINE
+    set_jaw_force(spec, motor)
+
+
+def set_jaw_force(spec: mujoco.MjSpec, motor: mujoco.MjsActuator) -> None:
+    """The real hand squeezes with a set force."""
+    stiffness = 2 * FINGER_FORCE_N / SQUEEZE_M
+    motor.gainprm[0], motor.biasprm[1], motor.biasprm[2] = stiffness, -stiffness, -60
+    motor.forcerange = (-2 * FINGER_FORCE_N, 2 * FINGER_FORCE_N)
+    for finger in ("left_finger", "right_finger"):
+        for geom in spec.body(finger).geoms:
+            make_grippy(geom)
+
+
+def make_grippy(geom: mujoco.MjsGeom) -> None:
+    geom.priority, geom.condim, geom.friction = 1, 4, PAD_FRICTION
+    geom.solref, geom.solimp = STIFF_CONTACT["solref"], STIFF_CONTACT["solimp"]
 
 
 class SimArm:
