@@ -11,6 +11,7 @@ from sofar_agent.evals.scoring import FRONT_VIEWER
 from sofar_agent.evals.staging import apart, is_fair
 from sofar_agent.evals.stock import Item, stock
 from sofar_agent.evals.task import HEADING_WORDS, Placed, Task, Wanted, sentence
+from sofar_agent.motion.hands import Hand
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.words import SIDES
 
@@ -26,12 +27,14 @@ AIMED_PARTS = ("handle", "tip", "blade", "head", "cap", "spout", "tines", "nose"
 MAX_DRAWS = 200
 
 
-def rearrange_tasks(count: int, seed: int, folder: Path | None = None) -> list[Task]:
-    """The first tasks are the same whatever the count."""
-    return [_draw(index, seed, folder) for index in range(count)]
+def rearrange_tasks(
+    count: int, seed: int, folder: Path | None = None, hand: Hand | None = None
+) -> list[Task]:
+    """The first tasks are the same whatever the count. The object to move suits `hand`, by default a jaw."""
+    return [_draw(index, seed, folder, hand) for index in range(count)]
 
 
-def _draw(index: int, seed: int, folder: Path | None) -> Task:
+def _draw(index: int, seed: int, folder: Path | None, hand: Hand | None) -> Task:
     rng, track = np.random.default_rng([seed, index]), TRACKS[index % len(TRACKS)]
     items = stock(folder, int(rng.integers(2**31)))
     for _ in range(MAX_DRAWS):
@@ -39,7 +42,7 @@ def _draw(index: int, seed: int, folder: Path | None) -> Task:
         chosen = chosen[:OBJECTS_IN_SCENE]
         turns = [(chosen[0].usual_side(), ())] if track == "position" else _turns(chosen[0], rng)
         relations = [None] if track == "orientation" else _relations(chosen)
-        turns = [(down, directions) for down, directions in turns if chosen[0].fits_gripper(down)]
+        turns = [(down, directions) for down, directions in turns if chosen[0].suits(hand, down)]
         if not (turns and relations):
             continue
         (down, directions), relation = _any(turns, rng), _any(relations, rng)
@@ -52,8 +55,8 @@ def _draw(index: int, seed: int, folder: Path | None) -> Task:
             if is_fair(task):
                 return task
     raise InputError(
-        f"These objects make no {track} task. It needs two kinds of object, one that fits an 8 cm gripper, "
-        "and labelled directions such as top or handle."
+        f"These objects make no {track} task. It needs two kinds of object, one that suits the effector "
+        "(see docs/bodies.md), and labelled directions such as top or handle."
     )
 
 

@@ -11,9 +11,12 @@ from sofar_agent.evals.object_folder import read_object_folder
 from sofar_agent.hardware.sim.foods import household
 from sofar_agent.hardware.sim.meshes import load_object
 from sofar_agent.hardware.sim.object_model import ObjectModel
+from sofar_agent.hardware.sim.props import Prop
 from sofar_agent.hardware.sim.truth import hull_of
+from sofar_agent.motion.hands import Hand, SuctionCup
+from sofar_agent.motion.leap import LeapHand
 from sofar_agent.spatial.poses import UP, Array, perpendicular
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.shapes import COMPASS, Shape
 
 GENERATED_KINDS = (
     *("bottle", "mug", "cup", "bowl", "can", "box", "plate", "apple", "banana", "orange"),
@@ -21,6 +24,9 @@ GENERATED_KINDS = (
 )
 MAX_GRIP_M = 0.076
 MAX_MASS_KG = 1.0
+HAND_MASS_KG, HAND_GRIP_M, HAND_HEIGHT_M = 0.5, (0.03, 0.09), 0.03
+PATCH_RADIUS_M, PATCH_FLAT_M, PATCH_SLOPE_RAD = 0.017, 0.004, np.radians(20)
+PATCH_ASIDE_M, PATCH_SUNK_M = 0.025, 0.03
 STEADY_RAD = np.radians(6)
 SAME_KIND = {"mug": "cup"}
 """A mug is a cup, so "the cup" would be ambiguous beside one."""
@@ -49,17 +55,56 @@ class Item:
     def shape(self) -> Shape:
         return hull_of(self.model)
 
+    def suits(self, hand: Hand | None, down: Array) -> bool:
+        """By its shape and mass alone. None is a parallel jaw."""
+        if isinstance(hand, SuctionCup):
+            return self.fits_cup(down)
+        return self.fits_hand(down) if isinstance(hand, LeapHand) else self.fits_gripper(down)
+
     def fits_gripper(self, down: Array) -> bool:
         """Resting with `down` on the table, it is narrow enough near its middle, or shows a rim to hold."""
-        model, first = self.model, perpendicular(down)
+        model = self.model
         if model.mass_kg > MAX_MASS_KG:
             return False
         if "opening" in model.directions and model.directions["opening"][0] @ down < 0.5:
             return True
-        level = (surface_points(model) - self.shape.center) @ np.array([first, np.cross(down, first)]).T
+        return any(width <= MAX_GRIP_M for width in self._widths(down))
+
+    def fits_hand(self, down: Array) -> bool:
+        """It is light, stands high enough for thick fingertips, and fits between them near its middle."""
+        return bool(
+            self.model.mass_kg <= HAND_MASS_KG
+            and np.ptp(self.shape.vertices @ down) >= HAND_HEIGHT_M
+            and any(HAND_GRIP_M[0] <= width <= HAND_GRIP_M[1] for width in self._widths(down))
+        )
+
+    def fits_cup(self, down: Array) -> bool:
+        """From above it shows a whole, nearly flat and level disc, near its middle and not down a hollow."""
+        if self.model.mass_kg > MAX_MASS_KG:
+            return False
+        first, shape = perpendicular(down), self.shape
+        level, props = np.array([first, np.cross(down, first)]), [Prop(mesh) for mesh in self.model.surfaces]
+        disc = _disc(PATCH_RADIUS_M)
+        terms = np.column_stack([disc, np.ones(len(disc))])
+        for spot in _disc(PATCH_ASIDE_M):
+            # Rays from a metre above are as good as parallel.
+            eye = shape.center + spot @ level - down * (shape.extent(-down) + 1)
+            rays = (down + disc @ level).astype(np.float32)
+            depths = np.min([prop.cast(eye, rays)[0] for prop in props], axis=0) - 1
+            if depths.max() < PATCH_SUNK_M:
+                plane = np.linalg.lstsq(terms, depths, rcond=None)[0]
+                is_level = np.hypot(*plane[:2]) < np.tan(PATCH_SLOPE_RAD)
+                if is_level and np.ptp(depths - terms @ plane) < PATCH_FLAT_M:
+                    return True
+        return False
+
+    def _widths(self, down: Array) -> list[float]:
+        """Level and across its length, at three places near its middle."""
+        first = perpendicular(down)
+        level = (surface_points(self.model) - self.shape.center) @ np.array([first, np.cross(down, first)]).T
         across, along = (level @ np.linalg.eigh(np.cov(level.T))[1]).T
         slices = [across[np.abs(along - share * np.ptp(along)) < 0.01] for share in (-0.2, 0, 0.2)]
-        return any(len(cut) and np.ptp(cut) <= MAX_GRIP_M for cut in slices)
+        return [float(np.ptp(cut)) for cut in slices if len(cut)]
 
     def steady_sides(self) -> list[Array]:
         """The down direction of each way to rest, in the mesh frame."""
@@ -71,6 +116,10 @@ class Item:
     def usual_side(self) -> Array:
         """As stored if it stays so, else the steady side nearest to that."""
         return -UP if self.stands_on(-UP) else min(self.steady_sides() or [-UP], key=lambda down: down[2])
+
+
+def _disc(radius_m: float) -> Array:
+    return np.concatenate([np.zeros((1, 2)), COMPASS[::4] * radius_m / 2, COMPASS[::2] * radius_m])
 
 
 @lru_cache(maxsize=64)

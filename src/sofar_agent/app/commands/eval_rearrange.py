@@ -12,9 +12,10 @@ def command(flags: EvalFlags, episodes: Episodes = 20) -> dict[str, Any]:
     from sofar_agent.app.evaluation import begin, evaluate
     from sofar_agent.evals.episode import run_episode
     from sofar_agent.evals.rearrange import rearrange_tasks
+    from sofar_agent.evals.robots import hand_of
 
     conditions = begin(flags, episodes)
-    tasks = rearrange_tasks(episodes, conditions.settings.seed, flags.objects)
+    tasks = rearrange_tasks(episodes, conditions.settings.seed, flags.objects, hand_of(conditions.settings))
     return evaluate(
         "Rearrangement", tasks, partial(run_episode, conditions), conditions, flags, name="rearrange"
     )

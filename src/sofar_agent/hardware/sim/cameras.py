@@ -62,7 +62,7 @@ def table_cameras(
     fixed: Mapping[str, Array] = FIXED_CAMERAS,
     behind_wrist: Collection[str] = (),
 ) -> dict[str, SimCamera]:
-    """`wrist` is that camera's `camera_to_tcp`, and where the tool is. Links behind its lens only cost time."""
+    """`wrist` is that camera's `camera_to_tcp`, and where the tool is. It need not draw `behind_wrist`."""
     props = [
         (Prop(surface), body)
         for item, body in zip(world.objects, world.bodies, strict=True)

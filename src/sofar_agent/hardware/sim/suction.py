@@ -1,7 +1,8 @@
 """A simulated suction cup, which holds by a limited force and only while it is sealed.
 
-Its lip is a ring of sprung pads that MuJoCo's contact adhesion makes sticky, each with its share of the vacuum's
-force. They come out only onto a surface that closes the whole lip, and go back in as soon as air would get in.
+Its lip is a ring of sprung pads that MuJoCo's contact adhesion makes sticky, each with its share of the
+vacuum's force. They come out only onto a surface that closes the whole lip, and go back in as soon as air
+would get in.
 """
 
 import mujoco
