@@ -1,0 +1,56 @@
+"""`measure`: the arithmetic behind an answer. The model says what to measure, and geometry gives the figure."""
+
+from collections.abc import Callable
+
+from sofar_agent.tools import measure_conditions, measure_directions, measure_places
+from sofar_agent.tools.base import Tool, Toolbox, rounded
+from sofar_agent.tools.measure_places import Finding
+from sofar_agent.tools.measure_spec import Kind, MeasureArguments, Measured
+from sofar_agent.tools.measure_things import Survey, sentence
+
+KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
+    "distance": measure_places.distance,
+    "gap": measure_places.distance,
+    "size": measure_places.size,
+    "order": measure_places.order,
+    "relation": measure_places.relation,
+    "count": measure_conditions.count,
+    "check": measure_conditions.check,
+    "direction": measure_directions.direction,
+    "angle": measure_directions.angle,
+    "turn": measure_directions.turn,
+    "facing": measure_directions.facing,
+}
+
+
+def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
+    survey = Survey(box)
+    found = KINDS[arguments.kind](survey, arguments)
+    doubts = f" Unsure: {'; '.join(dict.fromkeys(survey.doubts))}." if survey.doubts else ""
+    value = found.value if found.value is None else round(found.value, 4)
+    kept = box.cell.measured(f"{sentence(found.text)}.{doubts}", value, found.unit)
+    box.cell.log.note(kept.text)
+    axes = found.axes
+    return Measured(
+        id=kept.id,
+        text=kept.text,
+        value=value,
+        unit=found.unit,
+        holds=found.holds,
+        sure=not survey.doubts,
+        axes=None if axes is None else dict(zip(("right", "front", "up"), rounded(axes), strict=True)),
+        either_way=found.either_way or None,
+        objects=found.objects,
+    )
+
+
+MEASURE = Tool(
+    "measure",
+    "Measure the scene to answer a question: distances, sizes, counts, orderings, relations, directions, "
+    "angles and what faces what. Never estimate these by eye. It finds the objects itself. Left, right and "
+    "front are the viewer's unless own_side is set. Gives a sentence, a value in metres, radians or a count "
+    "(a turn without `sense` is positive counterclockwise), and an id to cite. If `sure` is false, say so.",
+    MeasureArguments,
+    Measured,
+    _measure,
+)
