@@ -18,6 +18,7 @@ FRAGMENT_REACH_M = 0.035
 FLOATING_M = 0.02
 THIN_M = 0.004
 MINOR_SHARE = 0.1
+WALL_M, WALL_SHARE, WALL_SPAN = 0.006, 0.6, 0.4
 
 
 def groups(cloud: Cloud) -> list[Cloud]:
@@ -48,6 +49,18 @@ def _gap_is_hidden(part: Array, whole: Array, frames: Sequence[Frame]) -> bool:
     return bool(np.any([frame.exposes(middles) for frame in frames], axis=0).mean() < 0.5)
 
 
+def _is_wall(part: Array, whole: Array) -> bool:
+    """A cup's rim hides where its near wall meets the far one. Unlike what lies in it, a wall lines its hull."""
+    part, whole = at_most(part, 600), at_most(whole, 1500)
+    if np.ptp(part[:, 2]) < WALL_SPAN * np.ptp(whole[:, 2]):
+        return False
+    own, other, both = Shape.of(part), Shape.of(whole), Shape.of(np.concatenate([part, whole]))
+    sides = both.planes[(both.planes[:, 2] > -0.95) & (both.planes[:, 2] < 0.3)]
+    depths = -(part @ sides[:, :3].T + sides[:, 3]).max(axis=1, initial=-np.inf)
+    is_broad = own.size[1] > WALL_SPAN / 2 * other.size[1]
+    return bool(is_broad and own.shares_place(other) and np.mean(depths < WALL_M) > WALL_SHARE)
+
+
 def _belongs(part: Array, whole: Array, gap_m: float, frames: Sequence[Frame], table_z_m: float) -> bool:
     """Gaps in depth cut off a cup's floor, the far end of a handle or the top of a box seen edge on."""
     if gap_m > 3 * FRAGMENT_REACH_M:
@@ -57,6 +70,8 @@ def _belongs(part: Array, whole: Array, gap_m: float, frames: Sequence[Frame], t
         and len(part) < MINOR_SHARE * len(whole)
         and _gap_is_hidden(part, whole, frames)
     ):
+        return True
+    if gap_m < FRAGMENT_REACH_M and _is_wall(part, whole):
         return True
     is_sheet = np.sqrt(max(np.linalg.eigvalsh(np.cov(part.T))[0], 0)) < THIN_M
     if Shape.of(at_most(whole, 1500)).covers(part.mean(axis=0)) > 0:
