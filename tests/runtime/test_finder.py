@@ -72,15 +72,14 @@ def test_twins_are_ambiguous_until_a_selector_or_number_chooses():
     ]
 
 
-def test_two_walls_of_one_cup_are_not_two_cups():
-    parts = replace(build_parts(load_settings()), detector=Table(cup=[(0.9, 0.9)]))
-    cell = arm_cell(simulated_panda([thing("cup", 0.5, 0)]), parts, Aids())
-    cell.sight.look()
-    cloud = cell.sight.track(1).cloud
-    outside = np.einsum("ij,ij->i", (cloud.points - (0.5, 0, 0))[:, :2], cloud.to_eye[:, :2]) > 0
-    cell.sight.tracker.split(1, [cloud[outside], cloud[~outside]])
-    assert cell.finder.find(["cup"])[0].ids == (1,)
-    assert len(cell.sight.graph().bodies) == 1
+def test_a_doubtful_one_of_several_gets_its_closer_look_and_is_counted():
+    (match,) = finder_with(Table(tin=[(0.999, 0.35), (0.999, 0.9)])).find(["tin"])
+    assert match.every == (1, 2)
+
+
+def test_a_closer_look_for_one_name_counts_for_a_name_asked_before():
+    finder = finder_with(Table(jar=[(0.01, 0.001), (0.95, 0.001)], tin=[(0.4, 0.001), (0.001, 0.001)]))
+    assert [finder.find([name])[0].ids for name in ("jar", "tin", "jar")] == [(), (), (1,)]
 
 
 def test_nothing_is_named_twice():
@@ -90,11 +89,19 @@ def test_nothing_is_named_twice():
     assert detector.asked == 1
 
 
-def test_real_models_part_touching_objects_and_leave_a_hammer_whole():
+def test_real_models_part_touching_objects_and_know_kinds_colours_and_absence():
     objects = [thing("mug", 0.55, 0, yaw=-2), thing("can", 0.55, 0.075), thing("hammer", 0.4, -0.25)]
+    objects += [thing("banana", 0.6, 0.3), thing("orange", 0.4, 0.2)]
     cell = arm_cell(simulated_panda(objects), build_parts(load_settings()), Aids())
-    assert len(cell.sight.graph().bodies) == 2
+    assert len(cell.sight.graph().bodies) == 4
     keys = [match.one("") for match in cell.finder.find(["mug", "can", "hammer"])]
     bodies = cell.sight.graph().bodies
-    assert len(bodies) == 3
+    assert len(bodies) == 5
     assert [bodies[key].shape.center[1] for key in keys] == pytest.approx([0, 0.07, -0.25], abs=0.02)
+
+    def places(name):
+        return sorted(bodies[key].shape.center[1] for key in cell.finder.find([name])[0].every)
+
+    expected = {"fruit": [0.2, 0.3], "tools": [-0.25], "yellow fruit": [0.3], "blue banana": [], "lemon": []}
+    for name, ys in expected.items():
+        assert places(name) == pytest.approx(ys, abs=0.03), name

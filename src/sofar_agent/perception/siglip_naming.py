@@ -24,9 +24,12 @@ STORED_VECTORS = Path(__file__).with_name("vocabulary_v1.npz")
 """The default model's vectors for `COMMON`, which take a minute to compute."""
 COMMON = (*NAMES, *(f"{colour} object" for colour in COLOURS))
 
-EVEN_EVIDENCE, EVIDENCE_SCALE = -2.6, 0.8
+EVEN_EVIDENCE, EVIDENCE_SCALE = -2.5, 0.8
+"""Right names lose up to 2 to their synonyms in the vocabulary, and few wrong ones lose less than 3."""
 SHARE_WEIGHT = 1.5
 """A wide word gathers a little from each name that it takes in, so it must gather more."""
+QUALIFIED = 1.0
+"""Any can fits "soup can" fairly well, so such a name must do better, unless there is no print to go by."""
 SAME_KIND_ONLY = 3.3
 """What a can loses as a "tuna can" for showing no tuna: enough that the robot asks."""
 BY_LABEL = 2.5
@@ -56,8 +59,8 @@ class SiglipDetector:
         views = self._views([picture for proposal in proposals for picture in proposal.pictures])
         cuts = np.cumsum([len(proposal.pictures) for proposal in proposals])[:-1]
         evidence = np.array([self._evidence(phrase.lower().split(), views) for phrase in phrases])
-        # One view may hide the telling part, such as a mug's handle, so the best counts for most.
-        pooled = [(2 * own.max(axis=1) + own.mean(axis=1)) / 3 for own in np.split(evidence, cuts, axis=1)]
+        # One view may hide the telling part, such as a mug's handle, and one may mislead.
+        pooled = [(own.max(axis=1) + own.mean(axis=1)) / 2 for own in np.split(evidence, cuts, axis=1)]
         return expit((np.array(pooled, float).T - EVEN_EVIDENCE) / EVIDENCE_SCALE).clip(max=1 - 1e-9)
 
     def _evidence(self, words: list[str], views: Array) -> Array:
@@ -75,7 +78,8 @@ class SiglipDetector:
         def share(names: set[str]) -> Array:
             return logsumexp(fits[:, [one in names for one in NAMES]], axis=1) - total
 
-        ways = [against_all(name)]
+        is_plain = colour_fits.argmax(axis=1) == COLOURS.index("grey")
+        ways = [against_all(name) - QUALIFIED * (bool(kind) and len(words) > 1) * ~is_plain]
         if members(name):
             ways.append(SHARE_WEIGHT * share(members(name)))
         elif kind:

@@ -66,6 +66,7 @@ class Finder:
         self._sight, self._detector = sight, detector
         self._splitter = Splitter(sight, detector, separate)
         self._chances: dict[tuple[str, int], float] = {}
+        self._sides_tried: dict[int, int] = {}
 
     def find(self, phrases: Sequence[str]) -> list[Match]:
         keys = list(self._sight.graph().bodies)
@@ -82,7 +83,6 @@ class Finder:
                 self._look_closer(key, unknown)
             for noun in unknown if keys else ():
                 self._persist(noun, unknown, keys)
-                self._join_fragments(noun, unknown, keys)
         keys = [key for key in keys if key in self._sight.tracker.tracks]
         return [self._match(phrase, unknown, keys) for phrase in phrases]
 
@@ -93,7 +93,7 @@ class Finder:
             nouns = list(dict.fromkeys(split_selector(phrase)[1] for other, phrase in picks if other == key))
             if self._sight.track(key).name is None and not any(map(_number, nouns)):
                 with self._sight.log.stage("naming"):
-                    pieces[key] = self._splitter.split(key, nouns, insist=len(nouns) > 1)
+                    pieces[key] = self._split(key, nouns, insist=len(nouns) > 1)
         keys = [pieces.get(key, {}).get(split_selector(phrase)[1], key) for key, phrase in picks]
         for key, (_, phrase) in zip(keys, picks, strict=True):
             self._name(key, phrase)
@@ -108,10 +108,13 @@ class Finder:
             key for noun, key in zip(nouns, best, strict=False) if self._chances[noun, key] > LIKELY / 2
         ]
         homeless = any(self._ranked(noun, nouns, keys)[0][1] < LIKELY for noun in nouns if keys)
-        cuts = [
-            self._splitter.split(key, nouns, insist=homeless and shared.count(key) > 1) for key in suspects
-        ]
+        cuts = [self._split(key, nouns, insist=homeless and shared.count(key) > 1) for key in suspects]
         return any(cuts)
+
+    def _split(self, key: int, nouns: list[str], *, insist: bool) -> dict[str, int]:
+        if pieces := self._splitter.split(key, nouns, insist=insist):
+            self._forget(key)
+        return pieces
 
     def _name(self, key: int, phrase: str) -> None:
         track, noun = self._sight.track(key), split_selector(phrase)[1]
@@ -125,7 +128,10 @@ class Finder:
         for track in tracks:
             if not track.portraits:
                 self._add_portrait(track, pictures.ranked_views(track.frames, track.cloud.points)[0])
-        proposals = [Proposal(track.id, tuple(track.portraits), track.cloud.points) for track in tracks]
+        proposals = [
+            Proposal(track.id, tuple(track.portraits), track.cloud.points, track.frames[0])
+            for track in tracks
+        ]
         chances = np.asarray(self._detector.score(nouns, proposals, self._sight.marked()))
         self._chances |= {
             (noun, key): float(chances[i, j]) for i, noun in enumerate(nouns) for j, key in enumerate(keys)
@@ -157,6 +163,8 @@ class Finder:
             rivals = [key for key, chance in ranked if chance > POSSIBLE and _rivals(ranked[0][1], chance)]
             if (ranked[0][1] < CERTAIN or len(rivals) > 1) and ranked[0][1] < 1:
                 doubts += rivals[:CLOSER_LOOKS]
+            # However sure the best is, there may be more of its kind.
+            doubts += [key for key, chance in ranked if LIKELY / 2 < chance < CERTAIN]
         return [key for key in dict.fromkeys(doubts) if len(self._sight.track(key).portraits) < 2]
 
     def _persist(self, noun: str, nouns: list[str], keys: list[int]) -> None:
@@ -167,25 +175,28 @@ class Finder:
             if track and HOPEFUL < chance < LIKELY and len(track.portraits) <= len(CLOSE_AZIMUTHS_RAD):
                 self._look_closer(key, nouns)
 
-    def _join_fragments(self, noun: str, nouns: list[str], keys: list[int]) -> None:
-        """Two things of one name cannot stand in one place: they are the near and far wall of one cup."""
-        tracker = self._sight.tracker
-        ranked = self._ranked(noun, nouns, keys)
-        alike = [tracker.tracks[key] for key, chance in ranked if chance >= LIKELY and key in tracker.tracks]
-        for other in alike[1:]:
-            if alike[0].body.shape.shares_place(other.body.shape):
-                tracker.merge(alike[0].id, [other.id])
-                keys.remove(other.id)
-
     def _look_closer(self, key: int, nouns: list[str]) -> None:
-        sight, track = self._sight, self._sight.track(key)
-        if sight.can_look_closer:
+        """From the next side that the arm can reach. The object may turn out to have gone."""
+        sight, track = self._sight, self._sight.tracker.tracks.get(key)
+        if track is None or not sight.can_look_closer:
+            return
+        first = max(self._sides_tried.get(key, 0), len(track.portraits) - 1)
+        if first < len(CLOSE_AZIMUTHS_RAD):
             sight.log.note(f"Looking closer at object {key} to be sure what it is")
-        sides = CLOSE_AZIMUTHS_RAD[len(track.portraits) - 1 :]
-        frame = next((view for side in sides if (view := sight.view(key, side)) is not None), None)
-        if frame is not None:
-            self._add_portrait(track, frame)
-            self._score(nouns, [key])
+        for index in range(first, len(CLOSE_AZIMUTHS_RAD)):
+            self._sides_tried[key] = index + 1
+            frame = sight.view(key, CLOSE_AZIMUTHS_RAD[index])
+            if key not in sight.tracker.tracks:
+                return
+            if frame is not None:
+                self._add_portrait(track, frame)
+                self._forget(key)
+                self._score(nouns, [key])
+                return
+
+    def _forget(self, key: int) -> None:
+        """Its pictures have changed, and so may the chance of any name asked before."""
+        self._chances = {pair: chance for pair, chance in self._chances.items() if pair[1] != key}
 
     def _wins_by_default(self, ranked: list[tuple[int, float]]) -> bool:
         """It nearly passed from several sides, and nothing else on the table comes close."""
