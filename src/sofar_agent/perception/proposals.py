@@ -50,7 +50,7 @@ def _gap_is_hidden(part: Array, whole: Array, frames: Sequence[Frame]) -> bool:
 
 
 def _is_wall(part: Array, whole: Array) -> bool:
-    """A cup's rim hides where its near wall meets the far one. Unlike what lies in it, a wall lines its hull."""
+    """A cup's rim hides where its near wall joins the rest. Unlike its contents, a wall lines its hull."""
     part, whole = at_most(part, 600), at_most(whole, 1500)
     if np.ptp(part[:, 2]) < WALL_SPAN * np.ptp(whole[:, 2]):
         return False
