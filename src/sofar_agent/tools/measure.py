@@ -1,9 +1,12 @@
-"""`measure`: the arithmetic behind an answer. The model says what to measure, and geometry gives the figure."""
+"""`measure`: the arithmetic behind an answer. The model says what, and geometry how much."""
 
 from collections.abc import Callable
 
+from sofar_agent.runtime.photo_finder import PhotoFinder
+from sofar_agent.runtime.photo_sight import PhotoSight
 from sofar_agent.tools import measure_conditions, measure_directions, measure_places
 from sofar_agent.tools.base import Tool, Toolbox, rounded
+from sofar_agent.tools.measure_picture import PictureSurvey
 from sofar_agent.tools.measure_places import Finding
 from sofar_agent.tools.measure_spec import Kind, MeasureArguments, Measured
 from sofar_agent.tools.measure_things import Survey, sentence
@@ -24,7 +27,11 @@ KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
 
 
 def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
-    survey = Survey(box)
+    sight, finder = box.cell.sight, box.cell.finder
+    if isinstance(sight, PhotoSight) and isinstance(finder, PhotoFinder):
+        survey: Survey = PictureSurvey(box, sight, finder)
+    else:
+        survey = Survey(box)
     found = KINDS[arguments.kind](survey, arguments)
     doubts = f" Unsure: {'; '.join(dict.fromkeys(survey.doubts))}." if survey.doubts else ""
     value = found.value if found.value is None else round(found.value, 4)

@@ -11,7 +11,7 @@ from sofar_agent.spatial.relations import NEAR_GAP_M
 from sofar_agent.tools.measure_directions import aims, degrees, miss_rad
 from sofar_agent.tools.measure_places import Finding, metres
 from sofar_agent.tools.measure_spec import UNRELATED, MeasureArguments
-from sofar_agent.tools.measure_things import VIEWER, Survey, Thing
+from sofar_agent.tools.measure_things import FLOOR_NAMES, VIEWER, Survey, Thing
 
 Verdict = tuple[bool, str]
 """Whether it holds, and the figure that decided."""
@@ -28,6 +28,7 @@ POSTURES = {"upright": 0.0, "lying": np.pi / 2, "upside_down": np.pi}
 LINE_UPS = {"parallel": 0.0, "perpendicular": np.pi / 2, "same_way": 0.0, "opposite_way": np.pi}
 POINTING_RAD = np.radians(45)
 LINED_UP_RAD = np.radians(20)
+ON_FLOOR_M = 0.05
 NEAR_SHARE = 0.5
 """Furniture is near at a gap that would be far between cups: this share of the smaller one's length."""
 WORDS = {
@@ -35,6 +36,7 @@ WORDS = {
     "right": "to the right of",
     "front": "in front of",
     "facing_away": "facing away from",
+    "facing_each_other": "face to face with",
     "lying": "lying on its side",
     "parallel": "parallel to",
     "perpendicular": "perpendicular to",
@@ -79,9 +81,9 @@ def _judge(survey: Survey, arguments: MeasureArguments, thing: Thing, references
         return _on_side(survey, thing, other, condition, arguments.own_side)
     if condition == "between":
         return is_between(survey.spot(thing), survey.spot(other), survey.spot(references[1])), ""
-    survey.need_depth(f"What is {_wording(arguments, references)}")
     if condition in ("on", "in"):
-        return _rests(survey, survey.key(thing), other, condition), ""
+        return _rests(survey, thing, other, condition), ""
+    survey.need_depth(f"what is {_wording(arguments, references)}", thing, other)
     if condition == "near":
         gap = gap_m(*survey.spots(thing, other), survey.graph.viewer)
         length = min(survey.shape(t.whole).size[0] for t in (thing, other) if t is thing or t.key)
@@ -90,16 +92,23 @@ def _judge(survey: Survey, arguments: MeasureArguments, thing: Thing, references
         return _lines_up(survey, thing, other, condition)
     if condition in UNRELATED:
         return _points(survey, thing, condition)
+    if condition == "facing_each_other":
+        there, back = _faces(survey, thing, other.whole, 1), _faces(survey, other, thing.whole, 1)
+        return there[0] and back[0], f"{there[1]}, and the other way {back[1]}"
+    return _faces(survey, thing, other, 1 if condition == "facing" else -1)
+
+
+def _faces(survey: Survey, thing: Thing, other: Thing, sign: int) -> Verdict:
     thing, aim = survey.aim(thing)
     if not aim.has_heading:
         return False, f"{thing} points up or down"
-    miss, holds = miss_rad(survey, thing, aim, other, 1 if condition == "facing" else -1)
+    miss, holds = miss_rad(survey, thing, aim, other, sign)
     return holds or (other.is_viewer and miss < POINTING_RAD), f"it is off by {degrees(miss)}"
 
 
 def _on_side(survey: Survey, thing: Thing, other: Thing, side: str, own_side: bool) -> Verdict:
     if side in ("front", "behind"):
-        survey.need_depth("What is in front or behind")
+        survey.need_depth("what is in front or behind", thing, other)
     row, sign = SIDES[side]
     axis = sign * survey.axes(other, own_side)[row]
     spot, base = survey.spots(thing, other.whole if own_side else other)
@@ -110,13 +119,15 @@ def _on_side(survey: Survey, thing: Thing, other: Thing, side: str, own_side: bo
     return is_beyond(spot, base, axis) and bool(is_clear), figure if survey.has_lengths else "in the picture"
 
 
-def _rests(survey: Survey, key: int, other: Thing, condition: str) -> bool:
-    graph = survey.graph
-    if other.is_floor:
-        # What lies on a plate is on the table too, but what stands on a table is not on the floor.
-        return condition == "on" and (other.name not in ("floor", "ground") or graph.support_of(key) is None)
-    holder = survey.key(other)
-    return graph.is_inside(key, holder) if condition == "in" else graph.support_of(key) == holder
+def _rests(survey: Survey, thing: Thing, other: Thing, condition: str) -> bool:
+    if not other.is_floor:
+        return survey.rests(survey.key(thing), condition, survey.key(other))
+    survey.need_depth(f"what is on {other}", thing)
+    shape = survey.shape(thing.whole)
+    height = shape.bottom - survey.floor_z_m(other)
+    # What lies on a plate is on the table too, but what stands on a table is not on the floor.
+    is_on = abs(height) < ON_FLOOR_M if other.name in FLOOR_NAMES else height > -ON_FLOOR_M
+    return condition == "on" and is_on
 
 
 def _lines_up(survey: Survey, thing: Thing, other: Thing, condition: str) -> Verdict:

@@ -50,7 +50,7 @@ def aims(survey: Survey, one: Thing, other: Thing) -> tuple[tuple[Thing, Aim], t
     if one.is_floor:
         one, other = other, one
     if one.is_viewer and other.is_floor:
-        survey.need_depth("The camera's tilt")
+        survey.need_depth("the camera's tilt")
         ahead = survey.box.cell.sight.overview.camera_to_world[:3, 2]
         return (Thing("viewer", part="line of sight"), Aim("arrow", ahead[None])), survey.aim(other)
     usual = "front" if one.is_viewer or other.is_viewer else None

@@ -56,8 +56,9 @@ def pair(survey: Survey, arguments: MeasureArguments) -> tuple[Thing, Thing]:
 
 
 def distance(survey: Survey, arguments: MeasureArguments) -> Finding:
-    survey.need_depth(f"The {arguments.kind}")
+    survey.need_depth(f"the {arguments.kind}")
     one, other = pair(survey, arguments)
+    survey.need_depth(f"the {arguments.kind}", one, other)
     spots, viewer, along = survey.spots(one, other), survey.graph.viewer, arguments.along
     if arguments.kind == "gap":
         value = gap_m(*spots, viewer, along)
@@ -71,8 +72,9 @@ def distance(survey: Survey, arguments: MeasureArguments) -> Finding:
 
 
 def size(survey: Survey, arguments: MeasureArguments) -> Finding:
-    survey.need_depth("The size")
+    survey.need_depth("the size")
     things, by = survey.things([*arguments.objects, *arguments.references]), arguments.by or "length"
+    survey.need_depth("the size", *things)
     for thing in things:
         survey.look_round(thing)
     sides = [dimensions(survey.shape(thing)) for thing in things]
@@ -100,7 +102,7 @@ def _size_text(thing: Thing, sides: dict[Dimension, float], by: str) -> str:
 def order(survey: Survey, arguments: MeasureArguments) -> Finding:
     by = arguments.by or ""
     if by not in ORDER_WORDS:
-        survey.need_depth(f"The {by}")
+        survey.need_depth(f"the {by}")
     references = survey.things(arguments.references)
     reference, things = [*references, VIEWER][0], survey.kinds(arguments.objects, references)
     if not things:
@@ -120,6 +122,8 @@ def order(survey: Survey, arguments: MeasureArguments) -> Finding:
 
 def _quantity(survey: Survey, thing: Thing, by: str, reference: Thing) -> float:
     graph = survey.graph
+    if by not in ORDER_WORDS:
+        survey.need_depth(f"the {by}", thing, reference)
     if by == "distance":
         return distance_m(*survey.spots(thing, reference), graph.viewer)
     if by == "left_to_right":

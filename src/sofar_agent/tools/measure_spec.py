@@ -17,7 +17,7 @@ Quantity = Literal[
 Condition = Literal[
     "left", "right", "front", "behind", "above", "below", "on", "in", "near", "between", "facing",
     "facing_away", "pointing_left", "pointing_right", "pointing_up", "pointing_down", "upright",
-    "upside_down", "lying", "parallel", "perpendicular", "same_way", "opposite_way",
+    "upside_down", "lying", "parallel", "perpendicular", "same_way", "opposite_way", "facing_each_other",
 ]  # fmt: skip
 
 PLACES = ("distance", "left_to_right", "elevation")

@@ -13,6 +13,7 @@ from sofar_agent.spatial.angles import Aim
 from sofar_agent.spatial.lengths import Spot, own_axes, viewer_axes
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.selectors import split_selector
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.tools.base import Toolbox
 from sofar_agent.tools.goal_spec import ObjectRef
@@ -64,7 +65,7 @@ class Survey:
     """The scene during one measurement, and the doubts that came up in it."""
 
     box: Toolbox
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list, init=False)
 
     @property
     def graph(self) -> SceneGraph:
@@ -74,10 +75,10 @@ class Survey:
     def has_lengths(self) -> bool:
         return self.box.cell.sight.has_lengths
 
-    def need_depth(self, what: str) -> None:
+    def need_depth(self, what: str, *things: Thing) -> None:
         if not self.has_lengths:
             raise TaskError(
-                f"{what} is unknown, because this picture has no depth. Only counts, and left, right, above "
+                f"{sentence(what)} is unknown, because this picture has no depth. Only counts, and left, right, above "
                 "and below in the picture, can be measured. Give a depth file or a depth model for the rest."
             )
 
@@ -108,11 +109,11 @@ class Survey:
             sight.look()
         named = [s for s in loose if _bare(s.name) not in ANY_NAMES]
         others = [thing.name for thing in beside if thing.key is not None]
-        matches = self.box.cell.find([*(s.name for s in named), *others]) if named else []
-        for subject, match in zip(named, matches, strict=False):
+        matches = self._find_all([s.name for s in named], others) if named else []
+        for subject, match in zip(named, matches, strict=True):
             found += self._all_of(subject, match, alone=len(subjects) == 1)
         for subject in (s for s in loose if s not in named):
-            found += [Thing(sight.track(key).label, key, subject.part) for key in self.graph.bodies]
+            found += [Thing(sight.track(key).label, key, subject.part) for key in self._everything()]
         self.box.cell.log.picture("The scene, with each object's id", sight.marked())
         taken = {thing.key for thing in beside if thing.key is not None}
         unique = {(thing.key, thing.part): thing for thing in reversed(found) if thing.key not in taken}
@@ -120,26 +121,41 @@ class Survey:
 
     def _all_of(self, subject: Subject, match: Match, *, alone: bool) -> list[Thing]:
         name = _bare(subject.name)
-        keys = match.ids if match.ids and len(match.every) > 1 and not alone else match.every or match.ids
+        is_kind = alone and split_selector(name)[0] is None
+        keys = match.every or match.ids if is_kind else match.ids
         if match.guess is not None:
             self.doubts.append(f"object {match.guess} may be a {name}, and is left out")
-        elif not keys and not alone:
-            self.doubts.append(f"no {name} is seen")
+        elif len(keys) != 1 and not alone:
+            self.doubts.append(f"{len(keys)} objects could be the {name}" if keys else f"no {name} is seen")
         return [
             Thing(name if len(keys) == 1 else f"{name} (object {key})", key, subject.part) for key in keys
         ]
 
     def _fixture(self, subject: Subject) -> Thing | None:
-        name, cell = _bare(subject.name), self.box.cell
-        if subject.id is not None:
-            return None
-        if name in VIEWER_NAMES:
-            return VIEWER
-        if cell.robot.arm is not None:
-            return Thing("table") if name in (*FLOOR_NAMES, *TABLE_NAMES) else None
-        # A table is an object in a picture of a room, and the level surface itself in a picture of its top.
-        is_surface = name in FLOOR_NAMES or (name in TABLE_NAMES and not cell.find([name])[0].ids)
-        return Thing(name) if is_surface else None
+        name = _bare(subject.name)
+        return None if subject.id is not None else VIEWER if name in VIEWER_NAMES else self._surface(name)
+
+    def _surface(self, name: str) -> Thing | None:
+        return Thing("table") if name in (*FLOOR_NAMES, *TABLE_NAMES) else None
+
+    def _find_all(self, names: Sequence[str], beside: Sequence[str]) -> list[Match]:
+        # Asked together, because an object that is surely one thing is not also another.
+        return self.box.cell.find([*names, *beside])[: len(names)]
+
+    def _everything(self) -> Sequence[int]:
+        return list(self.graph.bodies)
+
+    def _part(self, key: int, part: str) -> Spot:
+        self.box.cell.sight.inspect(key)
+        points = part_points(self.box.cell, key, part)
+        return Spot(points, Shape.of(points).center)
+
+    def floor_z_m(self, floor: Thing) -> float:
+        return self.graph.workspace.table_z_m
+
+    def rests(self, key: int, relation: str, holder: int) -> bool:
+        """Whether it is `on` or `in` the holder."""
+        return self.graph.is_inside(key, holder) if relation == "in" else self.graph.support_of(key) == holder
 
     def key(self, thing: Thing) -> int:
         if thing.key is None:
@@ -155,7 +171,7 @@ class Survey:
         if thing.is_viewer:
             return Spot.at(self.box.cell.sight.overview.camera_to_world[:3, 3])
         if thing.is_floor and near is not None:
-            drop, floor = np.array([1.0, 1.0, 0.0]), np.array([0, 0, self.graph.workspace.table_z_m])
+            drop, floor = np.array([1.0, 1.0, 0.0]), np.array([0, 0, self.floor_z_m(thing)])
             return Spot(near.points * drop + floor, near.center * drop + floor)
         key, words = self.key(thing), [w for w in (thing.part or "").lower().split() if w not in EDGE_WORDS]
         body = self.graph.bodies[key]
@@ -164,10 +180,7 @@ class Survey:
             return whole if thing.part is None else Spot.at(whole.center)
         if len(words) == 1 and words[0] in EDGES:
             return whole.end(self.graph.viewer.axis(EDGES[words[0]]))
-        self.need_depth(f"The place of {thing}")
-        self.look_round(thing)
-        points = part_points(self.box.cell, key, thing.part)
-        return Spot(points, Shape.of(points).center)
+        return self._part(key, thing.part)
 
     def spots(self, one: Thing, other: Thing) -> tuple[Spot, Spot]:
         if one.is_floor and not other.is_floor:
@@ -181,8 +194,8 @@ class Survey:
 
     def aim(self, thing: Thing, usual: str | None = "front") -> tuple[Thing, Aim]:
         """Which way it points, and the part that was meant. With no `usual` part, its shape decides."""
-        self.need_depth(f"The direction of {thing}")
-        if thing.is_floor:
+        self.need_depth(f"the direction of {thing}", thing)
+        if thing.is_floor or (thing.name in TABLE_NAMES and not (thing.part or usual)):
             return thing, angles.LEVEL_PLANE
         if thing.is_viewer:
             return thing, Aim("arrow", -self.graph.viewer.front[None])

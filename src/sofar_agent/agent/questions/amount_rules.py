@@ -8,7 +8,8 @@ from sofar_agent.agent.questions.subjects import FLOOR, VIEWER, Named
 from sofar_agent.agent.questions.templates import Rule, Slots, meaning
 
 WHAT = "[what (is|are)|how (big|large|wide|long|great|much) is|measure|find|estimate|get|give me] [the]"
-THERE = "(are|is) [there] [visible|present|shown|in view|here]|there (are|is)|(can|do) (you|i|we) (see|count|find|spot)"
+THERE = """(are|is) [there] [visible|present|shown|in view|here]|there (are|is)
+    |(can|do) (you|i|we) (see|count|find|spot)"""
 _HOW_FAR = "(how (far|distant|close|near)|at what distance) [away|apart]"
 _DISTANCE = "[straight line|centre to centre|euclidean|3 d] (distance|separation)"
 _GAP = """(gap|clearance|[free|empty] space|room|spacing
@@ -30,7 +31,7 @@ _LINE_UP = f"[in order] to (align|line up|be aligned) with|to {POINTS} [in] the 
 _ADJECTIVES = {
     "height": "tall|high",
     "length": "long",
-    "width": "wide|broad",
+    "width": "wide [across]|broad|far across",
     "depth": "deep",
     "thickness": "thick",
 }
@@ -116,11 +117,12 @@ AMOUNT_RULES: list[Rule[Query]] = [
     (
         f"""{_HOW_FAR} is <a> {PUT} [away] (from|to) <b> {_BY_CENTRES}; {_HOW_FAR} is <a> [away];
         {_HOW_FAR} (from|to) <b> is <a>; {_HOW_FAR} (am i|are we|are you) [away] (from|to) <a>;
-        {_HOW_FAR} are <pair> [apart] [from (each other|one another)|to each other] {_BY_CENTRES};
+        {_HOW_FAR} are <pair> {PUT} [apart] [(from|to) (each other|one another)] {_BY_CENTRES};
         {_HOW_FAR} [is it] from <a> to <b>; {_HOW_FAR} [is it] between <pair>; {_HOW_FAR} [is it] to <a>;
         {WHAT} {_DISTANCE} (between|separating|of) <pair> {_BY_CENTRES}; {WHAT} {_DISTANCE} (to|of) <a>;
         {WHAT} {_DISTANCE} (from|between|of) <a> (to|from) <b> {_BY_CENTRES};
-        what is <a> 's distance (from|to) <b>; (what|how much) distance (separates|is [there] between) <pair>""",
+        {WHAT} <a> 's distance (from|to) <b>; measure from <a> to <b>;
+        (what|how much) distance (separates|is [there] between) <pair>""",
         partial(_between, "distance"),
     ),
     (
@@ -151,10 +153,10 @@ AMOUNT_RULES: list[Rule[Query]] = [
         lambda a: _between("gap", a, FLOOR) if a.part or a == VIEWER else None,
     ),
     (
-        f"""how <adjective> is <a>; how <adjective> are <a>; how <adjective> does <a> (stand|measure);
-        {WHAT} [overall|total] <noun> of <a>; what is <a> 's <noun>; what <noun> (is|are) <a>; <a> 's <noun>;
+        f"""how <adjective> (is|are) <a> [overall|[from] end to end]; how <adjective> does <a> (stand|measure);
+        {WHAT} [overall|total] <noun> of <a>; {WHAT} <a> ['s] <noun>; what <noun> (is|are) <a>;
         how (big|large) (is|are) <a>; {WHAT} (size|dimensions|measurements) of <a>; what size (is|are) <a>;
-        what (is|are) <a> 's (size|dimensions)""",
+        {WHAT} <a> 's (size|dimensions)""",
         _size,
     ),
     ("[by] how much <more> is <a> than <b>; [by] how much is <a> <more> than <b>", _difference),
@@ -166,7 +168,8 @@ AMOUNT_RULES: list[Rule[Query]] = [
         f"""{_ANGLE} [formed|made] (between|by|of) <pair>; at what angle are <pair> [to each other];
         what angle (do|is [there|formed] between) <pair> [make|form] [with each other];
         (at what angle|what angle) is <a> {PUT} (to|from|with|relative to) <b>;
-        what angle does <a> (make|form) with <b>; {_ANGLE} of <a> (to|with|from|relative to|in relation to) <b>""",
+        what angle does <a> (make|form) with <b>;
+        {_ANGLE} of <a> (to|with|from|relative to|in relation to) <b>""",
         partial(_between, "angle"),
     ),
     (
@@ -179,7 +182,8 @@ AMOUNT_RULES: list[Rule[Query]] = [
         f"""how many <kind> [{THERE}]; (count|count up) [all] [of] [the] [number of] <kind>;
         {WHAT} [total] (number|count) of <kind> [there are]; how many <kind> (do (we|i) have|you [can] see);
         how many [of the] <kind> ({THERE}) [that are] <condition>; how many <kind> <condition>;
-        how many [of the] <kind> (lie|sit|stand) <condition>; how many <kind> <condition> are there;
+        how many [of the] <kind> stand <condition>; how many <kind> <condition> are there;
+        how many <condition> <kind> [{THERE}];
         count [all] [the] [number of] <kind> [that are] <condition>;
         {WHAT} [total] (number|count) of <kind> [that are] <condition>""",
         partial(counted, "number"),

@@ -15,6 +15,7 @@ from sofar_agent.agent.questions.query import Query
 from sofar_agent.agent.questions.reading import decline, plain_words
 from sofar_agent.agent.questions.subjects import ANYTHING, Named, read_one
 from sofar_agent.agent.questions.templates import Words, fits
+from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.spatial.poses import Array
 from sofar_agent.tools.measure_spec import Listed, Measured
 
@@ -49,8 +50,17 @@ class Answerer:
         if self.options:
             index = self._choose(result)
             return f"{ascii_uppercase[index]}. {self.options[index].rstrip('.')}. {result.text}"
+        if self.query.kind in ("order", "facing"):
+            self._insist_on_all(result)
         verdict = self._verdict(result)
         return f"{verdict[:1].upper()}{verdict[1:]}. {result.text}" if verdict else result.text
+
+    def _insist_on_all(self, result: Measured) -> None:
+        """A comparison with something that is not there has no answer."""
+        compared = self.query.objects if self.query.kind == "order" else self.query.references
+        for thing in compared:
+            if thing != ANYTHING and not any(_is(listed, thing) for listed in result.objects or []):
+                raise NotUnderstoodError(f"I do not clearly see any {thing.name}. Use another name for it.")
 
     def _verdict(self, result: Measured) -> str:
         query = self.query

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from sofar_agent.agent.questions.amount_rules import THERE, WHAT, counted
-from sofar_agent.agent.questions.phrases import AT, POINTING, POINTS, PUT, Condition, Rank
+from sofar_agent.agent.questions.phrases import AIMED, AT, POINTING, PUT, Condition, Rank, measured_from
 from sofar_agent.agent.questions.query import Query
 from sofar_agent.agent.questions.subjects import ANYTHING, VIEWER, Named
 from sofar_agent.agent.questions.templates import Rule
@@ -69,8 +69,7 @@ def _checked(a: Named, condition: Condition) -> Query | None:
 
 
 def _mutual(pair: tuple[Named, Named], name: str) -> Query:
-    is_aimed = name.endswith("way")
-    return counted("truth", pair[0], Condition(name, (pair[1].aimed() if is_aimed else pair[1],)))
+    return counted("truth", pair[0], Condition(name, (pair[1].aimed() if name in AIMED else pair[1],)))
 
 
 def _members(
@@ -93,21 +92,25 @@ def _ranks_with(ending: str) -> str:
 
 CHOICE_RULES: list[Rule[Query]] = [
     (
-        f"""{_WHICH_WAY} (is|are) <a> {POINTING} [in|to|towards]; {_WHICH_WAY} [does|do] <a> {POINTS} [in|to|towards];
+        f"""{_WHICH_WAY} (is|are) <a> {POINTING} [in|to|towards]; how (is|are) <a> (oriented|turned);
         {WHAT} (direction|orientation|heading) of <a>; what is <a> 's (direction|orientation|heading);
-        how (is|are) <a> (oriented|turned); (is|are) <a> {POINTING} <ways>; (does|do) <a> {POINTS} <ways>;
-        {_WHICH_WAY} (is|are) <a> {POINTING} <ways>; {_WHICH_WAY} (does|do) <a> {POINTS} <ways>""",
+        [{_WHICH_WAY}] (is|are) <a> {POINTING} <ways>""",
         _direction,
     ),
     ("which way up is <a>; is <a> <ways>", _posture),
     (
-        f"""where (is|are) <a> {PUT} {_RELATIVE} <b>; where does <a> (lie|sit|stand) {_RELATIVE} <b>;
-        {_RELATIVE} <b> where (is|are) <a> {PUT}; how (is|are) <a> (positioned|placed|located) {_RELATIVE} <b>;
+        f"""where (is|are) <a> {PUT} {_RELATIVE} <b>; where does <a> stand {_RELATIVE} <b>;
+        {_RELATIVE} <b> where (is|are) <a> {PUT}; (is|are) <a> {PUT} <ways> <b>;
+        how (is|are) <a> (positioned|placed|located) {_RELATIVE} <b>;
         {WHAT} [relative] (position|location) of <a> ({_RELATIVE}|to) <b>;
-        what is <a> 's (position|location) {_RELATIVE} <b>; [on|to] (which|what) side of <b> (is|are) <a> {PUT} [on];
-        [in] (which|what) (direction|way) is <a> {PUT} {_RELATIVE} <b>;
-        (is|are) <a> {PUT} <ways> <b>""",
+        what is <a> 's (position|location) {_RELATIVE} <b>;
+        [on|to] (which|what) side of <b> (is|are) <a> {PUT} [on];
+        [in] (which|what) (direction|way) is <a> {PUT} {_RELATIVE} <b>""",
         _relation,
+    ),
+    (
+        f"(is|are) <a> {PUT} <way> <b> or <other_way> [it]",
+        lambda a, way, b, other_way: _relation(a, b, (way, other_way)),
     ),
     (
         f"{WHAT} [spatial] (relation|relationship) between <pair>",
@@ -123,14 +126,15 @@ CHOICE_RULES: list[Rule[Query]] = [
         _side,
     ),
     (
-        f"""(what|which) {_OF_THESE} (is|are) <a> {POINTING} {AT}; (what|which) <sort> (is|are) <a> {POINTING} {AT};
-        (what|which) {_OF_THESE} (does|do) <a> {POINTS} {AT}; (what|which) <sort> (does|do) <a> {POINTS} {AT};
-        (at|to|towards) (what|which) [object|item|thing] (is|are|does|do) <a> ({POINTING}|{POINTS});
-        (is|are|does|do) <a> ({POINTING}|{POINTS}) {AT} <several>""",
+        f"""(what|which) {_OF_THESE} (is|are) <a> {POINTING} {AT};
+        (what|which) <sort> (is|are) <a> {POINTING} {AT};
+        (at|to|towards) (what|which) [object|item|thing] (is|are) <a> {POINTING};
+        [(what|which) [one|object]] (is|are) <a> {POINTING} {AT} <several>""",
         _faced,
     ),
     (
-        f"""{_ranks_with(f"{_IS} {PUT} <rank> [one]")}; (which|what) {_OF_THESE} {_IS} <rank> [one] [of|between] <several>;
+        f"""{_ranks_with(f"{_IS} {PUT} <rank> [one]")};
+        (which|what) {_OF_THESE} {_IS} <rank> [one] [of|between] <several>;
         (which|what) (object|item|thing) {_IS} <rank> <several>; which of <several> {_IS} <rank>;
         (of|between|among|out of) <several> which [one] {_IS} <rank>; is <several> <rank>""",
         _ranked,
@@ -141,9 +145,7 @@ CHOICE_RULES: list[Rule[Query]] = [
     ),
     (
         "(what|which) is the <most> <sort> (to|from) <b>",
-        lambda most, sort, b: (
-            _ranked(replace(most, references=(b,)), sort) if most.by == "distance" else None
-        ),
+        lambda most, sort, b: (rank := measured_from(most, b)) and _ranked(rank, sort),
     ),
     ("is <a> <more> (to|from) <several>", _closer),
     (
@@ -156,10 +158,11 @@ CHOICE_RULES: list[Rule[Query]] = [
         "is <a> <more> (to|from) <b> than [it is] (to|from) <c>",
         lambda a, more, b, c: (query := _closer(a, more, [b, c])) and replace(query, form="wins"),
     ),
-    ("(is|are) <a> <condition>; (does|do) <a> (lie|sit|stand) <condition>", _checked),
+    ("(is|are) <a> <condition>; (does|do) <a> stand <condition>", _checked),
     ("are <pair> parallel [(to|with) each other]", partial(_mutual, name="parallel")),
     ("are <pair> (perpendicular|at right angles) [to each other]", partial(_mutual, name="perpendicular")),
     ("are <pair> (near|next to|close to|beside) (each other|one another)", partial(_mutual, name="near")),
+    (f"are <pair> {POINTING} {AT} (each other|one another)", partial(_mutual, name="facing_each_other")),
     (f"are <pair> {POINTING} [in] the same (way|direction)", partial(_mutual, name="same_way")),
     (f"are <pair> {POINTING} [in] opposite (ways|directions)", partial(_mutual, name="opposite_way")),
     (
@@ -173,7 +176,8 @@ CHOICE_RULES: list[Rule[Query]] = [
     ),
     (
         f"""({THERE}) (a|an|any) <sort>; ({THERE}) [any] <kind>; ({THERE}) anything <condition>;
-        ({THERE}) (a|an|any) <sort> <condition>; ({THERE}) any <kind> <condition>; (can|do) you see the <sort>""",
+        ({THERE}) (a|an|any) <sort> <condition>; ({THERE}) any <kind> <condition>;
+        (can|do) you see the <sort>""",
         _exists,
     ),
 ]

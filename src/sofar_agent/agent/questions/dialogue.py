@@ -21,7 +21,7 @@ def next_calls(question: str, replies: Sequence[Reply]) -> list[Call]:
     stem, options = split_options(question)
     answerer = Answerer(read_question(stem), options).offered()
     query = answerer.query
-    # Options must be chosen from, so there a doubtful name is taken at its best guess, and the answer says so.
+    # An option must be chosen, so there a doubtful name is taken at its best guess, and the answer says so.
     names = _presumed(query) if options else []
     if names and not replies:
         return [("detect_objects", {"phrases": names})]

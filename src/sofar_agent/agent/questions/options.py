@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 from string import ascii_uppercase
 
 import numpy as np
@@ -51,7 +52,7 @@ def split_options(text: str) -> tuple[str, list[str]]:
     if len(marks) < 2:
         return text, []
     last, _, after = text[marks[-1].end() :].partition("\n")
-    options = [text[one.end() : two.start()] for one, two in zip(marks, marks[1:], strict=False)]
+    options = [text[one.end() : two.start()] for one, two in pairwise(marks)]
     return f"{text[: marks[0].start()]}\n{after}", [option.strip(" \t\r\n,;") for option in (*options, last)]
 
 

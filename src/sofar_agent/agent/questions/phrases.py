@@ -56,7 +56,14 @@ _WAYS = {
     "upside down": _STATES["upside_down"],
     "lying on its side": _STATES["lying"],
 }
-AIMED = ("facing", "facing_away", "same_way", "opposite_way", *(c for c in _STATES if "pointing" in c))
+AIMED = (
+    "facing",
+    "facing_each_other",
+    "facing_away",
+    "same_way",
+    "opposite_way",
+    *(c for c in _STATES if "pointing" in c),
+)
 
 
 @dataclass(frozen=True)
@@ -124,7 +131,7 @@ _FROM = {
 }
 
 
-def _from(rank: Rank, b: Named) -> Rank | None:
+def measured_from(rank: Rank, b: Named) -> Rank | None:
     return replace(rank, references=() if b == VIEWER else (b,)) if rank.by == "distance" else None
 
 
@@ -156,11 +163,11 @@ _CONDITIONS: list[Rule[Condition]] = [
 ]
 _RANKS: list[Rule[Rank]] = [
     ("[the] <most>; [the] <more>", lambda most=None, more=None: most or more),
-    ("[the] <most> (to|from) <b>", lambda most, b: _from(most, b)),
-    ("[the] <most> <b>", lambda most, b: _from(most, b) if most.place == 0 else None),
-    ("[the] <more> (to|from) <b>", lambda more, b: _from(more, b)),
+    ("[the] <most> (to|from) <b> [centre to centre]", lambda most, b: measured_from(most, b)),
+    ("[the] <most> <b>", lambda most, b: measured_from(most, b) if most.place == 0 else None),
+    ("[the] <more> (to|from) <b> [centre to centre]", lambda more, b: measured_from(more, b)),
     ("[the] <nth> <most>", lambda nth, most: _nth(nth, most)),
-    ("[the] <nth> <most> (to|from) <b>", lambda nth, most, b: _from(_nth(nth, most), b)),
+    ("[the] <nth> <most> (to|from) <b>", lambda nth, most, b: measured_from(_nth(nth, most), b)),
     ("[the] <nth> [one|object|item|thing] [counting] <end>", lambda nth, end: _nth(nth, end)),
 ]
 
@@ -196,6 +203,7 @@ SLOTS: Slots = {
     "condition": _read_condition,
     "rank": _read_rank,
     "ways": _read_ways,
+    **dict.fromkeys(("way", "other_way"), partial(meaning, _WAYS)),
     "side": partial(meaning, _SIDES),
     "preposition": partial(meaning, _PREPOSITIONS),
     "state": partial(meaning, _STATES),

@@ -10,18 +10,19 @@ _FILLER = """
     [please|just] [(can|could|would|will) you [please|just]|i (want|would like|need) you to|i'd like you to]
 """
 _POLITE_COMMAND = """
-    how about|what about (you|putting|moving|turning|placing|standing|flipping)|what if you|why (don't|dont
-    |do not|not)|is it (possible|ok|okay|alright)|is there (any|a) (way|chance)|are you able|do you (mind|think
-    you)|do me|do it|do that|do the|do not|(can|could|would|will|should) (you|we|i)|when you|where possible
+    how about|what about (you|putting|moving|turning|placing|standing|flipping)|what if you
+    |why (don't|dont|do not|not)|is it (possible|ok|okay|alright)|is there (any|a) (way|chance)|are you able
+    |do you (mind|think you)|do (me|it|that|not|the same)|(can|could|would|will|should) (you|we|i)
+    |where possible
 """
-_ASKING = """
+_SIZES = "(distance|height|length|width|size|angle|number|gap)"
+_ASKING = f"""
     what|what's|whats|which|where|where's|wheres|who|who's|whose|why|how|how's|is|isn't|are|aren't|was|were
     |does|doesn't|do|did|has|have you|tell (me|us)|count|counting|measure|estimate|describe|compare|list
     |calculate|compute|(work|figure|find) out|check (if|whether|how)|let me know|any idea
-    |i (wonder|was wondering) (what|which|where|how|whether)|i (want|need|would like) to know|i'd like to know
-    |(in|on|at|to|towards|from|by) (which|what|how)|(about|roughly|approximately) (how|what)
-    |give me the (distance|height|length|width|size|angle|number|gap)|[the] (distance|angle|gap) (between|from)
-    |(height|length|width|size|number) of
+    |i (wonder|was wondering) (what|which|where|how|whether)|i (want|need|would like) to know
+    |i'd like to know|(in|on|at|to|towards|from|by) (which|what|how)|(about|roughly|approximately) (how|what)
+    |[give me|find|get] [the] {_SIZES} (between|from|of|to)
 """
 _SEEING = "(can|could|do) you (see|spot|tell|say|know)"
 _LATER_CLAUSE = "how (many|far|much|tall|long|wide|high|big)|(what|which|where) (is|are|way|direction|side)"
@@ -36,13 +37,13 @@ def is_question(text: str) -> bool:
         for clause in re.split(r"[,.:;!\n]", stem.lower().replace("’", "'"))
     ]
     whole = "".join(clauses)
-    if options or compiled(f"{_FILLER} ({_SEEING})").match(whole):
+    if compiled(f"{_FILLER} ({_SEEING})").match(whole) or (options and "?" in stem):
         return True
     opening = compiled(_FILLER).match(whole)
     rest = whole[opening.end() if opening else 0 :]
     if compiled(_POLITE_COMMAND).match(rest):
         return False
-    if compiled(_ASKING).match(rest):
+    if compiled(_ASKING).match(rest) or re.fullmatch(r"(give me the \w+'s|\w+) (height|length|width) ", rest):
         return True
     asks = "?" in stem and not (opening and "you" in opening.group().split())
     later = compiled(_ASKING if asks else _LATER_CLAUSE)

@@ -1,5 +1,6 @@
 """What a question speaks of: an object, a part of one, a kind, or several."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ from sofar_agent.agent.grammar import lexicon, names
 from sofar_agent.agent.grammar.cursor import Cursor
 from sofar_agent.agent.questions.templates import Words, fits, meaning
 from sofar_agent.errors import NotUnderstoodError
+from sofar_agent.spatial.selectors import ORDINALS, split_selector
 from sofar_agent.tools.measure_things import ANY_NAMES
 
 KEPT = 4096
@@ -19,7 +21,7 @@ _FIXTURES = {
     "table": "[the|my|this] table [top|surface]|the (surface|top) of the table",
     "desk": "[the|my|this] desk [top|surface]",
 }
-_PLACED = "top|bottom|upper|lower|middle|highest|lowest"
+_TRAILING_PARTS = lexicon.PARTS - {"front", "back", "top", "point", "face"}
 _SHAPE_PARTS = {
     "long axis": "(long|main|principal|major|longest) (axis|axes)|axis|axes|lengthwise direction",
     "front": "orientation|orientations|direction|directions|heading|headings|facing direction",
@@ -30,6 +32,7 @@ _NOT_PARTS = """
     colour|color|weight|mass|price|cost|name|brand|material|shadow|reflection|owner|contents|size|height|length
     |width|depth|thickness|diameter|volume|area|distance|angle|number|temperature|age|shape|speed|own
 """
+_ABSTRACT = "kind|type|sort|way|time|day|degree|foot|row|pile|layer|group"
 _IRREGULAR = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
 _IRREGULAR |= {"knives": "knife", "shelves": "shelf", "leaves": "leaf", "loaves": "loaf", "sheep": "sheep"}
 _IRREGULAR |= {"tomatoes": "tomato", "potatoes": "potato", "mangoes": "mango", "cookies": "cookie"}
@@ -61,39 +64,33 @@ VIEWER, FLOOR, ANYTHING = Named("viewer"), Named("floor"), Named("object")
 def read_one(words: Words) -> Named | None:
     if fixture := meaning(_FIXTURES, words):
         return Named(fixture)
+    if words[-1] in _TRAILING_PARTS and (owner := _name(words[:-1])) and _is_thing(owner):
+        return Named(owner, words[-1])  # "The mug handle".
     if name := _name(words):
         return Named(name)
-    for at in range(1, len(words)):
-        if words[at] == "of" and words[at + 1 : at + 2] in (
-            ("the",),
-            ("this",),
-            ("that",),
-            ("my",),
-            ("object",),
-        ):
+    for at in range(1, len(words) - 1):
+        owner = part = None
+        if words[at] == "of" and fits("the|this|that|my|object", words[at + 1 : at + 2]):
             owner, part = _name(words[at + 1 :]), _part(words[words[0] == "the" : at])
         elif words[at] == "'s":
             owner, part = _name(words[:at]), _part(words[at + 1 :])
-        else:  # "The mug handle".
-            owner, part = _name(words[:at]), words[at] if words[at:] == words[-1:] else None
-            part = part if part in lexicon.PARTS - {"front", "back", "top", "point", "face"} else None
         if owner and part:
             return Named(owner, part)
-    return None
+    owner = _name(words[:-1]) if words[-1] in _TRAILING_PARTS else None
+    return Named(owner, words[-1]) if owner else None
+
+
+def _is_thing(name: str) -> bool:
+    return names.head(name) in lexicon.THINGS | {"drawer", "door"}
 
 
 def _name(words: Words) -> str | None:
     rest = words[1:] if fits(names.DETERMINER, words[:1]) else words
-    if rest[-1:] in (("table",), ("desk",)) and all(map(names.is_name_word, rest[:-1])):
-        return (
-            " ".join(rest)
-            if rest[:-1] == () or set(rest[:-1]) <= lexicon.ADJECTIVES | lexicon.CONTENTS
-            else None
-        )
-    if len(rest) > 1 and rest != words and fits(_PLACED, rest[:1]) and (name := _name(("the", *rest[1:]))):
-        return None if names.has_selector(name) else f"{rest[0]} {name}"
-    if len(rest) > 3 and fits("in the (middle|centre)", rest[-3:]) and (name := _name(words[:-3])):
-        return None if names.has_selector(name) else f"middle {name}"
+    if rest[-1:] in (("table",), ("desk",)) and set(rest[:-1]) <= lexicon.ADJECTIVES | lexicon.CONTENTS:
+        return " ".join(rest)
+    for selector, noun in _selections(rest) if rest != words else ():
+        if noun and (name := _name(("the", *noun))) and split_selector(name)[0] is None:
+            return f"{selector} {name}"
     cursor = Cursor(list(words))
     try:
         name = names.read_name(cursor)
@@ -105,6 +102,16 @@ def _name(words: Words) -> str | None:
     return None if _singular(names.head(name)) not in (None, names.head(name)) else name
 
 
+def _selections(words: Words) -> Iterator[tuple[str, Words]]:
+    """Ways to choose one of a kind that a command has no need of, each with the words of the kind."""
+    if fits("top|bottom|upper|lower|middle|highest|lowest|longest|longer", words[:1]):
+        yield words[0], words[1:]
+    if fits("in the (middle|centre)", words[-3:]):
+        yield "middle", words[:-3]
+    if words[:1] and words[0] in ORDINALS and fits("from the (left|right|top|bottom)", words[-3:]):
+        yield f"{words[0]} {words[-1]}{'most' * (words[-1] in ('left', 'right'))}", words[1:-3]
+
+
 def _part(words: Words) -> str | None:
     if known := meaning(_SHAPE_PARTS, words):
         return known
@@ -112,7 +119,7 @@ def _part(words: Words) -> str | None:
     if not (is_plain and 0 < len(words) <= MAX_PART_WORDS) or any(fits(_NOT_PARTS, (w,)) for w in words):
         return None
     # "The mug's left" and "the left of the mug" are places beside it.
-    return None if words[-1] in ("left", "right") else " ".join(words)
+    return None if words[-1] in ("left", "right") or words == ("side",) else " ".join(words)
 
 
 def _singular(noun: str) -> str | None:
@@ -143,8 +150,8 @@ def read_sort(words: Words) -> Named | None:
     if fits(f"[different|distinct|separate|other] ({'|'.join(ANY_NAMES)}|one)", words):
         return ANYTHING
     name = _name(("the", *words))
-    is_abstract = fits("kind|type|sort|way|step|time|degree|centimetre|foot|piece|row|pile|layer", words[-1:])
-    return None if name is None or names.has_selector(name) or is_abstract else Named(name)
+    is_plain = name and split_selector(name)[0] is None and not fits(_ABSTRACT, (names.head(name),))
+    return Named(name) if name and is_plain else None
 
 
 @lru_cache(KEPT)

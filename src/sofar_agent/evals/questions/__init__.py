@@ -1,0 +1,1 @@
+"""Benchmarks of spatial questions: our own on simulated scenes, and two published ones."""
