@@ -8,12 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sofar_agent.agent.agent import Agent
+    from sofar_agent.agent.conversation import Conversation
     from sofar_agent.agent.result import RunResult
     from sofar_agent.errors import InputError, SofarError, TaskError
+    from sofar_agent.runtime.gate import Motion
+    from sofar_agent.runtime.log import Event
 
-__all__ = ["Agent", "InputError", "RunResult", "SofarError", "TaskError"]
+__all__ = ["Agent", "Conversation", "Event", "InputError", "Motion", "RunResult", "SofarError", "TaskError"]
 
-_HOMES = {"Agent": "agent.agent", "RunResult": "agent.result"}
+_HOMES = {
+    "Agent": "agent.agent",
+    "Conversation": "agent.conversation",
+    "Event": "runtime.log",
+    "Motion": "runtime.gate",
+    "RunResult": "agent.result",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """Reading the YAML and JSON files that people type, with errors that name the place."""
 
 import json
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -26,6 +28,13 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
+def write_whole(path: Path, text: str) -> None:
+    """A kill leaves the old file or the new one, never half."""
+    draft = path.with_name(f"{path.name}.draft")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
+
+
 def read_document(path: Path, model: type[Model]) -> Model:
     """A YAML or JSON file, validated."""
     text = read_text(path)
@@ -33,6 +42,8 @@ def read_document(path: Path, model: type[Model]) -> Model:
         if path.suffix.lower() == ".json":
             content = json.loads(text, object_pairs_hook=_unique_keys)
         else:
+            # `rostopic echo` ends with the start of a document that never comes.
+            text = re.sub(r"\n---\s*\Z", "\n", text)
             _check_structure(text)
             content = yaml.load(text, Loader=_Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -42,14 +53,40 @@ def read_document(path: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate(content)
     except ValidationError as error:
-        raise InputError(f"{path}: {explain(error, model)}") from error
+        line = line_of(outline(text), _most_helpful_first(error)[0]["loc"])
+        raise InputError(f"{path}{f', line {line}' if line else ''}: {explain(error, model)}") from error
+
+
+def outline(text: str) -> yaml.Node | None:
+    """Where everything stands in a document that has been read already."""
+    try:
+        return yaml.compose(text, Loader=yaml.BaseLoader)
+    except yaml.YAMLError:  # JSON may hold tabs, and YAML may not.
+        return None
+
+
+def line_of(node: yaml.Node | None, place: Sequence[int | str]) -> int | None:
+    """The line of a place in a document, or of the nearest thing around it."""
+    line = None
+    for step in place:
+        if isinstance(node, yaml.MappingNode):
+            key, node = next((pair for pair in node.value if pair[0].value == step), (None, None))
+        else:
+            is_item = isinstance(node, yaml.SequenceNode) and isinstance(step, int)
+            key = node = node.value[step] if node and is_item and step in range(len(node.value)) else None
+        line = key.start_mark.line + 1 if key else line
+    return line
+
+
+def _most_helpful_first(error: ValidationError) -> list[Any]:
+    """A misspelt key also shows as a missing one, and is the more helpful of the two."""
+    return sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
     """The first few faults in plain words. Values are left out, because one might be a key."""
     faults = []
-    # A misspelt key also shows as a missing one, and is the more helpful of the two.
-    for fault in sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")[:3]:
+    for fault in _most_helpful_first(error)[:3]:
         place = ".".join(str(step) for step in fault["loc"])
         if fault["type"] == "extra_forbidden":
             text = unknown_name("key", str(fault["loc"][-1]), _fields_at(model, fault["loc"][:-1]))

@@ -2,7 +2,9 @@
 
 from sofar_agent.hardware.ports import Arm, Base, Camera, Clock, EffectorState, EndEffector, Robot
 from sofar_agent.motion.grasps import Grasp, Grasper
-from sofar_agent.motion.hands import EffectorCommand, Hand, ParallelJaw
+from sofar_agent.motion.hands import EffectorCommand, Hand, ParallelJaw, SuctionCup
+from sofar_agent.motion.leap import LeapHand
+from sofar_agent.motion.limits import Limits
 from sofar_agent.motion.robot_model import RobotModel
 from sofar_agent.motion.timing import Trajectory
 from sofar_agent.perception.detection import Detector, Proposal
@@ -28,11 +30,14 @@ __all__ = [
     "Grasper",
     "Hand",
     "Intrinsics",
+    "LeapHand",
+    "Limits",
     "OrientationModel",
     "ParallelJaw",
     "Proposal",
     "Robot",
     "RobotModel",
+    "SuctionCup",
     "Tool",
     "Toolbox",
     "Trajectory",

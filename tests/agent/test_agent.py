@@ -16,7 +16,7 @@ SHIPPED_ORIENTATION = ("masks", "names")
 def once(agent, words, action):
     """Do something the first time that the progress says these words."""
     pending = [action]
-    agent._progress = lambda stage, line: words in line and pending and pending.pop()()
+    agent._engine.progress = lambda stage, line: words in line and pending and pending.pop()()
 
 
 def test_a_handle_is_turned_with_the_shipped_orientation_model():
@@ -61,7 +61,7 @@ def test_an_object_knocked_away_mid_run_is_seen_and_fetched():
 def test_a_slip_is_noticed_and_the_object_is_picked_up_again():
     agent = oracle_agent([thing("screwdriver", 0.42, 0.15), thing("box", 0.55, -0.1)])
     world, lines = agent.robot.clock, []
-    agent._progress = lambda stage, line: lines.append(line)
+    agent._engine.progress = lambda stage, line: lines.append(line)
 
     def strike_once_lifted():
         if world.data.xipos[world.bodies[0], 2] > 0.04:
@@ -105,6 +105,8 @@ def test_a_stop_halts_the_arm_and_the_next_run_sets_down_what_it_held():
     once(agent, "Setting down", agent.stop)
     assert agent.run("Put the can to the left of the box").status == "stopped"
     assert true_state(agent)["can"].touches == {"robot"}
+    assert agent.run("Put the can behind the box").status == "stopped"
+    agent.reset()
     assert agent.run("Put the can behind the box").status == "success"
     can = true_state(agent)["can"]
     assert can.touches == {"table"} and can.shape.center[0] < 0.5

@@ -1,52 +1,51 @@
 """`Agent`: a robot, its models and the graph, behind one object."""
 
 import os
+import queue
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
 
-from sofar_agent.agent import run_folder
+from sofar_agent.agent.conversation import Conversation
+from sofar_agent.agent.engine import Engine, Request
+from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, Order, read_order
 from sofar_agent.agent.offline import OfflinePlanner
-from sofar_agent.agent.result import GoalResult, RunResult
+from sofar_agent.agent.result import RunResult
+from sofar_agent.agent.script import read_script
+from sofar_agent.agent.script_run import run_script
 from sofar_agent.agent.settings import Settings, load_settings
 from sofar_agent.agent.vlm import VlmChooser, connect, describe_planner
-from sofar_agent.agent.wiring import build_parts, build_robot
-from sofar_agent.errors import InputError, StoppedError, TaskError
-from sofar_agent.graphs.context import Budget
-from sofar_agent.graphs.rearrange import build_graph
-from sofar_agent.graphs.state import Problem, initial_state
-from sofar_agent.graphs.tool_loop import problem_of
-from sofar_agent.graphs.verdict import conclude
+from sofar_agent.agent.wiring import build_cell, build_parts, build_robot, guard
+from sofar_agent.errors import InputError
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.runtime.bearings import Aids
-from sofar_agent.runtime.log import Progress, RunLog
-from sofar_agent.runtime.workcell import Parts, Workcell, arm_cell
-from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.registry import load_tools
+from sofar_agent.memory.locks import lock_robot
+from sofar_agent.runtime.gate import Approve
+from sofar_agent.runtime.log import Event, Progress
+from sofar_agent.runtime.workcell import Parts, Workcell
 
-MAX_INSTRUCTION_CHARS = 4000
-MAX_GRAPH_STEPS = 100_000
-"""Out of reach: the turn budget is what ends a run."""
+Place = str | os.PathLike[str]
 
 
 class Agent:
-    _films = True
-    """Whether a stored run gets an animation."""
-
     def __init__(
         self,
-        scene: str | os.PathLike[str] | None = None,
+        scene: Place | None = None,
         *,
         robot: str | Robot | None = None,
         model: str | BaseChatModel | None = None,
         progress: Progress | None = None,
+        approve: Approve | None = None,
         **settings: Any,
     ) -> None:
         """`model` is a name or any LangChain chat model. Other keywords are settings, as in `sofar.toml`.
 
-        `progress` hears a stage and a line of text as the work goes on. A bad set-up raises InputError.
+        `progress` hears a stage and a line of text as the work goes on. `approve` is asked before each
+        motion; a real robot does not move without it. A bad set-up raises InputError.
         """
         self._settings: Settings = load_settings(
             scene=scene and os.fspath(scene),
@@ -57,105 +56,152 @@ class Agent:
         given = model if isinstance(model, BaseChatModel) else None
         vlm = given or (connect(self._settings) if self._settings.uses_vlm else None)
         self.planner: str = type(given).__name__ if given else describe_planner(self._settings)
-        self._progress, self._closed = progress, False
-        parts = self._parts(VlmChooser(vlm, lambda: self._cell.log) if vlm else None)
-        self.robot: Robot = robot if isinstance(robot, Robot) else build_robot(self._settings, self._note)
+        self._closed, self._busy, self._open = False, threading.Lock(), ExitStack()
         try:
-            self._assemble(vlm or OfflinePlanner(), parts)
+            body = self._open_robot(robot, progress)
+            parts = self._parts(VlmChooser(vlm, lambda: self._cell) if vlm else None, body)
+            self._cell: Workcell = build_cell(self._settings, body, parts)
+            self.robot: Robot = self._cell.robot
+            guard(self._cell, self._settings, approve)
+            self._engine = Engine(self._cell, vlm or OfflinePlanner(), self.planner, self._settings)
+            self._engine.progress = progress
         except BaseException:
             self.close()
             raise
 
-    def run(
-        self, instruction: str, *, out: str | os.PathLike[str] | None = None, dry_run: bool = False
-    ) -> RunResult:
+    @classmethod
+    def from_folder(cls, folder: Place, **changes: Any) -> Self:
+        """An agent set up as the one that wrote a run folder was. Keywords are the constructor's."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        stored = read_order(Path(folder)).settings
+        return cls(**{name: v for name, v in stored.items() if name in Settings.stored_fields()} | given)
+
+    def run(self, instruction: str, *, out: Place | None = None, dry_run: bool = False) -> RunResult:
         """Carry out one instruction.
 
-        `out` is a folder to store the run in. A dry run plans and does not move.
-        Whatever becomes of the task is in the result. A bad set-up raises InputError, unless the robot has
-        moved.
+        `out` is a folder to store the run in, from which it can be resumed. A dry run plans and does not
+        move. Whatever becomes of the task is in the result. A bad set-up raises InputError, unless the robot
+        has moved.
         """
-        if self._closed:
-            raise InputError("This agent is closed. Make a new one.")
-        if not instruction.strip() or len(instruction) > MAX_INSTRUCTION_CHARS:
-            raise InputError(
-                f"An instruction has 1 to {MAX_INSTRUCTION_CHARS} characters, such as 'stand the bottle "
-                "upright'."
-            )
-        if out is not None:
-            run_folder.prepare(Path(out))
-        log = RunLog(self._progress, filming=self._films and out is not None, secret=self._settings.key)
-        self._cell.driver.stop_latch.clear()
-        self._cell.begin(log, dry_run=dry_run)
-        with log.stage("agent"):
-            ending = self._drive(instruction)
-        result = self._result(ending)
-        if out is not None:
-            run_folder.save(Path(out), instruction, result, log)
-        return result
+        request = Request(instruction, dry_run=dry_run)
+        with self._working(out, kind="run", text=instruction, dry_run=dry_run):
+            return self._engine.play(request, kept=out is not None)
+
+    def ask(self, question: str, *, out: Place | None = None) -> RunResult:
+        """Answer a question by measuring. No object moves, though an arm may move to look."""
+        request = Request(question, "ask")
+        with self._working(out, kind="ask", text=question):
+            return self._engine.play(request, kept=out is not None)
+
+    def run_script(self, path: Place, *, out: Place | None = None) -> RunResult:
+        """Carry out a script's steps in this agent's scene."""
+        script = read_script(Path(path))
+        with self._working(out, kind="script", script=script) as folder:
+            return run_script(self._engine, script, folder)
+
+    def resume(self, folder: Place) -> RunResult:
+        """Go on with a job that was stopped or killed. One that had finished only gives its result."""
+        order = read_order(Path(folder))
+        if order.kind == "chat":
+            with self.converse(folder) as conversation:
+                return conversation.resume()
+        with self._alone():
+            kept = JobFolder(Path(folder))
+            with self._engine.keeping(kept, restore=True):
+                if (result := kept.result(0)) is not None and not result.resumable:
+                    return result
+                if order.script is not None:
+                    return run_script(self._engine, order.script, kept)
+                mode: Any = order.kind
+                return self._engine.play(Request(order.text, mode, dry_run=order.dry_run))
+
+    def converse(self, folder: Place | None = None) -> Conversation:
+        """A conversation, kept in the folder if one is given. One that is there already is reopened."""
+        with self._alone():
+            path = None if folder is None else Path(folder)
+            reopened = bool(path and (path / JOB_FILE).exists() and read_order(path).kind == "chat")
+            kept = path and JobFolder(path, None if reopened else self._order(kind="chat"))
+            return self._open.enter_context(Conversation(self._engine, kept, reopened=reopened))
+
+    def stream(self, instruction: str, *, out: Place | None = None) -> Iterator[Event | RunResult]:
+        """Like `run`, but yields each event as it starts and ends, and the result last.
+
+        Leaving the loop early stops the robot.
+        """
+        events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+        self._engine.on_event.append(events.put)
+        with ThreadPoolExecutor(1) as worker:
+            run = worker.submit(self.run, instruction, out=out)
+            run.add_done_callback(lambda _: events.put(None))
+            try:
+                yield from iter(events.get, None)
+            finally:
+                self._engine.on_event.remove(events.put)
+                if not run.done():
+                    self.stop()
+        yield run.result()
 
     def stop(self) -> None:
-        """Halt the present run, from any thread. The arm holds its position and keeps hold of its load."""
-        self._cell.driver.stop_latch.set()
+        """Halt the robot, from any thread. It keeps hold of its load, and stays stopped until `reset`."""
+        self._engine.halt()
+
+    def reset(self) -> None:
+        """Allow motion again after a stop. Nothing moves until the next request."""
+        self._cell.gate.stop_latch.clear()
+
+    def approve_with(self, approve: Approve) -> None:
+        """From now on, ask this before each motion."""
+        self._cell.gate.approve = approve
+
+    @property
+    def needs_approval(self) -> bool:
+        return self._cell.gate.approve is not None
+
+    @property
+    def stopped(self) -> bool:
+        return self._cell.gate.stop_latch.is_set()
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            self.robot.close()
+        self._closed = True
+        self._open.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _parts(self, chooser: VlmChooser | None) -> Parts:
+    def _open_robot(self, robot: str | Robot | None, progress: Progress | None) -> Robot | None:
+        if self._settings.image is not None:
+            return None
+        if not isinstance(robot, Robot):
+            robot = build_robot(self._settings, lambda text: progress("setup", text) if progress else None)
+        self._open.enter_context(robot)
+        if robot.address is not None:
+            self._open.callback(lock_robot(robot.address).release)
+        return robot
+
+    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
         return build_parts(self._settings, chooser)
 
-    def _assemble(self, planner: BaseChatModel, parts: Parts) -> None:
-        settings = self._settings
-        aids = Aids(settings.extra_views, settings.vlm_arrows, settings.use_symmetry)
-        self._cell: Workcell = arm_cell(self.robot, parts, aids, settings.viewer)
-        budget = Budget(
-            settings.max_turns, settings.max_pictures, settings.max_context_chars, settings.reasoning_steps
-        )
-        self._graph = build_graph(planner, Toolbox(self._cell, load_tools()), budget)
+    def _order(self, **fields: Any) -> Order:
+        return Order(settings=self._settings.stored(), **fields)
 
-    def _note(self, text: str) -> None:
-        if self._progress:
-            self._progress("setup", text)
-
-    def _drive(self, instruction: str) -> Problem | None:
-        """Returns why the run ended without success, if it did."""
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        if self._closed:
+            raise InputError("This agent is closed. Make a new one.")
+        if not self._busy.acquire(blocking=False):
+            raise InputError("This agent is busy with another request. Wait for that, or stop it.")
         try:
-            return self._graph.invoke(initial_state(instruction), {"recursion_limit": MAX_GRAPH_STEPS})[
-                "ending"
-            ]
-        except (StoppedError, KeyboardInterrupt) as error:
-            self._cell.driver.arm.stop()
-            return Problem(
-                kind="stopped", stage="execution", message=str(error) or "Interrupted. The arm holds still."
-            )
-        except TaskError as error:
-            return problem_of(error)
-        except InputError as error:
-            if not self._cell.has_moved:
-                raise
-            return Problem(kind="failed", stage="setup", message=str(error))
+            yield
+        finally:
+            self._busy.release()
 
-    def _result(self, ending: Problem | None) -> RunResult:
-        cell, log = self._cell, self._cell.log
-        status, message = conclude(cell, ending)
-        return RunResult(
-            status=status,
-            message=log.redact(message),
-            attempts=sum(job.attempts for job in cell.jobs),
-            model_turns=sum(event.kind == "model" for event in log.events),
-            tool_calls=[event.name for event in log.events if event.kind == "tool"],
-            seconds={stage: round(seconds, 2) for stage, seconds in log.seconds.items()},
-            planner=self.planner,
-            failed_stage=ending["stage"] if ending else None,
-            goals=[GoalResult(job.text, job.met, job.attempts, list(job.checks)) for job in cell.jobs],
-        )
+    @contextmanager
+    def _working(self, out: Place | None, **order: Any) -> Iterator[JobFolder | None]:
+        with self._alone():
+            folder = None if out is None else JobFolder(Path(out), self._order(**order))
+            self._cell.jobs, self._cell.standing = [], []
+            with self._engine.keeping(folder):
+                yield folder

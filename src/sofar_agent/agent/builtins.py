@@ -1,6 +1,7 @@
 """The built-in plugins. They register by entry point, as anyone else's would."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError
@@ -9,19 +10,31 @@ from sofar_agent.perception.detection import Chooser, Detector, MarkDetector
 from sofar_agent.perception.orientation.protocol import OrientationModel
 
 
-def panda(settings: Settings, note: Callable[[str], None]) -> Robot:
-    from sofar_agent.hardware.sim.panda import DEFAULT_CAMERAS, simulated_panda
+def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
+    from sofar_agent.hardware.sim.bodies import named_body
+    from sofar_agent.hardware.sim.cameras import DEFAULT_CAMERAS
     from sofar_agent.hardware.sim.scenes import load_scene
 
     cameras = settings.camera_names or DEFAULT_CAMERAS
     objects = load_scene(settings.scene, settings.seed, note)
-    return simulated_panda(objects, cameras=cameras, depth_noise=settings.depth_noise, seed=settings.seed)
+    return named_body(name, objects, cameras=cameras, depth_noise=settings.depth_noise, seed=settings.seed)
+
+
+panda, panda_suction, ur5_leap = (partial(_body, name) for name in ("panda", "panda-suction", "ur5-leap"))
+
+
+def siglip(settings: Settings) -> Detector:
+    from sofar_agent.perception.naming import SmolVLMDetector
+    from sofar_agent.perception.siglip_naming import SiglipDetector
+
+    reader = SmolVLMDetector(settings.reading_model, settings.device)
+    return SiglipDetector(settings.naming_model, settings.device, reader.legibility)
 
 
 def smolvlm(settings: Settings) -> Detector:
     from sofar_agent.perception.naming import SmolVLMDetector
 
-    return SmolVLMDetector(settings.naming_model, settings.device, settings.naming_cache)
+    return SmolVLMDetector(settings.reading_model, settings.device, settings.naming_cache)
 
 
 def marks(chooser: Chooser | None) -> Detector:

@@ -1,9 +1,10 @@
 """What a run gives back."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from sofar_agent.graphs.state import Status
+from sofar_agent.runtime.measurement import Measurement, Unit
 from sofar_agent.spatial.goals import Check
 
 
@@ -14,6 +15,17 @@ class GoalResult:
     attempts: int
     checks: list[Check]
     """Each part of the goal as last measured."""
+
+
+@dataclass(frozen=True)
+class StepResult:
+    text: str
+    line: int | None
+    status: Status | Literal["skipped"]
+    message: str
+    answer: str | None = None
+    value: float | None = None
+    unit: Unit | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,20 @@ class RunResult:
     planner: str
     failed_stage: str | None = None
     goals: list[GoalResult] = field(default_factory=list)
+    tokens: dict[str, int] = field(default_factory=lambda: {"input": 0, "output": 0})
+    """As the model's server reported them."""
+    answer: str | None = None
+    value: float | None = None
+    """Where the answer is a number. It is always one that was measured."""
+    unit: Unit | None = None
+    measurements: list[Measurement] = field(default_factory=list)
+    """Those that the answer cites."""
+    plan: dict[str, Any] | None = None
+    """For a picture: the target pose and the grasps."""
+    resumable: bool = False
+    """It was cut short by a stop or a fault, rather than finished."""
+    steps: list[StepResult] = field(default_factory=list)
+    """Of a script."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

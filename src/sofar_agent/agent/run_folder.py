@@ -1,6 +1,7 @@
 """A run as it is stored: `run.json`, its pictures and its animation."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from sofar_agent.agent.result import RunResult
 from sofar_agent.errors import InputError
+from sofar_agent.files import write_whole
 from sofar_agent.runtime.log import RunLog
 
 FORMAT_VERSION = 1
@@ -15,23 +17,26 @@ RUN_FILE, PICTURES, ANIMATION, REPORT = "run.json", "pictures", "animation.webp"
 FRAME_MS = 150
 
 
-def prepare(folder: Path) -> None:
-    """Make the folder before anything moves. A run that is already in it goes to a subfolder."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, so it cannot be the run folder. Choose another.")
-    folder.mkdir(parents=True, exist_ok=True)
-    present = [folder / name for name in (RUN_FILE, PICTURES, ANIMATION, REPORT) if (folder / name).exists()]
-    if present and not (folder / RUN_FILE).exists():
+def make_room(folder: Path, others: Sequence[str]) -> None:
+    """A run that is already in the folder goes to a subfolder. `others` starts with the file that marks one."""
+    present = [folder / name for name in (*others, RUN_FILE, PICTURES, ANIMATION, REPORT)]
+    present = [path for path in present if path.exists()]
+    if present and not any((folder / name).exists() for name in (others[0], RUN_FILE)):
         raise InputError(f"{present[0]} is in the way, and is not from a run. Choose another run folder.")
     if present:
         earlier = next(path for number in count(1) if not (path := folder / f"earlier-{number}").exists())
         earlier.mkdir()
-        for path in present:
+        for path in reversed(present):
             path.rename(earlier / path.name)
 
 
+def picture_name(number: int) -> str:
+    return f"{PICTURES}/{number:03}.jpg"
+
+
 def save(folder: Path, instruction: str, result: RunResult, log: RunLog) -> None:
-    names = [f"{PICTURES}/{number:03}.jpg" for number in range(len(log.pictures))]
+    """The pictures were written as they were taken."""
+    names = [picture_name(number) for number in range(len(log.pictures))]
     record = {
         "format_version": FORMAT_VERSION,
         "instruction": instruction,
@@ -41,10 +46,7 @@ def save(folder: Path, instruction: str, result: RunResult, log: RunLog) -> None
             {"file": n, "caption": picture.caption} for n, picture in zip(names, log.pictures, strict=True)
         ],
     }
-    (folder / RUN_FILE).write_text(log.redact(json.dumps(record, indent=1)), encoding="utf-8")
-    (folder / PICTURES).mkdir(exist_ok=True)
-    for name, picture in zip(names, log.pictures, strict=True):
-        (folder / name).write_bytes(picture.jpeg)
+    write_whole(folder / RUN_FILE, log.redact(json.dumps(record, indent=1)))
     if log.film:
         log.film[0].save(
             folder / ANIMATION, save_all=True, append_images=log.film[1:], duration=FRAME_MS, method=0

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from math import inf
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -11,9 +12,11 @@ from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSett
 
 from sofar_agent.errors import InputError
 from sofar_agent.files import explain, read_text
+from sofar_agent.motion.limits import Limits
 from sofar_agent.perception.hub import check_device_name
 
 SETTINGS_FILE = Path("sofar.toml")
+PATH_SETTINGS = {"scene", "robot", "checkpoint", "image", "depth", "camera", "sam_model"}
 
 
 class Settings(BaseSettings):
@@ -25,6 +28,9 @@ class Settings(BaseSettings):
     robot: str = "panda"
     seed: int = Field(0, ge=0, lt=2**31)
     viewer: str | None = None
+    image: str | None = None
+    depth: str | None = None
+    camera: str | None = None
     cameras: str | None = None
     depth_noise: float = Field(0.0, ge=0, le=10)
 
@@ -41,9 +47,9 @@ class Settings(BaseSettings):
 
     preset: Literal["paper"] | None = None
     detector: str | None = None
-    orientation: str = "shipped"
+    orientation: str | None = None
     checkpoint: str | None = None
-    grasper: str = "antipodal"
+    grasper: str = "auto"
     extra_views: bool = True
     vlm_arrows: bool = True
     use_symmetry: bool = True
@@ -56,9 +62,11 @@ class Settings(BaseSettings):
     tool_speed_m_s: float | None = Field(None, gt=0)
 
     device: str = "auto"
-    naming_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    naming_model: str = "google/siglip2-base-patch16-224"
+    reading_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
     naming_cache: str | None = None
     sam_model: str = "facebook/sam-vit-base"
+    flexiv_python: str | None = None
     florence_model: str = "florence-community/Florence-2-base"
     dino_model: str = "IDEA-Research/grounding-dino-tiny"
     depth_model: str | None = None
@@ -78,6 +86,13 @@ class Settings(BaseSettings):
                 raise ValueError("it must look like http://127.0.0.1:8000/v1")
         return url
 
+    @field_validator("fence_m")
+    @classmethod
+    def _is_a_box(cls, fence: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        if fence is not None and any(low >= high for low, high in zip(fence[:3], fence[3:], strict=True)):
+            raise ValueError("give the lowest x, y and z, and then the highest")
+        return fence
+
     @field_validator("api_key")
     @classmethod
     def _is_one_word(cls, key: SecretStr | None) -> SecretStr | None:
@@ -93,6 +108,28 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return init_settings, env_settings, InitSettingsSource(settings_cls, _read_settings_file())
+
+    @classmethod
+    def stored_fields(cls) -> set[str]:
+        """A run folder keeps no key, names no program to start, and cannot waive approval."""
+        return set(cls.model_fields) - {"api_key", "approval", "flexiv_python"}
+
+    def stored(self) -> dict[str, Any]:
+        """With whole paths, so that the run can be resumed from anywhere."""
+        values = self.model_dump(mode="json", include=self.stored_fields(), exclude_defaults=True)
+        for name in values.keys() & PATH_SETTINGS:
+            if Path(values[name]).expanduser().is_file():
+                values[name] = str(Path(values[name]).expanduser().resolve())
+        if self.base_url is not None:
+            parts = urlsplit(self.base_url)
+            values["base_url"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        # These hold even if sofar.toml names others by then.
+        return {"scene": self.scene, "robot": self.robot, "seed": self.seed} | values
+
+    @property
+    def limits(self) -> Limits:
+        x0, y0, z0, x1, y1, z1 = self.fence_m or (-inf, -inf, -inf, inf, inf, inf)
+        return Limits((x0, y0, z0), (x1, y1, z1), self.speed_share, self.tool_speed_m_s or inf)
 
     @property
     def uses_vlm(self) -> bool:

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage
@@ -16,7 +15,7 @@ from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
 from sofar_agent.prompts import prompt
-from sofar_agent.runtime.log import RunLog
+from sofar_agent.runtime.workcell import Workcell
 from sofar_agent.tools.base import BadCallError, parse_arguments
 from sofar_agent.tools.goal_spec import Arguments
 
@@ -47,11 +46,7 @@ def connect(settings: Settings) -> BaseChatModel:
 def describe_planner(settings: Settings) -> str:
     if not settings.uses_vlm:
         return "offline"
-    parts = urlsplit(settings.base_url or "")
-    place = (
-        f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}" if settings.base_url else "OpenAI"
-    )
-    return f"{settings.model or UNNAMED_MODEL} at {place}"
+    return f"{settings.model or UNNAMED_MODEL} at {settings.stored().get('base_url', 'OpenAI')}"
 
 
 class Choose(Arguments):
@@ -61,7 +56,7 @@ class Choose(Arguments):
 @dataclass(frozen=True)
 class VlmChooser:
     model: BaseChatModel
-    log: Callable[[], RunLog]
+    cell: Callable[[], Workcell]
 
     def marks(self, phrase: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
         return self._pick(prompt("pick_marks", phrase=phrase, options=list(options)), picture, options)
@@ -79,7 +74,7 @@ class VlmChooser:
             [function_schema("choose", "Answer with numbers from the picture.", Choose)]
         )
         for _ in range(PICK_TRIES):
-            for call in ask(model, [message], self.log()).tool_calls[:1]:
+            for call in ask(model, [message], self.cell().log, self.cell().gate).tool_calls[:1]:
                 try:
                     numbers = parse_arguments("choose", Choose, call["args"]).numbers
                 except BadCallError:

@@ -2,17 +2,22 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from sofar_agent.agent.cells import cell_robot, is_cell_file
 from sofar_agent.agent.settings import Settings
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, StoppedError
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.motion.graspnet import EitherFormat
 from sofar_agent.perception.detection import Chooser
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.separation import Separator
-from sofar_agent.runtime.workcell import Parts
+from sofar_agent.runtime.bearings import Aids
+from sofar_agent.runtime.gate import Approve, Motion
+from sofar_agent.runtime.workcell import Parts, Workcell, arm_cell
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import Array
 from sofar_agent.tools.registry import Kind, load_plugin
@@ -21,19 +26,51 @@ NEEDED = {"robot": "cameras", "detector": "score", "orientation": "predict", "gr
 
 
 def build_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
+    if is_cell_file(settings.robot):
+        return cell_robot(settings, note)
     return _factory("robot", settings.robot, settings=settings, note=note)()
 
 
 def build_parts(settings: Settings, chooser: Chooser | None = None) -> Parts:
-    name = settings.detector or ("vlm" if chooser else "smolvlm")
+    paper = settings.preset == "paper"
+    name = settings.detector or ("florence" if paper else "vlm" if chooser else "siglip")
+    orientation = settings.orientation or ("pointso" if paper else "shipped")
     detector = _factory("detector", name, settings=settings, chooser=chooser)()
     return Parts(
         detector=detector,
         legibility=getattr(detector, "legibility", None) if settings.read_print else None,
-        orientation=_LoadedOnUse(_factory("orientation", settings.orientation, settings=settings)),
+        orientation=_LoadedOnUse(_factory("orientation", orientation, settings=settings)),
         grasper=EitherFormat(_factory("grasper", settings.grasper, settings=settings)()),
         separate=Separator(settings.sam_model, settings.device),
         chooser=chooser,
+    )
+
+
+def build_cell(settings: Settings, robot: Robot | None, parts: Parts) -> Workcell:
+    """Without a robot, the scene is the picture that the settings name."""
+    aids = Aids(settings.extra_views, settings.vlm_arrows, settings.use_symmetry)
+    if robot is not None:
+        if settings.depth or settings.camera:
+            raise InputError("A depth or camera file needs its colour picture. Give --image too.")
+        return arm_cell(
+            replace(robot, limits=robot.limits.tightened(settings.limits)), parts, aids, settings.viewer
+        )
+    from sofar_agent.agent.photo import photo_cell
+
+    depth, camera = (Path(name) if name else None for name in (settings.depth, settings.camera))
+    return photo_cell(Path(settings.image or ""), depth, camera, settings, parts, aids)
+
+
+def guard(cell: Workcell, settings: Settings, approve: Approve | None) -> None:
+    """A real robot needs approval unless the settings waive it. Any robot gets it if there is an approver."""
+    needed = cell.robot.simulation is None if settings.approval is None else settings.approval
+    cell.gate.approve = approve or (_nobody_to_ask if needed else None)
+
+
+def _nobody_to_ask(motion: Motion) -> bool:
+    raise StoppedError(
+        f"A motion needs approval ({motion.text}), and there is nobody to ask. Run it in a terminal, give "
+        "Agent an `approve` function, or waive approval with SOFAR_APPROVAL=false."
     )
 
 

@@ -2,23 +2,30 @@
 
 import contextlib
 import sys
+from importlib import import_module
 
 import typer
 
-from sofar_agent.app.commands import (
-    data,
-    eval_actions,
-    eval_compare,
-    eval_open6dor,
-    eval_orientation,
-    eval_rearrange,
-    eval_speed,
-    orient,
-    run,
-    train,
-)
+from sofar_agent.app.commands import data, train
 from sofar_agent.app.output import print_json, say
 from sofar_agent.errors import InputError, SofarError
+
+COMMANDS = ("run", "script", "resume", "ask", "orient", "cell", "calibrate")
+EVALUATIONS = (
+    "rearrange",
+    "open6dor",
+    "actions",
+    "questions",
+    "spatialbench",
+    "embspatial",
+    "calibration",
+    "compare",
+    "finding",
+    "frame-speed",
+    "orientation",
+    "speed",
+)
+"""Each has a module in `commands`."""
 
 app = typer.Typer(
     help="A robot agent that understands which way things point.",
@@ -27,15 +34,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 evals = typer.Typer(help="Measure the agent or one of its models.", rich_markup_mode=None)
-evals.command("rearrange")(eval_rearrange.command)
-evals.command("open6dor")(eval_open6dor.command)
-evals.command("actions")(eval_actions.command)
-evals.command("speed")(eval_speed.command)
-evals.command("compare")(eval_compare.command)
-evals.command("orientation")(eval_orientation.command)
 
-app.command("run")(run.command)
-app.command("orient")(orient.command)
+for group, prefix, names in ((app, "", COMMANDS), (evals, "eval_", EVALUATIONS)):
+    for name in names:
+        group.command(name)(
+            import_module(f"sofar_agent.app.commands.{prefix}{name.replace('-', '_')}").command
+        )
 app.add_typer(evals, name="eval")
 app.add_typer(data.app, name="data")
 app.add_typer(train.app, name="train")

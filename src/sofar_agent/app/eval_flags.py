@@ -1,15 +1,14 @@
 """The flags that every evaluation of the agent takes."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from sofar_agent.app import flags
-from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting
+from sofar_agent.app.output import DeviceFlag, JsonFlag
+from sofar_agent.app.shared_flags import sharing
 
 Episodes = Annotated[int, typer.Option(min=1, max=10_000, help="How many in all.")]
 
@@ -28,12 +27,16 @@ class EvalFlags:
     ] = None
     vary: Annotated[
         list[str] | None,
-        typer.Option(help="push, grey, paper-way, no-orientation or no-cot. See docs/evaluation.md."),
+        typer.Option(
+            help="push, grey, paper-way, no-orientation, no-cot or no-memory. See docs/evaluation.md."
+        ),
     ] = None
+    robot: flags.Robot = None
     model: flags.Model = None
     base_url: flags.BaseUrl = None
     cameras: flags.Cameras = None
     depth_noise: flags.DepthNoise = None
+    preset: flags.Preset = None
     detector: flags.Detector = None
     orientation: flags.Orientation = None
     checkpoint: flags.Checkpoint = None
@@ -42,18 +45,4 @@ class EvalFlags:
     as_json: JsonFlag = False
 
 
-def evaluation(command: Callable[..., dict[str, Any]]) -> Callable[..., None]:
-    """Make a Typer command of a function that takes `EvalFlags` first, and returns its JSON fields."""
-    shared = inspect.signature(EvalFlags).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
-
-    def run(**given: Any) -> None:
-        chosen = EvalFlags(**{name: given.pop(name) for name in shared})
-        with reporting(chosen.as_json) as fields:
-            fields.update(command(chosen, **given))
-
-    parameters = [*own, *shared.values()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    run.__doc__ = command.__doc__
-    return run
+evaluation = sharing(EvalFlags)

@@ -15,8 +15,7 @@ from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.evals.episode import Conditions, Record
 from sofar_agent.evals.metrics import summarise
 from sofar_agent.evals.oracle import ORACLES
-from sofar_agent.evals.runner import RUNS, Play, Workers, run_tasks
-from sofar_agent.evals.task import Task
+from sofar_agent.evals.runner import RUNS, Play, Task, Workers, run_tasks
 from sofar_agent.evals.variations import VARIATIONS
 
 PAGE = "index.html"

@@ -3,6 +3,7 @@
 None means "not given", so that variables and `sofar.toml` still count.
 """
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,11 +12,15 @@ Model = Annotated[str | None, typer.Option(help="A VLM's name, or 'offline' for 
 BaseUrl = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible endpoint, such as http://127.0.0.1:8000/v1.")
 ]
-Robot = Annotated[str | None, typer.Option(help="A registered robot or module:Class. Default: panda.")]
-Detector = Annotated[str | None, typer.Option(help="smolvlm, vlm or module:Class.")]
+Robot = Annotated[
+    str | None, typer.Option(help="A registered robot, a cell file or module:Class. Default: panda.")
+]
+Detector = Annotated[str | None, typer.Option(help="siglip, smolvlm, vlm, florence, dino or module:Class.")]
+Preset = Annotated[str | None, typer.Option(help="paper: Florence-2, SAM and PointSO together.")]
+Out = Annotated[Path | None, typer.Option(help="The run folder. Default: runs/DATE-TIME.")]
 Orientation = Annotated[str | None, typer.Option(help="shipped, pointso or module:Class.")]
 Checkpoint = Annotated[str | None, typer.Option(help="Weights for the orientation model.")]
-Grasper = Annotated[str | None, typer.Option(help="antipodal or module:Class.")]
+Grasper = Annotated[str | None, typer.Option(help="auto, antipodal, suction, tripod or module:Class.")]
 Cameras = Annotated[
     str | None, typer.Option(help="Simulated cameras, from front, side and wrist. Default: front,wrist.")
 ]

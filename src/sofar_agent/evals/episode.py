@@ -15,13 +15,13 @@ from sofar_agent.agent.settings import Settings
 from sofar_agent.agent.vlm import VlmChooser
 from sofar_agent.agent.wiring import build_parts
 from sofar_agent.evals.oracle import with_oracles
+from sofar_agent.evals.robots import simulated_robot
 from sofar_agent.evals.scoring import FRONT_VIEWER, SETTLE_S, Snapshot, faults
 from sofar_agent.evals.task import Task, Wanted
 from sofar_agent.evals.variations import Unoriented, grey, pusher
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import DEFAULT_CAMERAS, simulated_panda
-from sofar_agent.runtime.workcell import Parts
+from sofar_agent.runtime.workcell import LATEST, Parts
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import Shape
@@ -38,7 +38,7 @@ class Conditions:
     variations: tuple[str, ...] = ()
 
     def describe(self) -> Mapping[str, Any]:
-        hidden = {"api_key", "base_url", "scene", "robot", "seed", "viewer", "naming_cache"}
+        hidden = {"api_key", "base_url", "scene", "seed", "viewer", "naming_cache", "flexiv_python"}
         return {
             **self.settings.model_dump(exclude=hidden),
             "oracle": self.oracles,
@@ -49,19 +49,19 @@ class Conditions:
 class EvaluatedAgent(Agent):
     """The product's agent, with its models loaded once for all episodes."""
 
-    _films = False
-
     def __init__(self, robot: Robot, conditions: Conditions, model: BaseChatModel | None = None) -> None:
         self._world, self._conditions = truth.world_of(robot), conditions
         settings = conditions.settings.model_dump(exclude={"robot", "viewer", "model"})
         settings["reasoning_steps"] &= "no-cot" not in conditions.variations
+        settings["memory"] &= "no-memory" not in conditions.variations
         super().__init__(robot=robot, model=model or conditions.settings.model, **settings)
+        self._engine.films = False
         if conditions.settings.camera_names:
             # A task's words are those of someone in front of the table, wherever the cameras are.
             self._cell.sight.viewer = FRONT_VIEWER
         self._cell.naive = "paper-way" in conditions.variations
         if "push" in conditions.variations and self._world is not None:
-            self._progress = pusher(self._world)
+            self._engine.progress = pusher(self._world)
 
     def seen(self) -> Mapping[int, Body]:
         return self._cell.sight.graph().bodies
@@ -70,10 +70,10 @@ class EvaluatedAgent(Agent):
         """The last goal's object as it was seen, and the change that would meet the goal."""
         if not self._cell.jobs:
             return None
-        job = self._cell.jobs[-1]
+        job = self._cell.job(LATEST)
         return job.start, job.target
 
-    def _parts(self, chooser: VlmChooser | None) -> Parts:
+    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
         parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)
         if "no-orientation" in self._conditions.variations:
             parts = replace(parts, orientation=Unoriented())
@@ -87,13 +87,8 @@ def _shared_parts(settings: Settings) -> Parts:
 
 
 def build_robot(task: Task, conditions: Conditions) -> Robot:
-    settings, objects = conditions.settings, task.scene()
-    return simulated_panda(
-        [grey(item) for item in objects] if "grey" in conditions.variations else objects,
-        cameras=settings.camera_names or DEFAULT_CAMERAS,
-        depth_noise=settings.depth_noise,
-        seed=task.seed,
-    )
+    objects = [grey(item) for item in task.scene()] if "grey" in conditions.variations else task.scene()
+    return simulated_robot(conditions.settings, objects, task.seed)
 
 
 def run_episode(

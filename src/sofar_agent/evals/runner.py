@@ -9,16 +9,28 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.episode import Record
-from sofar_agent.evals.task import Task
 
 FORMAT_VERSION = 1
 SETTINGS_FILE, EPISODES_FILE, RUNS = "settings.json", "episodes.jsonl", "runs"
 
-Play = Callable[[Task, Path | None], Record]
+Play = Callable[[Any, Path | None], Record]
+
+
+class Task(Protocol):
+    """Any picklable thing with these."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def track(self) -> str: ...
+    @property
+    def instruction(self) -> str: ...
+    @property
+    def source(self) -> str: ...
 
 
 @dataclass(frozen=True)

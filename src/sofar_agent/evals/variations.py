@@ -15,7 +15,7 @@ from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array
 from sofar_agent.spatial.shapes import COMPASS
 
-VARIATIONS = ("push", "grey", "paper-way", "no-orientation", "no-cot")
+VARIATIONS = ("push", "grey", "paper-way", "no-orientation", "no-cot", "no-memory")
 PUSH_M = 0.06
 
 

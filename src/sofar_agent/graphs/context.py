@@ -3,10 +3,12 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 
+from sofar_agent.graphs.state import Mode
 from sofar_agent.prompts import prompt
 from sofar_agent.runtime.log import Picture
 
@@ -32,15 +34,23 @@ def image_part(jpeg: bytes) -> dict[str, Any]:
     }
 
 
-def context(messages: Sequence[AnyMessage], pictures: Sequence[Picture], budget: Budget) -> list[AnyMessage]:
+def system_prompt(budget: Budget, mode: Mode, *, has_arm: bool) -> str:
+    if mode == "ask":
+        return f"{prompt('system_ask')}\n\n{prompt('answering')}"
+    acting = prompt("system", steps=prompt("steps") if budget.reasoning_steps else "")
+    acting += "" if has_arm else f"\n\n{prompt('no_arm')}"
+    return f"{acting}\n\n{prompt('chatting')}\n\n{prompt('answering')}" if mode == "chat" else acting
+
+
+def context(
+    messages: Sequence[AnyMessage], pictures: Sequence[Picture], budget: Budget, system: str = ""
+) -> list[AnyMessage]:
     kept = _pruned(messages, budget.max_context_chars)
     numbers = [number for message in kept for number in message.response_metadata.get("pictures", ())]
     shown = set(
         numbers[len(numbers) - budget.max_pictures :] if len(numbers) > budget.max_pictures else numbers
     )
-    result: list[AnyMessage] = [
-        SystemMessage(prompt("system", steps=prompt("steps") if budget.reasoning_steps else ""))
-    ]
+    result: list[AnyMessage] = [SystemMessage(system)]
     for message in kept:
         parts: list[str | dict[str, Any]] = []
         for number in message.response_metadata.get("pictures", ()):
@@ -61,12 +71,10 @@ def _pruned(messages: Sequence[AnyMessage], max_chars: int) -> list[AnyMessage]:
     """Drop the oldest turns, each with its replies. The request, the present step and the last turn stay."""
     starts = [index for index, message in enumerate(messages) if isinstance(message, AIMessage)]
     steps = [i for i, message in enumerate(messages) if message.response_metadata.get("brief") == "subtask"]
-    kept = list(messages)
-    for start in starts[1:]:
-        if (
-            sum(len(message.text) + len(str(getattr(message, "tool_calls", ""))) for message in kept)
-            <= max_chars
-        ):
-            break
-        kept = [messages[0], *(messages[index] for index in steps[-1:] if index < start), *messages[start:]]
-    return kept
+    sizes = [len(message.text) + len(str(getattr(message, "tool_calls", ""))) for message in messages]
+    tails = list(accumulate(reversed(sizes)))[::-1]
+    if len(starts) < 2 or tails[0] <= max_chars:
+        return list(messages)
+    room = max_chars - sizes[0] - sum(sizes[index] for index in steps[-1:])
+    start = next((index for index in starts[1:] if tails[index] <= room), starts[-1])
+    return [messages[0], *(messages[index] for index in steps[-1:] if index < start), *messages[start:]]

@@ -1,6 +1,9 @@
 """One request to the planner, with its failures put in plain words."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextvars import copy_context
 from typing import Any
 from uuid import uuid4
 
@@ -9,15 +12,19 @@ from langchain_core.runnables import Runnable
 from pydantic import ValidationError
 
 from sofar_agent.errors import EndpointError, SofarError
+from sofar_agent.runtime.gate import Gate
 from sofar_agent.runtime.log import RunLog
 
 MAX_DETAIL_CHARS = 240
+STOP_POLL_S = 0.01
 
 
-def ask(model: Runnable[Any, AIMessage], messages: Sequence[AnyMessage], log: RunLog) -> AIMessage:
+def ask(
+    model: Runnable[Any, AIMessage], messages: Sequence[AnyMessage], log: RunLog, gate: Gate
+) -> AIMessage:
     with log.stage("model"), log.event("model", "planner") as event:
         try:
-            reply = model.invoke(list(messages))
+            reply = _unless_stopped(lambda: model.invoke(list(messages)), gate)
         except SofarError:
             raise
         except ValidationError:
@@ -29,7 +36,27 @@ def ask(model: Runnable[Any, AIMessage], messages: Sequence[AnyMessage], log: Ru
             event.error = _explain(error, log)
             raise EndpointError(event.error) from None
         event.result = {"text": log.redact(reply.text), "calls": [call["name"] for call in reply.tool_calls]}
+        event.arguments = {"prompt_chars": sum(len(message.text) for message in messages)}
+        if usage := reply.usage_metadata:
+            event.tokens = {"input": usage["input_tokens"], "output": usage["output_tokens"]}
     return reply
+
+
+def _unless_stopped(request: Callable[[], AIMessage], gate: Gate) -> AIMessage:
+    """A stop does not wait for the model. The request is left to end on its own, and its reply unread."""
+    reply: Future[AIMessage] = Future()
+
+    def wait_for_it() -> None:
+        try:
+            reply.set_result(request())
+        except BaseException as error:
+            reply.set_exception(error)
+
+    gate.refuse_if_stopped()
+    threading.Thread(target=copy_context().run, args=(wait_for_it,), daemon=True).start()
+    while not wait([reply], STOP_POLL_S).done:
+        gate.refuse_if_stopped()
+    return reply.result()
 
 
 def _explain(error: Exception, log: RunLog) -> str:

@@ -6,20 +6,43 @@ from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
 
 Status = Literal["success", "planned", "failed", "refused", "needs_input", "stopped"]
+Mode = Literal["run", "ask", "chat", "check"]
+"""A command; a question; either, in a conversation; or a last look at a script's goals."""
 
 
 class Problem(TypedDict):
-    kind: Literal["cannot", "question", "failed", "stopped"]
+    kind: Literal["cannot", "question", "failed", "halted", "stopped"]
+    """`halted` is a fault of the robot or the set-up, after which the run can be resumed."""
     stage: str
     message: str
 
 
+class Answer(TypedDict):
+    text: str
+    measurements: list[str]
+    value_of: str | None
+
+
+class Pending(TypedDict):
+    """A request that waits for the user's reply."""
+
+    question: str
+    steps: list[str]
+    phrase: str | None
+    """The name that fitted several objects, or none clearly."""
+    ids: list[int]
+
+
 class State(TypedDict, total=False):
     instruction: str
+    mode: Mode
+    history: str
+    """The conversation's latest turns."""
+    pending: Pending | None
     messages: Annotated[list[AnyMessage], add_messages]
     subtasks: list[str]
     current: int
-    """How many subtasks are verified."""
+    """How many subtasks are verified or given up."""
     turns: int
     """Model turns since the last progress."""
     nudged: bool
@@ -28,23 +51,37 @@ class State(TypedDict, total=False):
     credited: list[str]
     """Goals that have counted as a subtask, or as part of one."""
     last_error: Problem | None
+    given_up: list[Problem]
+    """Steps that failed while others remained."""
     ending: Problem | None
     """Why the run ends without success."""
+    answer: Answer | None
+    plan: dict[str, object] | None
+    """For a picture, which has no arm to carry it out."""
     next: str
     status: Status
     message: str
 
 
-def initial_state(instruction: str) -> State:
+def initial_state(
+    instruction: str, mode: Mode = "run", history: str = "", pending: Pending | None = None
+) -> State:
     return State(
         instruction=instruction,
+        mode=mode,
+        history=history,
+        pending=pending,
         messages=[],
-        subtasks=[instruction],
+        subtasks=[] if mode == "check" else [instruction],
         current=0,
         turns=0,
         nudged=False,
         attempted=None,
         credited=[],
         last_error=None,
+        given_up=[],
         ending=None,
+        answer=None,
+        plan=None,
+        next="verify" if mode == "check" else "decompose",
     )

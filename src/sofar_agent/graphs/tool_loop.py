@@ -1,17 +1,19 @@
 """Running the calls in one model message: in order, once each, and none after a failure."""
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 
 from sofar_agent.errors import AmbiguousError, StoppedError, TaskError, TrackingError
+from sofar_agent.graphs.briefs import subtask_brief
 from sofar_agent.graphs.context import brief
-from sofar_agent.graphs.control import CONTROLS, PlanSubtasks, ReportProblem
-from sofar_agent.graphs.state import Problem, State
-from sofar_agent.prompts import prompt
+from sofar_agent.graphs.control import CONTROLS, GiveAnswer, PlanSubtasks, ReportProblem, controls
+from sofar_agent.graphs.state import Answer, Problem, State
 from sofar_agent.tools.acting import Outcome
 from sofar_agent.tools.base import BadCallError, Toolbox, parse_arguments
+from sofar_agent.tools.planning import GraspChoice
+from sofar_agent.tools.remembering import Question
 
 MAX_REPEATS = 3
 SKIPPED = "Not run, because an earlier call in this message failed or ended the step."
@@ -20,8 +22,10 @@ SKIPPED = "Not run, because an earlier call in this message failed or ended the 
 def problem_of(error: TaskError) -> Problem:
     if isinstance(error, AmbiguousError):
         return Problem(kind="question", stage=error.stage, message=str(error))
-    broke = isinstance(error, BadCallError | TrackingError)
-    return Problem(kind="failed" if broke else "cannot", stage=error.stage, message=str(error))
+    if isinstance(error, TrackingError):
+        return Problem(kind="halted", stage=error.stage, message=str(error))
+    kind: Literal["failed", "cannot"] = "failed" if isinstance(error, BadCallError) else "cannot"
+    return Problem(kind=kind, stage=error.stage, message=str(error))
 
 
 class Batch:
@@ -55,7 +59,7 @@ class Batch:
 
     def _answer(self, name: str, arguments: dict[str, Any]) -> str:
         try:
-            if name in CONTROLS:
+            if name in controls(self._state["mode"]):
                 return self._steer(parse_arguments(name, CONTROLS[name], arguments))
             result = self._box.call(name, arguments)
         except TaskError as error:
@@ -66,8 +70,13 @@ class Batch:
                 Problem(kind="stopped", stage="execution", message=str(error)),
             )
             return str(error)
-        if name == "compute_transform" or self._box.tools[name].moves:
+        if name == "compute_transform" or self._box.tools[name].moves or self._state["mode"] == "ask":
             self._update["last_error"] = None
+        if isinstance(result, Question):
+            self._halted = True
+            self._update["ending"] = Problem(kind="question", stage="language", message=result.question)
+        if isinstance(result, GraspChoice) and result.plan is not None:
+            self._update["plan"], self._halted = result.plan, True
         if isinstance(result, Outcome):
             self._update["attempted"], self._halted = result.goal, not (result.success or result.planned_only)
             return _brief_outcome(result)
@@ -89,12 +98,30 @@ class Batch:
             kind = "failed" if call.kind == "wrong_result" else call.kind
             self._update["ending"] = Problem(kind=kind, stage=stage, message=call.message)
             return "Reported."
+        if isinstance(call, GiveAnswer):
+            return self._accept(call)
         assert isinstance(call, PlanSubtasks)
         done = state["subtasks"][: state["current"]]
         self._update["subtasks"] = subtasks = [*done, *call.steps]
-        self._after.append(subtask_brief(subtasks, len(done)))
+        self._after.append(subtask_brief(self._box.cell, state["mode"], subtasks, len(done)))
+        self._update["last_error"] = None
         self._box.cell.log.note("Steps: " + "; ".join(call.steps))
         return f"Planned {len(call.steps)} steps."
+
+    def _accept(self, call: GiveAnswer) -> str:
+        cell = self._box.cell
+        cited = list(dict.fromkeys([*call.measurements, *filter(None, [call.value_of])]))
+        for name in set(cited) - set(cell.measurements):
+            raise BadCallError(
+                f"There is no measurement {name!r}. Made: {', '.join(cell.measurements) or 'none'}."
+            )
+        for job in cell.jobs:
+            if job.binds and not job.met:
+                raise BadCallError(
+                    f"Goal {job.id} ({job.text}) does not hold. Carry it out, or report the problem."
+                )
+        self._update["answer"] = Answer(text=call.text, measurements=cited, value_of=call.value_of)
+        return "Answered."
 
     def _stage_of_refusal(self) -> str:
         """With no error to go by: the model refused either the words, or what a search for them found."""
@@ -117,11 +144,6 @@ class Batch:
             cause = f" Each time: {last['message']}" if last else " Try a more capable model."
             text = f"The model made the same call {repeats} times.{cause}"
             self._update.setdefault("ending", Problem(kind="failed", stage="model", message=text))
-
-
-def subtask_brief(subtasks: list[str], index: int) -> AnyMessage:
-    text = prompt("subtask", number=index + 1, count=len(subtasks), subtask=subtasks[index])
-    return brief("subtask", text, sentence=subtasks[index])
 
 
 def _brief_outcome(outcome: Outcome) -> str:

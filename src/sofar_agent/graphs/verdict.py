@@ -1,21 +1,23 @@
 """A run's status and message, from what was measured. The model's own words never make a success."""
 
-from sofar_agent.graphs.state import Problem, Status
-from sofar_agent.runtime.job import Job
+from sofar_agent.graphs.state import State, Status
+from sofar_agent.runtime.errand import Errand
 from sofar_agent.runtime.workcell import Workcell
 
+MAX_DETAILED = 3
+"""More goals than this are named without their readings."""
 
-def conclude(cell: Workcell, ending: Problem | None) -> tuple[Status, str]:
-    if ending is None:
-        if cell.dry_run and not all(job.met for job in cell.jobs):
-            return "planned", f"Planned, and nothing moved ({cell.jobs[-1].text})."
-        return "success", " ".join(_achieved(job) for job in cell.jobs if job.met)
+
+def conclude(cell: Workcell, state: State) -> tuple[Status, str]:
+    problems = [*state["given_up"], *filter(None, [state["ending"]])]
+    if not problems:
+        return _without_problems(cell, state)
+    ending, message = problems[-1], " ".join(problem["message"] for problem in problems)
     done = [job.text for job in cell.jobs if job.met and job.attempts]
-    message = ending["message"] + (
-        f" Done before that: {'; '.join(done)}." if done and ending["stage"] != "veto" else ""
-    )
+    if done and ending["stage"] != "veto":
+        message += f" Done {'besides' if state['given_up'] else 'before that'}: {'; '.join(done)}."
     for job in cell.jobs:
-        if job.attempts and not job.met and job.shortfall not in message:
+        if job.attempts and not job.met and job.shortfall not in message and not job.superseded:
             message += f" The robot had begun ({job.text}), and left it so: {job.shortfall}."
     if ending["kind"] == "question":
         return "needs_input", message
@@ -24,8 +26,21 @@ def conclude(cell: Workcell, ending: Problem | None) -> tuple[Status, str]:
     return "refused" if ending["kind"] == "cannot" and not cell.has_moved else "failed", message
 
 
-def _achieved(job: Job) -> str:
+def _without_problems(cell: Workcell, state: State) -> tuple[Status, str]:
+    if state["plan"] or (cell.dry_run and not all(job.met for job in cell.jobs)):
+        return (
+            "planned",
+            f"Planned, and nothing moved ({cell.jobs[-1].text}). {(state['plan'] or {}).get('note') or ''}".strip(),
+        )
+    met = [job for job in cell.jobs if job.met and not job.incidental]
+    parts = [_achieved(job) for job in met]
+    if len(met) > MAX_DETAILED:
+        parts = [f"Done, and measured: {'; '.join(job.text for job in met)}."]
+    parts += [f"To make way ({job.text})." for job in cell.jobs if job.incidental and job.attempts]
+    return "success", " ".join([*parts, state["answer"]["text"]] if state["answer"] else parts)
+
+
+def _achieved(job: Errand) -> str:
     readings = "; ".join(f"{check.part} {check.reading}" for check in job.checks if check.reading)
-    return (
-        f"{'Done' if job.attempts else 'Already so'} ({job.text}). Measured: {readings}. {job.caveat}".strip()
-    )
+    start = f"{'Done' if job.attempts else 'Already so'} ({job.text})."
+    return f"{start} Measured: {readings}. {job.caveat}".strip()

@@ -14,6 +14,7 @@ from sofar_agent.spatial.scene_graph import Body
 
 KEPT_FRAMES = 8
 GONE_SHARE = 0.04
+SEEN_POINTS = 30
 FIT_M = 0.005
 FIT_SHARE = 0.8
 
@@ -37,6 +38,11 @@ class Track:
     kept_whole: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
     """The names for which cutting it in pieces has been tried."""
     moves: int = 0
+    turn: Array = field(default_factory=lambda: np.eye(3))
+    """Its rotation since `epoch` last rose, which happens when a move cannot be followed."""
+    epoch: int = 0
+    presumed: bool = False
+    """The robot put it where no camera has seen it yet."""
     inspected: bool = False
     """Whether it has been seen from all round since it last moved."""
 
@@ -50,7 +56,7 @@ class Track:
 
     def extend(self, cloud: Cloud, frames: Sequence[Frame]) -> bool:
         """Add a view of it where it stands. Returns whether that showed enough to change its shape."""
-        before = len(self.cloud)
+        before, self.presumed = len(self.cloud), self.presumed and len(cloud) < SEEN_POINTS
         self.cloud = Cloud.joined([self.cloud, cloud[distances(cloud.points, self.cloud.points, 0.0025) > 1]])
         grew = len(self.cloud) > 1.02 * before
         if grew:
@@ -64,11 +70,39 @@ class Track:
         change = next((fit for guess in guesses if (fit := self._fit(cloud.points, guess)) is not None), None)
         if change is None:
             self.directions, self.chosen, self.remembered = {}, set(), np.zeros((0, 3))
+            self.epoch += 1
         else:
-            self.directions = {phrase: old.rotated(change[:3, :3]) for phrase, old in self.directions.items()}
-            self.remembered = transform(change, self.cloud.points)
-        self.cloud, self.frames, self.inspected = cloud, list(frames), False
+            self._carry(change)
+        self.cloud, self.frames, self.inspected, self.presumed = cloud, list(frames), False, False
         self.moves += 1
+
+    def presume(self, change: Array, frames: Sequence[Frame]) -> bool:
+        """Take it to be where the robot put it, if something hides that place. Returns whether so."""
+        points = transform(change, self.cloud.points)
+        if (
+            np.any([frame.sees_through(at_most(points, 1500)) for frame in frames], axis=0).mean()
+            > GONE_SHARE
+        ):
+            return False
+        self._carry(change)
+        self.cloud = Cloud(points, self.cloud.colors, self.cloud.to_eye @ change[:3, :3].T)
+        self.body, self.frames, self.inspected, self.presumed = (
+            self.body.moved(change),
+            list(frames),
+            False,
+            True,
+        )
+        self.moves += 1
+        return True
+
+    def pin(self, phrase: str, vector: Array) -> None:
+        """Give a name to one of its directions as it is now, so that a later look can tell how it turned."""
+        self.directions[phrase] = Direction(vector, 1.0, True)
+        self.chosen.add(phrase)
+
+    def _carry(self, change: Array) -> None:
+        self.directions = {phrase: old.rotated(change[:3, :3]) for phrase, old in self.directions.items()}
+        self.remembered, self.turn = transform(change, self.cloud.points), change[:3, :3] @ self.turn
 
     def _fit(self, points: Array, guess: Array) -> Array | None:
         surface = self.body.surface

@@ -31,7 +31,7 @@ class Tracker:
         self.workspace = workspace
         self.tracks: dict[int, Track] = {}
         self.lost: dict[int, Track] = {}
-        self._merged = 0
+        self.last_id = 0
         self.revision = 0
         """Rises whenever an object comes, goes or moves."""
 
@@ -50,6 +50,8 @@ class Tracker:
         """
         frames, expected = [cleaned(frame, self.workspace) for frame in frames], expected or {}
         cloud = Cloud.joined([foreground(frame, self.workspace, is_robot) for frame in frames])
+        for track in self.tracks.values():
+            track.frames = track.frames or list(frames)
         gone = [key for key, track in self.tracks.items() if key in expected or track.has_left(frames)]
         self.lost |= {key: self.tracks.pop(key) for key in gone}
         additions, unexplained = self._explain(cloud, frames)
@@ -57,8 +59,16 @@ class Tracker:
             key for key, parts in additions.items() if self.tracks[key].extend(Cloud.joined(parts), frames)
         ]
         arrived = self._identify(self._objects(unexplained, frames, expected), frames, expected)
+        for key, change in expected.items():
+            if key in self.lost and self.lost[key].presume(change, frames):
+                self.tracks[key] = self.lost.pop(key)
         self.revision += bool(gone or arrived)
         self._reshape([*changed, *arrived])
+
+    def forget(self) -> None:
+        """Keep nothing of what was seen. Ids are not used again."""
+        self.tracks, self.lost = {}, {}
+        self.revision += 1
 
     def split(self, key: int, pieces: Sequence[Cloud]) -> list[int]:
         """One object was really several. The first keeps its id."""
@@ -71,13 +81,14 @@ class Tracker:
     def merge(self, key: int, pieces: Sequence[int]) -> None:
         """Several objects are really one, or lie loose in one and will move with it."""
         if pieces:
-            track, self._merged = self.tracks[key], self._merged + len(pieces)
+            track = self.tracks[key]
             track.cloud = Cloud.joined([track.cloud, *(self.tracks.pop(piece).cloud for piece in pieces)])
             self.revision += 1
             self._reshape([key])
 
     def _add(self, cloud: Cloud, frames: Sequence[Frame], key: int | None = None) -> int:
-        key = key or len(self.tracks) + len(self.lost) + self._merged + 1
+        key = key or max([self.last_id, *self.tracks, *self.lost]) + 1
+        self.last_id = max(self.last_id, key)
         self.tracks[key] = Track(key, cloud, list(frames), Body("", cloud.points, Shape.of(cloud.points)))
         return key
 

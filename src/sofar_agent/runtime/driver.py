@@ -1,44 +1,50 @@
-"""The one gate through which the arm moves: stop latch, tracking check and film."""
+"""The one way in which the arm moves: through the gate, within its limits, checked and filmed."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from sofar_agent.errors import NoPathError, StoppedError, TrackingError
+from sofar_agent.errors import NoPathError, TrackingError
 from sofar_agent.hardware.ports import Arm, Camera, Clock, EndEffector
 from sofar_agent.motion.collision import CollisionWorld, Situation
 from sofar_agent.motion.hands import EffectorCommand
 from sofar_agent.motion.jobs import time_line
 from sofar_agent.motion.kinematics import Kinematics
+from sofar_agent.motion.limits import Limits
 from sofar_agent.motion.paths import find_path
 from sofar_agent.motion.self_filter import SelfFilter
 from sofar_agent.motion.timing import Trajectory, time_corners
+from sofar_agent.runtime.gate import Gate
 from sofar_agent.runtime.log import RunLog
 from sofar_agent.spatial.poses import Array
 
-TRACKING_RAD = 0.05
+TRACKING_RAD, HOME_RAD = 0.05, 0.01
 FILM_PERIOD_S = 0.45
 FILM_WIDTH_PX = 480
 
 
 @dataclass(frozen=True, eq=False)
 class Load:
-    """What the hand has closed on and not yet let go."""
+    """An object that the hand is at, from its approach until the look after letting go."""
 
     key: int
     picked_at: Array
+    bound_for: Array
+    """The tool's planned pose at the release."""
+    grip: EffectorCommand
     release: EffectorCommand
+    change: Array | None = None
+    """What has become of the object. None while the hand has it."""
 
 
 class Driver:
-    def __init__(self, arm: Arm, effector: EndEffector, clock: Clock, film_camera: Camera) -> None:
-        self.arm, self.effector, self.clock = arm, effector, clock
-        self.kinematics = Kinematics(arm.model)
-        self.stop_latch = threading.Event()
-        """Once set, from any thread, nothing moves until it is cleared."""
+    def __init__(
+        self, arm: Arm, effector: EndEffector, clock: Clock, film_camera: Camera, limits: Limits
+    ) -> None:
+        self.arm, self.effector, self.clock, self.limits = arm, effector, clock, limits
+        self.kinematics, self.gate = Kinematics(arm.model), Gate()
         self.log = RunLog()
         self.load: Load | None = None
         self._filter, self._film_camera, self._filmed_at = SelfFilter(self.kinematics), film_camera, -np.inf
@@ -49,18 +55,31 @@ class Driver:
     def tcp_to_world(self) -> Array:
         return self.kinematics.tcp_to_world(self.arm.joints())
 
+    @property
+    def is_home(self) -> bool:
+        return bool(np.allclose(self.arm.joints(), self.arm.model.home, atol=HOME_RAD))
+
     def is_robot(self, points: Array) -> Array:
         return self._filter.covers(points, self.arm.joints(), self.effector.state().joints)
 
-    def follow(self, trajectory: Trajectory, until: Callable[[], bool] = lambda: False) -> bool:
+    def handle(self, event: str, load: Load | None) -> None:
+        """Note in the journal how far the hand has got with an object."""
+        handled, self.load = load or self.load, load
+        self.gate.record(event, {"object": handled and handled.key})
+
+    def follow(
+        self, trajectory: Trajectory, until: Callable[[], bool] = lambda: False, *, filmed: bool = True
+    ) -> bool:
         """Returns False if `until` ended the move early."""
-        self._refuse_if_stopped()
+        trajectory = self.limits.enforce(trajectory, self.kinematics)
+        self.gate.admit()
         halted = False
 
         def keep_going() -> bool:
             nonlocal halted
-            self._film()
-            halted = halted or self.stop_latch.is_set() or until()
+            if filmed:
+                self._film()
+            halted = halted or self.gate.stop_latch.is_set() or until()
             return not halted
 
         try:
@@ -69,7 +88,7 @@ class Driver:
         except BaseException:
             self.arm.stop()
             raise
-        self._refuse_if_stopped()
+        self.gate.refuse_if_stopped()
         miss_rad = float(np.abs(self.arm.joints() - trajectory.joints[-1]).max())
         if not halted and miss_rad > TRACKING_RAD:
             self.arm.stop()
@@ -90,10 +109,11 @@ class Driver:
             now = self.arm.force()
             return now is not None and bool(np.linalg.norm(now - before) > force_n)
 
-        return not self.follow(trajectory, touched)
+        # A real camera's frame takes long enough to press too far.
+        return not self.follow(trajectory, touched, filmed=False)
 
     def shape_hand(self, command: EffectorCommand) -> None:
-        self._refuse_if_stopped()
+        self.gate.admit()
         with self.log.stage("execution"):
             self.effector.command(command)
 
@@ -112,10 +132,6 @@ class Driver:
                 "The arm has no collision-free path from where it is. Clear the space around it."
             )
         self.follow(time_corners(self.arm.model, path))
-
-    def _refuse_if_stopped(self) -> None:
-        if self.stop_latch.is_set():
-            raise StoppedError("Stopped on request. The arm holds its position.")
 
     def _film(self) -> None:
         if self.log.film is not None and self.clock.now() >= self._filmed_at + FILM_PERIOD_S:

@@ -25,6 +25,9 @@ class Event:
     result: Any = None
     error: str | None = None
     pictures: list[int] = field(default_factory=list)
+    tokens: dict[str, int] | None = None
+    """A model's `input` and `output`, where its server reports them."""
+    finished: bool = True
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class RunLog:
         self.events: list[Event] = []
         self.pictures: list[Picture] = []
         self.film: list[Image.Image] | None = [] if filming else None
+        self.on_event: list[Callable[[int, Event], None]] = []
+        """Each hears an event and its number when it starts, and again when it ends."""
+        self.on_picture: list[Callable[[int, Picture], None]] = []
         self.seconds: dict[str, float] = defaultdict(float)
         """Time in a nested stage does not count for the one around it."""
         self._progress, self._secret = progress, secret
@@ -63,16 +69,22 @@ class RunLog:
 
     @contextmanager
     def event(self, kind: Literal["tool", "model"], name: str, arguments: Any = None) -> Iterator[Event]:
-        event = Event(kind, name, round(self.elapsed_s, 2), len(self._open), arguments)
-        self.events.append(event)
+        event = Event(kind, name, round(self.elapsed_s, 2), len(self._open), arguments, finished=False)
+        number = self._add(event)
         self._open.append(event)
         try:
             yield event
         finally:
-            self._open.pop()
+            self._open.pop().finished = True
+            self._tell(number)
+
+    def take_up(self, events: list[Event], pictures: list[Picture]) -> None:
+        """Go on from an earlier process's records."""
+        self.events, self.pictures = events, pictures
+        self._started -= max((event.started_s for event in events), default=0)
 
     def note(self, text: str) -> None:
-        self.events.append(Event("note", text, round(self.elapsed_s, 2), len(self._open)))
+        self._add(Event("note", text, round(self.elapsed_s, 2), len(self._open)))
         if self._progress:
             self._progress(self._stages[-1], text)
 
@@ -81,6 +93,8 @@ class RunLog:
         encoded = io.BytesIO()
         image.save(encoded, "JPEG", quality=88)
         self.pictures.append(Picture(caption, encoded.getvalue()))
+        for listener in self.on_picture:
+            listener(len(self.pictures) - 1, self.pictures[-1])
         if self._open:
             self._open[-1].pictures.append(len(self.pictures) - 1)
         return len(self.pictures) - 1
@@ -88,6 +102,15 @@ class RunLog:
     def redact(self, text: str) -> str:
         """A server may quote the key back. A very short one is a placeholder, and may be an ordinary word."""
         return text.replace(self._secret, "[key]") if self._secret and len(self._secret) >= 8 else text
+
+    def _add(self, event: Event) -> int:
+        self.events.append(event)
+        self._tell(len(self.events) - 1)
+        return len(self.events) - 1
+
+    def _tell(self, number: int) -> None:
+        for listener in self.on_event:
+            listener(number, self.events[number])
 
     def _charge(self) -> None:
         now = time.perf_counter()

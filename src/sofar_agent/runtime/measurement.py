@@ -1,4 +1,4 @@
-"""What a question is answered from, and the answer."""
+"""What a question is answered from."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,13 +12,4 @@ class Measurement:
     text: str
     """What was measured and what came out, as one sentence that a person can read."""
     value: float | None = None
-    unit: Unit | None = None
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    cited: tuple[Measurement, ...] = ()
-    value: float | None = None
-    """Always one of the cited measurements' values: a model cannot supply it."""
     unit: Unit | None = None

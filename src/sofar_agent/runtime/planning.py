@@ -1,16 +1,20 @@
 """From a job to its means. Each step reuses what is still valid for the scene as last seen."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 
-from sofar_agent.errors import NoGraspError
+from sofar_agent.errors import LimitError, NoGraspError
 from sofar_agent.motion.grasps import Grasp, Grasper
-from sofar_agent.motion.hands import Hand
+from sofar_agent.motion.hands import Hand, ParallelJaw
 from sofar_agent.motion.jobs import Choice, Transfer, choices, naive_choices, plan_transfer, stroke_choices
+from sofar_agent.motion.limits import tool_path
 from sofar_agent.motion.placement import find_placements
+from sofar_agent.motion.timing import Trajectory
 from sofar_agent.runtime import uses
+from sofar_agent.runtime.gate import Motion
 from sofar_agent.runtime.job import Job, Plan
 from sofar_agent.runtime.verification import measure, still_upright
 from sofar_agent.runtime.workcell import Workcell
@@ -29,6 +33,7 @@ CLEARLY_AIMED_DEG = 10.0
 PART_SHARE = 0.4
 """A part is taken to be this much of the object's reach in the part's direction."""
 ON_PART_M = 0.012
+LIMIT_TRIALS = 4
 
 
 def new_job(cell: Workcell, goal: Goal) -> Job:
@@ -38,22 +43,34 @@ def new_job(cell: Workcell, goal: Goal) -> Job:
         if (part.phrase, part.target) in (("top", "down"), ("bottom", "up")):
             bearings.pin_upper_end(key, part.phrase, 1 if part.phrase == "top" else -1)
     usage = uses.prepare(goal.use, key, cell.sight) if goal.use else None
-    stood_upright, shape = False, cell.sight.track(key).body.shape
-    is_lying_rod = shape.size[0] > ROD_RATIO * max(shape.size[1], shape.top - shape.bottom)
-    if not goal.directions and not (goal.is_insertion and is_lying_rod):
-        top = bearings.guess(key, ["top"])["top"]
-        is_tall = shape.top - shape.bottom > TALL_RATIO * shape.size[2]
-        stood_upright = bool(direction_error_rad(top.options, UP) < UPRIGHT_RAD if top.sure else is_tall)
-    graph = cell.sight.graph()
-    job = Job(cell.new_id("g"), goal, describe_goal(goal, graph), graph.bodies[key].shape, stood_upright)
+    stood_upright, graph, name = _must_stay_upright(cell, goal), cell.sight.graph_for(goal), cell.new_id("g")
+    job = Job(
+        id=name,
+        text=describe_goal(goal, graph),
+        subject=key,
+        retry=("execute_motion", {"goal": name}),
+        goal=goal,
+        start=graph.bodies[key].shape,
+        stood_upright=stood_upright,
+    )
     job.max_attempts = 1 if cell.naive else job.max_attempts
     job.usage, job.held_at_start = usage, usage is None and clearly_holds(cell, job)
     return job
 
 
+def _must_stay_upright(cell: Workcell, goal: Goal) -> bool:
+    shape = cell.sight.track(goal.object_id).body.shape
+    height = shape.top - shape.bottom
+    if goal.directions or (goal.is_insertion and shape.size[0] > ROD_RATIO * max(shape.size[1], height)):
+        return False
+    top = cell.bearings.guess(goal.object_id, ["top"])["top"]
+    is_tall = height > TALL_RATIO * shape.size[2]
+    return bool(direction_error_rad(top.options, UP) < UPRIGHT_RAD if top.sure else is_tall)
+
+
 def clearly_holds(cell: Workcell, job: Job) -> bool:
     """With room to spare, so that the error of seeing cannot make doing nothing wrong."""
-    graph, checks = cell.sight.graph(), measure(job, cell.sight, cell.bearings)
+    graph, checks = cell.sight.graph_for(job.goal), measure(job, cell.sight, cell.bearings)
     shape = graph.bodies[job.goal.object_id].shape
     limits = position_limits(job.goal, graph, shape, job.start.center, shape.center[None, :2])
     aims = checks[len(checks) - len(job.goal.directions) :]
@@ -83,7 +100,7 @@ def place(cell: Workcell, job: Job) -> Plan:
         goal = replace(goal, directions=(DirectionGoal("top", "up"),))
     directions = cell.bearings.require(goal.object_id, [part.phrase for part in goal.directions])
     with cell.log.stage("planning"):
-        placements = find_placements(goal, sight.graph(), directions, job.start.center)
+        placements = find_placements(goal, sight.graph_for(goal), directions, job.start.center)
     job.plan = Plan(cell.new_id("p"), sight.tracker.revision, placements)
     job.target = placements[0].change
     return job.plan
@@ -118,9 +135,42 @@ def plan_paths(cell: Workcell, job: Job) -> Transfer:
         options, plan.choices = plan.choices, None
         assert options is not None
         with cell.log.stage("planning"):
-            plan.transfer, plan.from_joints = plan_transfer(options, joints), joints
+            plan.transfer, plan.from_joints = _within_limits(cell, options, joints), joints
         plan.choices = chain([plan.transfer.choice], options)
     return plan.transfer
+
+
+def _within_limits(cell: Workcell, options: Iterator[Choice], joints: Array) -> Transfer:
+    """So that a job which would pass a limit halfway is never begun."""
+    for tries_left in reversed(range(LIMIT_TRIALS)):
+        transfer = plan_transfer(options, joints)
+        try:
+            for move in moves_of(transfer):
+                cell.driver.limits.enforce(move, cell.driver.kinematics)
+        except LimitError:
+            if not tries_left or (following := next(options, None)) is None:
+                raise
+            options = chain([following], options)
+        else:
+            break
+    return transfer
+
+
+def moves_of(transfer: Transfer) -> tuple[Trajectory, ...]:
+    return transfer.reach, transfer.approach, transfer.lift, transfer.carry, transfer.lower
+
+
+def motion_of(cell: Workcell, job: Job, transfer: Transfer) -> Motion:
+    """A transfer as it is shown for approval."""
+    driver, placement = cell.driver, transfer.choice.pair.placement
+    moves = [driver.limits.enforce(move, driver.kinematics) for move in moves_of(transfer)]
+    return Motion(
+        job.text + (" (first to a rest, for a new grip)" if transfer.choice.then else ""),
+        path=np.concatenate([tool_path(move, driver.kinematics)[1] for move in moves]),
+        ghost=cell.sight.track(job.subject).body.shape.moved(placement.change).vertices,
+        duration_s=round(sum(move.duration_s for move in moves), 1),
+        postures=np.concatenate([move.joints for move in moves]),
+    )
 
 
 def part_points(cell: Workcell, key: int, part: str) -> Array:
@@ -146,7 +196,9 @@ class _OnPart:
         if not grasps or distances(self.points, body.points).max() > 1e-9:
             return grasps
         gaps = distances(np.array([grasp.tcp_to_world[:3, 3] for grasp in grasps]), self.points)
-        reach = ON_PART_M + np.array([max(grasp.ready.joints, default=0) / 2 for grasp in grasps])
+        reach = ON_PART_M + np.array(
+            [max(g.ready.joints) / 2 if isinstance(hand, ParallelJaw) else ON_PART_M for g in grasps]
+        )
         if not np.any(gaps < reach):
             raise NoGraspError(
                 f"The gripper cannot hold the {body.label} by its {self.part}. Leave the part out."

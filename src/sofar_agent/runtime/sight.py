@@ -14,14 +14,17 @@ from sofar_agent.perception.foreground import Cloud, cleaned, foreground
 from sofar_agent.perception.track import Track
 from sofar_agent.perception.tracking import Tracker
 from sofar_agent.runtime.driver import Driver
+from sofar_agent.runtime.gate import Gate
 from sofar_agent.runtime.log import RunLog
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.goals import Goal
+from sofar_agent.spatial.poses import Array, invert
 from sofar_agent.spatial.scene_graph import SceneGraph
 from sofar_agent.spatial.words import Viewer
 
 ORBIT_RAD = np.radians([-85, 180, 85])
 """With a camera in front, these cover an object."""
+LOAD_MARGIN_M = 0.012
 GLIMPSE_PX = 800
 SECOND_ORBIT_RAD = np.radians([-135, -35, 35, 135])
 
@@ -42,7 +45,7 @@ class Sight:
 
     def __init__(self, robot: Robot, driver: Driver | None, tracker: Tracker, viewer: str) -> None:
         self.robot, self._driver, self.tracker, self._viewer_camera = robot, driver, tracker, viewer
-        self.log = RunLog()
+        self.log, self.gate = RunLog(), driver.gate if driver else Gate()
         self.may_move = True
         """Whether the arm may move to get a better view."""
         self._wrist = next(
@@ -59,13 +62,24 @@ class Sight:
 
     @property
     def can_look_closer(self) -> bool:
-        return self.may_move and self._wrist is not None
+        return self.may_move and self._wrist is not None and self.driver.load is None
 
     def graph(self) -> SceneGraph:
         if self._overview is None:
             self.look()
         assert self.viewer is not None
         return SceneGraph(self.tracker.bodies(), self.robot.workspace, self.viewer)
+
+    def graph_for(self, goal: Goal) -> SceneGraph:
+        """The scene in which a goal is planned."""
+        return self.graph()
+
+    @property
+    def overview(self) -> Frame:
+        """The viewer's last clear frame."""
+        self.graph()
+        assert self._overview is not None
+        return self._overview
 
     def track(self, key: int) -> Track:
         if key not in self.tracker.tracks:
@@ -87,7 +101,7 @@ class Sight:
     def look(self, expected: Mapping[int, Array] | None = None) -> None:
         with self.log.stage("perception"):
             frames = {name: camera.capture() for name, camera in self.robot.cameras.items()}
-            self.tracker.update(list(frames.values()), self.driver.is_robot, expected)
+            self.tracker.update(list(frames.values()), self._is_robot_or_load, expected)
         at_home = np.allclose(self.driver.arm.joints(), self.driver.arm.model.home, atol=0.05)
         if self._overview is None or at_home:
             self._overview = frames[self._viewer_camera]
@@ -98,6 +112,17 @@ class Sight:
             self.viewer = Viewer.from_camera(
                 self._overview.camera_to_world if mount is None else home @ mount
             )
+
+    def _is_robot_or_load(self, points: Array) -> Array:
+        driver, load = self.driver, self.driver.load
+        if load is None or load.change is not None:
+            return driver.is_robot(points)
+        held = self.recollect(load.key).body.shape.moved(driver.tcp_to_world() @ invert(load.picked_at))
+        return driver.is_robot(points) | (held.outside(points) < LOAD_MARGIN_M)
+
+    def recollect(self, key: int) -> Track:
+        """An object as it was last known, even if it is out of view now."""
+        return self.tracker.lost.get(key) or self.track(key)
 
     def raised_points(self) -> Array:
         """All that the cameras see above the table now, but for the robot. Nothing is taken in."""
@@ -147,11 +172,9 @@ class Sight:
 
     def go_home(self, graph: SceneGraph | None = None) -> None:
         model = self.driver.arm.model
-        if self.may_move or graph is not None:
+        if (self.may_move or graph is not None) and not self.driver.is_home:
             self.driver.travel(model.home, CollisionWorld(model, graph or self.graph()))
 
     def marked(self) -> Image.Image:
         """The viewer's last clear picture, with each object's id on it."""
-        bodies = self.graph().bodies
-        assert self._overview is not None
-        return pictures.marked(self._overview, bodies)
+        return pictures.marked(self.overview, self.graph().bodies)

@@ -1,12 +1,13 @@
 """Carrying out one pick and place, and leaving the arm clear whatever goes wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from sofar_agent.errors import ExecutionError, NoPathError, TrackingError
-from sofar_agent.motion.hands import EffectorCommand, clearance
-from sofar_agent.motion.jobs import LOWERING_SPEED_M_S, Transfer, time_line
-from sofar_agent.motion.pairing import STANDOFFS_M
-from sofar_agent.runtime.driver import Driver, Load
+from sofar_agent.errors import ExecutionError, NoPathError
+from sofar_agent.motion.hands import clearance
+from sofar_agent.motion.jobs import Transfer
+from sofar_agent.runtime.driver import Load
 from sofar_agent.runtime.in_hand import corrected, seen_change
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.sight import Sight
@@ -33,7 +34,7 @@ def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
     moves = sight.track(key).moves
     sight.glance()
     if key not in sight.tracker.tracks or sight.track(key).moves != moves:
-        _withdraw(sight, sight.graph(), {})
+        withdraw(sight, sight.graph(), {})
         raise ExecutionError(f"The {before.bodies[key].label} moved before it was grasped.")
     before, change, failure = sight.graph(), np.eye(4), None
     try:
@@ -43,8 +44,7 @@ def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
     ends = [
         driver.kinematics.tcp_to_world(joints)[:3, 3] for joints in transfer.choice.pair.place.back[[0, -1]]
     ]
-    _let_go(driver, transfer.choice.pair.grasp.ready, float(np.linalg.norm(ends[1] - ends[0])))
-    _withdraw(sight, before.with_body(key, before.bodies[key].moved(change)), {key: change})
+    let_go(sight, before, change, float(np.linalg.norm(ends[1] - ends[0])))
     _note_bumps(
         transfer, before, sight.graph(), job.bumped, blame_all=job.usage is not None or failure is not None
     )
@@ -60,10 +60,14 @@ def _pick_and_place(transfer: Transfer, sight: Sight, label: str, usage: Usage |
         return not driver.effector.state().holding
 
     driver.log.note(f"Picking up the {label}")
+    grasp, key = pair.grasp, transfer.choice.search.key
+    bound_for = pair.placement.change @ grasp.tcp_to_world
+    load = Load(key, grasp.tcp_to_world, bound_for, grasp.close, grasp.ready, np.eye(4))
+    driver.handle("approaching", load)
     if driver.feel(transfer.approach, COLLISION_N):
         raise ExecutionError(f"The hand met something on its way to the {label}.")
     picked_at = driver.tcp_to_world()
-    driver.load = Load(transfer.choice.search.key, picked_at, pair.grasp.ready)
+    driver.handle("gripping", replace(load, picked_at=picked_at, change=None))
     driver.shape_hand(pair.grasp.close)
     if dropped():
         raise ExecutionError(f"The gripper closed on nothing: it missed the {label}.")
@@ -87,41 +91,21 @@ def _pick_and_place(transfer: Transfer, sight: Sight, label: str, usage: Usage |
     return driver.tcp_to_world() @ object_to_tcp
 
 
-def recover(sight: Sight) -> None:
-    """Bring the arm home from wherever a stop or a fault left it, setting down what it holds."""
+def let_go(sight: Sight, before: SceneGraph, change: Array, back_m: float) -> None:
+    """Open the hand, go home and look. `before` is the scene with the object where it was picked."""
     driver, load = sight.driver, sight.driver.load
-    if not sight.may_move:
-        return
-    if load is None:
-        if not np.allclose(driver.joints(), driver.arm.model.home, atol=0.01):
-            _withdraw(sight, sight.graph(), {})
-        return
-    graph = sight.graph()
-    body = graph.bodies[load.key]
-    if driver.effector.state().holding:
-        held = body.shape.moved(driver.tcp_to_world() @ invert(load.picked_at))
-        path = driver.kinematics.line(driver.joints(), -UP * (held.bottom - graph.workspace.table_z_m))
-        if path is None or any(held.gap(other.shape) < 0 for other in graph.others(load.key).values()):
-            raise TrackingError(
-                f"The gripper still holds the {body.label}, and has no free place below. Take it out by hand."
-            )
-        driver.log.note(f"Putting down the {body.label}, which the gripper still held")
-        driver.feel(time_line(driver.kinematics, path, LOWERING_SPEED_M_S), TOUCHDOWN_N)
-    change = driver.tcp_to_world() @ invert(load.picked_at)
-    _let_go(driver, load.release, STANDOFFS_M[-1])
-    _withdraw(sight, graph.with_body(load.key, body.moved(change)), {load.key: change})
-
-
-def _let_go(driver: Driver, release: EffectorCommand, back_m: float) -> None:
-    driver.shape_hand(release)
-    driver.load = None
+    assert load is not None
+    driver.handle("releasing", replace(load, change=change))
+    driver.shape_hand(load.release)
     driver.clock.sleep(SETTLE_S)
     back = -driver.tcp_to_world()[:3, 2] * back_m
-    if not driver.slide(back):
+    if back_m and not driver.slide(back):
         driver.slide(back / 2)
+    withdraw(sight, before.with_body(load.key, before.bodies[load.key].moved(change)), {load.key: change})
+    driver.handle("released", None)
 
 
-def _withdraw(sight: Sight, graph: SceneGraph, expected: dict[int, Array]) -> None:
+def withdraw(sight: Sight, graph: SceneGraph, expected: dict[int, Array]) -> None:
     try:
         sight.go_home(graph)
     except NoPathError:

@@ -26,11 +26,15 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     sight.look()
     if missing := _missing(job, sight):
         return missing
-    moves = sight.track(key).moves
+    moves, was_presumed = sight.track(key).moves, sight.track(key).presumed
     used = [] if job.usage is None else uses.check(job.usage, sight)
     if job.goal.directions or job.stood_upright or job.goal.is_insertion:
         sight.inspect(key)
-        sight.go_home()
+    if key in sight.tracker.tracks and sight.track(key).presumed:
+        sight.view(key, None)
+    sight.go_home()
+    # A closer look may find it a little way from where it was presumed.
+    moves = sight.recollect(key).moves if was_presumed else moves
     sight.robot.clock.sleep(REST_S)
     sight.look()
     if missing := _missing(job, sight):
@@ -38,6 +42,7 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     return [
         *used,
         *measure(job, sight, bearings),
+        *([Check("seen at its place", not sight.recollect(key).presumed)] if was_presumed else []),
         Check("at rest", sight.track(key).moves == moves),
         Check("out of the gripper", not sight.driver.effector.state().holding),
         _nothing_bumped(job),
@@ -50,7 +55,7 @@ def measure(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     directions = bearings.seek(goal.object_id, [part.phrase for part in goal.directions])
     if missing := _missing(job, sight):
         return missing
-    graph = sight.graph()
+    graph = sight.graph_for(goal)
     checks, center = check_position(goal, graph, job.start.center), graph.bodies[goal.object_id].shape.center
     for part in goal.directions:
         words, direction = describe_direction(part, graph), directions[part.phrase]

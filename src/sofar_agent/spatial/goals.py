@@ -17,6 +17,9 @@ class PositionGoal:
     """For `offset`: the viewer's word for the way to go."""
     distance_m: float | None = None
     xyz: Xyz | None = None
+    """For `aside`, the middle of the space to leave free, whose radius is `distance_m`."""
+    words: str | None = None
+    """How to say it, where numbers would not."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class DirectionGoal:
     """A heading, or `towards`, `away_from` or `vector`."""
     reference: int | None = None
     vector: Xyz | None = None
+    words: str | None = None
 
 
 @dataclass(frozen=True)

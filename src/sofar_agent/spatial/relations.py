@@ -14,7 +14,7 @@ from sofar_agent.errors import GoalError
 from sofar_agent.spatial.goals import Check, DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.poses import Array, unit
 from sofar_agent.spatial.scene_graph import TOUCH_M, SceneGraph
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.shapes import Shape, polygon_depth
 from sofar_agent.spatial.words import SIDES
 
 SIDE_CONE_DEG = 45.0
@@ -42,6 +42,8 @@ class Limit:
     is_upper: bool = True
     unit: Literal["m", "deg"] = "m"
     ideal: float | None = 0.0
+    scale_m: float = 0.05
+    """How far from the ideal costs 1."""
 
     def slack(self) -> Array:
         """In units of the planning margin: at least 1 is safe to aim at."""
@@ -51,7 +53,7 @@ class Limit:
     def cost(self) -> Array:
         if self.ideal is None:
             return np.zeros_like(self.values)
-        return np.abs(self.values - self.ideal) / (0.05 if self.unit == "m" else 25.0)
+        return np.abs(self.values - self.ideal) / (self.scale_m if self.unit == "m" else 25.0)
 
     def check(self) -> Check:
         measure = Check.at_most if self.is_upper else Check.at_least
@@ -113,6 +115,12 @@ def position_limits(goal: Goal, graph: SceneGraph, shape: Shape, start: Array, c
             limits.append(Limit(f"gap to the {names}", gap, NEAR_GAP_M, ideal=0.035))
         elif part.relation in ("between", "centre"):
             limits.append(Limit(f"distance from the middle of the {names}", miss, MIDDLE_M))
+        elif part.relation == "aside":
+            room = -polygon_depth(
+                (shape.center - shape.vertices)[:, :2], centers - np.array(part.xyz or start)[:2]
+            )
+            limits.append(Limit("room left free", room, part.distance_m or 0.0, False, ideal=None))
+            limits.append(Limit("distance from where it was", travel, 1.0, scale_m=0.2))
         elif part.relation in ("offset", "xyz"):
             limits.append(Limit("distance from the target point", miss, POINT_M))
         else:
@@ -193,10 +201,12 @@ def describe_goal(goal: Goal, graph: SceneGraph) -> str:
     if goal.use is not None:
         words = "poured into" if goal.use.kind == "pour" else "drawn across"
         parts.append(f"{words} the {graph.bodies[goal.use.target].label}")
-    return f"{graph.bodies[goal.object_id].label}: {', '.join(parts)}"
+    return f"{graph.bodies[goal.object_id].label}: {', '.join(dict.fromkeys(parts))}"
 
 
 def _describe_position(part: PositionGoal, graph: SceneGraph) -> str:
+    if part.words is not None or part.relation == "aside":
+        return part.words or "out of the way"
     if part.relation == "offset":
         return f"{part.distance_m:g} m to the {part.direction}"
     if part.relation == "xyz":
@@ -206,6 +216,8 @@ def _describe_position(part: PositionGoal, graph: SceneGraph) -> str:
 
 
 def describe_direction(part: DirectionGoal, graph: SceneGraph) -> str:
+    if part.words is not None:
+        return part.words
     if part.reference is not None:
         return f"{part.phrase} {part.target.replace('_', ' ')} the {graph.bodies[part.reference].label}"
     return f"{part.phrase} {f'along {part.vector}' if part.vector else part.target}"

@@ -8,7 +8,19 @@ import numpy as np
 from sofar_agent.spatial.poses import UP, Array, unit
 
 Relation = Literal[
-    "left", "right", "front", "behind", "on", "in", "near", "between", "centre", "offset", "xyz"
+    "left",
+    "right",
+    "front",
+    "behind",
+    "on",
+    "in",
+    "near",
+    "between",
+    "centre",
+    "offset",
+    "xyz",
+    "aside",
+    "back",
 ]
 Heading = Literal["up", "down", "left", "right", "front", "back", "horizontal"]
 

@@ -2,18 +2,26 @@
 
 from pydantic import BaseModel, Field
 
-from sofar_agent.errors import ExecutionError, GoalError, StoppedError, TaskError
+from sofar_agent.errors import ExecutionError, GoalError, NoGraspError, TaskError
+from sofar_agent.memory.history import Move
+from sofar_agent.motion.jobs import Transfer
 from sofar_agent.runtime import planning
+from sofar_agent.runtime.blockers import cover_of, first_blocker
+from sofar_agent.runtime.gate import Motion
 from sofar_agent.runtime.job import Job
-from sofar_agent.runtime.transfer import carry_out, recover
+from sofar_agent.runtime.recovery import recover
+from sofar_agent.runtime.transfer import carry_out
 from sofar_agent.runtime.verification import verify
+from sofar_agent.runtime.workcell import Workcell
 from sofar_agent.spatial.goals import Check
+from sofar_agent.spatial.words import SIDES
 from sofar_agent.tools.base import Tool, Toolbox
 from sofar_agent.tools.goal_spec import Arguments
-from sofar_agent.tools.planning import PLAN_MOTION, GoalId, PlanArguments
+from sofar_agent.tools.planning import PLAN_MOTION, GoalId, PlanArguments, state_goal
 
 MAX_TRANSFERS = 3
 """In one attempt: a regrasp takes two, and one more if the object came to lie badly."""
+MAX_BLOCKERS, MAX_APPROVALS = 4, 3
 
 
 class VerifyArguments(Arguments):
@@ -32,6 +40,8 @@ def _verify(box: Toolbox, arguments: VerifyArguments) -> Verdict:
         cell.log.note("Looking again to check the goal")
         job.checks = verify(job, cell.sight, cell.bearings)
         job.checked_revision = cell.sight.tracker.revision
+        cell.notice()
+        cell.memory.settle(job.subject, job.met)
         cell.log.picture("The scene now", cell.sight.marked())
     return Verdict(goal=job.id, success=job.met, checks=job.checks)
 
@@ -56,6 +66,7 @@ def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
     if cell.driver.load is not None:
         recover(cell.sight)
     cell.sight.look()
+    cell.notice()
     if arguments.plan is not None and not (
         job.plan and job.plan.id == arguments.plan and planning.is_current(cell, job.plan)
     ):
@@ -64,9 +75,9 @@ def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
         )
     if not job.may_retry and not job.met:
         raise GoalError(f"Goal {job.id} cannot be tried again: {job.shortfall}. Report the problem.")
-    cell.sight.track(job.goal.object_id)
+    cell.sight.track(job.subject)
     if not ((job.held_at_start or job.met) and planning.clearly_holds(cell, job)):
-        box.run(PLAN_MOTION, PlanArguments(goal=job.id))
+        _clear_the_way(box, job)
         if cell.dry_run:
             return Outcome(goal=job.id, attempt=0, success=False, planned_only=True)
         _attempt(box, job)
@@ -76,18 +87,38 @@ def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
     )
 
 
+def _clear_the_way(box: Toolbox, job: Job) -> None:
+    """Ends with a plan for the job. In a dry run that may be a plan for the first blocker instead."""
+    cell = box.cell
+    for moved in range(MAX_BLOCKERS + 1):
+        try:
+            if job.incidental or cover_of(cell.sight.graph(), job.goal) is None:
+                box.run(PLAN_MOTION, PlanArguments(goal=job.id))
+                return
+            refusal: TaskError = NoGraspError(f"Too much lies in the way of this goal ({job.text}).")
+        except (GoalError, NoGraspError) as error:
+            refusal = error
+        blocker = None if job.incidental or cell.naive or moved == MAX_BLOCKERS else first_blocker(cell, job)
+        if blocker is None:
+            raise refusal
+        cell.log.note(f"The {cell.sight.track(blocker.object_id).label} is in the way")
+        aside = state_goal(box, blocker)
+        aside.incidental, aside.held_at_start = True, False
+        cell.jobs.append(aside)
+        if box.run(EXECUTE_MOTION, ExecuteArguments(goal=aside.id)).planned_only:
+            return
+
+
 def _attempt(box: Toolbox, job: Job) -> None:
     cell = box.cell
-    if not cell.approve(job.text):
-        raise StoppedError(f"The motion was not approved ({job.text}).")
-    cell.supersede(job)
-    job.attempts, job.checks, job.fault, job.superseded = job.attempts + 1, [], None, False
     for leg in range(MAX_TRANSFERS):
         if leg:
             box.run(PLAN_MOTION, PlanArguments(goal=job.id))
-        transfer, job.plan = planning.plan_paths(cell, job), None
+        transfer, motion = _approved(box, job)
+        if not leg:
+            _set_out(cell, job)
         try:
-            with cell.log.stage("execution"):
+            with cell.log.stage("execution"), cell.gate.passing(motion, job.id):
                 carry_out(transfer, cell.sight, job)
         except ExecutionError as error:
             job.fault = str(error)
@@ -98,20 +129,54 @@ def _attempt(box: Toolbox, job: Job) -> None:
             return
 
 
+def _approved(box: Toolbox, job: Job) -> tuple[Transfer, Motion]:
+    """If the scene or the arm moved while someone was deciding, the plan that they saw is not carried out."""
+    cell = box.cell
+    for _ in range(MAX_APPROVALS):
+        transfer = planning.plan_paths(cell, job)
+        motion = planning.motion_of(cell, job, transfer)
+        cell.gate.ask(motion)
+        if cell.gate.approve is not None:
+            cell.sight.look()
+        if planning.is_current(cell, job.plan) and planning.plan_paths(cell, job) is transfer:
+            job.plan = None
+            return transfer, motion
+        cell.log.note("Things moved since that plan was made. Planning again")
+        box.run(PLAN_MOTION, PlanArguments(goal=job.id))
+    raise TaskError("The scene keeps changing, so no plan stays good. Leave the table alone and try again.")
+
+
+def _set_out(cell: Workcell, job: Job) -> None:
+    cell.supersede(job)
+    cell.notice()
+    if not job.attempts or job.met or cell.memory.moves[-1].key != job.subject:
+        ways = [part.direction or part.relation for part in job.goal.position]
+        heading = next((way for way in ways if way in (*SIDES, "back")), None)
+        before = cell.memory.latest[job.subject]
+        cell.memory.add(
+            Move(key=job.subject, before=before, text=job.text, heading=heading, incidental=job.incidental)
+        )
+    cell.memory.carried = job.subject
+    job.attempts, job.checks, job.fault, job.superseded = job.attempts + 1, [], None, False
+
+
 VERIFY_SUCCESS = Tool(
     "verify_success",
     "Look again and measure each part of a goal, in metres and degrees. execute_motion does this itself.",
     VerifyArguments,
     Verdict,
     _verify,
+    ports=("arm",),
+    plans=True,
 )
 EXECUTE_MOTION = Tool(
     "execute_motion",
     "Move the object to meet a goal: choose a grasp, plan, pick, place, then look again and measure the "
-    "result.",
+    "result. What lies on the object or in its place is moved aside first.",
     ExecuteArguments,
     Outcome,
     _execute,
     ports=("arm", "effector"),
     moves=True,
+    asks=True,
 )

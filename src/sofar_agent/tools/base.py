@@ -1,6 +1,8 @@
 """What a tool is, and the toolbox through which every call goes."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -8,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from sofar_agent.errors import SofarError, TaskError, unknown_name
 from sofar_agent.files import explain
+from sofar_agent.runtime.gate import Motion
 from sofar_agent.runtime.workcell import Workcell
 
 A = TypeVar("A", bound=BaseModel)
@@ -31,7 +34,11 @@ class Tool(Generic[A, R]):
     ports: tuple[str, ...] = ()
     """Those of `arm`, `effector` and `base` that it needs."""
     moves: bool = False
-    """Whether it changes the world."""
+    """Whether it changes the world. If so it is left out of questions, and needs approval where motions do."""
+    plans: bool = False
+    """Whether it only serves to prepare a motion. If so it is left out of questions too."""
+    asks: bool = False
+    """Whether it asks the gate itself, with its plan. If not, the call as a whole is put up for approval."""
 
 
 class Toolbox:
@@ -51,16 +58,30 @@ class Toolbox:
 
     def run(self, tool: Tool[A, R], arguments: A) -> R:
         """Run a tool and record it. Tools start their prerequisites through here too."""
-        with self.cell.log.event(
-            "tool", tool.name, arguments.model_dump(mode="json", exclude_defaults=True)
-        ) as event:
+        given = arguments.model_dump(mode="json", exclude_defaults=True)
+        with self.cell.log.event("tool", tool.name, given) as event:
             try:
-                result = tool.run(self, arguments)
+                with self._gated(tool, given):
+                    result = tool.run(self, arguments)
             except SofarError as error:
                 event.error = str(error)
                 raise
             event.result = result.model_dump(mode="json", exclude_none=True)
+            self.cell.notice()
         return result
+
+    def _gated(self, tool: Tool[Any, Any], given: Mapping[str, Any]) -> AbstractContextManager[None]:
+        gate = self.cell.gate
+        gate.refuse_if_stopped()
+        if not tool.moves or tool.asks:
+            return nullcontext()
+        motion = Motion(f"{tool.name} {json.dumps(given)}")
+        gate.ask(motion)
+        return gate.passing(motion)
+
+    def without_moving(self) -> "Toolbox":
+        """For questions: none of the tools that move things, or plan to."""
+        return Toolbox(self.cell, (tool for tool in self.tools.values() if not (tool.moves or tool.plans)))
 
 
 def parse_arguments(name: str, schema: type[A], arguments: Mapping[str, Any]) -> A:

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from sofar_agent.spatial.words import Heading, Relation
+from sofar_agent.memory.history import Since
+from sofar_agent.spatial.words import SIDES, Heading, Relation
 
 Vector = Annotated[list[float], Field(min_length=3, max_length=3)]
 Phrase = Annotated[str, Field(min_length=1, max_length=120)]
@@ -28,7 +29,9 @@ class PositionSpec(Arguments):
         description="left, right, front (the viewer's side), behind, near, in: of one reference. "
         "on: one reference, or none for the table. between: halfway from one reference to another. "
         "centre: the middle of two or more, or none for the middle of the table. "
-        "offset: from where the object is now, needs direction and distance_m. xyz: needs xyz."
+        "offset: from where the object is now, needs direction and distance_m. xyz: needs xyz. "
+        "aside: out of the way, anywhere on the table. "
+        "back: where it was before, turned as it was; or, with one reference, where that object was."
     )
     references: list[ObjectRef] = Field(default_factory=list, max_length=8)
     direction: Literal["left", "right", "front", "back"] | None = Field(
@@ -38,28 +41,28 @@ class PositionSpec(Arguments):
         default=None,
         gt=0,
         description="How far for offset. For left, right, front and behind: "
-        "the gap if the user states one, else 0.05 is used.",
+        "the gap if the user states one, else 0.05 is used. For aside: the radius to leave free.",
     )
     xyz: Vector | None = Field(
         default=None, description="For xyz: the centre in metres. It rests on the table."
+    )
+    since: Since = Field(
+        default="last_handled",
+        description="For back. last_handled: before the latest moves in a row of that object. "
+        "last_move: undo one move only. start: as it was first seen.",
     )
 
     @model_validator(mode="after")
     def _fields_fit_the_relation(self) -> "PositionSpec":
         counts = {"on": (0, 1), "between": (2,), "centre": (0, *range(2, 9)), "offset": (0,), "xyz": (0,)}
+        counts |= {"aside": (0,), "back": (0, 1)}
         allowed = counts.get(self.relation, (1,))
         if len(self.references) not in allowed:
             raise ValueError(f"'{self.relation}' takes {' or '.join(map(str, allowed))} references")
         offset = self.relation == "offset"
         if offset != (self.direction is not None) or (offset and self.distance_m is None):
             raise ValueError("'offset' needs direction and distance_m, and only it takes a direction")
-        if self.distance_m is not None and self.relation not in (
-            "offset",
-            "left",
-            "right",
-            "front",
-            "behind",
-        ):
+        if self.distance_m is not None and self.relation not in ("offset", "aside", *SIDES):
             raise ValueError(f"'{self.relation}' takes no distance_m")
         if (self.relation == "xyz") != (self.xyz is not None):
             raise ValueError("'xyz' needs xyz, and only it takes one")
@@ -104,7 +107,13 @@ class GoalSpec(Arguments):
     directions: list[DirectionSpec] = Field(
         default_factory=list, max_length=4, description="All must hold. Empty: it keeps the same side down."
     )
-
+    turn_deg: float | None = Field(
+        default=None,
+        ge=-360,
+        le=360,
+        description="Only for a turn by an angle, in place of directions: about the vertical, anticlockwise "
+        "seen from above. Turning it round is 180.",
+    )
     use: UseSpec | None = Field(
         default=None,
         description="Only to pour from the object or cut with it. It is put back afterwards, so give no "
@@ -120,6 +129,8 @@ class GoalSpec(Arguments):
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> "GoalSpec":
-        if bool(self.position or self.directions) == (self.use is not None):
+        if bool(self.position or self.directions or self.turn_deg) == (self.use is not None):
             raise ValueError("a goal needs a position, a direction or both; or else a use alone")
+        if self.directions and self.turn_deg:
+            raise ValueError("give directions or turn_deg, not both")
         return self

@@ -1,17 +1,22 @@
 """Tools that work out where an object goes and how it gets there. None of them moves it."""
 
-from typing import Annotated
+from dataclasses import asdict
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from sofar_agent.errors import TaskError
+from sofar_agent.errors import GoalError, TaskError
 from sofar_agent.runtime import planning
+from sofar_agent.runtime.blockers import first_blocker
+from sofar_agent.runtime.job import Job
+from sofar_agent.runtime.photo_plan import plan_from_photo
 from sofar_agent.runtime.uses import CUT_PHRASES
-from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
+from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import quat_xyzw, rotation_angle, transform
 from sofar_agent.spatial.relations import refuse_contradictions
 from sofar_agent.tools.base import Tool, Toolbox, rounded
+from sofar_agent.tools.goal_reading import typed_goal
 from sofar_agent.tools.goal_spec import Arguments, GoalSpec, ObjectRef, Phrase
 from sofar_agent.tools.seeing import (
     BUILD_SCENE_GRAPH,
@@ -20,7 +25,6 @@ from sofar_agent.tools.seeing import (
     GraphArguments,
     OrientArguments,
     SegmentArguments,
-    resolve,
 )
 
 GoalId = Annotated[str, Field(description="The id that compute_transform gave, or 'latest'.")]
@@ -37,46 +41,44 @@ class Target(BaseModel):
 
 
 def _compute_transform(box: Toolbox, spec: GoalSpec) -> Target:
-    cell, goal = box.cell, _with_ids(box, spec)
+    cell, goal = box.cell, typed_goal(box, spec)
     refuse_contradictions(goal)
     cell.refuse_if_frozen(goal.object_id)
-    moved = ObjectRef(name=cell.sight.track(goal.object_id).label, id=goal.object_id)
+    cell.sight.graph_for(goal)  # A picture without depth refuses here, before any model is run.
+    cell.memory.focus = goal.object_id
+    job = state_goal(box, goal)
+    target = Target(goal=job.id, meaning=job.text, already_holds=job.held_at_start, note=job.caveat or None)
+    if not job.held_at_start:
+        try:
+            change = planning.place(cell, job).placements[0].change
+        except GoalError:
+            if (blocker := first_blocker(cell, job)) is None:
+                raise
+            target.note = f"Object {blocker.object_id} is in the way. execute_motion will move it first."
+        else:
+            target.center = rounded(transform(change, job.start.center))
+            target.rotation_quat_xyzw = rounded(quat_xyzw(change))
+            target.turn_deg = round(np.degrees(rotation_angle(change)))
+    cell.adopt(job)
+    return target
+
+
+def state_goal(box: Toolbox, goal: Goal) -> Job:
+    """Look at the object and find the directions that the goal speaks of."""
+    cell, key = box.cell, goal.object_id
+    moved = ObjectRef(name=cell.sight.track(key).label, id=key)
     phrases = list(dict.fromkeys(part.phrase for part in goal.directions))
     phrases += CUT_PHRASES if goal.use and goal.use.kind == "cut" else ()
     box.run(SEGMENT, SegmentArguments(object=moved))
     if phrases:
         box.run(PREDICT_SEMANTIC_ORIENTATION, OrientArguments(object=moved, phrases=phrases))
-    directions = cell.bearings.require(goal.object_id, phrases, seek=False)
-    box.run(BUILD_SCENE_GRAPH, GraphArguments(ids=[goal.object_id, *goal.references]))
+    directions = cell.bearings.require(key, phrases, seek=False)
+    box.run(BUILD_SCENE_GRAPH, GraphArguments(ids=[key, *goal.references]))
     job = planning.new_job(cell, goal)
-    job.alike_ends = [p for p in directions if cell.sight.track(goal.object_id).directions[p].equivalents]
+    if alike := " and ".join(p for p in directions if cell.sight.track(key).directions[p].equivalents):
+        job.caveat = f"By shape, more than one side could be its {alike}; any of them counts."
     cell.log.note(f"Goal {job.id}, {job.text}")
-    target = Target(goal=job.id, meaning=job.text, already_holds=job.held_at_start, note=job.caveat or None)
-    if not job.held_at_start:
-        change = planning.place(cell, job).placements[0].change
-        target.center = rounded(transform(change, job.start.center))
-        target.rotation_quat_xyzw = rounded(quat_xyzw(change))
-        target.turn_deg = round(np.degrees(rotation_angle(change)))
-    cell.adopt(job)
-    return target
-
-
-def _with_ids(box: Toolbox, spec: GoalSpec) -> Goal:
-    ids = dict(zip(spec.objects, resolve(box, spec.objects), strict=True))
-    position = [
-        PositionGoal(p.relation, tuple(ids[r] for r in p.references), p.direction, p.distance_m, _xyz(p.xyz))
-        for p in spec.position
-    ]
-    directions = [
-        DirectionGoal(d.phrase.lower(), d.target, ids[d.reference] if d.reference else None, _xyz(d.vector))
-        for d in spec.directions
-    ]
-    use = Use(spec.use.action, ids[spec.use.target]) if spec.use else None
-    return Goal(ids[spec.object], tuple(position), tuple(directions), use)
-
-
-def _xyz(values: list[float] | None) -> Xyz | None:
-    return None if values is None else (values[0], values[1], values[2])
+    return job
 
 
 class GraspArguments(Arguments):
@@ -88,14 +90,18 @@ class GraspArguments(Arguments):
 
 class GraspChoice(BaseModel):
     goal: str
-    position: list[float]
-    approach: list[float]
-    score: float
-    regrasp: bool
+    position: list[float] | None = None
+    approach: list[float] | None = None
+    score: float | None = None
+    regrasp: bool | None = None
+    plan: dict[str, Any] | None = None
+    """With no arm to move, the run ends here: the target pose and every grasp that allows it."""
 
 
 def _grasp(box: Toolbox, arguments: GraspArguments) -> GraspChoice:
     job = box.cell.job(arguments.goal)
+    if box.cell.robot.arm is None:
+        return GraspChoice(goal=job.id, plan=asdict(plan_from_photo(box.cell, job)))
     previous = job.part
     if arguments.part not in (None, job.part):
         job.part, job.plan = arguments.part, None
@@ -149,6 +155,7 @@ COMPUTE_TRANSFORM = Tool(
     GoalSpec,
     Target,
     _compute_transform,
+    plans=True,
 )
 GRASP = Tool(
     "grasp",
@@ -157,7 +164,7 @@ GRASP = Tool(
     GraspArguments,
     GraspChoice,
     _grasp,
-    ports=("arm", "effector"),
+    plans=True,
 )
 PLAN_MOTION = Tool(
     "plan_motion",
@@ -167,4 +174,5 @@ PLAN_MOTION = Tool(
     MotionPlan,
     _plan_motion,
     ports=("arm", "effector"),
+    plans=True,
 )

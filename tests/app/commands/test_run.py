@@ -133,7 +133,7 @@ def test_a_bad_set_up_exits_2_with_json_and_no_traceback(sofar, flags, cause):
 
 def test_a_missing_model_is_named_with_the_way_to_supply_it(sofar, monkeypatch, tmp_path):
     monkeypatch.setenv("SOFAR_NAMING_MODEL", str(tmp_path))
-    status, result, _ = sofar(TASK, "--detector", "smolvlm")
+    status, result, _ = sofar(TASK, "--detector", "siglip")
     assert status == 2 and "SOFAR_NAMING_MODEL" in result["message"]
 
 

@@ -10,7 +10,7 @@ from support import Scripted, calls, can_and_box, centers, goal, move, oracle_ag
 
 from sofar_agent.agent.offline import OfflinePlanner
 from sofar_agent.graphs.context import Budget, brief, context
-from sofar_agent.graphs.rearrange import build_graph
+from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import initial_state
 from sofar_agent.hardware.sim import truth
 from sofar_agent.runtime.log import Picture, RunLog
@@ -85,7 +85,7 @@ def test_a_failure_skips_the_rest_of_its_message():
 def test_two_motions_in_one_message_run_in_order_once_each_with_its_approval():
     model = Scripted(replies=[calls(COMPUTE, EXECUTE, *move("apple", "front", "box")), "Done."])
     agent, asked = oracle_agent([*can_and_box(), thing("apple", 0.35, 0.3)], model=model), []
-    agent._cell.approve = lambda text: not asked.append(text)
+    agent._cell.gate.approve = lambda motion: motion.kind == "look" or not asked.append(motion.text)
     result = agent.run("Move both")
     assert (result.status, result.attempts) == ("success", 2)
     assert asked == ["can: left of the box", "apple: in front of the box"]
@@ -93,7 +93,7 @@ def test_two_motions_in_one_message_run_in_order_once_each_with_its_approval():
 
 def test_a_refused_approval_moves_nothing():
     agent = oracle_agent(can_and_box())
-    before, agent._cell.approve = centers(agent), lambda text: False
+    before, agent._cell.gate.approve = centers(agent), lambda motion: motion.kind == "look"
     assert agent.run(TASK).status == "stopped"
     assert centers(agent) == pytest.approx(before, abs=0.001)
 

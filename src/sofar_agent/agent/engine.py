@@ -1,0 +1,216 @@
+"""Taking one request through the graph, and keeping its record."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import InMemorySaver
+
+from sofar_agent.agent.job_folder import JobFolder
+from sofar_agent.agent.result import GoalResult, RunResult
+from sofar_agent.agent.settings import Settings
+from sofar_agent.errors import InputError, StoppedError, TaskError
+from sofar_agent.graphs.context import Budget
+from sofar_agent.graphs.machine import build_graph
+from sofar_agent.graphs.state import Mode, Pending, Problem, State, initial_state
+from sofar_agent.graphs.tool_loop import problem_of
+from sofar_agent.graphs.verdict import conclude
+from sofar_agent.runtime.keeper import Keeper
+from sofar_agent.runtime.log import Event, Progress, RunLog
+from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.tools.base import Toolbox
+from sofar_agent.tools.registry import load_tools
+
+MAX_INSTRUCTION_CHARS = 4000
+MAX_GRAPH_STEPS = 100_000
+"""Out of reach: the turn budget is what ends a run."""
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    mode: Mode = "run"
+    step: int = 0
+    dry_run: bool = False
+    history: str = ""
+    pending: Pending | None = None
+    judge: Callable[[RunResult], RunResult] = lambda result: result
+    """Has the last word on the result before it is stored."""
+
+    def __post_init__(self) -> None:
+        if not self.text.strip() or len(self.text) > MAX_INSTRUCTION_CHARS:
+            raise InputError(
+                f"An instruction has 1 to {MAX_INSTRUCTION_CHARS} characters, such as 'stand the bottle "
+                "upright'."
+            )
+
+
+class Engine:
+    def __init__(self, cell: Workcell, planner: BaseChatModel, name: str, settings: Settings) -> None:
+        self.cell, self.name, self.settings, self._planner = cell, name, settings, planner
+        self.box = Toolbox(cell, load_tools())
+        self.progress: Progress | None = None
+        self.on_event: list[Callable[[Event], None]] = []
+        self.films = True
+        """Whether a stored run gets an animation."""
+        self.pending: Pending | None = None
+        """What the last request left waiting for the user's reply."""
+        self._kept: tuple[JobFolder, Keeper] | None = None
+
+    @contextmanager
+    def keeping(self, folder: JobFolder | None, *, restore: bool = False) -> Iterator[None]:
+        """While this lasts, requests are recorded in the folder and can be resumed from it."""
+        if folder is None:
+            yield
+            return
+        with folder:
+            if self._kept is not None:
+                raise InputError(f"This agent is at work in {self._kept[0].path}. Close that first.")
+            keeper = Keeper(self.cell, folder.store)
+            if restore:
+                keeper.restore()
+            keeper.attach()
+            self._kept = folder, keeper
+            try:
+                keeper.save()
+                yield
+            finally:
+                self._kept = None
+                keeper.detach()
+
+    def new_log(self, *, filming: bool = False) -> RunLog:
+        log = RunLog(self._tell, filming=filming, secret=self.settings.key)
+        log.on_event.append(self._announce)
+        return log
+
+    def play(self, request: Request, *, kept: bool = True) -> RunResult:
+        """Start the request, or go on with it if its step was begun in the folder."""
+        cell, settings = self.cell, self.settings
+        folder, keeper = self._kept if self._kept and kept else (None, None)
+        log = self.new_log(filming=self.films and folder is not None)
+        budget = Budget(
+            settings.max_turns, settings.max_pictures, settings.max_context_chars, settings.reasoning_steps
+        )
+        graph = build_graph(self._planner, self.box, budget, folder.saver if folder else InMemorySaver())
+        config = RunnableConfig(
+            recursion_limit=MAX_GRAPH_STEPS, configurable={"thread_id": str(request.step)}
+        )
+        if keeper and keeper.step == request.step and "instruction" in graph.get_state(config).values:
+            cell.take_up(log, dry_run=request.dry_run)
+            start = State(next="resume")
+        else:
+            start = self._begin(request, log)
+        if folder and keeper:
+            keeper.step = request.step
+            keeper.save()
+            folder.follow(request.step, log)
+            log.on_event.append(lambda _, event: keeper.save() if _is_milestone(event) else None)
+        with log.stage("agent"):
+            ending = self._drive(lambda: graph.invoke(start, config, durability="sync" if folder else "exit"))
+        state: Any = {**initial_state(request.text), **graph.get_state(config).values}
+        state["ending"] = ending or state["ending"]
+        result, self.pending = request.judge(self._result(state)), _pending(state, log)
+        if folder and keeper:
+            keeper.save()
+            folder.finish(request.step, request.text, result, log)
+        return result
+
+    def halt(self) -> None:
+        """From any thread."""
+        robot = self.cell.robot
+        self.cell.gate.stop_latch.set()
+        if robot.arm is not None:
+            robot.arm.stop()
+        if robot.base is not None:
+            robot.base.drive(0, 0, 0)
+
+    def _begin(self, request: Request, log: RunLog) -> State:
+        cell = self.cell
+        if not self.settings.memory:
+            cell.forget()
+        if request.pending is None:
+            cell.memory.meant = {}
+        cell.begin(log, dry_run=request.dry_run)
+        if request.mode == "check":
+            for job in cell.standing:
+                cell.jobs.append(job.renewed(cell.new_id("g")))
+            cell.standing = []
+        state = initial_state(request.text, request.mode, request.history, request.pending)
+        return state | State(credited=[job.id for job in cell.jobs])
+
+    def _drive(self, invoke: Callable[[], object]) -> Problem | None:
+        """Returns why the graph was cut short, if it was."""
+        try:
+            invoke()
+        except KeyboardInterrupt:
+            self.halt()
+            return Problem(kind="stopped", stage="execution", message="Interrupted. The robot holds still.")
+        except StoppedError as error:
+            return Problem(kind="stopped", stage="execution", message=str(error))
+        except TaskError as error:
+            return problem_of(error)
+        except InputError as error:
+            if not self.cell.has_moved:
+                raise
+            return Problem(kind="halted", stage="setup", message=str(error))
+        return None
+
+    def _result(self, state: State) -> RunResult:
+        cell, log, answer = self.cell, self.cell.log, state["answer"]
+        status, message = conclude(cell, state)
+        ending = state["ending"] or next(reversed(state["given_up"]), None)
+        used = [event.tokens for event in log.events if event.tokens]
+        result = RunResult(
+            status=status,
+            message=log.redact(message),
+            attempts=sum(job.attempts for job in cell.jobs),
+            model_turns=sum(event.kind == "model" for event in log.events),
+            tool_calls=[event.name for event in log.events if event.kind == "tool"],
+            seconds={stage: round(seconds, 2) for stage, seconds in log.seconds.items()},
+            planner=self.name,
+            failed_stage=ending["stage"] if ending else None,
+            goals=[GoalResult(job.text, job.met, job.attempts, list(job.checks)) for job in cell.jobs],
+            tokens={way: sum(tokens[way] for tokens in used) for way in ("input", "output")},
+            plan=state["plan"],
+            resumable=ending is not None and ending["kind"] in ("stopped", "halted"),
+        )
+        if answer is None:
+            return result
+        number = cell.measurements.get(answer["value_of"] or "")
+        return replace(
+            result,
+            answer=log.redact(answer["text"]),
+            value=number.value if number else None,
+            unit=number.unit if number else None,
+            measurements=[cell.measurements[name] for name in answer["measurements"]],
+        )
+
+    def _tell(self, stage: str, line: str) -> None:
+        if self.progress:
+            self.progress(stage, line)
+
+    def _announce(self, _: int, event: Event) -> None:
+        for listener in self.on_event:
+            listener(replace(event))
+
+
+def _is_milestone(event: Event) -> bool:
+    return event.kind == "tool" and event.finished and event.depth == 0
+
+
+def _pending(state: State, log: RunLog) -> Pending | None:
+    ending = state["ending"]
+    if ending is None or ending["kind"] != "question":
+        return None
+    looks = [event.result for event in log.events if event.name == "detect_objects" and event.result]
+    doubt = next(iter(looks[-1]["ambiguous"]), {}) if looks else {}
+    steps, earlier = state["subtasks"][state["current"] :], state["pending"]
+    if earlier and steps == [state["instruction"]]:
+        # The reply settled nothing, so the request that it was a reply to still waits.
+        return {**earlier, "question": ending["message"]}
+    return Pending(
+        question=ending["message"], steps=steps, phrase=doubt.get("phrase"), ids=doubt.get("ids", [])
+    )

@@ -1,0 +1,55 @@
+"""A sentence as plain words with one space between them, and the names in it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sofar_agent.agent.grammar.cursor import Cursor
+from sofar_agent.agent.grammar.joints import read_joint
+from sofar_agent.agent.grammar.names import IT, read_name
+from sofar_agent.agent.grammar.refusals import refusal
+from sofar_agent.agent.grammar.tokens import tokenise
+
+
+@dataclass(frozen=True)
+class Context:
+    focus: int | None = None
+    """The object that "it" means."""
+    heading: str | None = None
+    """The way in which that one was last sent."""
+    names: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def it(self) -> str:
+        if self.focus is None:
+            raise refusal('it cannot tell which object "it" is, so name the object')
+        return f"object {self.focus}"
+
+
+def plain(text: str) -> str:
+    return " ".join(tokenise(text))
+
+
+def bare(words: str) -> str:
+    """Without greetings and ways of asking before it, or punctuation after."""
+    cursor = Cursor(words.split())
+    read_joint(cursor, 0, False)
+    return re.sub(r"( (now|[.,?]))+$", "", " ".join(cursor.rest))
+
+
+def typed(words: str) -> str:
+    return words.replace(" 's", "'s")
+
+
+def with_names(words: str, names: Mapping[str, int]) -> str:
+    """Each name that the user taught, as its object's number."""
+    for name in sorted(names, key=len, reverse=True):
+        words = re.sub(rf"(?<!\S)(the )?{re.escape(plain(name))}(?!\S)", f"object {names[name]}", words)
+    return words
+
+
+def name_of(words: str | None, context: Context) -> str | None:
+    """The one object that the words name, if they do just that. No words mean "it"."""
+    cursor = Cursor((words or "it").split())
+    name = read_name(cursor)
+    return None if name is None or cursor.rest else context.it if name == IT else name

@@ -1,0 +1,45 @@
+"""`sofar script`: a file of steps, questions and checks."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sofar_agent.app import flags
+from sofar_agent.app.agent_flags import AgentFlags, agent_command
+from sofar_agent.app.output import say
+from sofar_agent.app.terminal import carry_out, new_folder, terminal_agent
+from sofar_agent.errors import InputError
+
+
+@agent_command
+def command(
+    given: AgentFlags,
+    file: Annotated[Path, typer.Argument(help="YAML, or plain text with a step a line.")],
+    out: flags.Out = None,
+    check: Annotated[bool, typer.Option("--check", help="Only read the file. Nothing moves.")] = False,
+) -> dict[str, Any]:
+    """Run a task script, and check all its goals at the end."""
+    from sofar_agent.agent.script import read_script
+
+    script, folder = read_script(file), out or new_folder()
+    settings = {"scene": script.scene} | given.settings
+    if not check:
+        with terminal_agent(**settings) as agent:
+            return carry_out(agent, folder, lambda: agent.run_script(file, out=folder))
+    from sofar_agent.agent.script_run import unread_steps
+    from sofar_agent.agent.settings import load_settings
+    from sofar_agent.hardware.sim.scenes import load_scene
+
+    chosen = load_settings(**settings)
+    if script.scene is not None:
+        load_scene(chosen.scene, chosen.seed, say)
+    if not chosen.uses_vlm and (unread := unread_steps(script)):
+        raise InputError("\n".join(f"{file}: {fault}" for fault in unread))
+    message = f"{file} has {len(script.steps)} steps, and is well formed."
+    say(message)
+    steps = [
+        {"text": step.text, "line": line, **step.model_dump(exclude_none=True)}
+        for step, line in zip(script.steps, script.lines, strict=True)
+    ]
+    return {"status": "success", "message": message, "scene": script.scene, "steps": steps}

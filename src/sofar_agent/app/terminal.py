@@ -1,0 +1,87 @@
+"""An agent at a terminal: progress, approval and results."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sofar_agent.app.output import say
+
+if TYPE_CHECKING:
+    from sofar_agent.agent.agent import Agent
+    from sofar_agent.agent.result import RunResult
+    from sofar_agent.runtime.gate import Motion
+
+
+def new_folder() -> Path:
+    return Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
+
+
+@contextmanager
+def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Agent"]:
+    """An agent that prints its progress and asks here for approval. `reopen` is a run folder."""
+    from sofar_agent.agent.agent import Agent
+
+    with (
+        Agent.from_folder(reopen, progress=_progress, **settings)
+        if reopen
+        else Agent(progress=_progress, **settings) as agent
+    ):
+        if agent.needs_approval and sys.stdin.isatty():
+            agent.approve_with(_ask)
+        say(f"Planner: {agent.planner}")
+        if agent.planner == "offline" and os.environ.get("OPENAI_API_KEY"):
+            say("OPENAI_API_KEY is set. Add --model NAME to send pictures to a VLM and use any wording.")
+        yield agent
+
+
+def carry_out(agent: "Agent", folder: Path, work: Callable[[], "RunResult"]) -> dict[str, Any]:
+    """Do the work in a run folder, show its result, and return the command's JSON fields."""
+    from sofar_agent.app.report import write_report
+
+    start = _true_poses(agent)
+    result = work()
+    end = _true_poses(agent)
+    fields = {**result.to_dict(), "run_dir": str(folder), "report": str(write_report(folder))}
+    if start is not None and end is not None:
+        fields["truth"] = {key: {"start": start[key], "end": end[key]} for key in start}
+    show(result)
+    if result.resumable:
+        say(f"To go on: sofar resume {folder}")
+    say(f"Report: {fields['report']}")
+    return fields
+
+
+def show(result: "RunResult") -> None:
+    for number, step in enumerate(result.steps, 1):
+        answer = f"  {step.answer}" if step.answer else ""
+        say(
+            f"{step.status:>13}  {number}. {step.text}{answer}",
+            "green" if step.status == "success" else "red",
+        )
+    for check in () if result.steps else (check for goal in result.goals for check in goal.checks):
+        say(f"{'ok' if check.ok else 'NO':>13}  {check}", "green" if check.ok else "red")
+    if any(result.tokens.values()):
+        say(f"{'tokens':>13}  {result.tokens['input']} in, {result.tokens['output']} out", "dim")
+    good = result.status in ("success", "planned")
+    say(f"{result.status}: {result.message}", "bold green" if good else "bold red")
+
+
+def _progress(stage: str, line: str) -> None:
+    say(f"{stage:>13}  {line}", "bold" if stage == "step" else "dim")
+
+
+def _ask(motion: "Motion") -> bool:
+    length = f", {motion.duration_s:g} s" if motion.duration_s else ""
+    say(f"Approve? {motion.text} (plan {motion.digest}{length}) [y/N]", "bold yellow")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _true_poses(agent: "Agent") -> dict[str, Any] | None:
+    from sofar_agent.hardware.sim import truth
+
+    world = truth.world_of(agent.robot)
+    return None if world is None else {key: item.pose_fields() for key, item in truth.snapshot(world).items()}

@@ -1,0 +1,87 @@
+"""What the graph tells the model, with the same facts in plain values for the offline planner."""
+
+import json
+from typing import Any
+
+from langchain_core.messages import AnyMessage
+
+from sofar_agent.graphs.context import brief
+from sofar_agent.graphs.state import Mode, State
+from sofar_agent.prompts import prompt
+from sofar_agent.runtime.errand import Errand
+from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.tools.base import rounded
+
+MAX_LISTED = 60
+
+
+def task_brief(cell: Workcell, state: State) -> AnyMessage:
+    viewer, pending, memory = cell.sight.graph().viewer, state["pending"], cell.memory
+    notes = [prompt("history", turns=state["history"])] if state["history"] else []
+    if pending:
+        notes.append(prompt("pending", question=pending["question"], steps=json.dumps(pending["steps"])))
+    if memory.focus is not None:
+        notes.append(prompt("focus", key=memory.focus))
+    text = prompt(
+        "task" if cell.sight.has_lengths else "task_flat",
+        before="".join(f"{note}\n\n" for note in notes),
+        instruction=state["instruction"],
+        front=rounded(viewer.front, 2),
+        right=rounded(viewer.right, 2),
+        objects=listing(cell),
+    )
+    facts = _facts(cell, state["mode"], state["instruction"], []) | {"pending": pending}
+    return brief("task", text, pictures=[len(cell.log.pictures) - 1], **facts)
+
+
+def subtask_brief(cell: Workcell, mode: Mode, subtasks: list[str], index: int) -> AnyMessage:
+    text = prompt("subtask", number=index + 1, count=len(subtasks), subtask=subtasks[index])
+    return brief("subtask", text, **_facts(cell, mode, subtasks[index], subtasks[index + 1 :]))
+
+
+def retry_brief(job: Errand) -> AnyMessage:
+    text = prompt("retry", attempt=job.attempts, attempts=job.max_attempts, **_shortfall(job))
+    return brief("retry", text, call=list(job.retry))
+
+
+def replan_brief(cell: Workcell, job: Errand) -> AnyMessage:
+    text = prompt("replan", text=job.text, objects=listing(cell), **_shortfall(job))
+    return brief("retry", text, pictures=[len(cell.log.pictures) - 1], call=list(job.retry))
+
+
+def listing(cell: Workcell) -> str:
+    graph, lines = cell.sight.graph(), []
+    for key, body in list(graph.bodies.items())[:MAX_LISTED]:
+        names = [cell.sight.track(key).name, *(f'"{n}"' for n, k in cell.memory.names.items() if k == key)]
+        line, shape = f"- {key} ({', '.join(filter(None, names))})".removesuffix(" ()"), body.shape
+        if cell.sight.has_lengths:
+            line += f": centre {rounded(shape.center)}, height {shape.top - shape.bottom:.3f}"
+            line += f", sides from longest {rounded(shape.size)}"
+        place = cell.memory.latest.get(key)
+        if place and place.support is not None:
+            line += f", {'in' if place.inside else 'on'} {place.support}"
+        lines.append(line)
+    return "\n".join(lines) or "none"
+
+
+def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> dict[str, Any]:
+    memory = cell.memory
+    moves = [] if memory.focus is None else memory.of(memory.focus)
+    return {
+        "mode": mode,
+        "pending": None,
+        "sentence": sentence,
+        "remaining": remaining,
+        "focus": memory.focus,
+        "heading": next((move.heading for move in reversed(moves) if move.heading), None),
+        "names": dict(memory.names),
+    }
+
+
+def _shortfall(job: Errand) -> dict[str, str]:
+    return {
+        "goal": job.id,
+        "shortfall": job.shortfall,
+        "tool": job.retry[0],
+        "arguments": json.dumps(job.retry[1]),
+    }

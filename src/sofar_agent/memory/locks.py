@@ -1,0 +1,31 @@
+"""Keeping a second process away from a run folder or a robot. The system frees a lock when its holder dies."""
+
+import hashlib
+import tempfile
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from sofar_agent.errors import InputError
+
+LOCK_FILE = ".lock"
+
+
+def lock_folder(folder: Path) -> BaseFileLock:
+    return _lock(folder / LOCK_FILE, f"Another run is using {folder}. Wait for it, or stop it.")
+
+
+def lock_robot(address: str) -> BaseFileLock:
+    name = hashlib.sha256(address.encode()).hexdigest()[:16]
+    path = Path(tempfile.gettempdir()) / f"sofar-robot-{name}.lock"
+    return _lock(path, f"Another process is driving the robot at {address}. Stop that one first.")
+
+
+def _lock(path: Path, taken: str) -> BaseFileLock:
+    # Any user of this machine must be able to try it.
+    lock = FileLock(path, timeout=0, mode=0o666, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(taken) from None
+    return lock

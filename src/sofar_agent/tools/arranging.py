@@ -1,0 +1,146 @@
+"""The tool that turns a request about several objects into steps about one each."""
+
+from itertools import pairwise
+from math import ceil, dist, sqrt
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from sofar_agent.errors import GoalError, NotFoundError
+from sofar_agent.memory.history import MOVED_M
+from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.spatial.layouts import GAP_M, grid_places, moving_order
+from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
+from sofar_agent.spatial.shapes import Shape, convex_hull
+from sofar_agent.tools.base import Tool, Toolbox
+from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
+from sofar_agent.tools.seeing import resolve
+
+EVERYTHING = "everything"
+Pattern = Literal["list", "row", "grid", "stack", "swap", "restore"]
+Order = Literal["any", "given", "smallest_first", "largest_first", "shortest_first", "tallest_first"]
+
+
+class ArrangeArguments(Arguments):
+    pattern: Pattern = Field(
+        description="list: only their ids, in a good order for packing. stack: from the bottom up. "
+        "swap: two change places. restore: back to where they started."
+    )
+    objects: list[ObjectRef] = Field(default_factory=list, max_length=30)
+    kinds: list[Phrase] = Field(
+        default_factory=list,
+        max_length=8,
+        description=f"Adds every object of a kind, such as 'can', or '{EVERYTHING}'.",
+    )
+    leave_out: list[ObjectRef] = Field(default_factory=list, max_length=30)
+    order: Order = Field(default="any", description="From the left, the front or the bottom.")
+    along: Literal["left_to_right", "front_to_back"] = "left_to_right"
+    columns: int | None = Field(default=None, ge=1, description="For grid.")
+
+
+class Arrangement(BaseModel):
+    ids: list[int]
+    steps: list[str]
+    """To pass on to plan_subtasks."""
+
+
+def _arrange(box: Toolbox, arguments: ArrangeArguments) -> Arrangement:
+    cell, pattern = box.cell, arguments.pattern
+    keys = _members(box, arguments)
+    graph = cell.sight.graph()
+    if pattern == "swap" and len(keys) != 2:
+        raise GoalError(f"A swap takes two different objects, and this has {len(keys)}. Say which two.")
+    if pattern in ("row", "grid", "stack") and len(keys) < 2:
+        raise GoalError(f"A {pattern} takes at least two objects, and I see only one. Name the others.")
+    keys = _sorted(keys, arguments.order, graph, widest_first=pattern in ("list", "stack"))
+    if pattern in ("row", "grid"):
+        columns = len(keys) if pattern == "row" else arguments.columns or ceil(sqrt(len(keys)))
+        along = graph.viewer.axis("right" if arguments.along == "left_to_right" else "back")
+        places = grid_places(graph, keys, columns, along, ordered=arguments.order != "any")
+        height = graph.workspace.table_z_m
+        steps = [
+            f"Put object {key} at ({places[key][0]:.3f}, {places[key][1]:.3f}, {height:g})"
+            for key in moving_order(graph, places)
+        ]
+    elif pattern == "restore":
+        steps = [f"Put object {key} back where it started" for key in _displaced(cell, keys)]
+    else:
+        steps = {"list": lambda *_: [], "stack": _stack, "swap": _swap}[pattern](keys, graph)
+    return Arrangement(ids=keys, steps=steps)
+
+
+def _members(box: Toolbox, arguments: ArrangeArguments) -> list[int]:
+    cell, named = box.cell, len(arguments.objects)
+    keys = resolve(box, [*arguments.objects, *arguments.leave_out])
+    keys, left_out = keys[:named], keys[named:]
+    if EVERYTHING in arguments.kinds:
+        keys += cell.sight.graph().bodies
+    for match in cell.finder.find([kind for kind in arguments.kinds if kind != EVERYTHING]):
+        if not set(match.every) - set(left_out):
+            raise NotFoundError(f"I see no {match.phrase}. {cell.sight.listing()}")
+        keys += match.every
+    keys = [key for key in dict.fromkeys(keys) if key not in left_out and key in cell.sight.tracker.tracks]
+    if not keys:
+        raise GoalError("That leaves no object to arrange. Give `objects` or `kinds`.")
+    return keys
+
+
+def _sorted(keys: list[int], order: Order, graph: SceneGraph, *, widest_first: bool) -> list[int]:
+    def measure(key: int) -> float:
+        shape = graph.bodies[key].shape
+        if order == "any":
+            return -_footprint_m2(shape)
+        size = (
+            shape.top - shape.bottom if order[:4] in ("shor", "tall") else convex_hull(shape.vertices).volume
+        )
+        return -size if order in ("largest_first", "tallest_first") else size
+
+    return keys if order == "given" or (order == "any" and not widest_first) else sorted(keys, key=measure)
+
+
+def _footprint_m2(shape: Shape) -> float:
+    return float(convex_hull(shape.vertices[:, :2]).volume)
+
+
+def _stack(keys: list[int], graph: SceneGraph) -> list[str]:
+    def word(lower: int, upper: int) -> str:
+        base, shape = graph.bodies[lower], graph.bodies[upper].shape
+        nests = base.cavity_depth() > 2 * MIN_CAVITY_M and _footprint_m2(shape) < _footprint_m2(base.mouth())
+        return "in" if nests else "on"
+
+    return [f"Put object {upper} {word(lower, upper)} object {lower}" for lower, upper in pairwise(keys)]
+
+
+def _swap(keys: list[int], graph: SceneGraph) -> list[str]:
+    """The smaller one waits, because it is the easier to find room for."""
+    first, second = sorted(keys, key=lambda key: graph.bodies[key].shape.radius)
+    room_cm = round(100 * (graph.bodies[second].shape.radius + GAP_M))
+    return [
+        f"Move object {first} aside to leave {room_cm} cm free",
+        f"Put object {second} where object {first} was",
+        f"Put object {first} where object {second} was",
+    ]
+
+
+def _displaced(cell: Workcell, keys: list[int]) -> list[int]:
+    """Latest moved first, so that each finds its place as it left it."""
+    cell.notice()
+    memory = cell.memory
+    moved = dict.fromkeys(move.key for move in reversed(memory.moves) if move.key in keys)
+    turned = {key for key in moved if memory.first[key].quat_xyzw != memory.latest[key].quat_xyzw}
+    away = {key for key in moved if dist(memory.first[key].center, memory.latest[key].center) > MOVED_M}
+    if not away | turned:
+        raise GoalError("I have not seen any of them anywhere but where they are.")
+    return [key for key in moved if key in away | turned]
+
+
+ARRANGE = Tool(
+    "arrange",
+    "Work out the steps for a row, a grid, a stack or a swap, or for putting things back. Moves nothing: pass "
+    "its steps to plan_subtasks. An object in a step is given by its id.",
+    ArrangeArguments,
+    Arrangement,
+    _arrange,
+    ports=("arm",),
+    plans=True,
+)

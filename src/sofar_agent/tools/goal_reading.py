@@ -1,0 +1,96 @@
+"""From a goal as the planner states it to one with ids and numbers, which no longer depends on memory."""
+
+import numpy as np
+
+from sofar_agent.errors import GoalError
+from sofar_agent.memory.history import Place
+from sofar_agent.runtime.places import the
+from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
+from sofar_agent.spatial.poses import UP, Array, make_pose, pose_from_quat, rotation_angle, spin
+from sofar_agent.spatial.shapes import Shape, convex_hull
+from sofar_agent.tools.base import Toolbox
+from sofar_agent.tools.goal_spec import GoalSpec, PositionSpec
+from sofar_agent.tools.seeing import resolve
+
+ASIDE_ROOM_M = 0.03
+SAME_TURN_RAD = np.radians(12)
+BALL_RATIO, BALL_FILL = 1.25, 0.66
+"""Something this even in its sides, that fills this little of its box, shows no rotation by its shape."""
+
+
+def typed_goal(box: Toolbox, spec: GoalSpec) -> Goal:
+    cell, ids = box.cell, dict(zip(spec.objects, resolve(box, spec.objects), strict=True))
+    key, position = ids[spec.object], []
+    directions = [
+        DirectionGoal(d.phrase.lower(), d.target, ids[d.reference] if d.reference else None, _xyz(d.vector))
+        for d in spec.directions
+    ]
+    if spec.turn_deg:
+        directions = _turned(cell, key, spin(UP, np.radians(spec.turn_deg)), f"turned by {spec.turn_deg:g}°")
+    for part in spec.position:
+        references = tuple(ids[reference] for reference in part.references)
+        if part.relation == "back":
+            whose = references[0] if references else key
+            position.append(_where_it_was(cell, key, whose, part))
+            directions = directions or (
+                _as_it_lay(cell, key, _earlier(cell, key, part)) if whose == key else []
+            )
+        elif part.relation == "aside":
+            shape = cell.sight.track(key).body.shape
+            radius_m = part.distance_m or shape.radius + ASIDE_ROOM_M
+            position.append(PositionGoal("aside", distance_m=round(radius_m, 3), xyz=_xyz(shape.center)))
+        else:
+            position.append(
+                PositionGoal(part.relation, references, part.direction, part.distance_m, _xyz(part.xyz))
+            )
+    use = Use(spec.use.action, ids[spec.use.target]) if spec.use else None
+    return Goal(key, tuple(position), tuple(directions), use)
+
+
+def _earlier(cell: Workcell, key: int, part: PositionSpec) -> Place:
+    cell.notice()
+    place = cell.memory.earlier(key, part.since)
+    if place is None:
+        raise GoalError(
+            f"I have not seen {the(key, cell.sight.graph())} anywhere but where it is. Say which place you mean."
+        )
+    return place
+
+
+def _where_it_was(cell: Workcell, key: int, whose: int, part: PositionSpec) -> PositionGoal:
+    place, graph = _earlier(cell, whose, part), cell.sight.graph()
+    words = "back where it was" if whose == key else f"where {the(whose, graph)} was"
+    if place.support is not None and place.support in graph.others(key):
+        return PositionGoal("in" if place.inside else "on", (place.support,), words=words)
+    return PositionGoal("xyz", xyz=place.center, words=words)
+
+
+def _as_it_lay(cell: Workcell, key: int, place: Place) -> list[DirectionGoal]:
+    track = cell.sight.track(key)
+    if place.epoch != track.epoch or place.inside or _is_ball(track.body.shape):
+        return []
+    turn = pose_from_quat((0, 0, 0), place.quat_xyzw)[:3, :3] @ track.turn.T
+    return _turned(
+        cell, key, turn if rotation_angle(make_pose(turn)) > SAME_TURN_RAD else np.eye(3), "as it lay"
+    )
+
+
+def _turned(cell: Workcell, key: int, turn: Array, words: str) -> list[DirectionGoal]:
+    """A rotation as two marks on the object, and where each must point."""
+    side, track = np.eye(3)[0], cell.sight.track(key)
+    track.pin("upper mark", turn.T @ UP)
+    track.pin("side mark", turn.T @ side)
+    return [
+        DirectionGoal("upper mark", "up", words=words),
+        DirectionGoal("side mark", "vector", vector=_xyz(side), words=words),
+    ]
+
+
+def _is_ball(shape: Shape) -> bool:
+    fill = convex_hull(shape.vertices).volume / shape.size.prod()
+    return bool(shape.size[0] < BALL_RATIO * shape.size[2] and fill < BALL_FILL)
+
+
+def _xyz(values: list[float] | Array | None) -> Xyz | None:
+    return None if values is None else (float(values[0]), float(values[1]), float(values[2]))

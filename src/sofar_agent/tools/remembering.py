@@ -1,0 +1,116 @@
+"""Tools for a conversation: what was, what things are called, and asking the user."""
+
+from pydantic import BaseModel, Field
+
+from sofar_agent.errors import TaskError
+from sofar_agent.memory.history import Move, plain_name
+from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.tools.base import Tool, Toolbox
+from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
+from sofar_agent.tools.seeing import resolve
+
+TOLD_MOVES = 10
+MAX_NAMES = 100
+
+
+class RecallArguments(Arguments):
+    object: ObjectRef | None = Field(default=None, description="Leave it out for what you have done lately.")
+
+
+class Recollection(BaseModel):
+    measurement: str
+    """An id to cite."""
+    text: str
+    first_center: list[float] | None = None
+
+
+def _recall(box: Toolbox, arguments: RecallArguments) -> Recollection:
+    cell = box.cell
+    cell.notice()
+    if arguments.object is None:
+        deeds = [_deed(move) for move in cell.memory.moves if move.text is not None][-TOLD_MOVES:]
+        text = f"Oldest first: {'; '.join(deeds)}." if deeds else "I have not moved anything."
+        return Recollection(measurement=cell.measured(text).id, text=text)
+    key = _out_of_view(cell, arguments.object) or resolve(box, [arguments.object])[0]
+    cell.notice()
+    if key not in cell.memory.latest:
+        raise TaskError("There is nothing to recall of a single picture.")
+    cell.memory.focus, text = key, _whereabouts(cell, key)
+    return Recollection(
+        measurement=cell.measured(text).id, text=text, first_center=list(cell.memory.first[key].center)
+    )
+
+
+def _out_of_view(cell: Workcell, reference: ObjectRef) -> int | None:
+    """An object that has gone can only be known by a name or a number that it had."""
+    name, tracker = plain_name(reference.name), cell.sight.tracker
+    if reference.id is None and any(track.name == name for track in tracker.tracks.values()):
+        return None
+    meant = (reference.id, cell.memory.meaning(name))
+    known = (k for k, t in tracker.lost.items() if k in meant or name in (t.name, f"object {k}"))
+    return next(known, None)
+
+
+def _whereabouts(cell: Workcell, key: int) -> str:
+    memory, label = cell.memory, cell.sight.recollect(key).label
+    moves, first = memory.of(key), memory.first[key]
+    now = "I last saw it" if key in cell.sight.tracker.lost else "It is now"
+    subject = label.capitalize() if label == f"object {key}" else f"The {label}"
+    if not moves:
+        return f"{subject} has not been seen to move. {now} {memory.latest[key].words}."
+    last = moves[-1]
+    mover = "I moved it" if last.text is not None else "it moved without my carrying it"
+    start = f" At first it was {first.words}." if len(moves) > 1 else ""
+    return f"{subject} was {last.before.words} before {mover}.{start} {now} {memory.latest[key].words}."
+
+
+def _deed(move: Move) -> str:
+    return f"{move.text}{'' if move.done else ' (not achieved)'}"
+
+
+class RememberArguments(Arguments):
+    name: Phrase = Field(description="As the user says it, such as 'my cup'.")
+    object: ObjectRef
+    lasting: bool = Field(default=True, description="False if it only settles which one this request means.")
+
+
+class Remembered(BaseModel):
+    name: str
+    id: int
+
+
+def _remember(box: Toolbox, arguments: RememberArguments) -> Remembered:
+    memory, name = box.cell.memory, plain_name(arguments.name)
+    (key,) = resolve(box, [arguments.object])
+    if len(memory.names) >= MAX_NAMES and name not in memory.names:
+        raise TaskError(f"I keep at most {MAX_NAMES} names. Use one of them again.")
+    (memory.names if arguments.lasting else memory.meant)[name] = memory.focus = key
+    return Remembered(name=name, id=key)
+
+
+class Question(Arguments):
+    question: str = Field(min_length=1, max_length=2000)
+
+
+RECALL = Tool(
+    "recall",
+    "Say where an object was and is, even if it is hidden or gone; or what you have done.",
+    RecallArguments,
+    Recollection,
+    _recall,
+    ports=("arm",),
+)
+REMEMBER = Tool(
+    "remember",
+    "Keep a name that the user gives an object. It then works wherever a name does.",
+    RememberArguments,
+    Remembered,
+    _remember,
+)
+ASK_USER = Tool(
+    "ask_user",
+    "Ask the user one short question, and end this turn. In a conversation you go on from their reply.",
+    Question,
+    Question,
+    lambda box, question: question,
+)
