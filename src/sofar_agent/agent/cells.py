@@ -1,0 +1,35 @@
+"""The robot of a cell file, as `--robot FILE.yaml` names one."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sofar_agent.agent.settings import Settings
+from sofar_agent.errors import InputError
+from sofar_agent.hardware.cell_file import Cell, is_cell_file, read_cell
+from sofar_agent.hardware.ports import Robot
+
+__all__ = ["cell_robot", "is_cell_file"]
+
+
+def cell_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
+    cell = _with_cameras(read_cell(Path(settings.robot).expanduser()), settings.camera_names)
+    if cell.is_simulated:
+        from sofar_agent.hardware.sim.cell import simulated_cell
+        from sofar_agent.hardware.sim.scenes import load_scene
+
+        objects = load_scene(settings.scene, settings.seed, note)
+        return simulated_cell(cell, objects, depth_noise=settings.depth_noise, seed=settings.seed)
+    for name in ("scene", "depth_noise"):
+        # Whoever gives one of these expects a simulation, and must not get a real robot.
+        if getattr(settings, name) != Settings.model_fields[name].default:
+            raise InputError(
+                f"{cell.path} is a real robot, and `{name}` is for a simulated one. Leave it out."
+            )
+    from sofar_agent.hardware.cell import open_cell
+
+    return open_cell(cell, flexiv_python=settings.flexiv_python)
+
+
+def _with_cameras(cell: Cell, names: list[str]) -> Cell:
+    chosen = {name: cell.cameras[cell.camera_named(name)] for name in names}
+    return cell.model_copy(update={"cameras": chosen or cell.cameras})

@@ -1,0 +1,143 @@
+"""`sofar cell`: starting a cell file, and checking a bench against it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sofar_agent.app.output import JsonFlag, reporting, say
+from sofar_agent.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    from sofar_agent.hardware.cell_file import Cell
+    from sofar_agent.hardware.ports import Robot
+    from sofar_agent.spatial.camera import Frame
+    from sofar_agent.spatial.scene_graph import Workspace
+
+app = typer.Typer(help="Start a cell file, or check a robot against one.", rich_markup_mode=None)
+
+TABLE_BAND_M = 0.05
+MIN_TABLE_SHARE = 0.02
+GOOD_TABLE_M, GOOD_TABLE_SHARE = 0.003, 0.01
+"""A stereo camera's depth is itself out by about this share."""
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(help="panda, ur5-leap, flexiv-suction, go2 or own-arm.")],
+    file: Annotated[Path | None, typer.Argument(help="Where to write it. Default: NAME.yaml.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Copy a shipped cell file, to fill in."""
+    with reporting(as_json) as fields:
+        from sofar_agent.hardware.cell_file import shipped_cells
+
+        cells, file = shipped_cells(), file or Path(f"{name}.yaml")
+        if name not in cells:
+            raise InputError(unknown_name("shipped cell", name, cells))
+        if file.suffix.lower() not in (".yaml", ".yml"):
+            raise InputError(f"A cell file's name ends in .yaml. Try {file.stem}.yaml.")
+        copies = {file: cells[name]}
+        copies |= {file.parent / arm.name: arm for arm in cells[name].parent.glob(f"{name}.urdf")}
+        for target in copies:
+            if target.exists():
+                raise InputError(f"{target} exists already. Choose another name or folder.")
+        for target, source in copies.items():
+            target.write_bytes(source.read_bytes())
+            say(f"Wrote {target}.")
+        fields.update(status="success", files=[str(target) for target in copies])
+
+
+@app.command()
+def check(
+    file: Annotated[Path, typer.Argument(help="The cell file.")],
+    out: Annotated[Path | None, typer.Option(help="Save each camera's picture in this folder.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Connect to every device and read it. Nothing moves."""
+    with reporting(as_json) as fields:
+        from PIL import Image
+
+        from sofar_agent.hardware.cell_file import read_cell
+
+        cell = read_cell(file)
+        faults: dict[str, str] = {}
+        with _opened(cell, faults) as robot:
+            fields.update(_body(robot), cameras={})
+            for name, camera in robot.cameras.items():
+                frame = camera.capture()
+                seen = fields["cameras"][name] = {"depth_share": float((frame.depth > 0).mean())}
+                say(
+                    f"{name}: {frame.depth.shape[1]}×{frame.depth.shape[0]}, {seen['depth_share']:.0%} with depth"
+                )
+                if name not in faults:
+                    seen.update(_table(frame, robot.workspace, faults))
+                if out is not None:
+                    out.mkdir(parents=True, exist_ok=True)
+                    Image.fromarray(frame.color).save(out / f"{name}.png")
+        for fault in faults.values():
+            say(fault, "red")
+        if not faults:
+            say("Ready for a dry run.", "bold green")
+        fields.update(status="failed" if faults else "success", faults=faults)
+
+
+def _opened(cell: "Cell", faults: dict[str, str]) -> "Robot":
+    """A camera that has no pose yet is opened all the same, and goes into `faults`."""
+    from sofar_agent.agent.settings import load_settings
+    from sofar_agent.hardware.calibration.stored import camera_pose
+    from sofar_agent.hardware.cell import open_cell
+    from sofar_agent.hardware.sim.cell import simulated_cell
+
+    if cell.is_simulated:
+        return simulated_cell(cell, [])
+    poses: dict[str, Any] = dict.fromkeys(cell.cameras)
+    for name in poses:
+        try:
+            poses[name] = camera_pose(cell, name)
+        except InputError as error:
+            faults[name] = str(error)
+    return open_cell(cell, cameras=poses, flexiv_python=load_settings().flexiv_python)
+
+
+def _body(robot: "Robot") -> dict[str, Any]:
+    from sofar_agent.motion.kinematics import Kinematics
+
+    facts: dict[str, Any] = {}
+    if robot.arm is not None and robot.effector is not None:
+        joints, state = robot.arm.joints(), robot.effector.state()
+        tool = Kinematics(robot.arm.model).tcp_to_world(joints)
+        facts.update(joints=joints, tool_position=tool[:3, 3], effector_joints=state.joints)
+    if robot.base is not None:
+        facts.update(base_position=robot.base.base_to_world()[:3, 3])
+    facts = {name: [round(float(value), 4) for value in values] for name, values in facts.items()}
+    for name, values in facts.items():
+        say(f"{name.replace('_', ' ')}: {values}")
+    return facts
+
+
+def _table(frame: "Frame", workspace: "Workspace", faults: dict[str, str]) -> dict[str, float]:
+    """Where a camera sees the table tests its calibration, the arm's model and `table_z_m` all at once."""
+    import numpy as np
+
+    from sofar_agent.spatial.poses import transform
+
+    rows, columns = np.nonzero(frame.depth)
+    local = frame.intrinsics.rays(columns, rows) * frame.depth[rows, columns, None]
+    points = transform(frame.camera_to_world, local)
+    heights = points[workspace.contains(points), 2] - workspace.table_z_m
+    heights = heights[np.abs(heights) < TABLE_BAND_M]
+    if len(heights) < MIN_TABLE_SHARE * frame.depth.size:
+        faults[frame.camera] = (
+            f"The camera {frame.camera!r} sees no surface at `table_z_m` in the workspace. Aim it there, and "
+            "check `workspace` and the camera's pose."
+        )
+        return {}
+    offset_m = float(np.median(heights))
+    say(f"{frame.camera}: sees the table at z = {workspace.table_z_m + offset_m:.4f} m")
+    if abs(offset_m) > GOOD_TABLE_M + GOOD_TABLE_SHARE * float(np.median(local[:, 2])):
+        faults[frame.camera] = (
+            f"The camera {frame.camera!r} sees the table {1000 * offset_m:+.0f} mm from `table_z_m`. Correct "
+            "that value, or calibrate again."
+        )
+    return {"table_z_m": workspace.table_z_m + offset_m}

@@ -1,0 +1,92 @@
+"""The calibration file, and the pose that a cell gives each of its cameras."""
+
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from sofar_agent.errors import InputError
+from sofar_agent.files import read_document
+from sofar_agent.hardware.calibration.solve import Solution
+from sofar_agent.hardware.cell_file import Cell, as_mount
+from sofar_agent.motion.descriptions import Mount
+from sofar_agent.spatial.poses import Array, quat_xyzw
+
+VERSION = 1
+
+
+class Calibration(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    version: int = Field(ge=VERSION, le=VERSION)
+    pose: Mount
+    made_for: dict[str, str]
+    """The parts of the cell file that the pose depends on."""
+    made_on: date
+    views: int
+    left_out: int
+    scatter_m: float
+    reprojection_px: float
+    error_m: float
+    error_rad: float
+
+
+def calibration_path(cell: Cell, camera: str) -> Path:
+    return cell.beside(cell.cameras[camera].calibration or Path(f"{cell.path.stem}.{camera}.json"))
+
+
+def save_calibration(cell: Cell, camera: str, solution: Solution) -> Calibration:
+    figures = ("views", "left_out", "scatter_m", "reprojection_px", "error_m", "error_rad")
+    stored = Calibration(
+        version=VERSION,
+        pose=as_mount(solution.camera_to_mount),
+        made_for=_basis(cell, camera),
+        made_on=date.today(),
+        **{name: getattr(solution, name) for name in figures},
+    )
+    path = calibration_path(cell, camera)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(path.name + ".part")
+    draft.write_text(stored.model_dump_json(indent=2) + "\n")
+    draft.replace(path)
+    return stored
+
+
+def camera_pose(cell: Cell, camera: str) -> Array:
+    """In the frame that it is mounted in: by its calibration, or else as the cell file states it."""
+    path, given = calibration_path(cell, camera), cell.cameras[camera]
+    remedy = f"Run `sofar calibrate {cell.path} --camera {camera}`."
+    if not path.exists():
+        if given.pose is not None and given.calibration is None:
+            return given.pose.pose
+        if given.mount == "base":
+            raise InputError(
+                f"Measure where the camera {camera!r} is on the base, and give that as its `pose`."
+            )
+        raise InputError(f"The camera {camera!r} is not calibrated: there is no {path}. {remedy}")
+    stored = read_document(path, Calibration)
+    for part, value in _basis(cell, camera).items():
+        if stored.made_for.get(part) != value:
+            raise InputError(f"{path} was made before the {part} changed, so it no longer holds. {remedy}")
+    return stored.pose.pose
+
+
+def _basis(cell: Cell, name: str) -> dict[str, str]:
+    camera, arm, effector = cell.cameras[name], cell.arm, cell.effector
+    basis = {"camera's mount": camera.mount, "camera's serial number": camera.serial or ""}
+    if arm is not None:
+        # A rehearsal in simulation says nothing of the real camera.
+        basis["arm's driver"] = arm.driver
+        if camera.mount == "wrist":
+            basis["effector"] = (
+                f"{effector.kind} {effector.length_m:g} {arm.flange or ''} {_text(arm.mount)}".strip()
+            )
+        else:
+            basis["arm's base"] = _text(arm.base)
+    return basis
+
+
+def _text(mount: Mount | None) -> str:
+    values = () if mount is None else (*mount.position, *quat_xyzw(mount.pose))
+    return " ".join(f"{value + 0.0:g}" for value in np.round(values, 5))

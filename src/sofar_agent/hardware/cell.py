@@ -1,0 +1,172 @@
+"""Opening a cell file's real robot. This connects and reads, and sends no command."""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import partial
+from importlib.util import find_spec
+from typing import Protocol, TypeVar
+
+import mujoco
+
+from sofar_agent.errors import InputError
+from sofar_agent.hardware.calibration.stored import camera_pose
+from sofar_agent.hardware.cell_file import Cell, CellArm, CellBase, as_mount
+from sofar_agent.hardware.cell_model import furnished
+from sofar_agent.hardware.ports import Arm, Camera, EndEffector, Robot
+from sofar_agent.hardware.real import flexiv, franka, ur
+from sofar_agent.hardware.real.arm import RealArm, Servo
+from sofar_agent.hardware.real.go2 import Go2, Go2Lidar
+from sofar_agent.hardware.real.leap import RealLeapHand
+from sofar_agent.hardware.real.link import Link, WallClock
+from sofar_agent.hardware.real.realsense import RealSense
+from sofar_agent.motion.descriptions import robot_model
+from sofar_agent.motion.leap import LeapHand
+from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
+from sofar_agent.spatial.poses import Array, make_pose
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+Value = TypeVar("Value")
+Device = TypeVar("Device", bound=_Closable)
+ARM_NAMES = {"panda": "Panda", "fr3": "FR3", "ur": "UR arm", "flexiv": "Flexiv arm"}
+
+
+def open_cell(
+    cell: Cell, *, cameras: Mapping[str, Array | None] | None = None, flexiv_python: str | None = None
+) -> Robot:
+    """`cameras` opens only those named. One whose pose is None is yet to be calibrated."""
+    poses = {name: camera_pose(cell, name) for name in cell.cameras} if cameras is None else cameras
+    with ExitStack() as opened:
+        opener = _Opener(cell, poses, opened)
+        return opener.base(cell.base) if cell.base else opener.arm(flexiv_python)
+
+
+def cell_address(cell: Cell) -> str:
+    """What tells this robot from any other."""
+    if cell.arm is not None:
+        return _given(cell, cell.arm.address, "arm's `address`")
+    return _given(cell, cell.base and cell.base.interface, "base's `interface`")
+
+
+class _Opener:
+    """If any device fails to open, those before it are closed again."""
+
+    def __init__(self, cell: Cell, poses: Mapping[str, Array | None], opened: ExitStack) -> None:
+        self._cell, self._poses, self._opened, self._address = cell, poses, opened, cell_address(cell)
+
+    def arm(self, flexiv_python: str | None) -> Robot:
+        cell, config = self._cell, self._cell.arm
+        assert config is not None
+        model = self._model(config)
+        link = self._link(f"the {ARM_NAMES[config.driver]} at {self._address}")
+        servo = self._servo(link, config.driver, model, flexiv_python)
+        self._opened.callback(link.close, servo.close)
+        arm = RealArm(link, servo, furnished(model, cell.obstacles, servo.ranges), config.base.pose[:3, :3])
+        self._opened.callback(arm.stop)
+        effector = self._effector(config.driver, servo, model)
+        cameras = self._cameras(_tool_locator(arm))
+        return Robot(
+            cell.path.stem,
+            cameras,
+            WallClock(),
+            cell.workspace.build(),
+            arm,
+            effector,
+            limits=cell.limits.build(),
+            address=self._address,
+            close=self._opened.pop_all().close,
+        )
+
+    def base(self, config: CellBase) -> Robot:
+        link = self._link(f"the GO2 on {self._address}")
+        base = self._keep(Go2(link, self._address, config.max_speed_m_s, config.max_turn_rad_s))
+        lidar = self._keep(Go2Lidar(self._link("the GO2's LiDAR"), base)) if config.lidar else None
+        cameras = self._cameras(base.body_to_world)
+        return Robot(
+            self._cell.path.stem,
+            cameras,
+            WallClock(),
+            self._cell.workspace.build(),
+            base=base,
+            address=self._address,
+            close=self._opened.pop_all().close,
+        )
+
+    def _model(self, config: CellArm) -> RobotModel:
+        """With the camera's housing where the calibration found the camera."""
+        effector = self._cell.effector
+        for name, pose in self._poses.items():
+            if pose is not None and self._cell.cameras[name].mount == "wrist":
+                effector = effector.model_copy(update={"camera": as_mount(pose)})
+        return robot_model(config, effector)
+
+    def _servo(self, link: Link, driver: str, model: RobotModel, flexiv_python: str | None) -> Servo:
+        if driver == "ur":
+            return link.connect(partial(ur.UrServo, self._address, link.timeouts), ur.ADVICE)
+        if driver == "flexiv":
+            python = flexiv_python or (sys.executable if find_spec("flexivrdk") else "python3.12")
+            servo = flexiv.FlexivServo(python, model, link.timeouts.read_s)
+            self._opened.callback(servo.kill)
+            return link.connect(partial(servo.connect, self._address), flexiv.ADVICE)
+        kind = franka.Fr3Servo if driver == "fr3" else franka.PandaServo
+        return link.connect(partial(kind, self._address), franka.ADVICE)
+
+    def _effector(self, driver: str, servo: Servo, model: RobotModel) -> EndEffector:
+        cell, config = self._cell, self._cell.effector
+        if isinstance(model.hand, LeapHand):
+            port = _given(cell, config.port, "effector's `port`")
+            link = self._link(f"the LEAP Hand on {port}")
+            return self._keep(RealLeapHand(link, port, model.hand, config.current_ma))
+        if isinstance(servo, flexiv.FlexivServo):
+            valve = _given(cell, config.valve_output, "effector's `valve_output`")
+            link = self._link(f"the suction valve of {self._address}")
+            return self._keep(flexiv.FlexivSuction(link, servo, valve, config.sealed_input))
+        link = self._link(f"the Franka Hand at {self._address}")
+        return self._keep(franka.FrankaHand(link, self._address, config.force_n, fr3=driver == "fr3"))
+
+    def _cameras(self, carrier_to_world: Callable[[], Array]) -> dict[str, Camera]:
+        def camera(name: str, pose: Array) -> Camera:
+            config = self._cell.cameras[name]
+            device = RealSense(
+                name,
+                self._link(f"the camera {name!r}"),
+                self._cell.beside(config.recording) if config.recording else config.serial,
+                (*config.size, config.fps),
+                (lambda: pose) if config.mount == "fixed" else (lambda: carrier_to_world() @ pose),
+                pose if config.mount == "wrist" else None,
+            )
+            return self._keep(device)
+
+        return {
+            name: camera(name, make_pose() if pose is None else pose) for name, pose in self._poses.items()
+        }
+
+    def _link(self, device: str) -> Link:
+        return self._keep(Link(device, self._cell.timeouts.build()))
+
+    def _keep(self, device: Device) -> Device:
+        self._opened.callback(device.close)
+        return device
+
+
+def _tool_locator(arm: Arm) -> Callable[[], Array]:
+    model = arm.model.make_spec().compile()
+
+    def tcp_to_world() -> Array:
+        # Cameras may be read from several threads, so each call has data of its own.
+        data = mujoco.MjData(model)
+        data.qpos[: arm.model.joint_count] = arm.joints()
+        mujoco.mj_kinematics(model, data)
+        return make_pose(data.site(TCP_SITE).xmat.reshape(3, 3), data.site(TCP_SITE).xpos)
+
+    return tcp_to_world
+
+
+def _given(cell: Cell, value: Value | None, what: str) -> Value:
+    if value is None:
+        raise InputError(f"{cell.path} leaves the {what} blank. Fill it in; see docs/hardware.md.")
+    return value

@@ -1,0 +1,1 @@
+"""Adapters on the makers' SDKs. Opening one only reads: nothing moves before its first command."""

@@ -1,0 +1,147 @@
+"""Flexiv Rizon arms through flexivrdk 1.x in a child process, and a suction cup on their digital ports."""
+
+import json
+import subprocess
+import threading
+import time
+from typing import Any
+
+import numpy as np
+
+from sofar_agent.errors import InputError, LimitError
+from sofar_agent.hardware.ports import EffectorState
+from sofar_agent.hardware.real import flexiv_bridge
+from sofar_agent.hardware.real.arm import PERIOD_S, Reading
+from sofar_agent.hardware.real.link import Link
+from sofar_agent.motion.hands import EffectorCommand
+from sofar_agent.motion.robot_model import RobotModel
+from sofar_agent.spatial.poses import Array
+
+ADVICE = (
+    "Check the serial number, the RDK licence, and that flexivrdk's version matches the robot's software."
+)
+HEADROOM = (1.5, 4.0)
+"""Its own motion generator may use this many times the planned speed and acceleration, to keep up."""
+FAULTS = {
+    "READY": None,
+    "ESTOP_NOT_RELEASED": "its emergency stop is pressed. Release it",
+    "MINOR_FAULT": "it has a fault, such as a collision. Clear that in Flexiv Elements",
+    "IN_MANUAL_MODE": "it is in manual mode. Switch it to auto (remote)",
+    "IN_AUTO_MODE": "it is not in remote mode. Switch it to auto (remote)",
+}
+SEALING_S, VENTING_S = 1.0, 0.4
+
+
+class FlexivServo:
+    def __init__(self, python: str, model: RobotModel, watchdog_s: float) -> None:
+        self._python, self._turn = python, threading.RLock()
+        self._bounds = [
+            (HEADROOM[0] * model.max_speed).tolist(),
+            (HEADROOM[1] * model.max_acceleration).tolist(),
+        ]
+        self.ranges: Array | None = None
+        self._inputs: list[bool] = []
+        try:
+            self._child = subprocess.Popen(
+                [python, flexiv_bridge.__file__, str(watchdog_s)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+        except OSError as error:
+            raise self._no_sdk() from error
+
+    def connect(self, serial: str) -> "FlexivServo":
+        self.ranges = np.array(self.ask("connect", serial)).T
+        self.read()
+        return self
+
+    def ask(self, method: str, *arguments: Any) -> Any:
+        assert self._child.stdin and self._child.stdout
+        with self._turn:
+            try:
+                print(json.dumps([method, *arguments]), file=self._child.stdin, flush=True)
+                line = self._child.stdout.readline()
+            except BrokenPipeError:
+                line = ""
+        if not line:
+            if self._child.wait() == flexiv_bridge.NO_SDK:
+                raise self._no_sdk()
+            raise ConnectionError("the process that held its connection has ended")
+        reply = json.loads(line)
+        if "error" in reply:
+            raise ConnectionError(reply["error"])
+        return reply["result"]
+
+    def read(self) -> Reading:
+        state = self.ask("read")
+        self._inputs = state["inputs"]
+        other = f"it is {state['status'].lower().replace('_', ' ')}. See Flexiv Elements"
+        joints, speeds, force = (np.array(state[key]) for key in ("joints", "speeds", "force"))
+        return Reading(joints, speeds, force, state["stamp"], FAULTS.get(state["status"], other))
+
+    def inputs(self) -> list[bool]:
+        """While the arm is busy enabling or braking, its last reading has to do."""
+        if self._turn.acquire(timeout=PERIOD_S):
+            try:
+                self.read()
+            finally:
+                self._turn.release()
+        return self._inputs
+
+    def prepare(self) -> None:
+        self.ask("enable")
+
+    def engage(self) -> None:
+        self.ask("engage")
+
+    def send(self, joints: Array, speeds: Array) -> None:
+        self.ask("send", joints.tolist(), *self._bounds)
+
+    def halt(self) -> None:
+        self.ask("halt")
+
+    def close(self) -> None:
+        """The end of its input tells the child to stop the arm and leave."""
+        try:
+            self._child.communicate(timeout=1)
+        except (subprocess.TimeoutExpired, ValueError):
+            self.kill()
+
+    def kill(self) -> None:
+        self._child.kill()
+        self._child.wait()
+
+    def _no_sdk(self) -> InputError:
+        return InputError(
+            f"{self._python} is not a Python with flexivrdk. Install 'flexivrdk<2' under Python 3.10 or 3.12, "
+            "and name that interpreter in SOFAR_FLEXIV_PYTHON."
+        )
+
+
+class FlexivSuction:
+    """A valve on a digital output. The vacuum stays on through a stop, and when this process ends."""
+
+    def __init__(self, link: Link, servo: FlexivServo, valve_output: int, sealed_input: int | None) -> None:
+        self._link, self._servo, self._valve, self._switch = link, servo, valve_output, sealed_input
+        self._sucking = False
+
+    def state(self) -> EffectorState:
+        """Without a vacuum switch, only the cameras can tell that a pick has failed."""
+        if self._switch is None:
+            return EffectorState((), self._sucking)
+        return EffectorState((), bool(self._link.call(self._servo.inputs)[self._switch]))
+
+    def command(self, command: EffectorCommand) -> None:
+        if command.joints:
+            raise LimitError("A suction cup has no joints to move.")
+        self._link.call(lambda: self._servo.ask("output", self._valve, command.grip))
+        changed, self._sucking = self._sucking != command.grip, command.grip
+        end = time.monotonic() + changed * (SEALING_S if command.grip else VENTING_S)
+        while time.monotonic() < end and not (
+            command.grip and self._switch is not None and self.state().holding
+        ):
+            time.sleep(PERIOD_S)
+
+    def close(self) -> None:
+        self._link.close()

@@ -1,0 +1,191 @@
+"""The Unitree GO2's sport mode and LiDAR, through unitree_sdk2py. The world is its odometry's frame."""
+
+import contextlib
+import threading
+import time
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from sofar_agent.errors import LimitError, TrackingError
+from sofar_agent.hardware.real.link import Link, sdk
+from sofar_agent.spatial.poses import UP, Array, angle_between, make_pose, pose_from_quat, spin
+
+ADVICE = "Check the network interface and the cable, and that the robot is on and in sport mode."
+STATE_TOPIC, CLOUD_TOPIC = "rt/sportmodestate", "rt/utlidar/cloud_deskewed"
+PERIOD_S = 0.05
+MAX_SIDEWAYS_M_S = 1.0
+MAX_TILT_RAD = np.radians(35)
+MODE_FAULTS = {5: "lying down", 6: "standing with locked joints", 7: "in damping mode", 10: "sitting"}
+STILL = (0.0, 0.0, 0.0)
+SWEEP_S = 0.4
+"""One message covers only a part of the room."""
+FLOAT32 = 7
+
+
+def _module(name: str) -> Any:
+    return sdk(f"unitree_sdk2py.{name}", "go2")
+
+
+class Go2:
+    """It walks only while `drive` keeps being called. By itself, the robot holds a command for 1 s."""
+
+    def __init__(self, link: Link, interface: str, max_speed_m_s: float, max_turn_rad_s: float) -> None:
+        self._link, self._max_speed_m_s, self._max_turn_rad_s = link, max_speed_m_s, max_turn_rad_s
+        self._heard, self._closed, self._turn = threading.Event(), threading.Event(), threading.RLock()
+        self._state: Any = None
+        self._subscriber: Any = None
+        self._heard_at = self._asked_at = -np.inf
+        self._velocity: tuple[float, float, float] | None = None
+        self._fault: TrackingError | None = None
+        link.connect(lambda: self._open(interface), ADVICE)
+        threading.Thread(target=self._keep, name="GO2 watchdog", daemon=True).start()
+
+    def base_to_world(self) -> Array:
+        """Level, and on the floor."""
+        body = self.body_to_world()
+        return make_pose(spin(UP, np.arctan2(body[1, 0], body[0, 0])), (*body[:2, 3], 0))
+
+    def body_to_world(self) -> Array:
+        """The trunk, which pitches and rolls with the gait and carries the camera."""
+        state = self._fresh_state()
+        # The odometry's height drifts, and the height over the feet does not.
+        return pose_from_quat(
+            (*state.position[:2], state.body_height), np.roll(state.imu_state.quaternion, -1)
+        )
+
+    def floor_z_m(self) -> float:
+        """In the odometry's own frame."""
+        state = self._fresh_state()
+        return state.position[2] - state.body_height
+
+    def drive(self, forward_m_s: float, left_m_s: float, turn_rad_s: float) -> None:
+        velocity = (float(forward_m_s), float(left_m_s), float(turn_rad_s))
+        with self._turn:
+            try:
+                if not np.isfinite(velocity).all():
+                    raise LimitError("The velocity has a value that is no number.")
+                fault, self._fault = self._fault, None
+                if fault is not None:
+                    raise fault
+                if velocity == STILL:
+                    self._halt()
+                else:
+                    self._asked_at = time.monotonic()
+                    self._walk(self._within_limits(velocity))
+            except BaseException:
+                self.stop()
+                raise
+
+    def stop(self) -> None:
+        with self._turn, contextlib.suppress(TrackingError):
+            self._halt()
+
+    def close(self) -> None:
+        self._closed.set()
+        self.stop()
+        self._link.close(self._subscriber.Close)
+
+    def _within_limits(self, velocity: tuple[float, float, float]) -> tuple[float, float, float]:
+        """All three are slowed alike, so that the curve stays the same."""
+        forward, left, turn = velocity
+        shares = np.hypot(forward, left) / self._max_speed_m_s, abs(left) / MAX_SIDEWAYS_M_S
+        excess = float(max(1, *shares, abs(turn) / self._max_turn_rad_s))
+        return forward / excess, left / excess, turn / excess
+
+    def _walk(self, velocity: tuple[float, float, float]) -> None:
+        tilted = angle_between(self.body_to_world()[:3, 2], UP) > MAX_TILT_RAD
+        if fault := "tipped over" if tilted else MODE_FAULTS.get(self._state.mode):
+            raise TrackingError(f"The GO2 is {fault}. Stand it up with its remote, then resume the run.")
+        self._velocity = velocity
+        if code := self._link.call(lambda: self._client.Move(*velocity)):
+            raise self._link.lost(f"a command could not be sent (code {code})")
+
+    def _halt(self) -> None:
+        if self._velocity is None:
+            return
+        self._velocity = None
+        try:
+            # StopMove waits for a reply, which may be slow. A velocity of zero goes at once.
+            self._link.call(lambda: self._client.Move(*STILL))
+            if code := self._link.call(self._client.StopMove):
+                raise self._link.lost(f"it did not confirm a stop (code {code}), and stops by itself in 1 s")
+        except TrackingError:
+            self._link.bypass(lambda: self._client.Move(*STILL))
+            raise
+
+    def _keep(self) -> None:
+        while not self._closed.wait(PERIOD_S):
+            with self._turn:
+                try:
+                    if time.monotonic() - self._asked_at > self._link.timeouts.read_s:
+                        self._halt()
+                    elif self._velocity is not None:
+                        self._walk(self._velocity)
+                except TrackingError as error:
+                    self._fault = error
+                    self.stop()
+
+    def _fresh_state(self) -> Any:
+        if (age_s := time.monotonic() - self._heard_at) > self._link.timeouts.read_s:
+            raise self._link.lost(f"it has sent no odometry for {age_s:.1f} s")
+        return self._state
+
+    def _open(self, interface: str) -> None:
+        channel = _module("core.channel")
+        channel.ChannelFactoryInitialize(0, interface)
+        self._client = _module("go2.sport.sport_client").SportClient()
+        self._client.SetTimeout(0.8 * self._link.timeouts.read_s)
+        self._client.Init()
+        self._subscriber = channel.ChannelSubscriber(
+            STATE_TOPIC, _module("idl.unitree_go.msg.dds_").SportModeState_
+        )
+        self._subscriber.Init(self._hear)
+        if not self._heard.wait(0.9 * self._link.timeouts.connect_s):
+            self._subscriber.Close()
+            raise TimeoutError("it sent no odometry")
+
+    def _hear(self, state: Any) -> None:
+        self._state, self._heard_at = state, time.monotonic()
+        self._heard.set()
+
+
+class Go2Lidar:
+    def __init__(self, link: Link, base: Go2) -> None:
+        self._link, self._base = link, base
+        self._clouds: deque[tuple[float, Any]] = deque(maxlen=16)
+        kind = _module("idl.sensor_msgs.msg.dds_").PointCloud2_
+        self._subscriber = _module("core.channel").ChannelSubscriber(CLOUD_TOPIC, kind)
+        link.connect(lambda: self._subscriber.Init(self._hear), ADVICE)
+
+    def scan(self) -> Array:
+        """(N, 3) world points from the last sweep."""
+        end = time.monotonic() + SWEEP_S + self._link.timeouts.read_s
+        while not (recent := [cloud for at, cloud in self._clouds.copy() if at > time.monotonic() - SWEEP_S]):
+            if time.monotonic() > end:
+                self._base.stop()
+                raise self._link.lost(f"it sends nothing on {CLOUD_TOPIC}")
+            time.sleep(PERIOD_S)
+        try:
+            points = np.concatenate([_points(cloud) for cloud in recent])
+        except (KeyError, TypeError, ValueError) as error:
+            raise self._link.lost(f"its points cannot be read ({error})") from error
+        return points[np.isfinite(points).all(axis=1)] - UP * self._base.floor_z_m()
+
+    def close(self) -> None:
+        self._link.close(self._subscriber.Close)
+
+    def _hear(self, cloud: Any) -> None:
+        self._clouds.append((time.monotonic(), cloud))
+
+
+def _points(cloud: Any) -> Array:
+    offsets = {field.name: field.offset for field in cloud.fields if field.datatype == FLOAT32}
+    number, data = ">f4" if cloud.is_bigendian else "<f4", bytes(cloud.data)
+    shape, strides = (cloud.height, cloud.width), (cloud.row_step, cloud.point_step)
+    if not data:
+        return np.zeros((0, 3))
+    return np.column_stack(
+        [np.ndarray(shape, number, data, offsets[axis], strides).ravel() for axis in "xyz"]
+    )

@@ -1,0 +1,123 @@
+"""What every adapter shares: an optional SDK, and calls into it that cannot hang their caller."""
+
+import contextlib
+import importlib
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sofar_agent.errors import InputError, SofarError, TrackingError
+
+Result = TypeVar("Result")
+CLOSING_S = 2.0
+
+
+@dataclass(frozen=True)
+class Timeouts:
+    connect_s: float = 10.0
+    read_s: float = 0.5
+    """A device that is silent for this long counts as lost."""
+
+
+class WallClock:
+    def now(self) -> float:
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(max(seconds, 0))
+
+
+def sdk(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"{module} cannot be loaded ({error}). Run `pip install '.[{extra}]'` in SoFar's folder, "
+            "and see docs/hardware.md for system libraries."
+        ) from error
+
+
+class Link:
+    """Makes one device's calls in order, on a thread of their own, and gives each a deadline.
+
+    SDKs block for ever when a cable is pulled, and few of them may be called from two threads at once.
+    """
+
+    def __init__(self, device: str, timeouts: Timeouts) -> None:
+        self.device, self.timeouts, self._closed = device, timeouts, False
+        self._calls: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
+        # An executor's threads are joined at exit, so one stuck call would keep the process alive.
+        threading.Thread(target=self._serve, name=device, daemon=True).start()
+
+    def connect(self, attempt: Callable[[], Result], advice: str) -> Result:
+        try:
+            return self._answer(self.start(attempt), self.timeouts.connect_s)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"Could not connect to {self.device}: {_cause(error)}. {advice}") from error
+
+    def call(self, action: Callable[[], Result], timeout_s: float | None = None) -> Result:
+        return self.finish(self.start(action), timeout_s)
+
+    def start(self, action: Callable[[], Result]) -> Future[Result]:
+        if self._closed:
+            raise self.lost("its connection is closed")
+        future: Future[Result] = Future()
+        self._calls.put((future, action))
+        return future
+
+    def finish(self, future: Future[Result], timeout_s: float | None = None) -> Result:
+        try:
+            return self._answer(future, self.timeouts.read_s if timeout_s is None else timeout_s)
+        except SofarError:
+            raise
+        except Exception as error:
+            raise self.lost(_cause(error)) from error
+
+    def lost(self, cause: str) -> TrackingError:
+        return TrackingError(f"Lost {self.device}: {cause}. Check its cable and power, then resume the run.")
+
+    def bypass(self, action: Callable[[], object]) -> None:
+        """Try a stop that must not wait behind a call that is stuck."""
+
+        def attempt() -> None:
+            with contextlib.suppress(Exception):
+                action()
+
+        thread = threading.Thread(target=attempt, name=f"stopping {self.device}", daemon=True)
+        thread.start()
+        thread.join(self.timeouts.read_s)
+
+    def close(self, farewell: Callable[[], object] | None = None) -> None:
+        """A device that has gone cannot be left politely, and that is no further error."""
+        if not self._closed:
+            last = [] if farewell is None else [self.start(farewell)]
+            self._closed = True
+            self._calls.put(None)
+            wait(last, CLOSING_S)
+
+    def _answer(self, future: Future[Result], timeout_s: float) -> Result:
+        try:
+            if not wait([future], timeout_s).done:
+                raise TimeoutError(f"it gave no answer in {timeout_s:g} s")
+        finally:
+            # A command that nobody waits for any more must not be sent later.
+            future.cancel()
+        return future.result()
+
+    def _serve(self) -> None:
+        for future, action in iter(self._calls.get, None):
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(action())
+                except Exception as error:
+                    future.set_exception(error)
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(str(error).split()).rstrip(".!") or type(error).__name__

@@ -1,0 +1,113 @@
+"""Universal Robots arms, through ur_rtde."""
+
+import socket
+import struct
+from typing import Any
+
+import numpy as np
+
+from sofar_agent.errors import TrackingError
+from sofar_agent.hardware.real.arm import PERIOD_S, Reading
+from sofar_agent.hardware.real.link import Timeouts, sdk
+from sofar_agent.spatial.poses import Array
+
+ADVICE = "Check the address, and that the controller is on and allows RTDE."
+RTDE_PORT, VERSION_REQUEST = 30004, struct.pack(">HcH", 5, b"V", 2)
+STATE_HZ = 125.0
+"""The most that a CB3 controller gives."""
+VARIABLES = (
+    "timestamp",
+    "actual_q",
+    "actual_qd",
+    "actual_TCP_force",
+    "robot_mode",
+    "safety_status_bits",
+    "target_speed_fraction",
+)
+LOOKAHEAD_S, GAIN = 0.05, 600.0
+BRAKING_M_S2 = 5.0
+RUNNING_MODE = 7
+SLOWEST_PACE = 0.02
+SAFETY_FAULTS = {
+    1 << 7: "an emergency stop is pressed. Release it and power the arm on",
+    1 << 2: "it made a protective stop. Clear what it met and enable it on the pendant",
+    1 << 4: "a safeguard is open. Close and reset it",
+    1 << 3 | 1 << 8 | 1 << 9 | 1 << 10: "its safety system reports a fault. See the pendant",
+}
+"""By their bits in the safety status."""
+
+
+def _greet(host: str, timeout_s: float) -> None:
+    """The library waits for ever on a silent host, and holds the interpreter's lock, so no thread can time it."""
+    try:
+        with socket.create_connection((host, RTDE_PORT), timeout_s) as line:
+            line.sendall(VERSION_REQUEST)
+            if line.recv(4, socket.MSG_WAITALL)[2:3] not in (b"V", b"M"):
+                raise ConnectionError("it does not speak RTDE")
+    except TimeoutError:
+        raise TimeoutError(f"it gave no answer in {timeout_s:g} s") from None
+
+
+class UrServo:
+    """State is read from the start. A control program runs on the robot only for the length of each move."""
+
+    ranges: Array | None = None
+
+    def __init__(self, host: str, timeouts: Timeouts) -> None:
+        self._host, self._watchdog_s, library = host, timeouts.read_s, sdk("rtde_receive", "ur")
+        _greet(host, timeouts.connect_s)
+        self._state = library.RTDEReceiveInterface(host, STATE_HZ, list(VARIABLES))
+        self._control: Any = None
+
+    def read(self) -> Reading:
+        state = self._state
+        if not state.isConnected():
+            raise ConnectionError("it closed the connection")
+        bits = state.getSafetyStatusBits()
+        fault = next((text for mask, text in SAFETY_FAULTS.items() if bits & mask), None)
+        if fault is None and state.getRobotMode() != RUNNING_MODE:
+            fault = "it is not started. Power it on and release its brakes on the pendant"
+        return Reading(
+            joints=np.array(state.getActualQ()),
+            speeds=np.array(state.getActualQd()),
+            force=np.array(state.getActualTCPForce()[:3]),
+            stamp=state.getTimestamp(),
+            fault=fault,
+            # The pendant's slider slows the servo, which would cut corners if its target ran on ahead.
+            pace=max(state.getTargetSpeedFraction(), SLOWEST_PACE),
+        )
+
+    def prepare(self) -> None:
+        """A stop is cleared by a person, on the pendant."""
+
+    def engage(self) -> None:
+        try:
+            if self._control is None:
+                self._control = sdk("rtde_control", "ur").RTDEControlInterface(self._host)
+            elif not self._control.reuploadScript():
+                raise RuntimeError("its program did not start")
+        except RuntimeError as error:
+            raise TrackingError(
+                f"The UR arm at {self._host} refused control ({error}). Put it in remote control, then "
+                "resume the run."
+            ) from error
+        # Without this, targets that were held up on a broken link would be obeyed when it came back.
+        if not self._control.setWatchdog(1 / self._watchdog_s):
+            raise ConnectionError("its watchdog could not be set")
+
+    def send(self, joints: Array, speeds: Array) -> None:
+        if not self._control.servoJ(joints.tolist(), 0.0, 0.0, PERIOD_S, LOOKAHEAD_S, GAIN):
+            raise ConnectionError("its control program has ended")
+
+    def halt(self) -> None:
+        if self._control is not None:
+            try:
+                self._control.servoStop(BRAKING_M_S2)
+            finally:
+                self._control.stopScript()
+
+    def close(self) -> None:
+        if self._control is not None:
+            self._control.disconnect()
+        # It hangs up when it is collected, and takes half a second over that even if it already has.
+        del self._state
