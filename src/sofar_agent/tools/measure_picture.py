@@ -24,8 +24,8 @@ class PictureSurvey(Survey):
         for thing in things:
             if thing.key is not None and not self.sight.is_measured(thing.key):
                 raise TaskError(
-                    f"{sentence(what)} is unknown, because the depth has a hole at {thing.whole}, as glass and "
-                    "screens leave. Ask about something beside it."
+                    f"{sentence(what)} is unknown, because the depth has a hole at {thing.whole}, as glass "
+                    "and screens leave. Ask about something beside it."
                 )
 
     def rests(self, key: int, relation: str, holder: int) -> bool:

@@ -78,8 +78,9 @@ class Survey:
     def need_depth(self, what: str, *things: Thing) -> None:
         if not self.has_lengths:
             raise TaskError(
-                f"{sentence(what)} is unknown, because this picture has no depth. Only counts, and left, right, above "
-                "and below in the picture, can be measured. Give a depth file or a depth model for the rest."
+                f"{sentence(what)} is unknown, because this picture has no depth. Only counts, and left, "
+                "right, above and below in the picture, can be measured. Give --depth or --depth-model for "
+                "the rest."
             )
 
     def things(self, subjects: Sequence[Subject]) -> list[Thing]:

@@ -153,7 +153,8 @@ AMOUNT_RULES: list[Rule[Query]] = [
         lambda a: _between("gap", a, FLOOR) if a.part or a == VIEWER else None,
     ),
     (
-        f"""how <adjective> (is|are) <a> [overall|[from] end to end]; how <adjective> does <a> (stand|measure);
+        f"""how <adjective> (is|are) <a> [overall|[from] end to end];
+        how <adjective> does <a> (stand|measure);
         {WHAT} [overall|total] <noun> of <a>; {WHAT} <a> ['s] <noun>; what <noun> (is|are) <a>;
         how (big|large) (is|are) <a>; {WHAT} (size|dimensions|measurements) of <a>; what size (is|are) <a>;
         {WHAT} <a> 's (size|dimensions)""",

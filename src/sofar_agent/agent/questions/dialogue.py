@@ -25,9 +25,10 @@ def next_calls(question: str, replies: Sequence[Reply]) -> list[Call]:
     names = _presumed(query) if options else []
     if names and not replies:
         return [("detect_objects", {"phrases": names})]
-    guesses = _guesses(replies[0]) if names else {}
+    found = {seen["phrase"]: seen["id"] for seen in replies[0]["objects"]} if names else {}
+    guesses = _guesses(replies[0]["ambiguous"], set(found.values())) if names else {}
     if len(replies) == bool(names):
-        return [("measure", query.arguments(guesses))]
+        return [("measure", query.arguments(found | guesses))]
     result = Measured.model_validate(replies[-1])
     doubts = "".join(f" I am unsure that object {key} is the {name}." for name, key in guesses.items())
     cited = {"text": answerer.text(result) + doubts, "measurements": [result.id]}
@@ -42,11 +43,10 @@ def _presumed(query: Query) -> list[str]:
     return [name for name in names if name not in _NOT_SOUGHT and names.count(name) == 1]
 
 
-def _guesses(detections: Reply) -> dict[str, int]:
+def _guesses(doubts: Sequence[Reply], taken: set[int]) -> dict[str, int]:
     """The names in doubt that have just one object left, which no other name has."""
-    taken = {seen["id"] for seen in detections["objects"]}
     guesses = {}
-    for doubt in detections["ambiguous"]:
+    for doubt in doubts:
         if len(free := set(doubt["ids"]) - taken) == 1:
             guesses[doubt["phrase"]] = min(free)
             taken |= free

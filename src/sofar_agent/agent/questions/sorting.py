@@ -25,7 +25,7 @@ _ASKING = f"""
     |[give me|find|get] [the] {_SIZES} (between|from|of|to)
 """
 _SEEING = "(can|could|do) you (see|spot|tell|say|know)"
-_LATER_CLAUSE = "how (many|far|much|tall|long|wide|high|big)|(what|which|where) (is|are|way|direction|side)"
+_LATER_CLAUSE = "how (many|far|much|tall|long|wide|high|big)|(what|where) (is|are)|(what|which) (way|side)"
 MAX_READ_CHARS = 4000
 
 
@@ -45,8 +45,9 @@ def is_question(text: str) -> bool:
         return False
     if compiled(_ASKING).match(rest) or re.fullmatch(r"(give me the \w+'s|\w+) (height|length|width) ", rest):
         return True
-    asks = "?" in stem and not (opening and "you" in opening.group().split())
-    later = compiled(_ASKING if asks else _LATER_CLAUSE)
-    return any(later.match(c) and not compiled(_POLITE_COMMAND).match(c) for c in clauses[1:]) or bool(
-        asks and re.search(rf"\b(?:{compiled(_LATER_CLAUSE).pattern}|which )", whole)
-    )
+    # "Relative to the bowl, where is the mug?" asks; "move the mug, which is red" does not.
+    is_request = bool(opening and "you" in opening.group().split())
+    later = _ASKING if "?" in stem and not is_request else _LATER_CLAUSE
+    return any(
+        compiled(later).match(c) and not compiled(_POLITE_COMMAND).match(c) for c in clauses[1:]
+    ) or bool("?" in stem and not is_request and compiled(_LATER_CLAUSE).search(whole))

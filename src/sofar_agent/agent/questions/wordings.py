@@ -45,7 +45,8 @@ _OPENING = """
 """
 _LEAD_IN = """
     tell (me|us)|let me know|say|check|(work|figure|find) out|calculate|compute|determine|measure|count
-    |estimate|do you know|any idea|i (wonder|was wondering|am wondering)|i (want to|need to|would like to) know
+    |estimate|do you know|any idea|i (wonder|was wondering|am wondering)
+    |i (want to|need to|would like to) know
 """
 _TAG = "is not it|are not they|is that (right|correct)|correct|true or false"
 _BEING = {"point": "pointing", "face": "facing", "aim": "aiming", "look": "looking", "sit": "", "lie": ""}

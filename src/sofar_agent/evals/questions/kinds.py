@@ -245,7 +245,8 @@ def aimed_at(stage: Stage, slot: int) -> Iterator[Choice]:
 def angle_of_parts(stage: Stage, slot: int) -> Iterator[Choice]:
     for (one, first, a), (other, second, b) in combinations(stage.pointers, 2):
         if one is not other:
-            question = f"What is the angle between the {first} of the {one.name} and the {second} of the {other.name}?"
+            both = f"the {first} of the {one.name} and the {second} of the {other.name}"
+            question = f"What is the angle between {both}?"
             yield from _angle(question, angle_between(a, b), PART_STEP_DEG, 180, slot)
 
 

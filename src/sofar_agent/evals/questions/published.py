@@ -31,6 +31,7 @@ from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.endpoint import ask
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.perception.photo.reading import read_photo
+from sofar_agent.runtime.gate import Gate
 from sofar_agent.runtime.log import RunLog
 from sofar_agent.runtime.workcell import Parts
 
@@ -172,7 +173,7 @@ def ask_without_tools(conditions: Conditions, question: PictureQuestion, folder:
         Image.fromarray(read_photo(image).color).save(jpeg, "JPEG", quality=90)
     message = HumanMessage([{"type": "text", "text": question.choice.text}, image_part(jpeg.getvalue())])
     log = RunLog(secret=settings.key)
-    reply = log.redact(ask(connect(settings), [message], log).text)
+    reply = log.redact(ask(connect(settings), [message], log, Gate()).text)
     return graded(question.choice, RunResult("success", reply, 0, 1, [], {}, "", answer=reply), started)
 
 

@@ -1,4 +1,4 @@
-"""Seeded four-option questions about simulated scenes. The rules look at the scene alone, never at a result."""
+"""Seeded four-option questions about simulated scenes. The rules see the scene, never a result."""
 
 import time
 from collections.abc import Sequence
