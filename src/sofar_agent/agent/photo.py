@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sofar_agent.agent.settings import Settings
+from sofar_agent.agent.wiring import build_parts
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.perception.photo.layout import lay_out
 from sofar_agent.perception.photo.monocular import estimate_depth
 from sofar_agent.perception.photo.reading import Photo, read_photo
 from sofar_agent.runtime.bearings import Aids
+from sofar_agent.runtime.photo_bearings import PhotoBearings
 from sofar_agent.runtime.photo_finder import PhotoFinder
 from sofar_agent.runtime.photo_sight import PhotoSight
 from sofar_agent.runtime.workcell import Parts, Workcell
@@ -34,7 +36,27 @@ def cell_of(photo: Photo, settings: Settings, parts: Parts, aids: Aids) -> Workc
     layout = lay_out(photo)
     robot = Robot("photo", {layout.frame.camera: _Still(layout.frame)}, _Clock(), layout.workspace)
     sight = PhotoSight(robot, photo, layout, partial(_sam, settings), eager=parts.chooser is not None)
-    return Workcell(sight, PhotoFinder(sight, parts.detector, parts.orientation), parts, aids)
+    finder = PhotoFinder(sight, parts.detector, parts.orientation)
+    cell = Workcell(sight, finder, parts, aids)
+    cell.bearings = PhotoBearings(sight, finder, parts, aids)
+    return cell
+
+
+class PhotoOpener:
+    """Opens pictures with one set of models, for commands that need no planner."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, chooser = settings, None
+        if settings.uses_vlm:
+            from sofar_agent.agent.vlm import VlmChooser, connect
+
+            chooser = VlmChooser(connect(settings), lambda: self._cell)
+        self._parts = build_parts(settings, chooser)
+
+    def open(self, image: Path, depth: Path | None, camera: Path | None) -> Workcell:
+        aids = Aids(vlm_arrows=self._settings.vlm_arrows, use_symmetry=self._settings.use_symmetry)
+        self._cell: Workcell = photo_cell(image, depth, camera, self._settings, self._parts, aids)
+        return self._cell
 
 
 def _sam(settings: Settings) -> "Sam":

@@ -18,19 +18,9 @@ def model_folder(source: str, setting: str) -> Path:
     `setting` is the variable through which a user supplies a folder instead.
     """
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HFValidationError
 
-    folder = Path(source).expanduser()
-    if folder.is_dir():
-        if not _is_whole(folder):
-            raise InputError(f"{folder} lacks config.json or model.safetensors. Point {setting} at a model.")
+    if (folder := stored_folder(source, setting)) is not None:
         return folder
-    try:
-        cached = Path(snapshot_download(source, allow_patterns=MODEL_FILES, local_files_only=True))
-        if _is_whole(cached):
-            return cached
-    except (OSError, HFValidationError):
-        pass
     try:
         folder = Path(snapshot_download(source, allow_patterns=MODEL_FILES))
         if not _is_whole(folder):
@@ -41,6 +31,23 @@ def model_folder(source: str, setting: str) -> Path:
             f"huggingface.co, or fetch it elsewhere and set {setting} to its folder."
         ) from error
     return folder
+
+
+def stored_folder(source: str, setting: str) -> Path | None:
+    """The folder of a model that is on this machine already."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import HFValidationError
+
+    folder = Path(source).expanduser()
+    if folder.is_dir():
+        if not _is_whole(folder):
+            raise InputError(f"{folder} lacks config.json or model.safetensors. Point {setting} at a model.")
+        return folder
+    try:
+        cached = Path(snapshot_download(source, allow_patterns=MODEL_FILES, local_files_only=True))
+    except (OSError, HFValidationError):
+        return None
+    return cached if _is_whole(cached) else None
 
 
 def load_pretrained(kind: Any, source: str, setting: str) -> Any:

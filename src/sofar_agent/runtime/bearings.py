@@ -50,9 +50,7 @@ class Bearings:
         if not phrases:
             return {}
         with self._sight.log.stage("orientation"):
-            fresh = self._model.predict(
-                track.cloud.points, phrases, colors=track.cloud.colors, name=track.name
-            )
+            fresh = self._predict(track, phrases)
             found = {
                 phrase: self._reconcile(track, phrase, _unless_printed(phrase, seen, track.body.shape))
                 for phrase, seen in zip(phrases, fresh, strict=True)
@@ -95,6 +93,9 @@ class Bearings:
         if direction.equivalents and angle_between(sign * upright, UP) < AGREE_RAD:
             track.directions[phrase] = replace(direction, vector=upright, equivalents=())
             track.chosen.add(phrase)
+
+    def _predict(self, track: Track, phrases: Sequence[str]) -> list[Direction]:
+        return self._model.predict(track.cloud.points, phrases, colors=track.cloud.colors, name=track.name)
 
     def _reconcile(self, track: Track, phrase: str, seen: Direction) -> Direction:
         """Weigh what is seen now against what was carried along from before a move."""

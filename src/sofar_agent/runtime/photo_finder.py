@@ -14,7 +14,7 @@ from sofar_agent.runtime.photo_parts import PartFinder
 from sofar_agent.runtime.photo_sight import PhotoSight
 from sofar_agent.spatial.selectors import select
 
-CLEAR_ODDS = 2.0
+CLEAR_ODDS = 1.25
 """In log odds: how much likelier the best must be than another for that one to be no rival."""
 SURE_ODDS = 3.0
 BY_SIZE = {"big": "largest", "large": "largest", "small": "smallest", "little": "smallest", "tall": "tallest"}
@@ -58,7 +58,11 @@ class PhotoFinder:
         if query.selector and keys:
             keys = select(query.selector, keys, sight.graph())
         elif keys and not query.plural:
-            keys = [key for key in keys if kind.odds[key] > min(kind.odds[keys[0]] - CLEAR_ODDS, SURE_ODDS)]
+            keys = [
+                key
+                for key in keys
+                if kind.odds[key] > min(max(kind.odds[k] for k in keys) - CLEAR_ODDS, SURE_ODDS)
+            ]
             if size := BY_SIZE.get(query.noun.split()[0]):
                 keys = select(size, keys, sight.graph())
         for key in keys:

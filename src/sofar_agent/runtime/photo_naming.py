@@ -4,17 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logit
 
 from sofar_agent.perception.boxes import BoxDetector
 from sofar_agent.perception.detection import Detector, MarkDetector, Proposal
 from sofar_agent.perception.photo.drawing import portrait
-from sofar_agent.perception.photo.instances import instances, log_odds
+from sofar_agent.perception.photo.instances import instances
 from sofar_agent.perception.photo.lifting import lift
-from sofar_agent.perception.photo.salience import MAX_MARKS
+from sofar_agent.perception.photo.salience import MAX_MARKS, is_backdrop
 from sofar_agent.perception.separation import lumps
 from sofar_agent.runtime.photo_sight import PhotoSight
+from sofar_agent.spatial.poses import Array
 
-LIKELY, POSSIBLE = 0.5, 0.2
+# All odds are log odds, so a region answers to a name above 0.
+POSSIBLE_ODDS, HOPELESS_ODDS = -1.5, -4.0
+ALONE_WEIGHT, ALONE_ALLOWANCE = 0.4, 0.5
+"""A cut-out looks less like its name than a photograph does, which the allowance makes up for."""
+BACKDROP_ODDS = 2.0
+CERTAINTY = 1 - 1e-6
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,7 @@ class Kind:
     """What answers to one name."""
 
     odds: dict[int, float]
-    """Each thing's log odds, likeliest first."""
+    """Each thing's odds, best first."""
     guess: int | None = None
     """If there is none: what might be one after all."""
 
@@ -30,70 +37,100 @@ class Kind:
 class PhotoNamer:
     def __init__(self, sight: PhotoSight, detector: Detector) -> None:
         self._sight, self._detector = sight, detector
-        self._proposals: dict[int, Proposal] = {}
-        self._chances: dict[str, dict[int, float]] = {}
+        self._proposals: dict[tuple[int, bool], Proposal] = {}
+        self._odds: dict[str, dict[int, float]] = {}
+        self._is_one_lump: dict[int, bool] = {}
 
     def search(self, names: Sequence[str]) -> None:
         """Look for all the names of one request together."""
         sight = self._sight
         if isinstance(self._detector, BoxDetector):
-            for name in names:
-                self._ground(self._detector, name)
+            self.score(names, [])
             return
         if sight.layout.is_tabletop:
             self.score(names, sight.things)
         if doubtful := [name for name in names if not self._depth_suffices(name)]:
             sight.segment()
-            self.score(doubtful, list(sight.regions))
+            self.score(doubtful, sight.candidates)
 
     def score(self, names: Sequence[str], keys: Sequence[int]) -> None:
         if isinstance(self._detector, BoxDetector):
-            self.search(names)
-            return
-        asks_vlm = isinstance(self._detector, MarkDetector)
-        # A VLM reads only so many marks at once, and sees the parts only if no whole will do.
-        marks = [key for key in keys if key in self._sight.tracker.tracks]
-        rest = [key for key in keys if key not in marks]
-        sheets = [marks, *(rest[i : i + MAX_MARKS] for i in range(0, len(rest), MAX_MARKS))]
-        for sheet in sheets if asks_vlm else [list(keys)]:
-            known = {name: self._chances.setdefault(name, {}) for name in names}
-            wanted = [name for name in known if set(sheet) - set(known[name])]
-            if asks_vlm:
-                wanted = [name for name in wanted if not self.kind(name, keys).odds]
-            if wanted:
-                proposals = [self._proposal(key) for key in sheet]
-                chances = np.asarray(self._detector.score(wanted, proposals, self._sight.marked(sheet)))
-                for name, row in zip(wanted, chances.tolist(), strict=True):
-                    known[name] |= dict(zip(sheet, row, strict=True))
+            for name in names:
+                self._ground(self._detector, name)
+        elif isinstance(self._detector, MarkDetector):
+            for name in names:
+                self._ask(name, keys)
+        elif fresh := [key for key in keys if any(key not in self._odds.get(name, {}) for name in names)]:
+            self._judge(names, fresh)
 
     def kind(self, name: str, among: Sequence[int] | None = None, *, several: bool = False) -> Kind:
-        chances = {k: c for k, c in self._chances.get(name, {}).items() if among is None or k in among}
-        odds = {key: log_odds(chance) for key, chance in chances.items() if chance >= LIKELY}
-        if odds:
-            return Kind({key: odds[key] for key in instances(odds, self._sight.regions, several=several)})
-        best = max(chances, key=lambda key: chances[key], default=None)
-        return Kind({}, best if best is not None and chances[best] > POSSIBLE else None)
+        odds = {
+            key: value for key, value in self._odds.get(name, {}).items() if among is None or key in among
+        }
+        if likely := {key: value for key, value in odds.items() if value >= 0}:
+            return Kind(
+                {
+                    key: odds[key]
+                    for key in instances(likely, self._sight.regions, self._sight.lesser, several=several)
+                }
+            )
+        best = max(odds, key=lambda key: odds[key], default=None)
+        return Kind({}, best if best is not None and odds[best] > POSSIBLE_ODDS else None)
 
     def _depth_suffices(self, name: str) -> bool:
         """It is on the table, and no crease suggests that it touches something else."""
-        tracks = [self._sight.track(key) for key in self.kind(name, self._sight.things).odds]
-        return (
-            self._sight.layout.is_tabletop
-            and bool(tracks)
-            and all(len(lumps(track.cloud, track.frames)) < 2 for track in tracks)
-        )
+        sight = self._sight
+        keys = self.kind(name, sight.things).odds if sight.layout.is_tabletop else {}
+        for track in (sight.track(key) for key in keys if key not in self._is_one_lump):
+            self._is_one_lump[track.id] = len(lumps(track.cloud, track.frames)) < 2
+        return bool(keys) and all(self._is_one_lump[key] for key in keys)
+
+    def _judge(self, names: Sequence[str], keys: list[int]) -> None:
+        """In place, a patch of wall passes for the lamp beside it. Cut out, a drawer is any box. So see both."""
+        sight, odds = self._sight, self._detect(names, keys, alone=False)
+        hopeful = np.flatnonzero(odds.max(axis=0) > HOPELESS_ODDS)
+        if len(hopeful):
+            alone = self._detect(names, [keys[index] for index in hopeful], alone=True)
+            placed = odds[:, hopeful]
+            both = placed + ALONE_WEIGHT * (alone - placed) + ALONE_ALLOWANCE
+            # So that a name's odds do not hang on the names that were asked with it.
+            odds[:, hopeful] = np.where(placed > HOPELESS_ODDS, both, placed)
+        odds -= BACKDROP_ODDS * np.array([is_backdrop(sight.regions[k], sight.layout.backdrop) for k in keys])
+        for name, row in zip(names, odds.tolist(), strict=True):
+            self._odds.setdefault(name, {}).update(zip(keys, row, strict=True))
+
+    def _ask(self, name: str, keys: Sequence[int]) -> None:
+        """A VLM reads only so many marks at once, and sees the lesser regions only if no whole will do."""
+        known, tracks = self._odds.setdefault(name, {}), self._sight.tracker.tracks
+        rest = [key for key in keys if key not in known and key not in tracks]
+        marks = [key for key in keys if key not in known and key in tracks]
+        for sheet in (marks, *(rest[start : start + MAX_MARKS] for start in range(0, len(rest), MAX_MARKS))):
+            if sheet:
+                known.update(zip(sheet, self._detect([name], sheet, alone=False)[0].tolist(), strict=True))
+            if self.kind(name, keys).odds:
+                return
 
     def _ground(self, detector: BoxDetector, name: str) -> None:
-        if name not in self._chances:
-            found = sorted(detector.locate(self._sight.photo.color, name), key=lambda one: one.chance)
-            self._chances[name] = {
-                self._sight.add(self._sight.segmenter.within(one.box)): one.chance for one in found
+        if name not in self._odds:
+            sight = self._sight
+            found = sorted(detector.locate(sight.photo.color, name), key=lambda one: one.chance)
+            masks = [sight.layout.unloaded(sight.segmenter.within(one.box)) for one in found]
+            self._odds[name] = {
+                sight.add(m): float(_odds(one.chance)) for m, one in zip(masks, found, strict=True)
             }
 
-    def _proposal(self, key: int) -> Proposal:
-        if key not in self._proposals:
-            frame, region = self._sight.layout.frame, self._sight.regions[key]
-            track = self._sight.tracker.tracks.get(key)
-            cloud = track.cloud if track else lift(frame, region)
-            self._proposals[key] = Proposal(key, (portrait(frame.color, region),), cloud.points, frame)
-        return self._proposals[key]
+    def _detect(self, names: Sequence[str], keys: Sequence[int], *, alone: bool) -> Array:
+        frame = self._sight.layout.frame
+        for key in keys:
+            if (key, alone) not in self._proposals:
+                region, placed = self._sight.regions[key], self._proposals.get((key, False))
+                points = placed.points if placed else lift(frame, region, exact=True).points
+                self._proposals[key, alone] = Proposal(
+                    key, (portrait(frame.color, region, alone=alone),), points, frame
+                )
+        proposals = [self._proposals[key, alone] for key in keys]
+        return _odds(self._detector.score(names, proposals, self._sight.marked(keys)))
+
+
+def _odds(chances: Array | float) -> Array:
+    return logit(np.clip(np.asarray(chances, dtype=float), 1 - CERTAINTY, CERTAINTY))

@@ -14,7 +14,7 @@ END_SHARE = 0.4
 """Where no mask fits, a part is this much of the object's reach in the part's direction."""
 SIDE_SHARE = 0.08
 AT_END = 0.5
-CLOSE_UP_SHARE = 0.4
+CLOSE_UP_SHARE = 0.7
 """A thing narrower than this share of the picture is segmented again, enlarged."""
 
 

@@ -14,7 +14,7 @@ from sofar_agent.perception.photo.layout import Layout
 from sofar_agent.perception.photo.lifting import body_of, is_measured, lift
 from sofar_agent.perception.photo.reading import Photo
 from sofar_agent.perception.photo.regions import SAME_IOU, Region, distinct
-from sofar_agent.perception.photo.salience import outstanding, worth_naming
+from sofar_agent.perception.photo.salience import is_wide, outstanding, wholes, worth_naming
 from sofar_agent.perception.photo.segmenter import Segmenter
 from sofar_agent.perception.track import Track
 from sofar_agent.perception.tracking import Tracker
@@ -45,6 +45,10 @@ class PhotoSight(Sight):
         self.regions: dict[int, Region] = {}
         self.things: list[int] = []
         """The ids of what a person would call the objects in the picture."""
+        self.candidates: list[int] = []
+        """The ids of all that a name may mean, once the picture is segmented."""
+        self.lesser: set[int] = set()
+        """Those of them that are part of another, or have a rough outline."""
         self.is_segmented = False
         if layout.is_tabletop:
             self.things = [self.take_up(self.add(region)).id for region in layout.things]
@@ -71,19 +75,28 @@ class PhotoSight(Sight):
         if self.is_segmented:
             return
         self.log.note("Segmenting the picture")
+        layout, known = self.layout, list(self.regions.values())
         with self.log.stage("perception"):
-            rough = [*self.layout.things, *self.layout.furniture]
-            drawn = self.segmenter.everything(
-                [region for region in rough if region not in self.regions.values()]
-            )
+            rough = [
+                region
+                for region in (*layout.things, *layout.furniture, *layout.panels)
+                if region not in known
+            ]
+            drawn = [layout.unloaded(region) for region in self.segmenter.everything(rough)]
             # Depth holds a table and its legs together, where colour may not.
-            fresh = worth_naming(distinct([*drawn, *rough], list(self.regions.values())), rough)
-            first = [] if self.things else outstanding([r for r in fresh if r in drawn], self.layout.backdrop)
-            self.things += [self.take_up(self.add(region)).id for region in first if not region.edges_touched]
-            for region in [*first, *fresh]:
-                key = self.add(region)
-                if region in first:
-                    self.take_up(key)
+            fresh = worth_naming(distinct([*drawn, *rough], known), rough)
+            clean = [region for region in fresh if region in drawn]
+            entire = wholes([*known, *clean], layout.backdrop)
+            if not layout.is_tabletop:
+                marks = [self.take_up(self.add(one)).id for one in outstanding(entire, layout.backdrop)]
+                inner = [
+                    key
+                    for key in marks
+                    if not (self.regions[key].edges_touched or is_wide(self.regions[key]))
+                ]
+                self.things = inner or marks
+            self.candidates = list(dict.fromkeys([*self.things, *map(self.add, fresh)]))
+            self.lesser = {self.add(region) for region in fresh if region not in entire}
         self.is_segmented = True
 
     def add(self, region: Region, same_iou: float = SAME_IOU) -> int:

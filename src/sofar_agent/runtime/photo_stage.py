@@ -6,10 +6,11 @@ import numpy as np
 from scipy import ndimage
 
 from sofar_agent.errors import GoalError
-from sofar_agent.perception.photo.layout import Layout, Support, divide_by_depth
+from sofar_agent.perception.photo.layout import Layout, Support
 from sofar_agent.perception.photo.lifting import body_of, lift, support_under
 from sofar_agent.perception.photo.planes import point_map
 from sofar_agent.perception.photo.regions import Region
+from sofar_agent.perception.photo.steps import divide_by_depth
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import Array, transform
 from sofar_agent.spatial.scene_graph import SceneGraph, Workspace

@@ -6,8 +6,12 @@ from pydantic import BaseModel, Field
 
 from sofar_agent.errors import TaskError
 from sofar_agent.perception import pictures
+from sofar_agent.perception.photo.phrases import read_phrase
 from sofar_agent.runtime.finder import Match
+from sofar_agent.runtime.photo_finder import PhotoFinder
+from sofar_agent.runtime.photo_sight import PhotoSight
 from sofar_agent.runtime.planning import part_points
+from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.tools.base import Tool, Toolbox, rounded
 from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
@@ -24,8 +28,10 @@ class DetectArguments(Arguments):
 class SeenObject(BaseModel):
     id: int
     phrase: str | None
-    center: list[float]
-    size: list[float]
+    center: list[float] | None
+    """This and the size are left out where a picture has no depth."""
+    size: list[float] | None
+    box_xyxy: list[int] | None = None
 
 
 class Unresolved(BaseModel):
@@ -51,6 +57,9 @@ def _detect(box: Toolbox, arguments: DetectArguments) -> Detections:
         return Detections(objects=[_seen(box, key) for key in sight.graph().bodies], missing=[], ambiguous=[])
     result = Detections(objects=[], missing=[], ambiguous=[])
     for match in matches:
+        if len(match.ids) > 1 and read_phrase(match.phrase).plural:
+            result.objects += [_seen(box, key, match.phrase) for key in match.ids]
+            continue
         try:
             result.objects.append(_seen(box, match.one(sight.listing()), match.phrase))
         except TaskError as error:
@@ -62,11 +71,18 @@ def _detect(box: Toolbox, arguments: DetectArguments) -> Detections:
 
 
 def _seen(box: Toolbox, key: int, phrase: str | None = None) -> SeenObject:
-    track = box.cell.sight.track(key)
-    shape = track.body.shape
-    return SeenObject(
-        id=key, phrase=phrase or track.name, center=rounded(shape.center), size=rounded(shape.size)
-    )
+    sight, track = box.cell.sight, box.cell.sight.track(key)
+    center, size = _lengths(box, key, track.body.shape)
+    pixels = sight.file_box(key) if isinstance(sight, PhotoSight) else None
+    return SeenObject(id=key, phrase=phrase or track.name, center=center, size=size, box_xyxy=pixels)
+
+
+def _has_lengths(box: Toolbox, key: int) -> bool:
+    return not isinstance(box.cell.sight, PhotoSight) or box.cell.sight.is_measured(key)
+
+
+def _lengths(box: Toolbox, key: int, shape: Shape) -> tuple[list[float] | None, list[float] | None]:
+    return (rounded(shape.center), rounded(shape.size)) if _has_lengths(box, key) else (None, None)
 
 
 def resolve(box: Toolbox, references: Sequence[ObjectRef]) -> list[int]:
@@ -81,7 +97,9 @@ def resolve(box: Toolbox, references: Sequence[ObjectRef]) -> list[int]:
         for miss in (*result.missing, *result.ambiguous):
             doubt = miss.ids[0] if len(miss.ids) == 1 else None
             Match(miss.phrase, () if doubt else tuple(miss.ids), doubt).one(sight.listing())
-        found = {seen.phrase: seen.id for seen in result.objects}
+        for phrase in phrases:
+            keys = tuple(seen.id for seen in result.objects if seen.phrase == phrase)
+            found[phrase] = Match(phrase, keys).one(sight.listing())
     return [found[reference.name] if reference.id is None else next(picked) for reference in references]
 
 
@@ -96,25 +114,27 @@ class Segment(BaseModel):
     id: int
     part: str | None
     points: int
-    center: list[float]
-    size: list[float]
+    center: list[float] | None
+    size: list[float] | None
 
 
 def _segment(box: Toolbox, arguments: SegmentArguments) -> Segment:
     (key,) = resolve(box, [arguments.object])
     box.cell.sight.inspect(key)
     track = box.cell.sight.track(key)
-    points = track.cloud.points if arguments.part is None else part_points(box.cell, key, arguments.part)
+    points = track.cloud.points if arguments.part is None else _part(box, key, arguments.part)
     shape = track.body.shape if arguments.part is None else Shape.of(points)
     what = f"The {track.label}" + (f"'s {arguments.part}" if arguments.part else "")
     box.cell.log.picture(f"{what}, with its mask", pictures.masked(track.frames, track.body, points))
-    return Segment(
-        id=key,
-        part=arguments.part,
-        points=len(points),
-        center=rounded(shape.center),
-        size=rounded(shape.size),
-    )
+    center, size = _lengths(box, key, shape)
+    return Segment(id=key, part=arguments.part, points=len(points), center=center, size=size)
+
+
+def _part(box: Toolbox, key: int, part: str) -> Array:
+    cell = box.cell
+    if isinstance(cell.finder, PhotoFinder):
+        return cell.sight.track(cell.finder.part(key, part).one(cell.sight.listing())).cloud.points
+    return part_points(cell, key, part)
 
 
 class OrientArguments(Arguments):
@@ -197,9 +217,8 @@ def _graph(box: Toolbox, arguments: GraphArguments) -> Graph:
         )
         for track in tracks
     ]
-    edges = [
-        e for e in graph.edges([track.id for track in tracks]) if e.source < e.target or e.on or e.inside
-    ]
+    measured = [track.id for track in tracks if _has_lengths(box, track.id)]
+    edges = [e for e in graph.edges(measured) if e.source < e.target or e.on or e.inside]
     # A crowded table has hundreds of pairs. Those that touch or lie near are the ones that matter.
     edges.sort(key=lambda edge: (not (edge.on or edge.inside), float(edge.translation @ edge.translation)))
     links = [

@@ -1,6 +1,7 @@
 """Pictures of regions: crops to name them by, and the scene with masks, marks and arrows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
@@ -8,29 +9,37 @@ from PIL import Image, ImageDraw, ImageFilter
 from sofar_agent.perception.photo.regions import Region
 from sofar_agent.perception.pictures import PORTRAIT_PX, SCENE_PX, colour, draw_arrow, draw_tag
 from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Body
 
 MARGIN = 1.25
 MIN_CROP_PX = 48
-CONTEXT = 0.35
-"""How much shows of what is around a region. With all of it, a patch of wall passes for the lamp beside it."""
 VEIL = (160, 160, 160)
 TINT = 0.35
 TAG_PX = 26
+SAME_WAY = 0.95
 ARROW_SHARES = (0.07, 0.16)
 """The least and the most of the picture's width that an arrow across the view spans."""
 
 
-def portrait(color: Array, region: Region, context: float = CONTEXT) -> Array:
-    """A square crop in which all but the region is veiled."""
+@dataclass(frozen=True, eq=False)
+class Arrow:
+    key: int
+    text: str
+    ends: Array
+    """The pixels of its tail and its tip."""
+
+
+def portrait(color: Array, region: Region, *, alone: bool) -> Array:
+    """A square crop. With `alone`, all but the region is painted out."""
     middle, side = (
         region.box.reshape(2, 2).mean(axis=0),
         MARGIN * np.ptp(region.box.reshape(2, 2), axis=0).max(),
     )
     side = max(min(side, max(color.shape)), MIN_CROP_PX)
     box = tuple(np.rint([*(middle - side / 2), *(middle + side / 2)]).astype(int).tolist())
-    layers = np.dstack([color, np.where(region.mask, 255, round(255 * context)).astype(np.uint8)])
+    layers = np.dstack([color, np.where(region.mask, 255, 0 if alone else 255).astype(np.uint8)])
     crop = Image.fromarray(layers).crop(box)
     shown = crop.getchannel("A").filter(ImageFilter.MaxFilter(3))
     crop = Image.composite(crop.convert("RGB"), Image.new("RGB", crop.size, VEIL), shown)
@@ -38,7 +47,11 @@ def portrait(color: Array, region: Region, context: float = CONTEXT) -> Array:
 
 
 def marked(
-    color: Array, regions: Mapping[int, Region], labels: Mapping[int, str] | None = None, tint: float = 0.0
+    color: Array,
+    regions: Mapping[int, Region],
+    labels: Mapping[int, str] | None = None,
+    tint: float = 0.0,
+    pointing: Sequence[Arrow] = (),
 ) -> Image.Image:
     """Each region outlined, with its id or label beside it (Set-of-Mark)."""
     scale = SCENE_PX / max(color.shape)
@@ -49,6 +62,10 @@ def marked(
         outline = mask.filter(ImageFilter.BoxBlur(1.5)).point(lambda v: 255 if 25 < v < 170 else v * tint)
         image.paste(colour(key - 1), mask=outline)
     draw, taken = ImageDraw.Draw(image), np.zeros((0, 4))
+    for arrow in pointing:
+        tail, tip = arrow.ends * scale
+        draw_arrow(draw, tail, tip, arrow.text, colour(arrow.key - 1), image.size)
+        taken = np.vstack([taken, [*tip, 5.5 * len(arrow.text) + TAG_PX, 1.5 * TAG_PX]])
     for key in reversed(largest_first):
         text = (labels or {}).get(key, str(key))
         half = np.array([5.5 * min(len(text), 40) + 6, TAG_PX / 2])
@@ -58,16 +75,19 @@ def marked(
     return image
 
 
-def add_arrows(image: Image.Image, frame: Frame, key: int, body: Body, vectors: Mapping[str, Array]) -> None:
-    """On a `marked` picture, from the object's centre."""
+def arrows(frame: Frame, key: int, body: Body, directions: Mapping[str, Direction]) -> list[Arrow]:
+    """From the object's centre. Phrases that point the same way share one."""
     lens, center = frame.intrinsics, body.shape.center
     across_m = float(frame.project(center[None])[1][0]) * lens.width / lens.fx
-    for text, vector in vectors.items():
-        length_m = np.clip(1.5 * body.shape.radius, *np.multiply(ARROW_SHARES, across_m))
-        tail, tip = (
-            frame.project(np.array([center, center + length_m * vector]))[0] * image.width / lens.width
-        )
-        draw_arrow(ImageDraw.Draw(image), tail, tip, text, colour(key - 1), image.size)
+    length_m = np.clip(1.5 * body.shape.radius, *np.multiply(ARROW_SHARES, across_m))
+    texts: dict[Direction, list[str]] = {}
+    for phrase, way in directions.items():
+        first = next((other for other in texts if other.vector @ way.vector > SAME_WAY), way)
+        texts.setdefault(first, []).append(phrase + ("" if way.sure else "?"))
+    return [
+        Arrow(key, ", ".join(words), frame.project(np.array([center, center + length_m * way.vector]))[0])
+        for way, words in texts.items()
+    ]
 
 
 def moved(frame: Frame, region: Region, body: Body, colors: Array, change: Array) -> Image.Image:

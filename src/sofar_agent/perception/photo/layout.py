@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from sofar_agent.perception.photo.planes import PARALLEL, SQUARE, Plane, estimate_up, find_planes, point_map
 from sofar_agent.perception.photo.reading import Photo
 from sofar_agent.perception.photo.regions import Region
+from sofar_agent.perception.photo.steps import divide_by_depth
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import UP, Array, invert, make_pose, perpendicular, transform, unit
@@ -21,12 +20,11 @@ STAND_IN_UP = unit([0.0, -1.0, -1.0])
 STAND_IN_DEPTH_M = 1.0
 MIN_SUPPORT_M, MIN_WALL_M = (0.3, 0.2), (1.0, 0.8)
 MIN_THING_SHARE, MIN_FURNITURE_SHARE = 0.0002, 0.004
-MAX_STEP_PIXELS = 8
-"""Neighbours are one surface if their depths differ by less than this many pixel widths, as at 83 degrees."""
 STANDING_M, OVERHANG_M = 0.04, 0.03
 FRAGMENT_GAP_M = 0.012
-MAX_PIECES = 60
-SHARP_NOISE_M, TABLETOP_THING_M = 0.004, 0.5
+SHARP_NOISE_M, TABLETOP_THING_M = 0.005, 0.5
+TYPICAL_NOISE = 0.003
+"""A stereo camera's, in inverse depth, for a picture with no plane to measure it on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +53,25 @@ class Layout:
     """Small things that stand on a support, from left to right."""
     furniture: tuple[Region, ...] = ()
     """All else that is no backdrop, as far as steps in depth divide it."""
+    panels: tuple[Region, ...] = ()
+    """Flat upright faces, such as doors and drawer fronts, which are often of one colour with their frame."""
     backdrop: Region | None = None
     """Floor and walls."""
+    noise: float = np.inf
+    """Of inverse depth."""
     is_tabletop: bool = False
     """Whether depth is sharp, and the things are small and stand apart from the room."""
+
+    def is_sharp(self, points: Array) -> bool:
+        """Whether depth is good enough, as far away as these points, to show a shape."""
+        range_m = float(np.median(self.frame.project(at_most(points, 200))[1]))
+        return self.noise * range_m**2 < SHARP_NOISE_M
+
+    def unloaded(self, region: Region) -> Region:
+        """A table's mask without the things that stand on it."""
+        if not any(region.shared(support.region) > support.region.area / 2 for support in self.supports):
+            return region
+        return replace(region, mask=region.mask & ~np.any([t.mask for t in self.things] or False, axis=0))
 
     @property
     def workspace(self) -> Workspace:
@@ -99,6 +112,7 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
     frame = layout.frame
     world, up, valid = transform(frame.camera_to_world, local), frame.camera_to_world[2, :3], frame.depth > 0
     walls, supports, flat = np.zeros_like(valid), [], np.zeros_like(valid)
+    panels: list[Region] = []
     for plane in planes:
         is_level, is_upright = plane.normal @ up > PARALLEL, abs(plane.normal @ up) < SQUARE
         near = valid & ~flat & (np.abs(plane.heights(local)) < plane.tolerance_m(local))
@@ -112,6 +126,8 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
             flat[near] |= outline.covers(world[near][:, :2].astype(np.float32)) > -OVERHANG_M
         elif is_upright and outline.size[0] > MIN_WALL_M[0] and outline.top - outline.bottom > MIN_WALL_M[1]:
             walls |= near
+        elif is_upright and plane.noise * plane.distance_m**2 < SHARP_NOISE_M:
+            panels += divide_by_depth(patch, frame, MIN_FURNITURE_SHARE)
     loose = [
         (piece, world[piece.mask])
         for piece in divide_by_depth(valid & ~flat & ~walls, frame, MIN_THING_SHARE / 4)
@@ -126,13 +142,15 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
     things = [thing for load in small for thing in load]
     free = valid & ~np.any([backdrop, *(thing.mask for thing in things)], axis=0)
     furniture = _with_legs(divide_by_depth(free, frame, MIN_FURNITURE_SHARE), supports, world)
-    is_sharp = bool(supports) and supports[0].noise_m < SHARP_NOISE_M
+    layout = replace(layout, noise=planes[0].noise if planes else TYPICAL_NOISE)
+    is_sharp = bool(things) and layout.is_sharp(np.concatenate([world[thing.mask] for thing in things]))
     return replace(
         layout,
         frame=replace(frame, noise_m=supports[0].noise_m if supports else SHARP_NOISE_M),
         supports=tuple(supports),
         things=tuple(sorted(things, key=lambda thing: thing.box[0] + thing.box[2])),
         furniture=tuple(furniture),
+        panels=tuple(panels),
         backdrop=Region(backdrop) if backdrop.any() else None,
         is_tabletop=is_sharp and len(small[0]) > 0.6 * len(loads[0]),
     )
@@ -146,26 +164,6 @@ def _broad_patch(near: Array) -> Array | None:
     sizes = np.bincount(labels.ravel(), minlength=count + 1)
     sizes[0] = 0
     return (sizes > sizes.max() / 10)[labels] if sizes.max() > MIN_FURNITURE_SHARE * near.size else None
-
-
-def divide_by_depth(mask: Array, frame: Frame, min_share: float) -> list[Region]:
-    """The parts of a mask that no step in depth divides, largest first."""
-    depth, index = frame.depth, np.cumsum(mask).reshape(mask.shape) - 1
-    if not mask.any():
-        return []
-    starts, ends = [], []
-    for here, there in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
-        step_m = MAX_STEP_PIXELS * depth[here] / frame.intrinsics.fx
-        joined = mask[here] & mask[there] & (np.abs(depth[here] - depth[there]) < step_m)
-        starts.append(index[here][joined])
-        ends.append(index[there][joined])
-    pairs = np.concatenate(starts), np.concatenate(ends)
-    links = coo_matrix((np.ones(len(pairs[0]), bool), pairs), shape=(int(mask.sum()),) * 2)
-    labels = np.full(mask.shape, -1)
-    labels[mask] = connected_components(links, directed=False)[1]
-    sizes = np.bincount(labels[mask])
-    largest = np.argsort(-sizes, kind="stable")[:MAX_PIECES]
-    return [Region(labels == label) for label in largest if sizes[label] > max(8, min_share * mask.size)]
 
 
 def _with_legs(pieces: list[Region], supports: list[Support], world: Array) -> list[Region]:

@@ -5,11 +5,13 @@ from scipy import ndimage
 
 from sofar_agent.perception.completion import complete
 from sofar_agent.perception.foreground import VOXEL_M, Cloud
+from sofar_agent.perception.photo.furniture import is_furniture
 from sofar_agent.perception.photo.layout import OVERHANG_M, STANDING_M, Layout, Support
 from sofar_agent.perception.photo.regions import Region
+from sofar_agent.perception.photo.steps import surface_labels
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, voxel_indices
-from sofar_agent.spatial.poses import Array, transform, unit
+from sofar_agent.spatial.poses import UP, Array, transform, unit
 from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import Shape
 
@@ -17,6 +19,7 @@ MAX_POINTS, MIN_POINTS = 12_000, 12
 MIN_MEASURED_SHARE = 0.1
 RIM_SHARE = 0.003
 """Of the picture's longer side: how far a mask drawn from colour may spill over a step in depth."""
+MIN_CORE_SHARE = 0.1
 GAP_WIDTHS = 0.25
 """Depths that lie this share of a thing's width apart from the rest are seen through it or past it."""
 SPREAD_QUARTILES = 1.5
@@ -30,7 +33,7 @@ def is_measured(frame: Frame, region: Region) -> bool:
 def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
     """Its points in the level frame. An `exact` mask was drawn from depth, and needs no trimming.
 
-    One that is not measured is put at the depth of what surrounds it, which keeps its direction from the camera.
+    One that is not measured takes the depth around it, which keeps its direction from the camera.
     """
     if is_measured(frame, region):
         mask = region.mask & (frame.depth > 0)
@@ -52,9 +55,21 @@ def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
     return Cloud(points[keep], frame.color[rows[keep], columns[keep]], to_eye)
 
 
+def seen_shape(points: Array, layout: Layout) -> Shape:
+    """Strays decide a noisy hull's centroid, so there the points' mean stands for it."""
+    shape = Shape.of(points)
+    return shape if layout.is_sharp(points) else Shape(shape.vertices, points.mean(axis=0))
+
+
 def body_of(label: str, points: Array, layout: Layout) -> Body:
     """What stands on a support reaches down to it. Of anything else, only what is seen is known."""
-    shape = Shape.of(points)
+    shape = seen_shape(points, layout)
+    if not layout.is_sharp(points):
+        return Body(label, points, shape)
+    if is_furniture(shape):
+        # From above, a table is a top and two legs, whose hull is a wedge.
+        feet = shape.vertices * (1, 1, 0) + UP * shape.bottom
+        return Body(label, points, Shape.of(np.concatenate([shape.vertices, feet])))
     support = support_under(shape, layout)
     if support is None or shape.bottom > support.z_m + STANDING_M or shape.top < support.z_m + 0.001:
         return Body(label, points, shape)
@@ -75,7 +90,12 @@ def _trimmed(mask: Array, region: Region, frame: Frame) -> Array:
     depths = frame.depth[mask]
     rim = 2 * round(RIM_SHARE * max(mask.shape)) + 1
     core = ndimage.minimum_filter(region.mask, rim) & mask
-    inner = np.sort(frame.depth[core] if core.sum() > max(mask.sum() / 5, MIN_POINTS) else depths)
+    if core.sum() > max(mask.sum() / 5, MIN_POINTS):
+        labels, depths = surface_labels(mask, frame), frame.depth[core]
+        mask = mask.copy()
+        mask[mask.copy()] = (np.bincount(labels, core[mask]) > MIN_CORE_SHARE * np.bincount(labels))[labels]
+        mask |= core
+    inner = np.sort(depths)
     width_m = np.ptp(region.box.reshape(2, 2), axis=0).max() * np.median(inner) / frame.intrinsics.fx
     body = max(np.split(inner, np.flatnonzero(np.diff(inner) > GAP_WIDTHS * width_m) + 1), key=len)
     low, middle, high = np.quantile(body, [0.25, 0.5, 0.75])

@@ -10,6 +10,7 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from sofar_agent.perception.photo.regions import Region, distinct
+from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ MIN_QUALITY, MIN_STABILITY = 0.8, 0.8
 MIN_LOGITS = 14
 SMALL_SHARE = 0.02
 ISLAND_SHARE = 0.15
+SHARP_LEVELS = 40
 MIN_CONTRAST = 6.0
 """The standard deviation of colour, below which a cell of the grid holds nothing."""
 
@@ -44,7 +46,7 @@ class Segmenter:
         return self._load().encode(self._picture, self._size_px)
 
     def everything(self, seeds: Sequence[Region] = ()) -> list[Region]:
-        """Things, parts and groups, cleanest first. `seeds` are rough regions whose true outline is wanted."""
+        """Things, parts and groups. `seeds` are rough regions whose true outline is wanted."""
         coarse, fine = (self._grid(step) for step in GRID_STEPS)
         boxes = np.array([seed.box * self._scale for seed in seeds]).reshape(-1, 4)
         found = _cleanest([*self._decode(coarse + 0.5), *self._decode(boxes)])
@@ -56,7 +58,11 @@ class Segmenter:
             points = fine[np.argsort(-worth, kind="stable")[: min(BATCH, int((worth > MIN_CONTRAST).sum()))]]
             left[points[:, 1], points[:, 0]] = 0
             found = _cleanest([*found, *self._decode(points + 0.5)])
-        return [whole for region, logits in found if (whole := self._enlarged(logits, region.quality))]
+        return [
+            whole
+            for one, logits in found
+            if (whole := self._enlarged(logits, one.quality * self._sharpness(one)))
+        ]
 
     def pieces(self, whole: Region) -> list[Region]:
         """Masks from points all over one region, which is encoded again, enlarged."""
@@ -67,8 +73,14 @@ class Segmenter:
         inside = (np.argwhere(whole.mask[window])[:, ::-1] + 0.5) * close._scale
         step = np.sqrt(whole.area / CLOSE_UP_PROMPTS) * close._scale
         centres = (np.unique(inside // step, axis=0) + 0.5) * step
+        # An even grid misses a thin handle, which the pixels least like the rest do not.
+        colors = np.asarray(self._picture)[whole.mask].astype(float)
+        odd = inside[
+            np.argsort(-np.abs(colors - np.median(colors, axis=0)).sum(axis=1))[: len(inside) // 50 + 1]
+        ]
+        prompts = np.concatenate([inside[cKDTree(inside).query(centres)[1]], at_most(odd, BATCH)])
         pieces = []
-        for region, logits in _cleanest(close._decode(inside[cKDTree(inside).query(centres)[1]])):
+        for region, logits in _cleanest(close._decode(prompts)):
             if piece := close._enlarged(logits, region.quality):
                 mask = np.zeros_like(whole.mask)
                 mask[window] = piece.mask
@@ -92,6 +104,16 @@ class Segmenter:
         small = np.asarray(self._picture.resize(self._size, Image.Resampling.BOX), dtype=float)
         mean, square = (ndimage.uniform_filter(values, (step, step, 1)) for values in (small, small**2))
         return np.sqrt((square - mean**2).clip(min=0).mean(axis=-1))
+
+    def _sharpness(self, region: Region) -> float:
+        """From 0 to 1. SAM outlines a shadow or a streak in wood as surely as a thing, but those fade out."""
+        outline = region.mask & ~ndimage.binary_erosion(region.mask, border_value=1)
+        return min(1.0, float(np.median(self._steps[outline])) / SHARP_LEVELS) if outline.any() else 0.0
+
+    @cached_property
+    def _steps(self) -> Array:
+        small = np.asarray(self._picture.resize(self._size, Image.Resampling.BOX), dtype=float)
+        return ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=-1)
 
     def _decode(self, prompts: Array) -> list[tuple[Region, Array]]:
         """The clean masks for prompts given in logits, each with its logits."""

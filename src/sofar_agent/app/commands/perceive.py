@@ -1,0 +1,149 @@
+"""`sofar perceive`: the objects in one picture, as a scene graph, a marked picture and a point cloud."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sofar_agent.app import flags
+from sofar_agent.app.output import SCHEMA_VERSION, DeviceFlag, JsonFlag, reporting, say
+from sofar_agent.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from sofar_agent.runtime.photo_scene import Scene, Seen
+    from sofar_agent.runtime.workcell import Workcell
+
+FILES = {"scene_graph": "scene_graph.json", "picture": "picture.png", "cloud": "cloud.ply"}
+MAX_PHRASES, MAX_PHRASE_CHARS = 50, 120
+
+
+def command(
+    image: Annotated[Path, typer.Argument(help="A colour picture.")],
+    depth: Annotated[
+        Path | None, typer.Option(help="A 16-bit PNG in millimetres, or an .npy in metres.")
+    ] = None,
+    camera: Annotated[
+        Path | None, typer.Option(help="A camera file, a 3x3 matrix or ROS camera_info.")
+    ] = None,
+    find: Annotated[
+        list[str] | None,
+        typer.Option(help="Such as 'the left mug'. Once for each phrase. Default: all objects."),
+    ] = None,
+    orient: Annotated[
+        list[str] | None, typer.Option(help="A direction of each object, such as 'handle'. Once for each.")
+    ] = None,
+    out: flags.Out = None,
+    preset: flags.Preset = None,
+    detector: flags.Detector = None,
+    orientation: flags.Orientation = None,
+    checkpoint: flags.Checkpoint = None,
+    depth_model: Annotated[
+        str | None, typer.Option(help="A metric Depth Anything model, for a picture without depth.")
+    ] = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    device: DeviceFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find objects in a photo or an RGB-D frame, with their places, sizes and directions."""
+    with reporting(as_json) as result:
+        from sofar_agent.agent.photo import PhotoOpener
+        from sofar_agent.agent.settings import load_settings
+        from sofar_agent.app.terminal import new_folder
+        from sofar_agent.runtime.log import RunLog
+        from sofar_agent.runtime.photo_scene import perceive
+
+        _check_phrases([*(find or ()), *(orient or ())])
+        settings = load_settings(
+            preset=preset,
+            detector=detector,
+            orientation=orientation,
+            checkpoint=checkpoint,
+            depth_model=depth_model,
+            model=model,
+            base_url=base_url,
+            device=device,
+        )
+        folder = out or new_folder()
+        if folder.exists() and not folder.is_dir():
+            raise InputError(
+                f"{folder} is a file, so it cannot be the output folder. Choose another with --out."
+            )
+        if clash := {(folder / name).resolve() for name in FILES.values()} & {image.resolve()}:
+            raise InputError(f"The results would overwrite {clash.pop()}. Choose another folder with --out.")
+        cell = PhotoOpener(settings).open(image, depth, camera)
+        cell.begin(RunLog(lambda _, line: say(line, "dim"), secret=settings.key))
+        with cell.log.stage("perception"):
+            scene, picture = perceive(cell, find or (), orient or ())
+        result |= asdict(scene)
+        result |= _write(folder, cell, scene, picture)
+        result["seconds"] = {stage: round(seconds, 2) for stage, seconds in cell.log.seconds.items()}
+        say("\n".join([*_lines(scene), f"Wrote {', '.join(result[key] for key in FILES if result[key])}."]))
+
+
+def _check_phrases(phrases: list[str]) -> None:
+    if len(phrases) > MAX_PHRASES:
+        raise InputError(
+            f"That is {len(phrases)} phrases, over the limit of {MAX_PHRASES}. Ask in several runs."
+        )
+    if not all(
+        any(map(str.isalnum, text)) and text.isprintable() and len(text) <= MAX_PHRASE_CHARS
+        for text in phrases
+    ):
+        raise InputError(
+            f"A phrase is one line of 1 to {MAX_PHRASE_CHARS} characters, such as --find 'red mug'."
+        )
+
+
+def _write(folder: Path, cell: "Workcell", scene: "Scene", picture: "Image.Image") -> dict[str, str | None]:
+    from sofar_agent.runtime.photo_scene import cloud_of
+
+    graph, drawn, cloud = (folder / name for name in FILES.values())
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        graph.write_text(json.dumps({"schema_version": SCHEMA_VERSION, **asdict(scene)}, indent=1), "utf-8")
+        picture.save(drawn)
+        if scene.has_lengths:
+            from trimesh import PointCloud
+
+            PointCloud(*cloud_of(cell)).export(cloud)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder} ({error.strerror}). Choose another with --out."
+        ) from error
+    return {
+        "scene_graph": str(graph),
+        "picture": str(drawn),
+        "cloud": str(cloud) if scene.has_lengths else None,
+    }
+
+
+def _lines(scene: "Scene") -> list[str]:
+    guesses = {seen.phrase: f" It may be object {seen.id}, at {seen.box_xyxy}." for seen in scene.unsure}
+    return [
+        *scene.notes,
+        *([f"In metres, in the {scene.frame} frame:"] if scene.has_lengths and scene.objects else []),
+        *map(_line, scene.objects),
+        *(
+            f"Several objects answer to {phrase!r}. To choose, add 'left', 'nearest' or the like."
+            for phrase in scene.ambiguous
+        ),
+        *(f"Not found: {phrase}.{guesses.get(phrase, '')}" for phrase in scene.missing),
+        *([] if scene.objects or scene.missing else ["No object stands out in this picture."]),
+    ]
+
+
+def _line(seen: "Seen") -> str:
+    text = f"{seen.id:>3}  {seen.phrase or 'object'}: box {seen.box_xyxy}"
+    if seen.center and seen.size:
+        text += ", centre ({:.3f}, {:.3f}, {:.3f}), size {:.3f} x {:.3f} x {:.3f}".format(
+            *seen.center, *seen.size
+        )
+    for phrase, way in seen.directions.items():
+        text += "\n       {}: ({:+.2f}, {:+.2f}, {:+.2f})".format(phrase, *way.vector)
+        text += "" if way.sure else ", not sure"
+    return text
