@@ -92,6 +92,7 @@ class _Opener:
             WallClock(),
             self._cell.workspace.build(),
             base=base,
+            lidar=lidar,
             address=self._address,
             close=self._opened.pop_all().close,
         )

@@ -161,7 +161,7 @@ class Cell(_Part):
             raise ValueError(f"a real robot needs `{min(missing)}`")
         if self.arm and self.effector.kind not in EFFECTORS[self.arm.driver]:
             raise ValueError(
-                f"the driver {self.arm.driver} works an effector of kind {' or '.join(EFFECTORS[self.arm.driver])}, "
+                f"the driver {self.arm.driver} works a {' or '.join(EFFECTORS[self.arm.driver])} effector, "
                 f"and not {self.effector.kind}"
             )
 

@@ -60,6 +60,6 @@ def _check_home(robot: RobotModel, obstacles: Sequence[Obstacle]) -> None:
     for geom in data.contact.geom[data.contact.dist < 0].ravel():
         if (name := model.geom(geom).name).startswith(OBSTACLE):
             raise InputError(
-                f"At `home` the arm is inside {obstacles[int(name.removeprefix(OBSTACLE))].name!r}. Check that "
-                "obstacle's corners, which are in metres, or choose another `home`."
+                f"At `home` the arm is inside {obstacles[int(name.removeprefix(OBSTACLE))].name!r}. Check "
+                "that obstacle's corners, which are in metres, or choose another `home`."
             )

@@ -82,8 +82,8 @@ class Calibrator:
         """Small turns on the spot show roughly where the camera is, and then wide ones can keep it aimed."""
         if not self.take_view():
             raise InputError(
-                "The camera does not see the board. Move the arm until it sees all of it from about 40 cm, and "
-                "start again."
+                "The camera does not see the board. Move the arm until it sees all of it from about 40 cm, "
+                "and start again."
             )
         start, tool = self.driver.joints(), self.views[0].tcp_to_world
         axes = np.vstack([np.eye(3), -np.eye(3)])
@@ -139,12 +139,9 @@ class Calibrator:
         driver, kinematics = self.driver, self.driver.kinematics
         world, situation = self._world(board_to_tcp)
 
-        def move(source: Array, target: Array) -> Trajectory | None:
-            path = np.array([source, target])
-            if (
-                np.ptp(path, axis=0).max() > MAX_SWING_RAD
-                or world.path_clearance(path, situation) < CLEARANCE_M
-            ):
+        def move(*waypoints: Array) -> Trajectory | None:
+            path = np.array(waypoints)
+            if world.path_clearance(path, situation) < CLEARANCE_M:
                 return None
             try:
                 return driver.limits.enforce(time_corners(driver.arm.model, path), kinematics)
@@ -154,7 +151,10 @@ class Calibrator:
         moves, here, back = [], start, None
         for pose in poses:
             goal = kinematics.solve(pose, start)
-            if goal is not None and (there := move(here, goal)) and (way_back := move(goal, start)):
+            if goal is None or np.abs(goal - start).max() > MAX_SWING_RAD:
+                continue
+            direct = np.abs(goal - here).max() < MAX_SWING_RAD and move(here, goal)
+            if (way_back := move(goal, start)) and (there := direct or move(here, start, goal)):
                 moves.append(there)
                 here, back = goal, way_back
         return [] if back is None else [*moves, back]

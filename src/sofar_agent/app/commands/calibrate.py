@@ -114,8 +114,8 @@ def _toured(calibrator: "Calibrator") -> "Solution":
 
 def _guided(calibrator: "Calibrator") -> "Solution":
     say(
-        "Move the arm so that the camera sees the board, let go, and press Enter. Take 15 to 20 poses, near and "
-        "far, tilted by 20° or more each way. Then type `done`."
+        "Move the arm so that the camera sees the board, let go, and press Enter. Take 15 to 20 poses, near "
+        "and far, tilted by 20° or more each way. Then type `done`."
     )
     while True:
         say("Enter to take a view, or `done`:", "bold")
@@ -133,7 +133,7 @@ def _guided(calibrator: "Calibrator") -> "Solution":
 
 def _approve(motion: "Motion") -> bool:
     say(
-        f"{motion.text} (about {motion.duration_s:.0f} s). Is the table clear, and the stop in your hand? [y/N]",
+        f"{motion.text} (about {motion.duration_s:.0f} s). Table clear, and the stop at hand? [y/N]",
         "bold",
     )
     return sys.stdin.readline().strip().lower() in ("y", "yes")

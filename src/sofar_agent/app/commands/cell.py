@@ -66,10 +66,9 @@ def check(
             fields.update(_body(robot), cameras={})
             for name, camera in robot.cameras.items():
                 frame = camera.capture()
+                lens = frame.intrinsics
                 seen = fields["cameras"][name] = {"depth_share": float((frame.depth > 0).mean())}
-                say(
-                    f"{name}: {frame.depth.shape[1]}×{frame.depth.shape[0]}, {seen['depth_share']:.0%} with depth"
-                )
+                say(f"{name}: {lens.width}×{lens.height}, {seen['depth_share']:.0%} with depth")
                 if name not in faults:
                     seen.update(_table(frame, robot.workspace, faults))
                 if out is not None:

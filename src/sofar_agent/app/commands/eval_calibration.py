@@ -26,7 +26,7 @@ def command(
         for index in range(episodes):
             records.append(record := run_episode(seed, index, noise))
             outcome = record.get("message") or (
-                f"{_size(record['true_error_m'], record['true_error_rad'])} out, from {record['views']} views; "
+                f"{_size(record['true_error_m'], record['true_error_rad'])} out in {record['views']} views; "
                 f"it reported {_size(record['error_m'], record['error_rad'])}"
             )
             say(

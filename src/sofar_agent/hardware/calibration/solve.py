@@ -60,15 +60,15 @@ def solve(views: Sequence[View], board: Board, *, on_wrist: bool) -> Solution:
             break
         del kept[misses.argmax()]
     scaled = Fit(kept, on_wrist, free_scale=True)
+    if (scatter_m := _rms(scaled.misses_m())) > MAX_SCATTER_M:
+        raise InputError(
+            f"The views disagree on the board's place by {1000 * scatter_m:.0f} mm. Check that the board and "
+            "the camera are fixed firmly, that the camera's `mount` is right, and that the arm's model is."
+        )
     if abs(scaled.scale - 1) > max(MAX_SCALE_ERROR, 2 * SIGMAS * np.sqrt(scaled.variances()[-1])):
         raise InputError(
             f"By the arm's travel, the board's squares measure {1000 * board.square_m * scaled.scale:.1f} mm "
             f"and not {1000 * board.square_m:g} mm. Measure the print, and give --square-mm."
-        )
-    if (scatter_m := _rms(misses)) > MAX_SCATTER_M:
-        raise InputError(
-            f"The views disagree on the board's place by {1000 * scatter_m:.0f} mm. Check that the board and "
-            "the camera are fixed firmly, that the camera's `mount` is right, and that the arm's model is."
         )
     variances = fit.variances()
     error_rad, error_m = (SIGMAS * float(np.sqrt(part.sum())) for part in (variances[:3], variances[3:6]))
@@ -77,7 +77,7 @@ def solve(views: Sequence[View], board: Board, *, on_wrist: bool) -> Solution:
             f"The poses are too alike: they fix the camera only to {1000 * error_m:.1f} mm and "
             f"{np.degrees(error_rad):.1f}°. Add poses that are tilted further, and nearer to the camera."
         )
-    left_out = len(views) - len(kept)
+    left_out, scatter_m = len(views) - len(kept), _rms(misses)
     return Solution(*fit.poses, len(kept), left_out, scatter_m, fit.reprojection_px(), error_m, error_rad)
 
 

@@ -24,6 +24,8 @@ from sofar_agent.spatial.poses import Array
 PERIOD_S = 0.01
 MAX_STEP_S = 0.03
 """If this process is held up, the path waits for it rather than the target leaping ahead."""
+MAX_LEAD_S = 0.05
+"""Nor does the path run further than this ahead of the controller's clock, as it would on a silent link."""
 START_RAD = 0.03
 FOLLOWING_RAD = 0.2
 """A servo trails its target by up to a tenth of a second. Further behind than this, the arm is blocked."""
@@ -40,7 +42,7 @@ class Reading:
     speeds: Array
     force: Array
     """On the tool, in the controller's base frame."""
-    stamp: object
+    stamp_s: float
     """The controller's clock. If it stands still, the reading is old."""
     fault: str | None = None
     """Why it will not move, and what to do about that."""
@@ -84,12 +86,12 @@ class RealArm:
         self.model, self._link, self._servo, self._base_rotation = model, link, servo, base_rotation
         self._ranges = model.make_spec().compile().jnt_range[: model.joint_count].copy()
         self._motion: _Motion | None = None
-        self._stamp: object = None
+        self._stamp_s = np.nan
         self._stamped_at = 0.0
         count = len(link.connect(self._read, "Check that it is switched on.").joints)
         if count != model.joint_count:
             raise InputError(
-                f"There are {count} joints on {link.device}, and {model.joint_count} in its model {model.name}. "
+                f"There are {count} joints on {link.device}, and {model.joint_count} in its model. "
                 "Check the arm's `name` or `file`."
             )
 
@@ -157,8 +159,8 @@ class RealArm:
 
     def _read(self) -> Reading:
         reading, now = self._servo.read(), time.monotonic()
-        if reading.stamp != self._stamp:
-            self._stamp, self._stamped_at = reading.stamp, now
+        if reading.stamp_s != self._stamp_s:
+            self._stamp_s, self._stamped_at = reading.stamp_s, now
         elif now - self._stamped_at > self._link.timeouts.read_s:
             raise self._link.lost(f"its state has not changed for {now - self._stamped_at:.1f} s")
         if not np.isfinite(reading.joints).all():
@@ -185,18 +187,20 @@ class RealArm:
     def _travel(self, trajectory: Trajectory, motion: _Motion) -> None:
         times, joints = trajectory.times, trajectory.joints
         table = np.hstack([joints, np.gradient(joints, times, axis=0)]).T
-        along_s, last = 0.0, time.monotonic()
+        along_s, last, sent_until_s = 0.0, time.monotonic(), motion.reading.stamp_s
         while along_s < trajectory.duration_s and not motion.stopped.is_set():
             now, pace = time.monotonic(), motion.reading.pace
-            along_s, last = along_s + pace * min(now - last, MAX_STEP_S), now
+            step_s = max(min(now - last, MAX_STEP_S, motion.reading.stamp_s + MAX_LEAD_S - sent_until_s), 0)
+            sent_until_s = max(sent_until_s + step_s, motion.reading.stamp_s)
+            along_s, last = along_s + pace * step_s, now
             target, speeds = np.split(np.array([np.interp(along_s, times, row) for row in table]), 2)
-            self._step(target, pace * speeds, motion)
+            self._step(target, pace * speeds * (step_s > 0), motion)
 
     def _settle(self, goal: Array, motion: _Motion) -> None:
         """A compliant arm comes to rest short of its target, by friction or its load. So aim past it."""
-        trim, trims, still_since = np.zeros_like(goal), 0, time.monotonic()
+        trim, trims, still_since = np.zeros_like(goal), 0, motion.reading.stamp_s
         end = still_since + MAX_SETTLE_S
-        while (now := time.monotonic()) < end and not motion.stopped.is_set():
+        while (now := motion.reading.stamp_s) < end and not motion.stopped.is_set():
             self._step(goal + trim, np.zeros_like(goal), motion)
             if np.abs(motion.reading.speeds).max() > STILL_RAD_S:
                 still_since = now

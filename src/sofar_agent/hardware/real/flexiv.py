@@ -114,7 +114,7 @@ class FlexivServo:
 
     def _no_sdk(self) -> InputError:
         return InputError(
-            f"{self._python} is not a Python with flexivrdk. Install 'flexivrdk<2' under Python 3.10 or 3.12, "
+            f"{self._python} is not a Python with flexivrdk. Install 'flexivrdk<2' in Python 3.10 or 3.12, "
             "and name that interpreter in SOFAR_FLEXIV_PYTHON."
         )
 

@@ -1,7 +1,7 @@
 """Holds the connection to a Flexiv robot, in a Python that has flexivrdk. There is none for 3.11.
 
 It runs as a script and imports nothing from SoFar. Each line of input is a JSON list of a method's name and
-its arguments, and gets one line in reply. If the input ends or falls silent during a move, the arm is stopped.
+its arguments, and gets one line in reply. If the input ends or falls silent in a move, the arm is stopped.
 """
 
 import json
@@ -36,7 +36,7 @@ class Bridge:
             "joints": list(states.q),
             "speeds": list(states.dq),
             "force": list(states.ext_wrench_in_world)[:3],
-            "stamp": list(states.timestamp),
+            "stamp": states.timestamp[0] + 1e-9 * states.timestamp[1],
             "status": "READY" if robot.operational() else robot.operational_status().name,
             "inputs": list(robot.digital_inputs()),
         }

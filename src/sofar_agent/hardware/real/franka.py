@@ -35,7 +35,8 @@ FAULTS = {
     "Other": "its joints are locked. Unlock them in Desk",
 }
 
-MAX_WIDTH_M, EMPTY_WIDTH_M = 0.08, 0.001
+MAX_WIDTH_M, EMPTY_WIDTH_M = 0.08, 0.002
+"""Empty fingers read a millimetre or more, so anything thinner counts as missed."""
 FINGER_SPEED_M_S = 0.08
 MAX_FINGER_TRAVEL_S = 15.0
 """Long enough for a homing."""
@@ -48,7 +49,7 @@ def _reading(state: Any) -> Reading:
         speeds=np.array(state.dq),
         # libfranka counts what the robot applies as positive.
         force=-np.array(state.O_F_ext_hat_K[:3]),
-        stamp=state.time.to_sec(),
+        stamp_s=state.time.to_sec(),
         fault=FAULTS.get(state.robot_mode.name.removeprefix("k")),
     )
 
@@ -120,7 +121,8 @@ class Fr3Servo:
         self._robot.move(self._motion, asynchronous=True)
 
     def send(self, joints: Array, speeds: Array) -> None:
-        if not self._robot.poll_motion():
+        if not self._robot.is_in_control:
+            self._robot.join_motion(PERIOD_S)  # raises whatever ended it
             raise ConnectionError("its controller has ended")
         self._aim(joints, speeds)
 

@@ -1,6 +1,5 @@
 """The Unitree GO2's sport mode and LiDAR, through unitree_sdk2py. The world is its odometry's frame."""
 
-import contextlib
 import threading
 import time
 from collections import deque
@@ -61,26 +60,35 @@ class Go2:
         return state.position[2] - state.body_height
 
     def drive(self, forward_m_s: float, left_m_s: float, turn_rad_s: float) -> None:
+        """A velocity of zero is a stop, which may come from any thread and never raises."""
         velocity = (float(forward_m_s), float(left_m_s), float(turn_rad_s))
         with self._turn:
+            fault, self._fault = self._fault, None
+            if velocity == STILL:
+                self.stop()
+                return
             try:
-                if not np.isfinite(velocity).all():
-                    raise LimitError("The velocity has a value that is no number.")
-                fault, self._fault = self._fault, None
                 if fault is not None:
                     raise fault
-                if velocity == STILL:
-                    self._halt()
-                else:
-                    self._asked_at = time.monotonic()
-                    self._walk(self._within_limits(velocity))
+                if not np.isfinite(velocity).all():
+                    raise LimitError("The velocity has a value that is no number.")
+                self._asked_at = time.monotonic()
+                self._walk(self._within_limits(velocity))
             except BaseException:
                 self.stop()
                 raise
 
     def stop(self) -> None:
-        with self._turn, contextlib.suppress(TrackingError):
-            self._halt()
+        with self._turn:
+            if self._velocity is None:
+                return
+            self._velocity = None
+            try:
+                # StopMove waits for a reply, which may be slow. A velocity of zero goes at once.
+                self._link.call(lambda: self._client.Move(*STILL))
+                self._link.call(self._client.StopMove)
+            except TrackingError:
+                self._link.bypass(lambda: self._client.Move(*STILL))
 
     def close(self) -> None:
         self._closed.set()
@@ -102,25 +110,12 @@ class Go2:
         if code := self._link.call(lambda: self._client.Move(*velocity)):
             raise self._link.lost(f"a command could not be sent (code {code})")
 
-    def _halt(self) -> None:
-        if self._velocity is None:
-            return
-        self._velocity = None
-        try:
-            # StopMove waits for a reply, which may be slow. A velocity of zero goes at once.
-            self._link.call(lambda: self._client.Move(*STILL))
-            if code := self._link.call(self._client.StopMove):
-                raise self._link.lost(f"it did not confirm a stop (code {code}), and stops by itself in 1 s")
-        except TrackingError:
-            self._link.bypass(lambda: self._client.Move(*STILL))
-            raise
-
     def _keep(self) -> None:
         while not self._closed.wait(PERIOD_S):
             with self._turn:
                 try:
                     if time.monotonic() - self._asked_at > self._link.timeouts.read_s:
-                        self._halt()
+                        self.stop()
                     elif self._velocity is not None:
                         self._walk(self._velocity)
                 except TrackingError as error:

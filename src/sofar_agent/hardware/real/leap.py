@@ -74,8 +74,8 @@ class RealLeapHand:
         if not command.grip and (miss := np.abs(joints - goal)).max() > BLOCKED_RAD:
             self._aim(joints)
             raise TrackingError(
-                f"Motor {MOTORS[miss.argmax()]} of the LEAP Hand stopped {miss.max():.2f} rad short. Free the "
-                "fingers, then resume the run."
+                f"Motor {MOTORS[miss.argmax()]} of the LEAP Hand stopped {miss.max():.2f} rad short. Free "
+                "the fingers, then resume the run."
             )
 
     def close(self) -> None:
@@ -108,8 +108,8 @@ class RealLeapHand:
         _, errors, _, joints = self._read()
         if errors.any():
             raise TrackingError(
-                f"Motor {MOTORS[errors.argmax()]} of the LEAP Hand has shut down, from overload or heat. Take "
-                "what it holds, turn the hand off and on, then resume the run."
+                f"Motor {MOTORS[errors.argmax()]} of the LEAP Hand has shut down, from overload or heat. "
+                "Take what it holds, turn the hand off and on, then resume the run."
             )
         return joints
 

@@ -38,7 +38,7 @@ SAFETY_FAULTS = {
 
 
 def _greet(host: str, timeout_s: float) -> None:
-    """The library waits for ever on a silent host, and holds the interpreter's lock, so no thread can time it."""
+    """On a silent host the library waits for ever, holding the interpreter's lock against any time-out."""
     try:
         with socket.create_connection((host, RTDE_PORT), timeout_s) as line:
             line.sendall(VERSION_REQUEST)
@@ -71,7 +71,7 @@ class UrServo:
             joints=np.array(state.getActualQ()),
             speeds=np.array(state.getActualQd()),
             force=np.array(state.getActualTCPForce()[:3]),
-            stamp=state.getTimestamp(),
+            stamp_s=state.getTimestamp(),
             fault=fault,
             # The pendant's slider slows the servo, which would cut corners if its target ran on ahead.
             pace=max(state.getTargetSpeedFraction(), SLOWEST_PACE),
