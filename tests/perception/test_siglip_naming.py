@@ -42,6 +42,7 @@ def chance(phrase, *views):
         ("lemon", {"lemon": 12, "tennis ball": 17}, False),
         ("fruits", {"lemon": 12}, True),
         ("tool", {"lemon": 12}, False),
+        ("dresser", {"chest of drawers": 12}, True),
         ("cup", {"mug": 12}, True),
         ("mug", {"paper cup": 12}, False),
         ("big Mug", {"mug": 12}, True),

@@ -53,6 +53,20 @@ _KINDS = {
 }
 """Wider words, and the names that they take in."""
 
+_OTHER_WORDS = {
+    "cabinet, cupboard, dresser": "cabinet, chest of drawers",
+    "table, desk": "table, desk",
+    "tv, television, monitor, screen": "television, monitor",
+    "painting, picture": "picture frame",
+    "couch": "sofa",
+    "fridge": "refrigerator",
+    "trash can, garbage can, wastebasket, dustbin": "bin",
+    "cell phone, mobile phone, smartphone": "phone",
+    "torch": "flashlight",
+    "pillow": "cushion",
+}
+"""Words for the same things, which would otherwise lose to the names above."""
+
 NAMES = tuple(name for names in _KINDS.values() for name in names.split(", "))
 
 
@@ -64,7 +78,7 @@ def head(name: str) -> str:
 @cache
 def _members() -> dict[str, set[str]]:
     members = {word: set(NAMES) for word in ANYTHING}
-    for words, names in _KINDS.items():
+    for words, names in (*_KINDS.items(), *_OTHER_WORDS.items()):
         for name in names.split(", "):
             for word in filter(None, (*words.split(", "), head(name), name)):
                 members.setdefault(word, set()).add(name)
