@@ -1,10 +1,15 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.evals.episode import Conditions
 from sofar_agent.evals.finding import are_synonyms, finding_tasks, run_finding
+from sofar_agent.evals.frame_speed import save_frame
 from sofar_agent.evals.stock import Item
+from sofar_agent.hardware.sim.panda import simulated_panda
+from sofar_agent.perception.photo.reading import read_photo
 
 
 class AlwaysTheLast:
@@ -39,3 +44,10 @@ def test_the_right_object_passes_and_one_taken_for_an_absent_name_fails(tasks):
     eager = Conditions(load_settings(detector=f"{__name__}:AlwaysTheLast"), ("masks",))
     wrong = run_finding(eager, tasks[1], None)
     assert not wrong["success"] and wrong["stage"] == "false claim"
+
+
+def test_a_saved_frame_reads_back_as_it_was_captured(tasks, tmp_path):
+    frame = simulated_panda(tasks[0].scene(), cameras=("front",)).cameras["front"].capture(320)
+    photo = read_photo(*map(Path, save_frame(frame, tmp_path).values()))
+    assert np.array_equal(photo.color, frame.color) and np.abs(photo.depth - frame.depth).max() < 0.0006
+    assert np.allclose(photo.camera_to_world, frame.camera_to_world, atol=1e-6)

@@ -20,14 +20,13 @@ from sofar_agent.evals.stock import stock
 from sofar_agent.evals.task import Task, Wanted
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.hardware.sim.panda import simulated_panda
+from sofar_agent.perception.sam import load_sam
 from sofar_agent.runtime.workcell import Parts
 from sofar_agent.spatial.camera import Frame
 
 OBJECTS = 5
 FIRST = "Which is closer to the {0}, the {1} or the {2}?"
 SECOND = "How far is the {3} from the {4}?"
-WARM_UP = "How far is the zebra from the {0}?"
-"""A name that fits nothing sends the agent to every model that it has."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class _WarmAgent(Agent):
 def time_frames(count: int, settings: Settings, folder: Path | None) -> Iterator[tuple[Timing, Timing]]:
     """Each frame's first question, which includes reading its files, and its second, with other names."""
     parts = build_parts(settings)
+    load_sam(settings.sam_model, settings.device)
     for index in range(count + 1):
         rng = np.random.default_rng([settings.seed, index])
         objects = draw_scene(stock(folder, int(rng.integers(2**31))), OBJECTS, rng)
@@ -63,7 +63,7 @@ def time_frames(count: int, settings: Settings, folder: Path | None) -> Iterator
             started = _now()
             with _WarmAgent(parts, settings, files) as agent:
                 if index == 0:
-                    agent.ask(WARM_UP.format(*names))
+                    agent.ask(SECOND.format(*names))
                     continue
                 first = _timing(question := FIRST.format(*names), agent.ask(question), started)
                 started = _now()

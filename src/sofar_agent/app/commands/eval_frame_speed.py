@@ -32,7 +32,8 @@ def command(
         for pair in time_frames(frames, settings, objects):
             pairs.append(pair)
             for one in pair:
-                say(f"{one.seconds:6.2f} s  {one.question}  {one.message}", None if one.answered else "red")
+                line = f"{one.seconds:6.2f} s (CPU {one.cpu_seconds:5.2f})  {one.question}  {one.message}"
+                say(line, None if one.answered else "red")
         for name, timings in zip(("first", "second"), zip(*pairs, strict=True), strict=True):
             figures = {
                 "median_seconds": round(median(one.seconds for one in timings), 2),
