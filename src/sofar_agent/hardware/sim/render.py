@@ -23,6 +23,19 @@ def render(
 ) -> tuple[Array, Array]:
     """Colour (H, W, 3) and depth in metres with 0 for none, of props at their `prop_to_world` poses."""
     color, depth = (layer.copy() for layer in _room(intrinsics, camera_to_world.tobytes()))
+    draw(props, intrinsics, camera_to_world, color, depth)
+    depth[depth > FAR_M] = 0
+    return color, depth
+
+
+def draw(
+    props: Iterable[tuple[Prop, Array]],
+    intrinsics: Intrinsics,
+    camera_to_world: Array,
+    color: Array,
+    depth: Array,
+) -> None:
+    """Paint props over a backdrop, in place."""
     rays = _rays(intrinsics)
     for prop, prop_to_world in props:
         camera_to_prop = invert(prop_to_world) @ camera_to_world
@@ -40,8 +53,6 @@ def render(
         mask = nearer.reshape(depth[window].shape)
         color[window][mask] = np.clip(paint * shade[:, None], 0, 255)
         depth[window][mask] = lengths[nearer]
-    depth[depth > FAR_M] = 0
-    return color, depth
 
 
 @lru_cache(maxsize=6)

@@ -1,0 +1,37 @@
+"""A robot that walks: its workcell, and the simulated GO2 in its room."""
+
+from collections.abc import Callable
+
+from sofar_agent.agent.settings import Settings
+from sofar_agent.errors import InputError
+from sofar_agent.hardware.ports import Robot
+from sofar_agent.runtime.bearings import Aids
+from sofar_agent.runtime.room_finder import RoomFinder
+from sofar_agent.runtime.room_sight import RoomSight
+from sofar_agent.runtime.sight import viewer_camera
+from sofar_agent.runtime.workcell import Parts, Workcell
+
+DEFAULT_ROOM = ("desk", "room")
+"""The default scene of an arm stands for the default room."""
+
+
+def base_cell(robot: Robot, parts: Parts, aids: Aids, viewer: str | None = None) -> Workcell:
+    if robot.base is None:
+        raise InputError(f"The robot {robot.name} has no base. Choose another with --robot.")
+    sight = RoomSight(robot, robot.base, viewer_camera(robot, viewer))
+    return Workcell(sight, RoomFinder(sight, parts.detector), parts, aids)
+
+
+def go2(settings: Settings, note: Callable[[str], None]) -> Robot:
+    from sofar_agent.hardware.sim.go2 import SENSORS, simulated_go2
+    from sofar_agent.hardware.sim.room import default_room
+    from sofar_agent.hardware.sim.scenes import load_scene, scene_names
+
+    scene, seed = settings.scene, settings.seed
+    if scene in scene_names() and scene not in DEFAULT_ROOM:
+        raise InputError(
+            f"The scene {scene!r} is a table's. For go2, leave --scene out or give a scene file."
+        )
+    objects, walls = default_room(seed) if scene in DEFAULT_ROOM else (load_scene(scene, seed, note), None)
+    sensors = settings.camera_names or SENSORS
+    return simulated_go2(objects, walls, sensors=sensors, depth_noise=settings.depth_noise, seed=seed)
