@@ -1,0 +1,185 @@
+"""A conversation that runs on a thread of its own, so that the person can stop it or approve at any time."""
+
+import threading
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, Self
+
+from sofar_agent.agent.agent import Agent
+from sofar_agent.agent.conversation import Conversation
+from sofar_agent.agent.result import RunResult
+from sofar_agent.app.chat.lines import Line, progress_line, reply_line, result_lines
+from sofar_agent.app.consent import Consent
+from sofar_agent.app.inside import engine_of, last_turn_folder
+from sofar_agent.app.report import write_report
+from sofar_agent.errors import SofarError, unknown_name
+from sofar_agent.runtime.gate import Motion
+from sofar_agent.runtime.log import Event
+
+COMMANDS = {
+    "/stop": "halt the robot, which keeps its grip",
+    "/reset": "allow motion again after a stop",
+    "/resume": "go on with the turn that was cut short",
+    "/help": "show this",
+    "/quit": "leave; the conversation is kept",
+}
+HINT = (
+    "Give a command or ask a question: 'Stand the bottle upright', 'a bit further left', 'put it back', "
+    "'Where was the mug?'."
+)
+
+
+class Session:
+    def __init__(self, agent: Agent, conversation: Conversation, *, can_approve: bool) -> None:
+        self.agent, self.conversation = agent, conversation
+        self.on_line: list[Callable[[Line], None]] = []
+        """Each may be called from any thread."""
+        self.consent: Consent | None = None
+        """The approval that the robot is waiting for."""
+        self.over = False
+        self.outcome = ("success", "Nothing was asked.")
+        """The status and message of the last request."""
+        self._worker, self._lock = ThreadPoolExecutor(1), threading.RLock()
+        self._work: Future[None] | None = None
+        engine = engine_of(agent)
+        engine.progress = None
+        engine.on_event.append(self._hear)
+        if agent.needs_approval and can_approve:
+            agent.approve_with(self._approve)
+
+    @property
+    def busy(self) -> bool:
+        return self._work is not None and not self._work.done()
+
+    @property
+    def tokens(self) -> dict[str, int]:
+        total = Counter(input=0, output=0)
+        for turn in self.conversation.turns:
+            total.update(turn.result.tokens if turn.result else {})
+        return dict(total)
+
+    def greet(self) -> None:
+        turns = self.conversation.turns
+        for turn in turns:
+            self.tell(Line("you", turn.text), reply_line(turn.result))
+        if self._can_resume:
+            self.tell(Line("notice", "The last turn did not finish. /resume goes on with it."))
+        self.tell(Line("notice", f"{HINT} /help lists the commands."))
+
+    def submit(self, text: str) -> None:
+        """Returns at once. A request that cannot start now is refused, and never kept for later."""
+        text = text.strip()
+        if text.startswith("/"):
+            self._command(text.lower())
+        elif text:
+            self._start(text, lambda: self.conversation.say(text))
+
+    def wait(self, timeout_s: float) -> None:
+        if self._work is not None:
+            wait([self._work], timeout_s)
+
+    def stop(self) -> None:
+        self.agent.stop()
+        self.tell(Line("bad", "Stopped. The robot holds still, with its grip. /reset allows motion again."))
+
+    def reset(self) -> None:
+        with self._lock:
+            # A turn that is still planning has not yet seen the latch, and would move if it were lifted.
+            if self.busy:
+                return self.tell(Line("notice", "The robot is still busy. Reset once this turn has ended."))
+            self.agent.reset()
+        again = " /resume goes on with the last turn." if self._can_resume else ""
+        return self.tell(Line("notice", f"Reset. Nothing moves until you ask.{again}"))
+
+    def tell(self, *lines: Line) -> None:
+        for line in lines:
+            for listener in self.on_line:
+                listener(line)
+
+    def fields(self) -> dict[str, Any]:
+        """For `--json`."""
+        turns = [
+            {"text": turn.text, **(turn.result.to_dict() if turn.result else {"status": "failed"})}
+            for turn in self.conversation.turns
+        ]
+        return {"status": self.outcome[0], "message": self.outcome[1], "turns": turns, "tokens": self.tokens}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self.over = True
+        if self.busy:
+            self.agent.stop()
+        self._worker.shutdown()
+
+    @property
+    def _can_resume(self) -> bool:
+        return any(last.result is None or last.result.resumable for last in self.conversation.turns[-1:])
+
+    def _command(self, name: str) -> None:
+        if name == "/stop":
+            self.stop()
+        elif name == "/reset":
+            self.reset()
+        elif name == "/resume" and self._can_resume:
+            self._start(name, self.conversation.resume)
+        elif name == "/resume":
+            self.tell(Line("notice", "There is nothing to resume."))
+        elif name == "/help":
+            listing = "\n".join(f"{command}  {meaning}" for command, meaning in COMMANDS.items())
+            self.tell(Line("notice", f"{HINT}\n{listing}"))
+        elif name in ("/quit", "/exit"):
+            self.over = True
+        else:
+            self.tell(Line("notice", unknown_name("command", name, COMMANDS)))
+
+    def _start(self, text: str, turn: Callable[[], RunResult]) -> None:
+        with self._lock:
+            if self.over:
+                return
+            if self.busy:
+                self.tell(Line("notice", f"The robot is busy, so this was not sent: {text}"))
+            elif self.agent.stopped:
+                # As a turn it would fail at once, and hide the one that can be resumed.
+                self.outcome = ("stopped", "The robot is stopped. /reset first, and then say it again.")
+                self.tell(Line("notice", self.outcome[1]))
+            else:
+                self.tell(Line("you", text))
+                self._work = self._worker.submit(self._play, turn)
+
+    def _play(self, turn: Callable[[], RunResult]) -> None:
+        try:
+            return self._show(turn())
+        except SofarError as error:
+            message = str(error)
+        except Exception as error:  # A plugin may raise anything, and the arm may be anywhere by then.
+            self.agent.stop()
+            log = engine_of(self.agent).cell.log
+            self.tell(Line("detail", log.redact(traceback.format_exc())))
+            message = log.redact(f"An unexpected {type(error).__name__} stopped the robot: {error}")
+        self.outcome = ("failed", message)
+        again = " /resume tries that turn again." if self._can_resume else ""
+        return self.tell(Line("bad", f"failed: {message}{again}"))
+
+    def _show(self, result: RunResult) -> None:
+        self.outcome = (result.status, result.message)
+        if (folder := last_turn_folder(self.conversation)) is not None:
+            self.tell(Line("detail", f"Report: {write_report(folder)}"))
+        if any(result.tokens.values()):
+            used, total = ("{input} in, {output} out".format(**t) for t in (result.tokens, self.tokens))
+            self.tell(Line("detail", f"Tokens: {used} (in all {total})"))
+        self.tell(*result_lines(result))
+
+    def _hear(self, event: Event) -> None:
+        self.tell(*filter(None, [progress_line(event)]))
+
+    def _approve(self, motion: Motion) -> bool:
+        consent = self.consent = Consent.to_move(motion)
+        try:
+            return consent.wait(lambda: self.agent.stopped)
+        finally:
+            self.consent = None

@@ -1,0 +1,107 @@
+"""The chat in a terminal, or on lines piped to it."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.history import InMemoryHistory
+from prompt_toolkit.input.typeahead import clear_typeahead
+from prompt_toolkit.output import create_output
+
+from sofar_agent.app.chat.lines import Line
+from sofar_agent.app.chat.session import COMMANDS, Session
+from sofar_agent.app.consent import POLL_S, Consent
+from sofar_agent.app.output import say
+from sofar_agent.errors import InputError
+
+STYLES = {"you": "bold", "good": "bold green", "bad": "bold red", "question": "bold yellow", "detail": "dim"}
+PROMPT = "you> "
+
+
+def print_line(line: Line) -> None:
+    say({"you": PROMPT, "detail": "  "}.get(line.kind, "") + line.text, STYLES.get(line.kind))
+
+
+@contextmanager
+def on_interrupt(handle: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C raises nothing. Its handler gets a thread, since the interrupted one may hold any lock."""
+    before = signal.signal(signal.SIGINT, lambda *_: threading.Thread(target=handle).start())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def run_terminal(session: Session) -> None:
+    session.on_line.append(print_line)
+    session.greet()
+    keyboard = _Keyboard(session) if sys.stdin.isatty() else None
+    if keyboard:
+        # What was typed is on the screen already.
+        session.on_line[-1] = lambda line: None if line.kind == "you" else print_line(line)
+        say("Ctrl-C stops the robot. Ctrl-D leaves.")
+    with on_interrupt(session.stop):
+        for text in keyboard.lines() if keyboard else _piped_lines():
+            session.submit(text)
+            while session.busy:
+                if keyboard and (consent := session.consent) and not consent.decided.done():
+                    keyboard.decide(consent)
+                session.wait(POLL_S)
+            if session.over:
+                return
+
+
+def _piped_lines() -> Iterator[str]:
+    for line in iter(sys.stdin.buffer.readline, b""):
+        try:
+            yield line.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError("A line of the input is not UTF-8. Save the file as UTF-8.") from None
+
+
+class _Keyboard:
+    def __init__(self, session: Session) -> None:
+        self._session, output = session, create_output(sys.stdout)
+        self._requests: PromptSession[str] = PromptSession(
+            PROMPT,
+            history=InMemoryHistory([turn.text for turn in session.conversation.turns]),
+            completer=WordCompleter(list(COMMANDS), sentence=True),
+            complete_while_typing=False,
+            output=output,
+        )
+        self._answers: PromptSession[str] = PromptSession("[y/N] ", output=output)
+
+    def lines(self) -> Iterator[str]:
+        with suppress(EOFError):
+            while True:
+                yield self._read(self._requests)
+
+    def decide(self, consent: Consent) -> None:
+        self._drop_type_ahead()
+        say(consent.question, "bold yellow")
+        answer = ""
+        with suppress(EOFError):
+            answer = self._read(self._answers).strip().lower()
+        if answer == "/stop":
+            self._session.stop()
+        consent.answer(answer in ("y", "yes"))
+
+    def _read(self, prompt: PromptSession[str]) -> str:
+        try:
+            # Its own handling of the signal would leave Python's default in place of ours.
+            return prompt.prompt(handle_sigint=False)
+        except KeyboardInterrupt:
+            self._session.stop()
+            return ""
+
+    def _drop_type_ahead(self) -> None:
+        """A "y" that was typed before the plan was shown approves nothing."""
+        keys = self._answers.input
+        with keys.raw_mode():
+            while keys.read_keys():
+                pass
+        clear_typeahead(keys)

@@ -1,0 +1,65 @@
+"""`sofar chat`: a conversation with the robot, in the terminal or in a browser."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sofar_agent.app import flags
+from sofar_agent.app.agent_flags import AgentFlags, agent_command
+from sofar_agent.app.output import say
+from sofar_agent.app.terminal import new_folder, terminal_agent, true_poses
+from sofar_agent.errors import InputError
+
+DEFAULT_PORT = 8080
+
+
+@agent_command
+def command(
+    given: AgentFlags,
+    folder: Annotated[Path | None, typer.Argument(help="A conversation to reopen.")] = None,
+    out: flags.Out = None,
+    web: Annotated[bool, typer.Option("--web", help="Chat in a browser, beside a live 3D view.")] = False,
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=64000, help=f"The page's port, or the next free one. Default: {DEFAULT_PORT}."
+        ),
+    ] = None,
+    image: Annotated[Path | None, typer.Option(help="Talk about this picture, in place of a robot.")] = None,
+    depth: Annotated[Path | None, typer.Option(help="The picture's depth: a 16-bit PNG or an .npy.")] = None,
+    camera: Annotated[Path | None, typer.Option(help="The picture's camera file.")] = None,
+) -> dict[str, Any]:
+    """Give commands and ask questions in turn. Ctrl-C stops the robot."""
+    from sofar_agent.app.chat.session import Session
+    from sofar_agent.app.inside import holds
+
+    if port is not None and not web:
+        raise InputError("--port is for the page. Add --web, or leave it out.")
+    if folder and out:
+        raise InputError("Give the conversation's folder once: as an argument, or with --out.")
+    if folder and not holds(folder, "chat"):
+        raise InputError(f"{folder} holds no conversation. To start one there, give it with --out.")
+    path = folder or out or new_folder()
+    reopen = path if holds(path, "chat") else None
+    with (
+        terminal_agent(reopen, image=image, depth=depth, camera=camera, **given.settings) as agent,
+        agent.converse(path) as conversation,
+    ):
+        start = true_poses(agent)
+        with Session(agent, conversation, can_approve=web or sys.stdin.isatty()) as session:
+            if web:
+                from sofar_agent.app.web.page import run_web
+
+                run_web(session, DEFAULT_PORT if port is None else port)
+            else:
+                from sofar_agent.app.chat.terminal import run_terminal
+
+                run_terminal(session)
+        fields, end = {**session.fields(), "run_dir": str(path)}, true_poses(agent)
+    if start is not None and end is not None:
+        fields["truth"] = {key: {"start": start[key], "end": end[key]} for key in start}
+    say(f"To go on: sofar chat {shlex.quote(str(path))}")
+    return fields

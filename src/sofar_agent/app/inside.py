@@ -1,0 +1,34 @@
+"""The one place where a front end reaches past an agent's public face."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sofar_agent.agent.agent import Agent
+from sofar_agent.agent.conversation import Conversation
+from sofar_agent.agent.engine import Engine
+from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, read_order
+from sofar_agent.runtime.keeper import Keeper
+
+
+def engine_of(agent: Agent) -> Engine:
+    return agent._engine
+
+
+def holds(folder: Path, kind: str) -> bool:
+    """Whether a run folder has a job of this kind to reopen."""
+    return (folder / JOB_FILE).exists() and read_order(folder).kind == kind
+
+
+def last_turn_folder(conversation: Conversation) -> Path | None:
+    return conversation._folder and conversation._folder.step_path(len(conversation.turns))
+
+
+@contextmanager
+def recording_calls(agent: Agent, path: Path) -> Iterator[tuple[JobFolder, Keeper]]:
+    """Keep the journal and the world in a folder, for tools that are called from outside the graph."""
+    engine, reopened = engine_of(agent), holds(path, "mcp")
+    folder = JobFolder(path, None if reopened else agent._order(kind="mcp"))
+    with engine.keeping(folder, restore=reopened):
+        assert engine._kept is not None
+        yield engine._kept

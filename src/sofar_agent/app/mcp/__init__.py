@@ -1,0 +1,1 @@
+"""The tools, served to an outside model over the Model Context Protocol."""

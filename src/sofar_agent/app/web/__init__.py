@@ -1,0 +1,1 @@
+"""The chat in a browser, beside a live 3D view."""
