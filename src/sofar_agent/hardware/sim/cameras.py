@@ -47,7 +47,7 @@ class SimCamera:
         color, depth = render(posed, intrinsics, camera_to_world)
         depth[depth < MIN_RANGE_M] = 0
         if self.noise > 0:
-            depth = _spoil(depth, self.noise, self.rng)
+            depth = spoil(depth, self.noise, self.rng)
         return Frame(self.name, color, depth, intrinsics, camera_to_world)
 
 
@@ -63,11 +63,7 @@ def table_cameras(
     behind_wrist: Collection[str] = (),
 ) -> dict[str, SimCamera]:
     """`wrist` is that camera's `camera_to_tcp`, and where the tool is. It need not draw `behind_wrist`."""
-    props = [
-        (Prop(surface), body)
-        for item, body in zip(world.objects, world.bodies, strict=True)
-        for surface in item.model.surfaces
-    ]
+    props = [(Prop(surface), body) for surface, body in world.surfaces]
     props += [(prop, world.model.body(link).id) for link, prop in links.items()]
     rng, (mount, tcp_to_world) = np.random.default_rng(seed), wrist
 
@@ -82,10 +78,13 @@ def table_cameras(
     return {name: camera(name) for name in names}
 
 
-def _spoil(depth: Array, level: float, rng: np.random.Generator) -> Array:
+def spoil(depth: Array, level: float, rng: np.random.Generator) -> Array:
     height, width = depth.shape
     noisy = depth + rng.standard_normal(depth.shape, np.float32) * level * NOISE_AT_1_M * depth**2
     patches = rng.random((height // HOLE_PX + 1, width // HOLE_PX + 1)) < HOLE_SHARE * min(level, 3)
     edges = np.hypot(*np.gradient(depth)) > EDGE_STEP_M / 2
     noisy[zoom(patches, HOLE_PX, order=0)[:height, :width] | (edges & (rng.random(depth.shape) < 0.5))] = 0
     return noisy
+
+
+_spoil = spoil
