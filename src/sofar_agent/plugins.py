@@ -1,6 +1,6 @@
 """The public types that plugins implement and exchange. See docs/plugins.md."""
 
-from sofar_agent.hardware.ports import Arm, Base, Camera, Clock, EffectorState, EndEffector, Robot
+from sofar_agent.hardware.ports import Arm, Base, Camera, Clock, EffectorState, EndEffector, Lidar, Robot
 from sofar_agent.motion.grasps import Grasp, Grasper
 from sofar_agent.motion.hands import EffectorCommand, Hand, ParallelJaw, SuctionCup
 from sofar_agent.motion.leap import LeapHand
@@ -31,6 +31,7 @@ __all__ = [
     "Hand",
     "Intrinsics",
     "LeapHand",
+    "Lidar",
     "Limits",
     "OrientationModel",
     "ParallelJaw",

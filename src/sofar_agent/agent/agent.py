@@ -102,6 +102,8 @@ class Agent:
     def resume(self, folder: Place) -> RunResult:
         """Go on with a job that was stopped or killed. One that had finished only gives its result."""
         order = read_order(Path(folder))
+        if order.kind == "mcp":
+            raise InputError(f"{folder} is an MCP client's work. Go on with it: sofar mcp --out {folder}")
         if order.kind == "chat":
             with self.converse(folder) as conversation:
                 return conversation.resume()

@@ -33,7 +33,7 @@ class Order(BaseModel):
     """`job.json`."""
 
     format_version: int = FORMAT_VERSION
-    kind: Literal["run", "ask", "script", "chat"]
+    kind: Literal["run", "ask", "script", "chat", "mcp"]
     settings: dict[str, Any]
     text: str = ""
     dry_run: bool = False
@@ -129,4 +129,4 @@ class JobFolder:
         if not result.resumable:
             self.saver.delete_thread(str(step))
             if step == 0:
-                self.store.drop_state()
+                self.store.shrink()

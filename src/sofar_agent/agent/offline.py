@@ -12,11 +12,13 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from sofar_agent.agent import questions
 from sofar_agent.agent.grammar import Step
 from sofar_agent.agent.talk.groups import EACH, Group
-from sofar_agent.agent.talk.remarks import Call, read_choice, read_recall, read_teaching
-from sofar_agent.agent.talk.requests import SOMETHING, Piece, read_request
+from sofar_agent.agent.talk.navigation import navigation_calls
+from sofar_agent.agent.talk.remarks import Call, is_dropping, read_choice, read_recall, read_teaching
+from sofar_agent.agent.talk.requests import SOMETHING, Action, Piece, read_request
 from sofar_agent.agent.talk.words import Context, plain, typed, with_names
 from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.graphs.state import Mode
+from sofar_agent.runtime.furniture import is_open_part
 
 NAMES_AT_ONCE = 20
 Results = list[dict[str, Any]]
@@ -56,14 +58,14 @@ def mode_of(text: str) -> Mode:
         return "run"
 
 
-def why_unread(text: str, *, is_question: bool, taught: dict[str, int]) -> str | None:
+def why_unread(text: str, *, is_question: bool, walks: bool, taught: dict[str, int]) -> str | None:
     """Why a script's step would be refused for its words. `taught` gains any name that it teaches."""
     context = Context(SOMETHING, "left", taught)
     try:
         if not is_question and (teaching := read_teaching(text, context)):
             taught[teaching[1]["name"]] = SOMETHING + 1 + len(taught)
         elif not is_question and mode_of(text) == "run":
-            read_request(text, context)
+            navigation_calls(text, context, []) if walks else read_request(text, context)
         else:
             _answer(text, context, [], ("recall",))
     except NotUnderstoodError as error:
@@ -80,14 +82,21 @@ def _next_calls(messages: list[BaseMessage], offered: Sequence[str]) -> list[Cal
     if facts["brief"] == "retry":
         return [tuple(facts["call"])]
     results, text = [json.loads(reply.text) for reply in replies], facts["sentence"]
-    context, mode = Context(facts["focus"], facts["heading"], facts["names"]), facts["mode"]
+    context, mode = (
+        Context(facts["focus"], facts["heading"], facts["names"], facts["focus_name"]),
+        facts["mode"],
+    )
     if mode == "chat" and (calls := _remark(facts, context, results)):
         return calls
     if mode == "ask" or (mode == "chat" and mode_of(text) == "ask"):
         return _answer(text, context, results, offered)
+    if "navigate_to" in offered:
+        return navigation_calls(text, context, facts["remaining"])
     pieces = read_request(text, context)
     if len(pieces) > 1:
         return _several(pieces, results, facts["remaining"])
+    if isinstance(pieces[0], Action):
+        return [pieces[0].call]
     if isinstance(pieces[0], Group):
         return _group(pieces[0], results, facts["remaining"])
     act = "execute_motion" if "execute_motion" in offered else "grasp"
@@ -103,6 +112,8 @@ def _remark(facts: Mapping[str, Any], context: Context, results: Results) -> lis
         if not results:
             return [teaching]
         return [("answer", {"text": f'I will call object {results[0]["id"]} "{results[0]["name"]}".'})]
+    if pending and is_dropping(text):
+        return [("answer", {"text": "All right. I have dropped that request."})]
     if pending and (name := read_choice(text, pending, context)):
         meant = {"name": pending["phrase"], "object": {"name": name}, "lasting": False}
         return [("remember", meant), ("plan_subtasks", {"steps": pending["steps"]})]
@@ -123,9 +134,14 @@ def _several(pieces: list[Piece], results: Results, remaining: list[str]) -> lis
     references = [
         reference
         for piece in pieces
+        if not isinstance(piece, Action)
         for reference in (piece.goal.objects if isinstance(piece, Step) else piece.arguments.objects)
     ]
-    names = [name for name in dict.fromkeys(r.name for r in references) if name != f"object {SOMETHING}"]
+    names = [
+        name
+        for name in dict.fromkeys(r.name for r in references)
+        if name != f"object {SOMETHING}" and not is_open_part(name)
+    ]
     if names and not results:
         return [("detect_objects", {"phrases": names[:NAMES_AT_ONCE]})]
     for miss in results[-1]["missing"] if names else ():

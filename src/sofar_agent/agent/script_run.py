@@ -16,13 +16,13 @@ from sofar_agent.runtime.job import Job
 LAST_CHECK = "Check that every goal of the script still holds"
 
 
-def unread_steps(script: Script, *, only_vital: bool = False) -> list[str]:
+def unread_steps(script: Script, *, walks: bool, only_vital: bool = False) -> list[str]:
     """What the offline planner could not read, each with its line."""
     taught: dict[str, int] = {}
     return [
         f"{script.place(index)}: {cause}"
         for index, step in enumerate(script.steps)
-        if (cause := why_unread(step.text, is_question=step.do is None, taught=taught))
+        if (cause := why_unread(step.text, is_question=step.do is None, walks=walks, taught=taught))
         and not (only_vital and (step.on_failure or script.on_failure) == "continue")
     ]
 
@@ -30,7 +30,11 @@ def unread_steps(script: Script, *, only_vital: bool = False) -> list[str]:
 def run_script(engine: Engine, script: Script, folder: JobFolder | None) -> RunResult:
     """Steps that the folder shows as finished are not run again."""
     results: list[RunResult] = []
-    unread = unread_steps(script, only_vital=True) if engine.name == "offline" else []
+    unread = (
+        unread_steps(script, walks=engine.cell.robot.base is not None, only_vital=True)
+        if engine.name == "offline"
+        else []
+    )
     for index, step in enumerate([] if unread else script.steps):
         policy = step.on_failure or script.on_failure
         mode = "ask" if step.do is None else mode_of(step.text)

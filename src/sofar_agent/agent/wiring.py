@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sofar_agent.agent.cells import cell_robot, is_cell_file
+from sofar_agent.agent.rooms import base_cell
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError, StoppedError
 from sofar_agent.hardware.ports import Robot
@@ -31,10 +32,16 @@ def build_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
     return _factory("robot", settings.robot, settings=settings, note=note)()
 
 
+def detector_name(settings: Settings, *, has_vlm: bool) -> str:
+    return settings.detector or ("florence" if settings.preset == "paper" else "vlm" if has_vlm else "siglip")
+
+
+def orientation_name(settings: Settings) -> str:
+    return settings.orientation or ("pointso" if settings.preset == "paper" else "shipped")
+
+
 def build_parts(settings: Settings, chooser: Chooser | None = None) -> Parts:
-    paper = settings.preset == "paper"
-    name = settings.detector or ("florence" if paper else "vlm" if chooser else "siglip")
-    orientation = settings.orientation or ("pointso" if paper else "shipped")
+    name, orientation = detector_name(settings, has_vlm=chooser is not None), orientation_name(settings)
     detector = _factory("detector", name, settings=settings, chooser=chooser)()
     return Parts(
         detector=detector,
@@ -52,7 +59,8 @@ def build_cell(settings: Settings, robot: Robot | None, parts: Parts) -> Workcel
     if robot is not None:
         if settings.depth or settings.camera:
             raise InputError("A depth or camera file needs its colour picture. Give --image too.")
-        return arm_cell(
+        make = base_cell if robot.arm is None and robot.base is not None else arm_cell
+        return make(
             replace(robot, limits=robot.limits.tightened(settings.limits)), parts, aids, settings.viewer
         )
     from sofar_agent.agent.photo import photo_cell

@@ -6,24 +6,30 @@ from importlib import import_module
 
 import typer
 
-from sofar_agent.app.commands import data, train
+from sofar_agent.app.commands import cell, data, train
 from sofar_agent.app.output import print_json, say
 from sofar_agent.errors import InputError, SofarError
 
-COMMANDS = ("run", "script", "resume", "ask", "orient", "cell", "calibrate")
+COMMANDS = ("run", "chat", "script", "resume", "ask", "perceive", "orient", "mcp", "doctor", "calibrate")
 EVALUATIONS = (
     "rearrange",
     "open6dor",
     "actions",
+    "long",
     "questions",
     "spatialbench",
     "embspatial",
+    "articulation",
+    "boxes",
     "calibration",
     "compare",
     "finding",
     "frame-speed",
+    "kills",
+    "navigation",
     "orientation",
     "speed",
+    "stamina",
 )
 """Each has a module in `commands`."""
 
@@ -41,6 +47,7 @@ for group, prefix, names in ((app, "", COMMANDS), (evals, "eval_", EVALUATIONS))
             import_module(f"sofar_agent.app.commands.{prefix}{name.replace('-', '_')}").command
         )
 app.add_typer(evals, name="eval")
+app.add_typer(cell.app, name="cell")
 app.add_typer(data.app, name="data")
 app.add_typer(train.app, name="train")
 

@@ -13,7 +13,8 @@ BaseUrl = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible endpoint, such as http://127.0.0.1:8000/v1.")
 ]
 Robot = Annotated[
-    str | None, typer.Option(help="A registered robot, a cell file or module:Class. Default: panda.")
+    str | None,
+    typer.Option(help="panda (the default), panda-suction, ur5-leap, go2, a cell file or module:Class."),
 ]
 Detector = Annotated[str | None, typer.Option(help="siglip, smolvlm, vlm, florence, dino or module:Class.")]
 Preset = Annotated[str | None, typer.Option(help="paper: Florence-2, SAM and PointSO together.")]

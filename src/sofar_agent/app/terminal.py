@@ -42,9 +42,9 @@ def carry_out(agent: "Agent", folder: Path, work: Callable[[], "RunResult"]) -> 
     """Do the work in a run folder, show its result, and return the command's JSON fields."""
     from sofar_agent.app.report import write_report
 
-    start = _true_poses(agent)
+    start = true_poses(agent)
     result = work()
-    end = _true_poses(agent)
+    end = true_poses(agent)
     fields = {**result.to_dict(), "run_dir": str(folder), "report": str(write_report(folder))}
     if start is not None and end is not None:
         fields["truth"] = {key: {"start": start[key], "end": end[key]} for key in start}
@@ -80,8 +80,10 @@ def _ask(motion: "Motion") -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _true_poses(agent: "Agent") -> dict[str, Any] | None:
-    from sofar_agent.hardware.sim import truth
+def true_poses(agent: "Agent") -> dict[str, Any] | None:
+    from sofar_agent.hardware.sim import room_truth, truth
 
+    if room := room_truth.room_of(agent.robot):
+        return room_truth.pose_fields(room)
     world = truth.world_of(agent.robot)
     return None if world is None else {key: item.pose_fields() for key, item in truth.snapshot(world).items()}

@@ -58,14 +58,14 @@ def listing(cell: Workcell) -> str:
             line += f": centre {rounded(shape.center)}, height {shape.top - shape.bottom:.3f}"
             line += f", sides from longest {rounded(shape.size)}"
         place = cell.memory.latest.get(key)
-        if place and place.support is not None:
-            line += f", {'in' if place.inside else 'on'} {place.support}"
+        if place and not place.words.startswith("on the table"):
+            line += f", {place.words}"
         lines.append(line)
     return "\n".join(lines) or "none"
 
 
 def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> dict[str, Any]:
-    memory = cell.memory
+    memory, focus = cell.memory, cell.sight.tracker.tracks.get(cell.memory.focus or 0)
     moves = [] if memory.focus is None else memory.of(memory.focus)
     return {
         "mode": mode,
@@ -73,6 +73,7 @@ def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> d
         "sentence": sentence,
         "remaining": remaining,
         "focus": memory.focus,
+        "focus_name": focus.name if focus else None,
         "heading": next((move.heading for move in reversed(moves) if move.heading), None),
         "names": dict(memory.names),
     }

@@ -58,6 +58,12 @@ class Base(Protocol):
         ...
 
 
+class Lidar(Protocol):
+    def scan(self) -> Array:
+        """(N, 3) points from the last sweep."""
+        ...
+
+
 class Camera(Protocol):
     @property
     def camera_to_tcp(self) -> Array | None:
@@ -100,6 +106,7 @@ class Robot:
     effector: EndEffector | None = None
     base: Base | None = None
     close: Callable[[], None] = field(default=lambda: None)
+    lidar: Lidar | None = None
     limits: Limits = field(default_factory=Limits)
     simulation: Simulation | None = None
     """Without one the robot counts as real, and its motions need approval."""

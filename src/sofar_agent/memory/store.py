@@ -64,10 +64,10 @@ class Store:
     def state(self) -> dict[str, bytes]:
         return dict(self._db.execute("SELECT name, value FROM state"))
 
-    def drop_state(self) -> None:
-        """The job is over, so only its journal and records are worth their space."""
+    def shrink(self) -> None:
+        """The job is over, so the objects' clouds and portraits are no longer worth their space."""
         with self._db:
-            self._db.execute("DELETE FROM state")
+            self._db.execute("DELETE FROM state WHERE name NOT IN ('cell', 'world')")
         self._db.execute("VACUUM")
 
     def put(self, kind: str, step: int, number: int, record: str) -> None:

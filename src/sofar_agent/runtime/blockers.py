@@ -20,9 +20,10 @@ LID_M = 0.02
 
 
 def cover_of(graph: SceneGraph, goal: Goal) -> int | None:
-    """The topmost thing that lies on the object, or closes the container that it leaves or enters."""
+    """The topmost thing that lies on or over the object, or closes the container that it leaves or enters."""
     key, bodies = goal.object_id, graph.bodies
     covers = [] if goal.use else [other for other in graph.others(key) if graph.support_of(other) == key]
+    covers += [other for other in graph.others(key) if graph.is_under(key, other)]
     holders = [other for other in graph.others(key) if graph.is_inside(key, other)]
     for holder in [*holders, *(p.references[0] for p in goal.position if p.relation == "in")]:
         rim_z, mouth = bodies[holder].rim_z(), bodies[holder].mouth()

@@ -94,10 +94,11 @@ class Keeper:
         jobs = [errand if job is None else _job(errand, job) for errand, job in saved.jobs]
         cell.standing = [job for job in jobs[: saved.standing] if isinstance(job, Job)]
         cell.jobs = jobs[saved.standing :]
+        if robot.arm is not None or robot.base is not None:
+            tracker.last_id = saved.last_id
         if robot.arm is None:
             return
         tracker.forget()
-        tracker.last_id = saved.last_id
         for track in (tracks.unpack(value) for name, value in state.items() if name.startswith("track ")):
             shots = sorted(name for name in state if name.startswith(f"portrait {track.id} "))
             track.portraits = [np.asarray(Image.open(io.BytesIO(state[name]))) for name in shots]

@@ -31,6 +31,8 @@ def _beside(key: int, graph: SceneGraph) -> str:
     center, others = graph.bodies[key].shape.center, graph.others(key)
     if not others:
         return "on the table"
+    for cover in (other for other in others if graph.is_under(key, other)):
+        return f"under {the(cover, graph)}"
     # A neighbour with a name is a better landmark than a nearer one without.
     nearest = min(
         others,

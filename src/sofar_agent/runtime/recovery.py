@@ -13,6 +13,7 @@ from sofar_agent.motion.paths import find_path
 from sofar_agent.motion.timing import Trajectory, time_corners
 from sofar_agent.runtime.driver import Driver, Load
 from sofar_agent.runtime.gate import Motion
+from sofar_agent.runtime.leaving import leave_handle
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.runtime.transfer import TOUCHDOWN_N, let_go, withdraw
 from sofar_agent.spatial.poses import UP, Array, invert, rotation_angle, shifted
@@ -31,6 +32,7 @@ def recover(sight: Sight) -> None:
     driver, load = sight.driver, sight.driver.load
     if load is None:
         if not driver.is_home:
+            leave_handle(sight)
             withdraw(sight, sight.graph(), {})
         return
     body = sight.recollect(load.key).body

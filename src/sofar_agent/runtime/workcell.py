@@ -16,6 +16,7 @@ from sofar_agent.runtime.bearings import Aids, Bearings
 from sofar_agent.runtime.driver import Driver
 from sofar_agent.runtime.errand import Errand
 from sofar_agent.runtime.finder import Finder, Finding, Match
+from sofar_agent.runtime.furniture import open_part_named
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.log import RunLog
 from sofar_agent.runtime.measurement import Measurement, Unit
@@ -107,6 +108,7 @@ class Workcell:
         """Names that the user has taught come before what things look like."""
         self.sight.graph()
         taught = {p: key for p in phrases if (key := self.memory.meaning(p)) in self.sight.tracker.tracks}
+        taught |= {p: key for p in phrases if (key := open_part_named(p, self.sight.tracker)) is not None}
         found = iter(self.finder.find([phrase for phrase in phrases if phrase not in taught]))
         return [
             Match(p, (taught[p],), every=(taught[p],)) if p in taught else self._or_as_known(next(found))

@@ -116,6 +116,16 @@ class SceneGraph:
             and holder.cavity_depth() > MIN_CAVITY_M / 2
         )
 
+    def is_under(self, key: int, cover: int) -> bool:
+        """Whether something hollow stands over it, such as an upturned cup."""
+        shape, hood = self.bodies[key].shape, self.bodies[cover]
+        return bool(
+            hood.shape.outside(shape.center[None])[0] < 0
+            and hood.shape.top > shape.top
+            and abs(hood.shape.bottom - shape.bottom) < TOUCH_M
+            and hood.cavity_depth() < MIN_CAVITY_M
+        )
+
     def is_on(self, key: int, support: int) -> bool:
         shape, base = self.bodies[key].shape, self.bodies[support]
         if base.shape.covers(shape.center) <= 0 or shape.bottom < base.shape.bottom + 0.001:

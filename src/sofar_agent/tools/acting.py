@@ -107,6 +107,7 @@ def _clear_the_way(box: Toolbox, job: Job) -> None:
         cell.jobs.append(aside)
         if box.run(EXECUTE_MOTION, ExecuteArguments(goal=aside.id)).planned_only:
             return
+        cell.sight.track(job.subject).inspected = False
 
 
 def _attempt(box: Toolbox, job: Job) -> None:

@@ -43,11 +43,12 @@ class Tool(Generic[A, R]):
 
 class Toolbox:
     def __init__(self, cell: Workcell, tools: Iterable[Tool[Any, Any]]) -> None:
-        self.cell = cell
+        self.cell, only_walks = cell, cell.robot.arm is None and cell.robot.base is not None
         self.tools = {
             tool.name: tool
             for tool in tools
             if all(getattr(cell.robot, port, None) is not None for port in tool.ports)
+            and not (tool.plans and only_walks)
         }
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> BaseModel:

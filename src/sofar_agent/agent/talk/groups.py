@@ -6,7 +6,7 @@ from typing import Any
 
 from sofar_agent.agent.grammar import parse
 from sofar_agent.agent.grammar.refusals import refusal
-from sofar_agent.agent.talk.words import Context, name_of, typed
+from sofar_agent.agent.talk.words import Context, noun_of, typed
 from sofar_agent.tools.arranging import EVERYTHING, ArrangeArguments
 
 EACH = "object 999"
@@ -121,24 +121,25 @@ def _members(phrase: str, context: Context, *, loosely: bool = False) -> dict[st
     members: dict[str, list[Any]] = {}
     for field, listed in (("objects", phrase), ("leave_out", exceptions)):
         for item in re.split(" , and | and | , ", listed.strip(" ,")) if listed else ():
-            if field == "objects" and (kind := _kind(item, context, loosely)):
+            if field == "objects" and (kind := _kind(item, loosely)):
                 members.setdefault("kinds", []).append(kind)
-            elif item.split()[0] not in ("it", "that", "this") and (name := name_of(item, context)):
+            elif name := noun_of(item):
                 members.setdefault(field, []).append({"name": name})
-            elif item in ("it", "that"):
+            elif item in ("it", "that") and context.focus is not None:
                 members.setdefault(field, []).append({"name": context.it})
             else:
                 return None
     return members if "kinds" in members or len(members.get("objects", ())) > 1 else None
 
 
-def _kind(words: str, context: Context, loosely: bool) -> str | None:
+def _kind(words: str, loosely: bool) -> str | None:
     if re.fullmatch(rf"(?:{ALL})(?: on the (?:table|desk))?", words):
         return EVERYTHING
-    match = re.fullmatch(rf"((?:all|both|each)(?: of)? |every )?(?:the |my )?(?:(?:{COUNT}) )?(.+)", words)
-    assert match is not None
+    match = re.fullmatch(rf"((?:all|both|each)(?: of)? |every )?(?:(?:the|my) (?:(?:{COUNT}) )?)?(.+)", words)
+    if match is None or re.match(rf"({COUNT}|some|any|a few|several) ", match[2]):
+        return None
     *describing, noun = match[2].split()
-    is_one = name_of(f"the {match[2]}", context) is not None
+    is_one = noun_of(f"the {match[2]}") is not None
     if is_one and not (match[1] or (loosely and noun in MASS_NOUNS)):
         return None
     stems = [
@@ -147,5 +148,5 @@ def _kind(words: str, context: Context, loosely: bool) -> str | None:
         re.sub("(?<!ook)ies$", "y", noun),
         re.sub("(?<=[xh])es$|(?<=ss)es$|s$", "", noun),
     ]
-    names = (name_of(" ".join(["the", *describing, stem]), context) for stem in stems if stem)
+    names = (noun_of(" ".join(["the", *describing, stem])) for stem in stems if stem)
     return next(filter(None, names), None)

@@ -3,7 +3,9 @@
 import re
 from typing import Any
 
-from sofar_agent.agent.talk.words import Context, bare, name_of, plain, typed, with_names
+from sofar_agent.agent.grammar import lexicon
+from sofar_agent.agent.grammar.names import head
+from sofar_agent.agent.talk.words import Context, bare, name_of, noun_of, plain, typed, with_names
 from sofar_agent.graphs.state import Pending
 
 Call = tuple[str, dict[str, Any]]
@@ -28,9 +30,10 @@ def read_teaching(text: str, context: Context) -> Call | None:
     words = bare(plain(text))
     for match in filter(None, (re.fullmatch(rule, words) for rule in _TEACHINGS)):
         name, pointed = typed(match["name"]), re.fullmatch(THIS, match["object"])
-        # With nothing to point with, "this is my cup" means the cup.
-        kind = name_of(f"the {re.sub(r'^(my|our|.* .s) ', '', match['name'])}", context) if pointed else None
-        if pointed and kind and re.fullmatch(OWNED, match["name"]):
+        # "This is my cup" means the cup last spoken of, or else the only one.
+        kind = noun_of(f"the {re.sub(r'^(my|our|.* .s) ', '', match['name'])}") if pointed else None
+        is_other = kind and head(kind) in lexicon.NOUNS and head(kind) != head(context.focus_name or "it")
+        if kind and re.fullmatch(OWNED, match["name"]) and (is_other or context.focus is None):
             return "remember", {"name": name, "object": {"name": kind}}
         if thing := name_of("it" if pointed else with_names(match["object"], context.names), context):
             return "remember", {"name": name, "object": {"name": thing}}
@@ -45,6 +48,12 @@ def read_recall(text: str, context: Context) -> Call | None:
     match = re.fullmatch(_PAST, words)
     name = match and name_of(next(filter(None, match.groups())), context)
     return ("recall", {"object": {"name": name}}) if name else None
+
+
+def is_dropping(text: str) -> bool:
+    return bool(
+        re.fullmatch(r"\W*(no|neither|none|cancel|never ?mind|forget (it|that)|skip it)\W*", text.lower())
+    )
 
 
 def read_choice(text: str, pending: Pending, context: Context) -> str | None:
@@ -69,8 +78,4 @@ def read_choice(text: str, pending: Pending, context: Context) -> str | None:
     words = re.sub(
         r"^(?:the )?(left|right|\w+est|\w+ most)$", r"the \1 one", words.replace("larger", "largest")
     )
-    return (
-        name_of(re.sub(r"\bone\b", noun, words), Context())
-        if words and not re.fullmatch(THIS, words)
-        else None
-    )
+    return noun_of(re.sub(r"\bone\b", noun, words))

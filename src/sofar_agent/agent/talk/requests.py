@@ -1,15 +1,18 @@
 """A request as its pieces, in order: single goals and groups."""
 
 import re
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sofar_agent.agent.grammar import Step, parse
+from sofar_agent.agent.talk.articulation import ARTICULATING_VERBS, read_articulation, spelled_out
 from sofar_agent.agent.talk.followups import read_followup
 from sofar_agent.agent.talk.groups import GATHER, Group, read_group, sortings
 from sofar_agent.agent.talk.words import Context, bare, plain, typed, with_names
 from sofar_agent.errors import NotUnderstoodError
 
-VERBS = f"put|place|move|turn|rotate|stand|lay|flip|stack|swap|line|arrange|return|bring|set|{GATHER}"
+VERBS = f"put|place|move|turn|rotate|stand|lay|flip|stack|swap|line|arrange|return|bring|set|{GATHER}|{ARTICULATING_VERBS}"
 BREAK = re.compile(
     rf"( (?:[.?,] )?(?:and )?(?:then|after that|afterwards|finally)(?: ,)? | [.?] | (?:, and|and|,) (?=(?:{VERBS}) ))"
 )
@@ -19,13 +22,24 @@ PRONOUN = re.compile(
 SOMETHING = 999
 """What "it" stands for in a piece that is read before its turn."""
 
-Piece = Step | Group
+
+@dataclass(frozen=True)
+class Action:
+    """A step that is one call of a tool."""
+
+    text: str
+    call: tuple[str, dict[str, Any]]
+
+
+Piece = Step | Group | Action
 
 
 def read_request(text: str, context: Context) -> list[Piece]:
     """Raises NotUnderstoodError unless every word is read. Each piece's text can be read again alone."""
     words = plain(text)
-    named = with_names(words, context.names)
+    named = spelled_out(with_names(words, context.names))
+    with suppress(NotUnderstoodError):
+        return list(parse(text if named == words else typed(named)))
     pieces: list[Piece] = []
     ordinary, parts = "", BREAK.split(named)
     for joint, part in zip(["", *parts[1::2]], parts[::2], strict=True):
@@ -46,8 +60,15 @@ def read_request(text: str, context: Context) -> list[Piece]:
 def _special(words: str, context: Context) -> Piece | None:
     if not words:
         return None
-    goal = read_followup(words, context)
-    return Step(typed(words), goal) if goal else read_group(words, context)
+    if call := read_articulation(words, context):
+        return Action(typed(words), call)
+    if goal := read_followup(words, context):
+        return Step(typed(words), goal)
+    try:
+        parse(typed(words))
+    except NotUnderstoodError:
+        return read_group(words, context)
+    return None
 
 
 def _ordinary(text: str, context: Context, *, later: bool) -> list[Piece]:

@@ -9,6 +9,7 @@ from sofar_agent.agent.grammar.joints import read_joint
 from sofar_agent.agent.grammar.names import IT, read_name
 from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.agent.grammar.tokens import tokenise
+from sofar_agent.errors import NotUnderstoodError
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Context:
     heading: str | None = None
     """The way in which that one was last sent."""
     names: Mapping[str, int] = field(default_factory=dict)
+    focus_name: str | None = None
 
     @property
     def it(self) -> str:
@@ -50,6 +52,20 @@ def with_names(words: str, names: Mapping[str, int]) -> str:
 
 def name_of(words: str | None, context: Context) -> str | None:
     """The one object that the words name, if they do just that. No words mean "it"."""
-    cursor = Cursor((words or "it").split())
-    name = read_name(cursor)
-    return None if name is None or cursor.rest else context.it if name == IT else name
+    name = _read(words or "it")
+    return context.it if name == IT else name
+
+
+def noun_of(words: str) -> str | None:
+    """The same, for words that must not be a pronoun."""
+    name = _read(words)
+    return None if name == IT else name
+
+
+def _read(words: str) -> str | None:
+    cursor = Cursor(words.split())
+    try:
+        name = read_name(cursor)
+    except NotUnderstoodError:  # It names several.
+        return None
+    return None if cursor.rest else name

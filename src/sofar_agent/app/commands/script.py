@@ -9,7 +9,7 @@ from sofar_agent.app import flags
 from sofar_agent.app.agent_flags import AgentFlags, agent_command
 from sofar_agent.app.output import say
 from sofar_agent.app.terminal import carry_out, new_folder, terminal_agent
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, unknown_name
 
 
 @agent_command
@@ -29,12 +29,15 @@ def command(
             return carry_out(agent, folder, lambda: agent.run_script(file, out=folder))
     from sofar_agent.agent.script_run import unread_steps
     from sofar_agent.agent.settings import load_settings
-    from sofar_agent.hardware.sim.scenes import load_scene
+    from sofar_agent.hardware.sim.scenes import scene_names
 
     chosen = load_settings(**settings)
-    if script.scene is not None:
-        load_scene(chosen.scene, chosen.seed, say)
-    if not chosen.uses_vlm and (unread := unread_steps(script)):
+    scenes = scene_names()
+    if script.scene not in (None, *scenes) and not Path(script.scene or "").is_file():
+        raise InputError(f"{file}: {unknown_name('scene', script.scene or '', scenes)} Or give a scene file.")
+    # The robot is not opened for a check, so a step passes if an arm or a base could take it.
+    unread = min((unread_steps(script, walks=walks) for walks in (False, True)), key=len)
+    if unread and not chosen.uses_vlm:
         raise InputError("\n".join(f"{file}: {fault}" for fault in unread))
     message = f"{file} has {len(script.steps)} steps, and is well formed."
     say(message)

@@ -7,6 +7,7 @@ import trimesh
 from scipy.ndimage import map_coordinates
 
 from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.hardware.sim.containers import cardboard_box
 from sofar_agent.hardware.sim.generators import KINDS, generate
 from sofar_agent.hardware.sim.generators.paint import BRIGHT, Colour
 from sofar_agent.hardware.sim.object_model import ObjectModel
@@ -18,10 +19,10 @@ CRUST, GOLDEN, CRUMB = np.array([[172, 104, 44], [244, 204, 136], [255, 234, 184
 
 def household(kind: str, seed: int) -> ObjectModel:
     """An everyday object of any kind that a scene may name."""
-    if kind in _FOODS:
-        return replace(_FOODS[kind](np.random.default_rng(seed)), name=kind)
+    if kind in _PLAIN:
+        return replace(_PLAIN[kind](np.random.default_rng(seed)), name=kind.replace("_", " "))
     if kind not in KINDS:
-        raise InputError(unknown_name("object kind", kind, sorted([*KINDS, *_FOODS])))
+        raise InputError(unknown_name("object kind", kind, sorted([*KINDS, *_PLAIN])))
     return generate(kind, seed, typical=True)
 
 
@@ -64,4 +65,4 @@ def _solid(points: Array, faces: Array, colours: Array | Colour, mass_kg: float)
     return ObjectModel("", (mesh,), (points,), mass_kg)
 
 
-_FOODS = {"bread": _bread, "candy": _candy}
+_PLAIN = {"cardboard_box": cardboard_box, "bread": _bread, "candy": _candy}

@@ -1,0 +1,13 @@
+scene: packing
+on_failure: stop
+
+steps:
+  - check: Is the apple in the box?
+    expect: no
+  - Put all the fruit in the box
+  - do: Turn the can upside down
+    on_failure: continue
+  - Swap the can and the sponge
+  - ask: Where was the apple?
+  - check: How far is the can from the sponge?
+    at_most: 0.3

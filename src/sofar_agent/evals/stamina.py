@@ -1,0 +1,118 @@
+"""Benchmarks of living with the agent: how soon a stop acts, and whether a long script stays cheap."""
+
+import resource
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import ChatResult
+
+from sofar_agent.agent import run_folder
+from sofar_agent.agent.agent import Agent
+from sofar_agent.agent.job_folder import STEPS
+from sofar_agent.agent.offline import OfflinePlanner
+from sofar_agent.runtime.log import Event
+
+SHUFFLE = (
+    "Put the apple in the bowl",
+    "Move the mug 10 cm to the left",
+    "Put the apple back",
+    "Move the mug 10 cm to the right",
+)
+"""In the desk scene, these lead back to where they began."""
+MAX_STOP_DELAY_S = 0.4
+
+
+class _SlowPlanner(OfflinePlanner):
+    """A model that is still thinking when the stop comes."""
+
+    def bind_tools(self, tools: Any, **_: Any) -> "_SlowPlanner":
+        return self
+
+    def _generate(self, messages: list[BaseMessage], *args: Any, **_: Any) -> ChatResult:
+        time.sleep(10 * MAX_STOP_DELAY_S)
+        return super()._generate(messages)
+
+
+def stop_times(count: int, seed: int, **settings: Any) -> dict[str, dict[str, float]]:
+    """Milliseconds from `stop` to the arm's being told, and to the run's end, in motion and in a model call."""
+    rng, figures = np.random.default_rng(seed), {}
+    for case, model, cue in (("motion", None, "Picking up"), ("model call", _SlowPlanner(), "planner")):
+        with Agent(model=model, seed=seed, **settings) as agent:
+            trials = [
+                _stop_once(agent, text, cue, rng.uniform(0, MAX_STOP_DELAY_S))
+                for text in islice(cycle(SHUFFLE[1::2]), count)
+            ]
+        told, ended = (1000 * np.array(times) for times in zip(*trials, strict=True))
+        figures[case] = {
+            "told_median_ms": round(float(np.median(told)), 2),
+            "told_worst_ms": round(float(told.max()), 2),
+            "ended_worst_ms": round(float(ended.max()), 1),
+            "stops": count,
+        }
+    return figures
+
+
+def _stop_once(agent: Agent, text: str, cue: str, delay_s: float) -> tuple[float, float]:
+    """Times count from when the stop was due, so that a wait for the interpreter is in them."""
+    arm, told, due = agent.robot.arm, list[float](), None
+    assert arm is not None
+    halt: Callable[[], None] = arm.stop
+
+    def timed_halt() -> None:
+        halt()
+        told.append(time.perf_counter())
+
+    agent.reset()
+    arm.stop = timed_halt  # type: ignore[method-assign]
+    for item in agent.stream(text):
+        if due is None and isinstance(item, Event) and item.name.startswith(cue):
+            due = time.perf_counter() + delay_s
+            threading.Timer(delay_s, agent.stop).start()
+    arm.stop = halt  # type: ignore[method-assign]
+    assert due is not None and told, "the run ended before it could be stopped"
+    return min(at for at in told if at >= due) - due, time.perf_counter() - due
+
+
+def endurance(count: int, show: Callable[[str], None], **settings: Any) -> dict[str, Any]:
+    """One script of `count` moves, stored in a run folder. Figures are medians for each fifth of it."""
+    marks: list[tuple[float, float, float]] = []
+
+    def progress(stage: str, line: str) -> None:
+        if stage == "step":
+            marks.append((time.process_time(), time.perf_counter(), _resident_mb()))
+            show(line)
+
+    with tempfile.TemporaryDirectory() as temporary, Agent(progress=progress, **settings) as agent:
+        script, folder = Path(temporary) / "script.txt", Path(temporary) / "run"
+        script.write_text("\n".join(islice(cycle(SHUFFLE), count)))
+        result = agent.run_script(script, out=folder)
+        done = len(marks) - 1
+        prompts = [_largest_prompt(folder / STEPS / f"{step + 1:03}") for step in range(done)]
+    cpu_s, wall_s, _ = np.diff(marks, axis=0).T
+    series = {"cpu_s": cpu_s, "wall_s": wall_s, "prompt_chars": prompts, "memory_mb": np.array(marks)[1:, 2]}
+    return {
+        "success": sum(step.status == "success" for step in result.steps) / count,
+        "message": result.message,
+        "by_fifth": {
+            name: [round(float(median(part)), 1) for part in np.array_split(values, 5) if len(part)]
+            for name, values in series.items()
+        },
+    }
+
+
+def _largest_prompt(step: Path) -> int:
+    events = run_folder.load(step)["events"]
+    return max(event["arguments"]["prompt_chars"] for event in events if event["kind"] == "model")
+
+
+def _resident_mb() -> float:
+    """The peak so far, which can only stay flat if nothing piles up."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
