@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -52,23 +52,33 @@ def load_object(
 ) -> ObjectModel:
     """`note` hears when a slow decomposition starts."""
     surfaces = tuple(surface.apply_scale(scale) for surface in read_surfaces(path))
-    whole = trimesh.util.concatenate([trimesh.Trimesh(s.vertices, s.faces, process=False) for s in surfaces])
-    whole.merge_vertices()
+    whole = welded(surfaces)
     _check_size(path, whole)
     if mass_kg is None:
         mass_kg = float(np.clip(whole.convex_hull.volume * DEFAULT_DENSITY_KG_M3, 0.01, 2.0))
+    return ObjectModel(path.stem, surfaces, convex_pieces(whole, path.name, note), mass_kg)
+
+
+def welded(surfaces: Sequence[trimesh.Trimesh]) -> trimesh.Trimesh:
+    """Their bare shape, as one mesh."""
+    whole = trimesh.util.concatenate([trimesh.Trimesh(s.vertices, s.faces, process=False) for s in surfaces])
+    whole.merge_vertices()
+    return whole
+
+
+def convex_pieces(whole: trimesh.Trimesh, name: str, note: Callable[[str], None] | None) -> tuple[Array, ...]:
     shape = Shape.of(whole.vertices)
     if -shape.outside(at_most(whole.triangles_center, 2000)).min() < CONVEX_WITHIN_M:
-        return ObjectModel(path.stem, surfaces, (shape.vertices,), mass_kg)
+        return (shape.vertices,)
     digest = hashlib.sha256(whole.vertices.tobytes() + whole.faces.tobytes()).hexdigest()[:32]
     cached = _cache_folder() / f"{digest}.v{DECOMPOSITION_VERSION}.npz"
     pieces = _read_pieces(cached)
     if pieces is None:
         if note:
-            note(f"Splitting {path.name} into convex pieces. This happens once.")
+            note(f"Splitting {name} into convex pieces. This happens once.")
         pieces = _decompose(whole)
         _write_pieces(cached, pieces)
-    return ObjectModel(path.stem, surfaces, pieces, mass_kg)
+    return pieces
 
 
 def _check_size(path: Path, mesh: trimesh.Trimesh) -> None:

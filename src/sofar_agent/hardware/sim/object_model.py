@@ -1,4 +1,4 @@
-"""A rigid object as the simulator holds it, whether generated or read from a mesh file."""
+"""An object as the simulator holds it, whether generated or read from a file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,28 @@ from dataclasses import dataclass, field
 import trimesh
 
 from sofar_agent.spatial.poses import Array
+
+
+@dataclass(frozen=True, eq=False)
+class MovingPart:
+    """A drawer, door or lid, given shut and in its object's mesh frame. It stays wherever it is left."""
+
+    name: str
+    surfaces: tuple[trimesh.Trimesh, ...]
+    pieces: tuple[Array, ...]
+    mass_kg: float
+    axis: Array
+    """It opens along this, or anticlockwise about it."""
+    hinge: Array | None
+    """A point on the axis. None for a slide."""
+    travel: float
+    """In metres or radians."""
+    friction: float
+    """In newtons or newton metres."""
+    parent: str | None = None
+    """An earlier part that carries it."""
+    handle: Array | None = None
+    """Where one would take hold, if that is known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,3 +45,5 @@ class ObjectModel:
     """A phrase to its equally right unit vectors, (K, 3), where shape alone tells them."""
     texture_directions: Mapping[str, Array] = field(default_factory=dict)
     """The same, where only the texture tells."""
+    parts: tuple[MovingPart, ...] = ()
+    """What moves on joints. The fields above are of the rest."""

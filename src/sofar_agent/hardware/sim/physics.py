@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from itertools import combinations
 
 import mujoco
 import numpy as np
+import trimesh
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.sim.scenes import SceneObject
@@ -22,6 +24,8 @@ SETTLING_SPEED_M_S = 0.25
 MAX_SETTLING_S = 8.0
 REST_SPEED_M_S = 0.002
 MAX_OVERLAP_M = 0.01
+JOINT_ARMATURE = 0.01
+"""Keeps a light door's stops and friction from going soft, since MuJoCo scales them by inertia."""
 WHOLE_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 
 
@@ -41,7 +45,15 @@ class World:
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self.bodies = [self.model.body(f"object {index}").id for index in range(len(objects))]
-        self._first_dof = self.model.nv - 6 * len(objects)
+        self._dofs = self.model.body_dofadr[self.bodies][:, None] + np.arange(6)
+        self.part_bodies = [
+            {part.name: self.model.body(f"object {index}/{part.name}").id for part in item.model.parts}
+            for index, item in enumerate(objects)
+        ]
+        """For each object, the body of each of its moving parts."""
+        for item, bodies in zip(objects, self.part_bodies, strict=True):
+            for part in item.model.parts:
+                self.joint_value(bodies[part.name])[:] = item.opened.get(part.name, 0) * part.travel
         made_of = (self.model.nq, self.model.nu, [(item.id, item.model.name) for item in objects])
         self._fingerprint = hashlib.sha256(repr(made_of).encode()).digest()[:8]
 
@@ -71,18 +83,37 @@ class World:
 
     @property
     def object_velocities(self) -> Array:
-        """A view, (N, 6): linear in the world frame, then angular in the object's."""
-        return self.data.qvel[self._first_dof :].reshape(-1, 6)
+        """(N, 6): linear in the world frame, then angular in the object's."""
+        return self.data.qvel[self._dofs]
+
+    def velocity_of(self, index: int) -> Array:
+        """One object's row of those, as a view."""
+        return self.data.qvel[self._dofs[index, 0] :][:6]
+
+    def joint_value(self, part_body: int) -> Array:
+        """How far a moving part is open, as a view of one number."""
+        return self.data.joint(self.model.body_jntadr[part_body]).qpos
+
+    @property
+    def surfaces(self) -> list[tuple[trimesh.Trimesh, int]]:
+        """All that cameras see of the objects, each with the body that carries it."""
+        shown = []
+        for item, body, bodies in zip(self.objects, self.bodies, self.part_bodies, strict=True):
+            shown += [(surface, body) for surface in item.model.surfaces]
+            shown += [(surface, bodies[part.name]) for part in item.model.parts for surface in part.surfaces]
+        return shown
 
     def settle(self) -> None:
         """Let the objects come to rest gently, so that one given a little high does not bounce over."""
         mujoco.mj_forward(self.model, self.data)
         self._refuse_overlaps()
-        velocities, calm_s = self.object_velocities, 0.0
+        calm_s = 0.0
         while calm_s < 0.15 and self.data.time < MAX_SETTLING_S:
             mujoco.mj_step(self.model, self.data, 5)
+            velocities = self.object_velocities
             velocities[:, :3] = np.clip(velocities[:, :3], -SETTLING_SPEED_M_S, SETTLING_SPEED_M_S)
             velocities[:, 3:] *= 0.95
+            self.data.qvel[self._dofs] = velocities
             still = np.all(np.abs(velocities) * (1, 1, 1, 0.05, 0.05, 0.05) < REST_SPEED_M_S)
             calm_s = calm_s + 5 * TIMESTEP_S if still else 0.0
         for item, body in zip(self.objects, self.bodies, strict=True):
@@ -98,7 +129,7 @@ class World:
             body: f"the object {item.id!r}" for item, body in zip(self.objects, self.bodies, strict=True)
         }
         for geoms, distance in zip(self.data.contact.geom, self.data.contact.dist, strict=True):
-            bodies = self.model.geom_bodyid[geoms]
+            bodies = self.model.body_rootid[self.model.geom_bodyid[geoms]]
             if distance < -MAX_OVERLAP_M and any(body in names for body in bodies):
                 first, second = (names.get(body, "the robot") for body in bodies)
                 raise InputError(f"In the scene, {first} and {second} overlap. Move one of them.")
@@ -119,15 +150,42 @@ def _add_object(spec: mujoco.MjSpec, name: str, item: SceneObject) -> None:
     pose = shifted(item.mesh_to_world, UP * sunk_m)
     body = spec.worldbody.add_body(name=name, pos=pose[:3, 3], quat=np.roll(quat_xyzw(pose), 1))
     body.add_freejoint()
+    _add_pieces(spec, body, pieces, item.model.mass_kg)
+    carriers: dict[str | None, mujoco.MjsBody] = {None: body}
+    for part in item.model.parts:
+        # Its weight is borne, as a lid's is by a stay.
+        link = carriers[part.name] = carriers[part.parent].add_body(name=f"{name}/{part.name}", gravcomp=1)
+        link.add_joint(
+            type=mujoco.mjtJoint.mjJNT_SLIDE if part.hinge is None else mujoco.mjtJoint.mjJNT_HINGE,
+            pos=(0, 0, 0) if part.hinge is None else part.hinge,
+            axis=part.axis,
+            range=(
+                0,
+                np.degrees(part.travel) if spec.compiler.degree and part.hinge is not None else part.travel,
+            ),
+            limited=True,
+            frictionloss=part.friction,
+            damping=part.friction,
+            armature=JOINT_ARMATURE,
+            solref_limit=STIFF_CONTACT["solref"],
+            solimp_limit=STIFF_CONTACT["solimp"],
+        )
+        _add_pieces(spec, link, part.pieces, part.mass_kg)
+    # Joints alone guide the parts, whose convex pieces overlap where they fit closely.
+    for one, two in combinations(carriers.values(), 2):
+        spec.add_exclude(bodyname1=one.name, bodyname2=two.name)
+
+
+def _add_pieces(spec: mujoco.MjSpec, body: mujoco.MjsBody, pieces: Sequence[Array], mass_kg: float) -> None:
     volumes = np.array([convex_hull(piece).volume for piece in pieces])
     for index, (piece, share) in enumerate(zip(pieces, volumes / volumes.sum(), strict=True)):
         mesh = spec.add_mesh(
-            name=f"{name} {index}", uservert=piece.ravel(), maxhullvert=max(32, 400 // len(pieces))
+            name=f"{body.name} {index}", uservert=piece.ravel(), maxhullvert=max(32, 400 // len(pieces))
         )
         body.add_geom(
             type=mujoco.mjtGeom.mjGEOM_MESH,
             meshname=mesh.name,
-            mass=item.model.mass_kg * share,
+            mass=mass_kg * share,
             condim=6,
             friction=FRICTION,
             **STIFF_CONTACT,

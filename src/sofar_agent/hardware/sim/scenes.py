@@ -1,8 +1,8 @@
 """What stands on the table at the start: a named scene or a user's scene file."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.files import read_document
+from sofar_agent.hardware.sim.cabinets import JOINTED_KINDS, jointed
 from sofar_agent.hardware.sim.foods import household
 from sofar_agent.hardware.sim.meshes import load_object
 from sofar_agent.hardware.sim.object_model import ObjectModel
@@ -25,6 +26,8 @@ class SceneObject:
     id: str
     model: ObjectModel
     mesh_to_world: Array
+    opened: Mapping[str, float] = field(default_factory=dict)
+    """How far each moving part starts open, as a share of its travel."""
 
 
 class _Entry(BaseModel):
@@ -38,6 +41,7 @@ class _Entry(BaseModel):
     mass_kg: float | None = Field(None, ge=0.001, le=50)
     scale: float | None = Field(None, gt=0)
     seed: int | None = Field(None, ge=0)
+    open: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
 
     @model_validator(mode="after")
     def _is_whole(self) -> "_Entry":
@@ -81,17 +85,30 @@ def load_scene(
         raise InputError(f"{unknown_name('scene', name_or_path, scene_names())} Or give a scene file.")
     entries = read_document(path, _SceneFile).objects
     return [
-        SceneObject(
-            entry.id,
-            _model(entry, path.parent, seed * MAX_OBJECTS + index, note),
-            pose_from_quat(entry.position, entry.quat_xyzw),
-        )
+        _placed(entry, _model(entry, path.parent, seed * MAX_OBJECTS + index, note))
         for index, entry in enumerate(entries)
     ]
 
 
+def _placed(entry: _Entry, model: ObjectModel) -> SceneObject:
+    parts = [part.name for part in model.parts]
+    for name in entry.open:
+        if name not in parts:
+            advice = (
+                unknown_name("part", name, parts) if parts else "It has no moving parts. Leave `open` out."
+            )
+            raise InputError(f"The object {entry.id!r} cannot start with its {name!r} open. {advice}")
+    return SceneObject(entry.id, model, pose_from_quat(entry.position, entry.quat_xyzw), entry.open)
+
+
 def _model(entry: _Entry, folder: Path, seed: int, note: Callable[[str], None] | None) -> ObjectModel:
     if entry.mesh is not None:
-        return load_object(folder / Path(entry.mesh).expanduser(), entry.mass_kg, entry.scale or 1.0, note)
-    model = household(entry.kind or "", seed if entry.seed is None else entry.seed)
+        path = folder / Path(entry.mesh).expanduser()
+        if path.suffix.lower() == ".urdf":
+            from sofar_agent.hardware.sim.jointed_file import load_jointed
+
+            return load_jointed(path, entry.mass_kg, entry.scale or 1.0, note)
+        return load_object(path, entry.mass_kg, entry.scale or 1.0, note)
+    make = jointed if entry.kind in JOINTED_KINDS else household
+    model = make(entry.kind or "", seed if entry.seed is None else entry.seed)
     return replace(model, mass_kg=entry.mass_kg or model.mass_kg)

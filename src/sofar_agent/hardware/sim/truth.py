@@ -1,7 +1,9 @@
 """What only the simulator knows. For scoring, reports and training data: the agent never imports this."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +25,8 @@ class TrueObject:
     """Of a point 5 cm from its centre, at most."""
     touches: frozenset[str]
     """Object ids, `table` and `robot`."""
+    openings: Mapping[str, float] = field(default_factory=dict)
+    """How far each moving part is open, in metres or radians."""
 
     @cached_property
     def shape(self) -> Shape:
@@ -34,10 +38,12 @@ class TrueObject:
             :3, :3
         ].T
 
-    def pose_fields(self) -> dict[str, list[float]]:
+    def pose_fields(self) -> dict[str, Any]:
+        joints = {name: round(value, 4) for name, value in self.openings.items()}
         return {
             "position": self.mesh_to_world[:3, 3].round(6).tolist(),
             "quat_xyzw": quat_xyzw(self.mesh_to_world).round(6).tolist(),
+            **({"joints": joints} if joints else {}),
         }
 
 
@@ -54,15 +60,19 @@ def world_of(robot: Robot) -> World | None:
 def snapshot(world: World) -> dict[str, TrueObject]:
     names = {0: "table"} | {body: item.id for item, body in zip(world.objects, world.bodies, strict=True)}
     contacts = world.data.contact
-    pairs = world.model.geom_bodyid[contacts.geom[contacts.dist < TOUCH_M]].tolist()
+    touching = world.model.geom_bodyid[contacts.geom[contacts.dist < TOUCH_M]]
+    pairs = world.model.body_rootid[touching].tolist()
     return {
         item.id: TrueObject(
             item.model,
             world.body_to_world(body),
             float(np.linalg.norm(velocity[:3]) + 0.05 * np.linalg.norm(velocity[3:])),
             frozenset(names.get(sum(pair) - body, "robot") for pair in pairs if body in pair),
+            {name: float(world.joint_value(part)[0]) for name, part in parts.items()},
         )
-        for item, body, velocity in zip(world.objects, world.bodies, world.object_velocities, strict=True)
+        for item, body, velocity, parts in zip(
+            world.objects, world.bodies, world.object_velocities, world.part_bodies, strict=True
+        )
     }
 
 
@@ -91,7 +101,7 @@ def watch(world: World, seconds: float) -> dict[str, TrueObject]:
 
 def slide(world: World, object_id: str, offset_xy: Array, seconds: float = 0.4) -> None:
     """Push an object steadily along the table while the world runs on, as a careful hand would."""
-    velocity = world.object_velocities[[item.id for item in world.objects].index(object_id)]
+    velocity = world.velocity_of([item.id for item in world.objects].index(object_id))
     for _ in range(round(seconds / TIMESTEP_S)):
         velocity[:2], velocity[3:] = offset_xy / seconds, 0
         world.sleep(TIMESTEP_S)
@@ -101,4 +111,4 @@ def slide(world: World, object_id: str, offset_xy: Array, seconds: float = 0.4) 
 def knock(world: World, object_id: str, velocity_m_s: Array) -> None:
     """Strike an object, as a careless hand would."""
     index = [item.id for item in world.objects].index(object_id)
-    world.object_velocities[index, :3] += velocity_m_s
+    world.velocity_of(index)[:3] += velocity_m_s
