@@ -1,6 +1,6 @@
 """An arm from a file, joined to an end effector and checked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 from sofar_agent.errors import InputError
 from sofar_agent.motion import mjcf, urdf
 from sofar_agent.motion.effectors import TOOL_LINK, Effector
-from sofar_agent.motion.links import Joint, Link, add_links
+from sofar_agent.motion.links import Joint, Link, Solid, add_links
 from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array
 
@@ -35,6 +35,13 @@ class ArmFile:
     links: tuple[Link, ...]
     source: Path | None
     """The MJCF file that shows what its links look like."""
+
+    def with_solids(self, extra: Mapping[str, Solid]) -> "ArmFile":
+        links = (
+            replace(link, solids=(*link.solids, extra[link.name])) if link.name in extra else link
+            for link in self.links
+        )
+        return replace(self, links=tuple(links))
 
 
 def read_arm(path: Path, flange: str) -> ArmFile:

@@ -9,9 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validato
 from sofar_agent.errors import unknown_name
 from sofar_agent.motion import effectors
 from sofar_agent.motion.assembly import Assembly, read_arm
+from sofar_agent.motion.links import Solid
 from sofar_agent.motion.mjcf import menagerie
 from sofar_agent.motion.robot_model import RobotModel
-from sofar_agent.spatial.poses import Array, pose_from_quat
+from sofar_agent.spatial.poses import Array, make_pose, pose_from_quat, spin
 
 Metres = Annotated[float, Field(ge=-3, le=3)]
 
@@ -56,6 +57,14 @@ BUILT_IN_ARMS: dict[str, dict[str, Any]] = {
         "max_acceleration": (2.5, 2.5, 3.0, 4.0, 4.0, 5.0),
     },
 }
+COVERS: dict[str | None, dict[str, Solid]] = {
+    "ur5": {
+        "upper_arm_link": Solid(
+            "cylinder", np.array([0.058, 0.06, 0]), make_pose(spin((1, 0, 0), np.pi / 2), (0, 0.01, 0.425))
+        )
+    }
+}
+"""Housings that a built-in arm's collision shapes leave out, and that a camera would take for objects."""
 
 
 class ArmConfig(_Config):
@@ -138,11 +147,11 @@ class EffectorConfig(_Config):
 
 
 def assemble(arm: ArmConfig, effector: EffectorConfig) -> Assembly:
-    arm = arm.filled()
+    arm, covers = arm.filled(), COVERS.get(arm.name, {}) if arm.file is None else {}
     assert arm.file is not None and arm.flange is not None and arm.home is not None
     return Assembly.of(
         arm.name or arm.file.stem,
-        read_arm(arm.file, arm.flange),
+        read_arm(arm.file, arm.flange).with_solids(covers),
         effector.build(),
         base=arm.base.pose,
         mount=(arm.mount or Mount()).pose,

@@ -180,7 +180,9 @@ def time_line(kinematics: Kinematics, path: Array, speed_m_s: float = APPROACH_S
 def _doubted(grasp: Grasp, failed: Sequence[Grasp]) -> Grasp:
     for other in failed:
         near = np.linalg.norm(grasp.tcp_to_world[:3, 3] - other.tcp_to_world[:3, 3]) < 0.02
-        if near and abs(grasp.tcp_to_world[:3, 1] @ other.tcp_to_world[:3, 1]) > 0.9:
+        # A cup is the same at any roll.
+        axis = 1 if grasp.close.joints else 2
+        if near and abs(grasp.tcp_to_world[:3, axis] @ other.tcp_to_world[:3, axis]) > 0.9:
             return Grasp(grasp.tcp_to_world, grasp.score / 5, grasp.ready, grasp.close)
     return grasp
 

@@ -20,6 +20,8 @@ LINE_STEP_M = 0.015
 MAX_LINE_JUMP_RAD = 0.3
 """A larger change in one step of a line means that it passes a singularity."""
 SEED_COUNT = 6000
+MIN_SEEDS = 100
+"""With fewer, as when home is low or straight over the base, all samples are kept."""
 SEED_LEVER_M = 0.15
 """Weighs a pose's rotation against its position when the nearest seed is looked up."""
 
@@ -119,6 +121,7 @@ class Kinematics:
         home = self.tcp_to_world(self.robot.home)[:3, 3]
         keys = np.array([_pose_key(self.tcp_to_world(joints)) for joints in samples])
         useful = ((keys[:, :2] - self.base[:2]) @ (home - self.base)[:2] > 0) & (keys[:, 2] < home[2])
+        useful |= useful.sum() < MIN_SEEDS
         return samples[useful], cKDTree(keys[useful])
 
 

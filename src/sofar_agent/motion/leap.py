@@ -4,8 +4,9 @@ Its joints are the index, middle and ring fingers' (MCP forward, MCP side, PIP, 
 The fingers lie on the tool's +y and the thumb on its -y, and the palm faces along z.
 """
 
+import threading
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import mujoco
@@ -34,7 +35,7 @@ WIDTH_STEP_M = 0.002
 NEUTRAL = np.array([*(1.0, 0, 0.5, 0.3) * 2, *(-0.2, 0, 1.8, 1.9), *(1.7, 0, 0, 0.5)])
 SERVO_NM_RAD = 3.0
 MAX_TORQUE_NM = 0.5
-PINCH_N = 6.0
+PINCH_N = 5.5
 """From the thumb, whose motors then work at nearly their limit. Each finger gives half."""
 BLOCKED_M = 0.01
 """Fingertips that stop this far short of their targets have met something."""
@@ -89,20 +90,21 @@ def leap_links() -> tuple[Link, ...]:
 @cache
 def _model() -> mujoco.MjModel:
     spec = mujoco.MjSpec()
-    spec.compiler.degree = False
+    spec.compiler.degree, spec.memory = False, 2**16
     add_links(spec, spec.worldbody, [replace(link, solids=()) for link in leap_links()])
     for link, middle in TIPS.items():
         spec.body(link).add_site(pos=middle)
     return spec.compile()
 
 
-@cache
-def _scratch() -> mujoco.MjData:
+@lru_cache(maxsize=8)
+def _scratch(_thread: int) -> mujoco.MjData:
+    """One for each thread, since a viewer may read the hand while it is planned for."""
     return mujoco.MjData(_model())
 
 
 def _posed(joints: Array | tuple[float, ...]) -> mujoco.MjData:
-    data = _scratch()
+    data = _scratch(threading.get_ident())
     data.qpos[:] = joints
     mujoco.mj_kinematics(_model(), data)
     return data
@@ -150,7 +152,7 @@ def _outlines() -> dict[str, Array]:
     return outlines
 
 
-@cache
+@lru_cache(maxsize=128)
 def _boxes(joints: tuple[float, ...]) -> Array:
     """A digit slants, so it is boxed in slabs along the approach."""
     data, digits = _posed(joints), dict[str, list[Array]]()

@@ -53,15 +53,16 @@ def _around(
             axes = np.column_stack([np.cross(closing, approach), closing, approach])
             local = offsets @ axes
             passed = (np.abs(local[:, 0]) < HAND_HALF_WIDTH_M) & (np.abs(local[:, 2]) < HAND_DEPTH_M)
-            local, slants = local[passed], normals[passed] @ axes
+            level = passed & (local[:, 2] < TIP_RADIUS_M) & (local[:, 2] > -TIP_RADIUS_M - max(BACK_OFFS_M))
+            touchable, slants = local[level], normals[level] @ axes
             for back_m in BACK_OFFS_M:
-                if (met := _contacts(local + np.array([0, 0, back_m]), slants)) is None:
+                if (met := _contacts(touchable + np.array([0, 0, back_m]), slants)) is None:
                     continue
                 middle_m, width_m, hold = met
                 center = pinch.center + middle_m * closing - back_m * approach
                 score = hold / (1 + (np.linalg.norm(center - mass_center) / LEVER_M) ** 2)
                 if score > 0.03 and width_m < hand.max_width_m:
-                    widest_m = 2 * np.abs(local[local[:, 2] < TIP_RADIUS_M, 1] - middle_m).max()
+                    widest_m = 2 * np.abs(local[passed & (local[:, 2] < TIP_RADIUS_M), 1] - middle_m).max()
                     ready = hand.opened(widest_m + OPENING_SPARE_M)
                     yield Grasp(make_pose(axes, center), float(score), ready, hand.gripping(width_m))
 

@@ -1,5 +1,6 @@
 """A simulated arm and parallel gripper, driven through their position servos."""
 
+import threading
 from collections.abc import Callable
 
 import mujoco
@@ -74,7 +75,7 @@ class SimArm:
         self.world, self.model = world, model
         self._joints = slice(model.joint_count)
         _, stiffness, damping = world.model.actuator_biasprm[self._joints, :3].T
-        self._lag_s = damping / stiffness
+        self._lag_s, self._stopped = damping / stiffness, threading.Event()
         world.data.qpos[self._joints] = world.data.ctrl[self._joints] = model.home
 
     def joints(self) -> Array:
@@ -85,13 +86,14 @@ class SimArm:
         return make_pose(site.xmat.reshape(3, 3), site.xpos)
 
     def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
+        self._stopped.clear()
         times = np.arange(0, trajectory.duration_s + 2 * CONTROL_S, CONTROL_S)
         targets = np.column_stack(
             [np.interp(times, trajectory.times, joint) for joint in trajectory.joints.T]
         )
         # Leading the target by the servo's lag cancels the drag of its damping.
         for target in targets[1:] + np.diff(targets, axis=0) * (self._lag_s / CONTROL_S - 0.5):
-            if not keep_going():
+            if not keep_going() or self._stopped.is_set():
                 self.stop()
                 break
             self.world.data.ctrl[self._joints] = target
@@ -104,6 +106,7 @@ class SimArm:
         return self.tcp_to_world()[:3, :3] @ self.world.data.sensor(FORCE_SENSOR).data
 
     def stop(self) -> None:
+        self._stopped.set()
         self.world.data.ctrl[self._joints] = self.joints()
 
     def _settle(self) -> None:

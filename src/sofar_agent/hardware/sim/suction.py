@@ -1,8 +1,8 @@
 """A simulated suction cup, which holds by a limited force and only while it is sealed.
 
-Its lip is a ring of sprung pads that MuJoCo's contact adhesion makes sticky, each with its share of the
-vacuum's force. They come out only onto a surface that closes the whole lip, and go back in as soon as air
-would get in.
+Its lip is a ring of sprung pads. Each presses itself to the surface with its share of the vacuum's force, through
+one of MuJoCo's adhesion actuators, and friction does the rest. They come out only onto a surface that closes the
+whole lip, and go back in as soon as air would get in.
 """
 
 import mujoco
@@ -28,14 +28,14 @@ MAX_STEP_M = 0.002
 PEEL_M = 0.001
 LIP_N_M, LIP_DAMPING_N_S_M = 8000.0, 60.0
 LIP_FRICTION = 0.6
-PUMP_S, VENT_S = 0.2, 0.1
+PUMP_S, PUMP_STEPS, SETTLE_S = 0.2, 25, 0.1
 _NOT_THE_ROBOT = (np.arange(6) != ROBOT_GROUP).astype(np.uint8)
 
 
 def add_lip(spec: mujoco.MjSpec, cup: SuctionCup) -> None:
     for index, place in enumerate(_ring(cup)[::RAYS_PER_PAD]):
-        pad = spec.body(TOOL_LINK).add_body(pos=place - UP * (STOWED_M + PAD_RADIUS_M), gravcomp=1)
         name = f"lip {index}"
+        pad = spec.body(TOOL_LINK).add_body(name=name, pos=place - UP * (STOWED_M + PAD_RADIUS_M), gravcomp=1)
         pad.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=UP, armature=0.3)
         geom = pad.add_geom(
             size=(PAD_RADIUS_M, 0, 0),
@@ -45,18 +45,21 @@ def add_lip(spec: mujoco.MjSpec, cup: SuctionCup) -> None:
             **STIFF_CONTACT,
         )
         geom.priority, geom.friction[0] = 1, LIP_FRICTION
-        geom.adhesion, geom.gap = cup.force_n / PADS, PEEL_M
+        geom.gap = PEEL_M
         spring = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         spring.set_to_position(kp=LIP_N_M, kv=LIP_DAMPING_N_S_M)
+    for index in range(PADS):
+        vacuum = spec.add_actuator(target=f"lip {index}", trntype=mujoco.mjtTrn.mjTRN_BODY)
+        vacuum.gainprm[0] = cup.force_n / PADS
 
 
 class SimSuction:
-    """Its whole state is how far out the pads are sent, which is in `ctrl`."""
+    """Its whole state is how far out the pads are sent and how hard they pull, which is in `ctrl`."""
 
     def __init__(self, world: World, cup: SuctionCup) -> None:
-        self.world, self._cup, self._ring = world, cup, _ring(cup)
+        self.world, self._ring = world, _ring(cup)
         first = world.model.actuator("lip 0").id
-        self._pads = slice(first, first + PADS)
+        self._pads, self._vacuum = slice(first, first + PADS), slice(first + PADS, first + 2 * PADS)
         world.on_step.append(self._check_seal)
 
     def command(self, command: EffectorCommand) -> None:
@@ -67,7 +70,11 @@ class SimSuction:
             closed = (bodies == bodies[0]).all() and reach.max() < STOWED_M + LIP_REACH_M
             if closed and np.abs(reach - np.roll(reach, 1)).max() < MAX_STEP_M:
                 self._extend(reach[::RAYS_PER_PAD])
-        self.world.sleep(PUMP_S if command.grip else VENT_S)
+                # All of the force at once would fling a light thing about before the lip had settled on it.
+                for share in np.geomspace(0.002, 1, PUMP_STEPS):
+                    self.world.data.ctrl[self._vacuum] = share * self._sealed
+                    self.world.sleep(PUMP_S / PUMP_STEPS)
+        self.world.sleep(SETTLE_S)
 
     def state(self) -> EffectorState:
         """`holding` is what a vacuum switch would say."""
@@ -80,13 +87,13 @@ class SimSuction:
     def _extend(self, reach: Array) -> None:
         data = self.world.data
         data.ctrl[self._pads], data.qpos[self._pads], data.qvel[self._pads] = reach, reach, 0
+        data.ctrl[self._vacuum] = 0
 
     def _check_seal(self) -> None:
         if self._sealed:
             data = self.world.data
             gaps = self._surface(self._ring[::RAYS_PER_PAD])[0] - data.qpos[self._pads]
-            # A pad on a seam between convex pieces sticks to both, so the whole pull is bounded here too.
-            if gaps.max() > PEEL_M or -data.actuator_force[self._pads].sum() > self._cup.force_n:
+            if gaps.max() > PEEL_M:
                 self._extend(np.zeros(PADS))
 
     def _surface(self, places: Array) -> tuple[Array, Array]:
