@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -42,7 +43,8 @@ class Timing:
 class _WarmAgent(Agent):
     def __init__(self, parts: Parts, settings: Settings, files: dict[str, str]) -> None:
         self._warm_parts = parts
-        super().__init__(**settings.model_dump(exclude={"scene", "robot"}) | files)
+        given: dict[str, Any] = {**settings.model_dump(exclude={"scene", "robot"}), **files}
+        super().__init__(**given)
 
     def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
         return self._warm_parts
