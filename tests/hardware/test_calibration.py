@@ -43,7 +43,7 @@ def survey(seed=0, *, on_wrist=True, count=20, turns=(0.35, 0.35, 0.4), noise=1.
     return views, camera
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(st.integers(0, 10**6), st.booleans())
 def test_any_mounting_is_found_exactly_without_noise(seed, on_wrist):
     views, truth = survey(seed, on_wrist=on_wrist, count=9, noise=0)

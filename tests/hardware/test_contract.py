@@ -17,7 +17,7 @@ from sofar_agent.motion.timing import time_corners
 from sofar_agent.spatial.poses import invert
 
 SIMULATED_ARMS = ("panda", "panda-suction", "ur5-leap", "own-arm")
-BASES = ("real go2",)
+BASES = ("go2", "real go2")
 
 
 @contextmanager

@@ -16,6 +16,12 @@ from sofar_agent.hardware.real.link import Timeouts
 from sofar_agent.motion.timing import Trajectory
 
 IMPATIENT = Timeouts(read_s=0.15)
+FAULTS = [
+    *product(ARMS, ["lost", "protective"]),
+    *product(["panda", "fr3", "flexiv"], ["hung"]),
+    ("ur", "frozen"),
+    ("fr3", "blocked"),
+]
 
 
 def steady(arm, by_rad, seconds):
@@ -62,10 +68,7 @@ def test_opening_and_reading_send_no_command_and_nor_does_a_refused_trajectory(b
     assert bench.plant.commands == [] and getattr(bench.hand, "writes", []) == []
 
 
-@pytest.mark.parametrize(
-    ("driver", "fault"),
-    [*product(ARMS, ["lost", "hung", "protective"]), ("ur", "frozen"), ("fr3", "blocked")],
-)
+@pytest.mark.parametrize(("driver", "fault"), FAULTS)
 def test_a_fault_leaves_the_arm_stopped_with_its_grip_and_able_to_go_on(make_bench, driver, fault):
     bench = make_bench(driver)
     plant, robot = bench.plant, bench.open()

@@ -78,10 +78,10 @@ def test_lidar_points_are_decoded_from_the_real_message_and_put_over_the_floor(b
     lidar = Go2Lidar(Link("the LiDAR", Timeouts(read_s=0.05)), base)
     with pytest.raises(TrackingError, match="sends nothing"):
         lidar.scan()
-    rows = np.array([[9, 1, 2, 0.55], [9, np.nan, 0, 0], [9, -3, 0, 0.05]], "<f4")
+    rows = np.array([[9, 1, 2, 0.55], [9, np.nan, 0, 0], [9, -3, 0, 0.05], [9, 0.2, 0.1, 0.2]], "<f4")
     fields = [PointField_(name, 4 * index, 7, 1) for index, name in enumerate(("intensity", "x", "y", "z"))]
     cloud = PointCloud2_(
-        default.std_msgs_msg_dds__Header_(), 1, 3, fields, False, 16, 48, list(rows.tobytes()), False
+        default.std_msgs_msg_dds__Header_(), 1, 4, fields, False, 16, 64, list(rows.tobytes()), False
     )
     bench.dog.handlers[CLOUD_TOPIC](over_the_wire(cloud))
     assert lidar.scan() == pytest.approx(np.array([[1, 2, 0.5], [-3, 0, 0]]), abs=1e-6)

@@ -1,5 +1,6 @@
 """`sofar cell`: starting a cell file, and checking a bench against it."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -62,7 +63,7 @@ def check(
 
         cell = read_cell(file)
         faults: dict[str, str] = {}
-        with _opened(cell, faults) as robot:
+        with ExitStack() as held, _opened(cell, faults, held) as robot:
             fields.update(_body(robot), cameras={})
             for name, camera in robot.cameras.items():
                 frame = camera.capture()
@@ -81,15 +82,17 @@ def check(
         fields.update(status="failed" if faults else "success", faults=faults)
 
 
-def _opened(cell: "Cell", faults: dict[str, str]) -> "Robot":
+def _opened(cell: "Cell", faults: dict[str, str], held: ExitStack) -> "Robot":
     """A camera that has no pose yet is opened all the same, and goes into `faults`."""
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.hardware.calibration.stored import camera_pose
-    from sofar_agent.hardware.cell import open_cell
+    from sofar_agent.hardware.cell import cell_address, open_cell
     from sofar_agent.hardware.sim.cell import simulated_cell
+    from sofar_agent.memory.locks import lock_robot
 
     if cell.is_simulated:
         return simulated_cell(cell, [])
+    held.callback(lock_robot(cell_address(cell)).release)
     poses: dict[str, Any] = dict.fromkeys(cell.cameras)
     for name in poses:
         try:

@@ -183,6 +183,7 @@ class RealArm:
             raise
         motion.due = time.monotonic() + BRAKING_S
         self._servo.halt()
+        self._come_to_rest(motion)
 
     def _travel(self, trajectory: Trajectory, motion: _Motion) -> None:
         times, joints = trajectory.times, trajectory.joints
@@ -209,6 +210,16 @@ class RealArm:
                 if np.abs(miss).max() < ARRIVED_RAD or trims == MAX_TRIMS:
                     return
                 trim, trims, still_since = np.clip(trim + miss, -MAX_TRIM_RAD, MAX_TRIM_RAD), trims + 1, now
+
+    def _come_to_rest(self, motion: _Motion) -> None:
+        """Readings trail the arm, and the next path must start from where it really stands."""
+        end = time.monotonic() + MAX_SETTLE_S
+        while True:
+            motion.due = time.monotonic() + self._link.timeouts.read_s + PERIOD_S
+            time.sleep(PERIOD_S)
+            motion.reading = self._read()
+            if np.abs(motion.reading.speeds).max() < STILL_RAD_S or time.monotonic() > end:
+                return
 
     def _step(self, target: Array, speeds: Array, motion: _Motion) -> None:
         began = time.monotonic()

@@ -9,7 +9,16 @@ import numpy as np
 
 from sofar_agent.errors import LimitError, TrackingError
 from sofar_agent.hardware.real.link import Link, sdk
-from sofar_agent.spatial.poses import UP, Array, angle_between, make_pose, pose_from_quat, spin
+from sofar_agent.spatial.poses import (
+    UP,
+    Array,
+    angle_between,
+    invert,
+    make_pose,
+    pose_from_quat,
+    spin,
+    transform,
+)
 
 ADVICE = "Check the network interface and the cable, and that the robot is on and in sport mode."
 STATE_TOPIC, CLOUD_TOPIC = "rt/sportmodestate", "rt/utlidar/cloud_deskewed"
@@ -20,6 +29,8 @@ MODE_FAULTS = {5: "lying down", 6: "standing with locked joints", 7: "in damping
 STILL = (0.0, 0.0, 0.0)
 SWEEP_S = 0.4
 """One message covers only a part of the room."""
+OWN_REACH_M = (0.36, 0.18)
+"""Ahead and aside. Points within this are its own legs."""
 FLOAT32 = 7
 
 
@@ -166,7 +177,9 @@ class Go2Lidar:
             points = np.concatenate([_points(cloud) for cloud in recent])
         except (KeyError, TypeError, ValueError) as error:
             raise self._link.lost(f"its points cannot be read ({error})") from error
-        return points[np.isfinite(points).all(axis=1)] - UP * self._base.floor_z_m()
+        points = points[np.isfinite(points).all(axis=1)] - UP * self._base.floor_z_m()
+        around = transform(invert(self._base.base_to_world()), points)
+        return points[np.any(np.abs(around[:, :2]) > OWN_REACH_M, axis=1)]
 
     def close(self) -> None:
         self._link.close(self._subscriber.Close)
