@@ -50,7 +50,7 @@ class Match:
             )
         if not self.ids:
             raise NotFoundError(
-                f"I see no {self.phrase}. {listing} Put it on the table, or use another name for it."
+                f"I see no {self.phrase}. {listing} Put it in view, or use another name for it."
             )
         return self.ids[0]
 
@@ -71,7 +71,7 @@ class Finder:
     def find(self, phrases: Sequence[str]) -> list[Match]:
         keys = list(self._sight.graph().bodies)
         nouns = [split_selector(phrase)[1] for phrase in phrases]
-        unknown = list(dict.fromkeys(noun for noun in nouns if _number(noun) is None))
+        unknown = list(dict.fromkeys(noun for noun in nouns if object_number(noun) is None))
         with self._sight.log.stage("naming"):
             self._score(
                 [noun for noun in unknown if any((noun, key) not in self._chances for key in keys)], keys
@@ -91,7 +91,7 @@ class Finder:
         pieces = {}
         for key in dict.fromkeys(key for key, _ in picks):
             nouns = list(dict.fromkeys(split_selector(phrase)[1] for other, phrase in picks if other == key))
-            if self._sight.track(key).name is None and not any(map(_number, nouns)):
+            if self._sight.track(key).name is None and not any(map(object_number, nouns)):
                 with self._sight.log.stage("naming"):
                     pieces[key] = self._split(key, nouns, insist=len(nouns) > 1)
         keys = [pieces.get(key, {}).get(split_selector(phrase)[1], key) for key, phrase in picks]
@@ -118,7 +118,7 @@ class Finder:
 
     def _name(self, key: int, phrase: str) -> None:
         track, noun = self._sight.track(key), split_selector(phrase)[1]
-        if _number(noun) is None:
+        if object_number(noun) is None:
             track.name = noun
 
     def _score(self, nouns: list[str], keys: list[int]) -> None:
@@ -160,7 +160,7 @@ class Finder:
         doubts: list[int] = []
         for noun in nouns if keys else ():
             ranked = self._ranked(noun, nouns, keys)
-            rivals = [key for key, chance in ranked if chance > POSSIBLE and _rivals(ranked[0][1], chance)]
+            rivals = [key for key, chance in ranked if chance > POSSIBLE and are_rivals(ranked[0][1], chance)]
             if (ranked[0][1] < CERTAIN or len(rivals) > 1) and ranked[0][1] < 1:
                 doubts += rivals[:CLOSER_LOOKS]
             # However sure the best is, there may be more of its kind.
@@ -201,12 +201,12 @@ class Finder:
     def _wins_by_default(self, ranked: list[tuple[int, float]]) -> bool:
         """It nearly passed from several sides, and nothing else on the table comes close."""
         (key, chance), *others = ranked
-        alone = not any(_rivals(chance, other) for _, other in others)
+        alone = not any(are_rivals(chance, other) for _, other in others)
         return alone and NEARLY < chance < LIKELY and len(self._sight.track(key).portraits) > 2
 
     def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
         selector, noun = split_selector(phrase)
-        if (number := _number(noun)) is not None:
+        if (number := object_number(noun)) is not None:
             return Match(phrase, (number,) if number in keys else ())
         ranked = self._ranked(noun, nouns, keys)
         if ranked and not selector and self._wins_by_default(ranked):
@@ -215,7 +215,7 @@ class Finder:
         if not ranked or ranked[0][1] < LIKELY:
             return Match(phrase, (), ranked[0][0] if ranked and ranked[0][1] > LIKELY / 2 else None)
         likely = [key for key, chance in ranked if chance >= LIKELY]
-        rivals = [key for key, chance in ranked if chance >= LIKELY and _rivals(ranked[0][1], chance)]
+        rivals = [key for key, chance in ranked if chance >= LIKELY and are_rivals(ranked[0][1], chance)]
         ids = select(selector, likely, self._sight.graph()) if selector else sorted(rivals)
         if len(ids) == 1:
             self._name(ids[0], noun)
@@ -226,11 +226,11 @@ def _odds(chance: float) -> float:
     return (chance + 1e-6) / (1 - chance + 1e-6)
 
 
-def _rivals(best: float, other: float) -> bool:
+def are_rivals(best: float, other: float) -> bool:
     return _odds(best) < CLEAR_ODDS * _odds(other) or other > 0.97
 
 
-def _number(noun: str) -> int | None:
+def object_number(noun: str) -> int | None:
     """The id in 'object 3'."""
     word, _, digits = noun.partition(" ")
     return int(digits) if word == "object" and digits.isdecimal() else None
