@@ -27,9 +27,10 @@ SCENE = """objects:
 """
 SCRIPT = """scene: scene.yaml
 steps:
-  - Move the can 12 cm to the right
-  - Move the mug 10 cm towards me
+  - Move object 1 to the right by 12 cm
+  - Move object 2 towards me by 10 cm
 """
+"""By number, so that each object must also keep its id."""
 SHIFTS_M = {"can": (0, 0.12), "mug": (0.1, 0)}
 WITHIN_M = 0.03
 MOMENTS = ("approaching", "gripping", "gripping", "releasing", "any", "any")
@@ -37,7 +38,7 @@ MOMENTS = ("approaching", "gripping", "gripping", "releasing", "any", "any")
 EVENTS = 50
 """About how many a whole run records."""
 MAX_DELAY_S = {"approaching": 0.15, "gripping": 0.8, "releasing": 0.4, "any": 0.5}
-POLL_S, PATIENCE_S = 0.005, 900
+POLL_S, PATIENCE_S = 0.02, 900
 
 
 @dataclass(frozen=True)

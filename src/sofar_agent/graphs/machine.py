@@ -183,7 +183,8 @@ class _Nodes:
         cell, subtasks, current = self._cell, state["subtasks"], state["current"] + 1
         goes_on = cell.has_moved and current < len(subtasks) and len(state["given_up"]) < MAX_GIVEN_UP
         if not goes_on or problem["kind"] not in ("cannot", "failed"):
-            return _end(problem)
+            numbered = f"Step {current}: " * bool(state["given_up"] and current <= len(subtasks))
+            return _end({**problem, "message": numbered + problem["message"]})
         cell.log.note(f"Giving up step {current}: {problem['message']}")
         for job in cell.jobs:
             job.superseded |= not job.met

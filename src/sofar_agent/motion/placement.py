@@ -7,6 +7,7 @@ import numpy as np
 
 from sofar_agent.errors import GoalError
 from sofar_agent.motion.rests import Rest, resting_rotations
+from sofar_agent.spatial.clouds import voxel_indices
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import UP, Array, make_pose, shifted
@@ -19,7 +20,7 @@ from sofar_agent.spatial.relations import (
     wanted_support,
 )
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
-from sofar_agent.spatial.shapes import Shape, polygon_depth
+from sofar_agent.spatial.shapes import COMPASS, Shape, polygon_depth
 
 GRID_M = 0.0125
 MIN_GAP_M = 0.006
@@ -31,6 +32,11 @@ BEARING_M = 0.003
 MAX_OVERHANG_M = 0.012
 DROPS_M = (0.0, 0.008, 0.02, 0.04, 0.07)
 """Heights to let go from, when the hand does not fit into a container."""
+COLUMN_M = 0.003
+SETTLING_SHARE = 0.3
+WALL_GAP_M, ROOMY_MOUTH_M = 0.02, 0.095
+SQUEEZE_COST = 300.0
+"""For each metre by which a thing in a container would lie over its wall or over another."""
 AIM_LIMIT_DEG = 18.0
 
 
@@ -69,6 +75,7 @@ def place_rests(
 ) -> list[Placement]:
     shape, support = graph.bodies[goal.object_id].shape, wanted_support(goal, graph)
     centers, placements = _candidate_centers(goal, graph, start), []
+    beneath = None if support is None else _beneath(graph, goal.object_id, support)
     for rest in rests:
         turn = make_pose(rest.rotation, shape.center - rest.rotation @ shape.center)
         turned = shape.moved(turn)
@@ -78,7 +85,7 @@ def place_rests(
         costs = costs + _crowding(goal, graph, turned, centers, support)
         for index in _spread(centers, costs, max(2, min(8, MAX_PLACEMENTS // len(rests)))):
             level = shifted(turn, np.append(centers[index] - shape.center[:2], 0))
-            placements += _set_down(goal, graph, level, support, rest.cost + costs[index])
+            placements += _set_down(goal, graph, level, support, beneath, rest.cost + costs[index])
     return sorted(placements, key=lambda placement: placement.cost)[:MAX_PLACEMENTS]
 
 
@@ -119,16 +126,32 @@ def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, supp
         base = graph.bodies[support]
         floor = base.shape.bottom if goal.is_insertion else base.shape.top - 0.02
         costs[base.mouth().covers(centers) < min(0.008, base.shape.size[2] / 4)] = np.inf
+        if goal.is_insertion:
+            costs += _packing(base.mouth(), turned, centers, bool(_contents(graph, goal.object_id, support)))
     for key, other in graph.others(goal.object_id, support).items():
         if other.shape.top > floor and (support is None or graph.support_of(support) != key):
             gaps = turned.gap(other.shape, centers)
-            needed = -np.inf if goal.is_insertion and graph.support_of(key) == support else MIN_GAP_M
-            weight = 2 if support is None else 0.2
-            costs += np.where(gaps < needed, np.inf, weight * np.clip(1 - gaps / ROOMY_GAP_M, 0, 2))
+            is_content = goal.is_insertion and graph.support_of(key) == support
+            weight = 2 if support is None or is_content else 0.2
+            costs += weight * np.clip(1 - gaps / ROOMY_GAP_M, 0, 1)
+            lack = np.maximum(MIN_GAP_M - gaps, 0)
+            costs += SQUEEZE_COST * lack if is_content else np.where(lack > 0, np.inf, 0)
     footprint = turned.vertices[:, :2] - turned.center[:2]
     for corner in (footprint.min(axis=0), footprint.max(axis=0)):
         costs[~graph.workspace.contains(centers + corner)] = np.inf
     return costs
+
+
+def _packing(mouth: Shape, turned: Shape, centers: Array, holds_some: bool) -> Array:
+    """A container with room for several things fills from its corners, and a small one from its middle."""
+    room = (mouth.vertices[:, :2] @ COMPASS.T).max(axis=0)
+    room = room - ((turned.vertices - turned.center)[:, :2] @ COMPASS.T).max(axis=0)
+    wall_gaps = (room - centers @ COMPASS.T).min(axis=1)
+    if mouth.covers(mouth.center) < ROOMY_MOUTH_M:
+        return holds_some * 2 * SQUEEZE_COST * np.maximum(-wall_gaps - WALL_GAP_M / 2, 0)
+    # This outweighs the pull of the middle, which is 20 for each metre.
+    outward = np.linalg.norm(centers - mouth.center[:2], axis=1)
+    return SQUEEZE_COST * np.maximum(WALL_GAP_M - wall_gaps, 0) + 30 * (mouth.radius - outward)
 
 
 def _spread(centers: Array, costs: Array, count: int) -> list[int]:
@@ -142,20 +165,27 @@ def _spread(centers: Array, costs: Array, count: int) -> list[int]:
     return chosen
 
 
+def _contents(graph: SceneGraph, key: int, support: int) -> list[Array]:
+    return [body.points for other, body in graph.others(key).items() if graph.support_of(other) == support]
+
+
+def _beneath(graph: SceneGraph, key: int, support: int) -> Array:
+    """The highest point in each small column over a support and what it holds."""
+    points = np.concatenate([graph.bodies[support].surface, *_contents(graph, key, support)])
+    points = points[np.argsort(-points[:, 2])]
+    return points[voxel_indices(points * (1, 1, 0), COLUMN_M)]
+
+
 def _set_down(
-    goal: Goal, graph: SceneGraph, level: Array, support: int | None, cost: float
+    goal: Goal, graph: SceneGraph, level: Array, support: int | None, beneath: Array | None, cost: float
 ) -> list[Placement]:
     """Bring the object, already turned and over its place, to the height at which it rests."""
     placed = graph.bodies[goal.object_id].shape.moved(level)
-    if support is None:
+    if support is None or beneath is None:
         return [Placement(shifted(level, UP * (graph.workspace.table_z_m - placed.bottom)), cost)]
     base = graph.bodies[support]
-    contents = [
-        other.points
-        for key, other in graph.others(goal.object_id).items()
-        if graph.support_of(key) == support
-    ]
-    beneath = np.concatenate([base.surface, *contents])
+    low, high = placed.vertices[:, :2].min(axis=0), placed.vertices[:, :2].max(axis=0)
+    beneath = beneath[np.all((beneath[:, :2] > low) & (beneath[:, :2] < high), axis=1)]
     rise = placed.lift_to_clear(beneath)
     if not np.isfinite(rise):
         return []
@@ -165,7 +195,9 @@ def _set_down(
     cost += overhang / 0.005
     if not goal.is_insertion:
         return [Placement(shifted(level, UP * rise), cost, support)]
-    if placed.bottom + rise > base.rim_z() - MIN_CAVITY_M / 2:
+    # Let go on what is there already, it settles further down.
+    settling = SETTLING_SHARE * (placed.top - placed.bottom) * bool(_contents(graph, goal.object_id, support))
+    if placed.bottom + rise - settling > base.rim_z() - MIN_CAVITY_M / 2:
         return []
     return [
         Placement(shifted(level, UP * (rise + drop)), cost + 40 * drop, support, drop) for drop in DROPS_M

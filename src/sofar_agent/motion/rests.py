@@ -19,6 +19,8 @@ MIN_TIPPING_RAD = np.radians(3)
 SAME_REST_RAD = np.radians(30)
 """Facets of one curved side are no real alternatives to each other."""
 MAX_RESTS = 5
+TIGHT_SHARE = 0.65
+"""Something longer than this share of a container's width may have to go in end first."""
 FREE_YAWS = np.radians(np.arange(-180, 180, 30))
 FINE_YAWS = np.radians(np.arange(-180, 180, 1))
 AIMING_YAWS = np.radians(np.arange(-180, 180, 10))
@@ -34,7 +36,9 @@ def resting_rotations(goal: Goal, graph: SceneGraph, directions: Mapping[str, Di
     """Whatever spin the goal leaves free is sampled, for the planner to choose from."""
     shape = graph.bodies[goal.object_id].shape
     if not goal.directions:
-        lengthwise = [shape.box[0][0], -shape.box[0][0]] if goal.is_insertion else []
+        holders = [graph.bodies[part.references[0]] for part in goal.position if part.relation == "in"]
+        is_long = any(shape.size[0] > TIGHT_SHARE * holder.mouth().size[1] for holder in holders)
+        lengthwise = [shape.box[0][0], -shape.box[0][0]] if is_long else []
         # With its heavy end up, a rod levers its holder over.
         costs = [4.0 * shape.extent(down) / shape.size[0] for down in lengthwise]
         ends = (spins(down, cost) for down, cost in zip(lengthwise, costs, strict=True))

@@ -36,7 +36,10 @@ class Tracker:
         """Rises whenever an object comes, goes or moves."""
 
     def bodies(self) -> dict[int, Body]:
-        return {key: replace(track.body, label=track.label) for key, track in sorted(self.tracks.items())}
+        for track in self.tracks.values():
+            if track.body.label != track.label:
+                track.body = replace(track.body, label=track.label)
+        return {key: track.body for key, track in sorted(self.tracks.items())}
 
     def update(
         self,

@@ -54,7 +54,9 @@ def first_blocker(cell: Workcell, job: Job) -> Goal | None:
     fixed = {goal.object_id, *goal.references, *placed}
     fixed |= {base for key in fixed & set(graph.bodies) if (base := graph.support_of(key)) is not None}
     loose = [key for key in open_graph.bodies if key not in fixed and key != support]
-    placement = _feasible(cell, job, replace(open_graph, bodies=open_graph.others(*loose)))
+    placement = _feasible(
+        cell, job, replace(open_graph, bodies=open_graph.others(*loose)), grasped=not covers
+    )
     if placement is None:
         return None
     start = graph.bodies[goal.object_id].shape
@@ -68,12 +70,14 @@ def first_blocker(cell: Workcell, job: Job) -> Goal | None:
     return _aside(key, crowded, target) if gap_m < FINGER_ROOM_M else None
 
 
-def _feasible(cell: Workcell, job: Job, graph: SceneGraph) -> Placement | None:
+def _feasible(cell: Workcell, job: Job, graph: SceneGraph, *, grasped: bool) -> Placement | None:
+    """What is covered has not been seen well enough to judge its grasps."""
     directions = cell.bearings.guess(job.subject, [part.phrase for part in job.goal.directions])
     try:
         with cell.log.stage("planning"):
             placements = find_placements(job.goal, graph, directions, job.start.center)
-            next(choices(cell.driver.kinematics, cell.grasper, graph, job.subject, placements))
+            if grasped:
+                next(choices(cell.driver.kinematics, cell.grasper, graph, job.subject, placements))
     except (GoalError, NoGraspError):
         return None
     return placements[0]

@@ -126,7 +126,10 @@ def _note_bumps(
     strayed = (
         key not in after.bodies or np.linalg.norm(after.bodies[key].shape.center - planned.center) > 0.03
     )
+    holder = pair.placement.support
     for other, body in before.others(key).items():
+        if holder in after.bodies and other in after.others(holder) and after.is_inside(other, holder):
+            continue  # Things in one container settle against each other.
         gaps = [clearance(boxes, pose, body.points) for pose in hands]
         gaps += [float(shape.gap(body.shape)) for shape in (before.bodies[key].shape, planned)]
         if blame_all or strayed or min(gaps) < BRUSH_M:

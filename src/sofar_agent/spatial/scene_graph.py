@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
@@ -59,6 +60,10 @@ class Body:
 
     def rim_z(self) -> float:
         """The height at which it would spill: the lowest of the highest points on each side."""
+        return self._rim_z
+
+    @cached_property
+    def _rim_z(self) -> float:
         offsets = self.points - self.shape.center
         sectors = ((np.arctan2(offsets[:, 1], offsets[:, 0]) / (2 * np.pi) + 1) * 8).astype(int) % 8
         heights = np.full(8, self.shape.bottom)
@@ -68,11 +73,19 @@ class Body:
 
     def mouth(self) -> Shape:
         """The outline of its rim, handles left out."""
+        return self._mouth
+
+    @cached_property
+    def _mouth(self) -> Shape:
         rim = self.points[self.points[:, 2] > self.rim_z() - 0.004]
         return Shape.of(rim) if len(rim) > 8 else self.shape
 
     def cavity_depth(self) -> float:
         """How far the middle lies below the rim; about 0 for a closed top."""
+        return self._cavity_depth
+
+    @cached_property
+    def _cavity_depth(self) -> float:
         mouth = self.mouth()
         inside = mouth.covers(self.points)
         middle = self.points[inside > 0.6 * mouth.covers(mouth.center)]
@@ -109,8 +122,8 @@ class SceneGraph:
         shape, holder = self.bodies[key].shape, self.bodies[container]
         feet = shape.vertices[shape.vertices[:, 2] < shape.bottom + 0.004].mean(axis=0)
         return bool(
-            holder.shape.bottom - 0.002 < shape.bottom < holder.rim_z() - MIN_CAVITY_M / 2
-            and holder.shape.covers(feet) > 0
+            holder.shape.covers(feet) > 0
+            and holder.shape.bottom - 0.002 < shape.bottom < holder.rim_z() - MIN_CAVITY_M / 2
             and holder.mouth().covers(feet) > 0
             and holder.mouth().radius > shape.size[2] / 2
             and holder.cavity_depth() > MIN_CAVITY_M / 2
@@ -137,8 +150,14 @@ class SceneGraph:
 
     def support_of(self, key: int) -> int | None:
         """The highest object that this one rests on or in; None for the table."""
-        below = [other for other in self.others(key) if self.is_on(key, other) or self.is_inside(key, other)]
-        return max(below, key=lambda other: self.bodies[other].shape.bottom, default=None)
+        if key not in self._supports:
+            below = [o for o in self.others(key) if self.is_on(key, o) or self.is_inside(key, o)]
+            self._supports[key] = max(below, key=lambda o: self.bodies[o].shape.bottom, default=None)
+        return self._supports[key]
+
+    @cached_property
+    def _supports(self) -> dict[int, int | None]:
+        return {}
 
     def edges(self, keys: Sequence[int]) -> list[Edge]:
         edges, supports = [], {key: self.support_of(key) for key in keys}
