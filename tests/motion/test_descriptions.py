@@ -25,7 +25,9 @@ def urdf(shape='<box size="0.05 0.05 0.05"/>', rng=None):
         kind = "fixed" if n == 6 else "continuous" if n == 5 else "revolute"
         text += f"""
         <link name="link{n}">
-          <inertial><mass value="1"/><inertia ixx=".01" iyy=".01" izz=".01" ixy="0" ixz="0" iyz="0"/></inertial>
+          <inertial>
+            <mass value="1"/><inertia ixx=".01" iyy=".01" izz=".01" ixy="0" ixz="0" iyz="0"/>
+          </inertial>
           <collision><origin xyz="0 0 {length / 2}"/><geometry>{shape}</geometry></collision>
         </link>
         <joint name="joint{n}" type="{kind}">
@@ -68,6 +70,15 @@ def test_an_mjcf_arm_keeps_its_kinematics_on_a_raised_base():
     flange = pose_in(mujoco.MjSpec.from_file(str(path)), joints, site="attachment_site")
     expected = shifted(flange, (0, 0.1, 0.2)) @ make_pose(None, UP * CUP.length_m)
     assert pose_in(robot_model(arm, CUP).make_spec(), joints) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("name", ["arm.xml", "ARM.XML", "arm.mjcf"])
+def test_an_arm_saved_as_mjcf_is_the_same_arm(tmp_path, name):
+    clean, spec = model_of(tmp_path / "arm.urdf", urdf()), mujoco.MjSpec.from_file(str(tmp_path / "arm.urdf"))
+    spec.compiler.fusestatic = False
+    spec.compile()
+    model = model_of(tmp_path / name, spec.to_xml().encode("utf-8-sig"))
+    assert pose_in(model.make_spec(), HOME) == pytest.approx(pose_in(clean.make_spec(), HOME), abs=1e-6)
 
 
 def test_the_described_panda_is_the_simulated_one():
@@ -117,6 +128,7 @@ def test_a_file_as_people_save_it_gives_the_same_arm(tmp_path, saved):
             {},
             "Expand",
         ),
+        (urdf().replace("collision", "note"), {}, "no collision shapes"),
         (urdf(), {"flange": "flang"}, "Did you mean 'flange'"),
         (urdf(), {"flange": "link3"}, "6 to 10 joints"),
         (urdf(), {"home": HOME[:5]}, "`home` has 5 values"),

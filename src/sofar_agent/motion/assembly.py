@@ -22,6 +22,7 @@ JOINT_COUNTS = range(6, 11)
 MAX_SWING_RAD = 4.0
 """Each way from home. More would only wind up the cables."""
 USUAL_SPEED_RAD_S, USUAL_ACCELERATION_RAD_S2 = 1.2, 3.0
+USUAL_SLIDE_M_S = 0.25
 SPEED_SHARE = 0.8
 """Of the top speed that a file states."""
 NEIGHBOURS = 2
@@ -95,6 +96,8 @@ class Assembly:
             max_speed=max_speed,
             max_acceleration=max_acceleration,
         )
+        if not any(link.solids for link in arm.links):
+            raise InputError(f"The arm {name} has no collision shapes, so no path can be checked. Add them.")
         wanted = joint_limits or [(value - MAX_SWING_RAD, value + MAX_SWING_RAD) for value in home]
         narrowed = iter([_narrowed(*given) for given in zip(joints, wanted, home, strict=True)])
         links = tuple(
@@ -108,6 +111,7 @@ class Assembly:
             )
             for link in arm.links
         )
+        usual = np.array([USUAL_SLIDE_M_S if joint.slides else USUAL_SPEED_RAD_S for joint in joints])
         stated = np.array([joint.speed or np.inf for joint in joints])
         return cls(
             name,
@@ -115,7 +119,7 @@ class Assembly:
             effector,
             mount,
             np.array(home),
-            np.minimum(max_speed or np.minimum(SPEED_SHARE * stated, USUAL_SPEED_RAD_S), stated),
+            np.minimum(max_speed or np.minimum(SPEED_SHARE * stated, usual), stated),
             np.array(max_acceleration or [USUAL_ACCELERATION_RAD_S2] * len(joints)),
         )
 

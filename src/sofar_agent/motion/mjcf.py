@@ -35,7 +35,7 @@ def menagerie(name: str) -> Path:
 def compiled(path: Path, *, visuals: bool = False) -> mujoco.MjModel:
     """Without the meshes that are only for show it takes milliseconds rather than seconds."""
     try:
-        spec = mujoco.MjSpec.from_file(str(path))
+        spec = _spec(path)
         if not visuals:
             for geom in [geom for geom in spec.geoms if not (geom.contype or geom.conaffinity)]:
                 spec.delete(geom)
@@ -46,6 +46,15 @@ def compiled(path: Path, *, visuals: bool = False) -> mujoco.MjModel:
         return spec.compile()
     except ValueError as error:
         raise InputError(f"MuJoCo cannot load {path}: {' '.join(str(error).split())}. Mend that.") from error
+
+
+def _spec(path: Path) -> mujoco.MjSpec:
+    if path.suffix == ".xml":
+        return mujoco.MjSpec.from_file(str(path))
+    # MuJoCo chooses its reader by the suffix, and knows no other for MJCF.
+    spec = mujoco.MjSpec.from_string(path.read_text(encoding="utf-8-sig"))
+    spec.modelfiledir = f"{path.parent}/"
+    return spec
 
 
 def read_chain(path: Path, flange: str) -> list[Link]:

@@ -26,7 +26,7 @@ def read_chain(path: Path, robot: Element, flange: str) -> list[Link]:
     elements = {link.get("name", ""): link for link in robot.findall("link")}
     if flange not in elements:
         raise InputError(f"{path}: {unknown_name('flange', flange, elements)}")
-    joints = {_child(joint, "child").get("link"): joint for joint in robot.findall("joint")}
+    joints = {child_of(joint, "child").get("link"): joint for joint in robot.findall("joint")}
     links: list[Link] = []
     name: str | None = flange
     while name is not None:
@@ -41,37 +41,37 @@ def read_chain(path: Path, robot: Element, flange: str) -> list[Link]:
 
 
 def _link(path: Path, link: Element, joint: Element | None) -> Link:
-    inertial = _child(link, "inertial")
-    moments, frame = _child(inertial, "inertia"), _origin(inertial)
-    inertia = [[_numbers(moments, "i" + "".join(sorted(a + b)), "0")[0] for a in "xyz"] for b in "xyz"]
+    inertial = child_of(link, "inertial")
+    moments, frame = child_of(inertial, "inertia"), origin_of(inertial)
+    inertia = [[numbers_of(moments, "i" + "".join(sorted(a + b)), "0")[0] for a in "xyz"] for b in "xyz"]
     shapes = link.findall("collision") or link.findall("visual")
     return Link(
         link.get("name", ""),
-        None if joint is None else _child(joint, "parent").get("link", ""),
-        make_pose() if joint is None else _origin(joint),
+        None if joint is None else child_of(joint, "parent").get("link", ""),
+        make_pose() if joint is None else origin_of(joint),
         tuple(_solid(path, shape) for shape in shapes),
         None if joint is None else _joint(joint),
-        _numbers(_child(inertial, "mass"), "value", "0")[0],
+        numbers_of(child_of(inertial, "mass"), "value", "0")[0],
         frame[:3, 3],
         frame[:3, :3] @ np.array(inertia) @ frame[:3, :3].T,
     )
 
 
 def _joint(joint: Element) -> Joint | None:
-    kind, limit = joint.get("type"), _child(joint, "limit")
+    kind, limit = joint.get("type"), child_of(joint, "limit")
     if kind == "fixed":
         return None
     if kind not in ("revolute", "continuous", "prismatic") or joint.find("mimic") is not None:
         raise ValueError("an arm's joints must be fixed, revolute, continuous or prismatic, and mimic none")
     lower, upper, effort, speed = (
-        float(_numbers(limit, key, "0")[0]) for key in ("lower", "upper", "effort", "velocity")
+        float(numbers_of(limit, key, "0")[0]) for key in ("lower", "upper", "effort", "velocity")
     )
     if kind != "continuous" and lower >= upper:
         raise ValueError("the lower limit must be below the upper")
     return Joint(
-        joint.get("name") or _child(joint, "child").get("link", ""),
+        joint.get("name") or child_of(joint, "child").get("link", ""),
         kind == "prismatic",
-        unit(_numbers(_child(joint, "axis"), "xyz", "1 0 0")),
+        unit(numbers_of(child_of(joint, "axis"), "xyz", "1 0 0")),
         (-np.inf, np.inf) if kind == "continuous" else (lower, upper),
         effort if effort > 0 else None,
         speed if speed > 0 else None,
@@ -79,24 +79,26 @@ def _joint(joint: Element) -> Joint | None:
 
 
 def _solid(path: Path, element: Element) -> Solid:
-    shape = next(iter(_child(element, "geometry")), Element("nothing"))
+    shape = next(iter(child_of(element, "geometry")), Element("nothing"))
     if shape.tag == "mesh":
-        vertices = _vertices(_locate(path, shape.get("filename", ""))) * _numbers(shape, "scale", "1 1 1")
+        vertices = _vertices(locate_mesh(path, shape.get("filename", ""))) * numbers_of(
+            shape, "scale", "1 1 1"
+        )
         if np.ptp(vertices, axis=0).max() > MAX_LINK_M:
             raise ValueError('the mesh seems to be in millimetres, and needs scale="0.001 0.001 0.001"')
-        return Solid("mesh", Solid.hull(vertices).size, _origin(element))
+        return Solid("mesh", Solid.hull(vertices).size, origin_of(element))
     if shape.tag == "box":
-        size = _numbers(shape, "size", "0 0 0") / 2
+        size = numbers_of(shape, "size", "0 0 0") / 2
     elif shape.tag in ("sphere", "cylinder", "capsule"):
-        size = np.array([_numbers(shape, "radius", "0")[0], _numbers(shape, "length", "1")[0] / 2, 1])
+        size = np.array([numbers_of(shape, "radius", "0")[0], numbers_of(shape, "length", "1")[0] / 2, 1])
     else:
         raise ValueError(f"a geometry holds {shape.tag}, not a mesh, box, cylinder, capsule or sphere")
     if size.min() <= 0:
         raise ValueError(f"a {shape.tag} has no size")
-    return Solid(shape.tag, size, _origin(element))
+    return Solid(shape.tag, size, origin_of(element))
 
 
-def _locate(urdf: Path, filename: str) -> Path:
+def locate_mesh(urdf: Path, filename: str) -> Path:
     """A package is looked for in the folders above the file, under its own name or any other."""
     name = filename.replace("\\", "/").removeprefix("file://")
     places = [urdf.parent / name]
@@ -124,18 +126,18 @@ def _vertices(path: Path) -> Array:
     return vertices
 
 
-def _child(element: Element, tag: str) -> Element:
+def child_of(element: Element, tag: str) -> Element:
     found = element.find(tag)
     return Element(tag) if found is None else found
 
 
-def _origin(element: Element) -> Array:
-    origin = _child(element, "origin")
-    rotation = Rotation.from_euler("xyz", _numbers(origin, "rpy", "0 0 0"))
-    return make_pose(rotation.as_matrix(), _numbers(origin, "xyz", "0 0 0"))
+def origin_of(element: Element) -> Array:
+    origin = child_of(element, "origin")
+    rotation = Rotation.from_euler("xyz", numbers_of(origin, "rpy", "0 0 0"))
+    return make_pose(rotation.as_matrix(), numbers_of(origin, "xyz", "0 0 0"))
 
 
-def _numbers(element: Element, key: str, default: str) -> Array:
+def numbers_of(element: Element, key: str, default: str) -> Array:
     """As many as the default has."""
     values, count = np.array(element.get(key, default).split(), float), len(default.split())
     if len(values) != count or not np.isfinite(values).all():

@@ -13,11 +13,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.hardware.sim.cabinets import MASS_KG
 from sofar_agent.hardware.sim.meshes import SIZE_RANGE_M, convex_pieces, read_surfaces, welded
 from sofar_agent.hardware.sim.object_model import MovingPart, ObjectModel
-from sofar_agent.motion.urdf import _child as child_of
-from sofar_agent.motion.urdf import _locate as locate_mesh
-from sofar_agent.motion.urdf import _numbers as numbers_of
-from sofar_agent.motion.urdf import _origin as origin_of
-from sofar_agent.motion.urdf import parse
+from sofar_agent.motion.urdf import child_of, locate_mesh, numbers_of, origin_of, parse
 from sofar_agent.spatial.joints import Joint
 from sofar_agent.spatial.poses import Array, make_pose, unit
 

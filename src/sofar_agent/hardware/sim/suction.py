@@ -1,8 +1,8 @@
 """A simulated suction cup, which holds by a limited force and only while it is sealed.
 
-Its lip is a ring of sprung pads. Each presses itself to the surface with its share of the vacuum's force, through
-one of MuJoCo's adhesion actuators, and friction does the rest. They come out only onto a surface that closes the
-whole lip, and go back in as soon as air would get in.
+Its lip is a ring of sprung pads. Each presses itself to the surface with its share of the vacuum's force,
+through one of MuJoCo's adhesion actuators, and friction does the rest. They come out only onto a surface that
+closes the whole lip, and go back in as soon as air would get in.
 """
 
 import mujoco
