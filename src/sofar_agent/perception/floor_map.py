@@ -18,6 +18,7 @@ OVERHEAD_M = 0.9
 """Well above the robot, so that it does not walk under a table."""
 MAPPED_M = 4.5
 SEEN_M, SEEN_HEIGHTS_M = 4.5, (0.02, 0.35)
+UNDERFOOT_M = 0.5
 MATCH_M, MATCHED_POINTS, NEIGHBOURS, STRAIGHT = 0.12, 250, 7, 0.15
 TRUST_IN_ODOMETRY = np.diag([6.0, 6.0, 12.0])
 """As much as this many matched points, so that a lone wall cannot slide the robot along itself."""
@@ -73,7 +74,8 @@ class FloorMap:
         if not stays.all():
             self._keep(self._points[stays], self._ranges_m[stays])
 
-    def mark_seen(self, frame: Frame) -> None:
+    def mark_seen(self, frame: Frame, underfoot: Array) -> None:
+        self.seen |= np.linalg.norm(self.places - underfoot[:2], axis=-1) < UNDERFOOT_M
         near = ~self.seen & (np.linalg.norm(self.places - frame.camera_to_world[:2, 3], axis=-1) < SEEN_M)
         for height_m in SEEN_HEIGHTS_M:
             heights = np.full(near.sum(), self.workspace.table_z_m + height_m)

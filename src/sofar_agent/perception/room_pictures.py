@@ -65,7 +65,7 @@ class Shot:
 
 
 def best_shots(tracker: RoomTracker, before: Mapping[int, Sequence[Shot]]) -> dict[int, list[Shot]]:
-    """For each object the best shot from each side, best first. One that has hardly changed keeps its crop."""
+    """Each object's best shot from each side, best first. One that has hardly changed keeps its crop."""
     known = {(key, shot.crop.view): shot.crop for key, some in before.items() for shot in some}
     shots: dict[int, list[Shot]] = {key: [] for key in tracker.tracks}
     samples = {key: at_most(track.cloud.points, 150) for key, track in tracker.tracks.items()}

@@ -1,4 +1,4 @@
-"""The objects in a room, from a camera that moves: what is neither floor nor wall, grouped as seen from above.
+"""The objects in a room: what is neither floor nor wall, grouped as seen from above.
 
 Every view adds to one cloud, which is grouped anew. So pieces join once the side between them is seen, and
 neighbours part once the gap between them is.
@@ -24,7 +24,7 @@ SAMPLED_PX = 320
 """Points are taken from about this many columns of a frame."""
 VOXEL_M, LINK_M = 0.012, 0.08
 REACH_M = 5.0
-TALL_BAND_M, CUT_OFF_ABOVE_M = 0.2, 1.1
+TALL_BAND_M, CUT_OFF_ABOVE_M = 0.2, 0.95
 HIDDEN_TOP_M = 0.55
 """A low camera cannot see a seat, so a backrest may stand this far behind the front edge that hides it."""
 NEARER = 1.4

@@ -8,7 +8,7 @@ from sofar_agent.spatial.poses import Array
 SPACING_M = 0.05
 MIN_WIDTH_M = 1.3
 """Wider than a fridge or a bookshelf."""
-BEYOND_M = 1.5
+BEYOND_M = 2.0
 """A wall is taken to go on behind what hides its ends."""
 LINE_M, GUESSES, MAX_GAP_M = 0.05, 80, 1.2
 THICKNESS_M, THICKNESS_PER_M2 = 0.05, 0.003

@@ -18,7 +18,7 @@ FROM_FRONT_RAD = {FRONT: 0.0, "left": np.pi / 2, "back": np.pi, "right": -np.pi 
 """An object's own sides. Shape tells only its front, and the rest follow from that."""
 LEVEL = 0.75
 """A direction with less of its length along the floor is no side to stand at."""
-MAX_VIEWS = 4
+MAX_VIEWS = 5
 ANY_SIDES_RAD = np.radians(np.arange(0, 360, 15))
 FREE_M = 0.06
 PLACE_M, HEADING_DEG, IN_VIEW_POINTS = 0.15, 10.0, 40
@@ -80,7 +80,12 @@ class Approach:
         return FRONT if self.side in FROM_FRONT_RAD else self.side
 
     def _guess(self) -> Direction:
-        return self.bearings.guess(self.key, [self._phrase])[self._phrase]
+        """An answer is kept against later doubt only if a camera had been on that side when it was given."""
+        track, phrase = self.sight.track(self.key), self._phrase
+        direction = self.bearings.guess(self.key, [phrase])[phrase]
+        if phrase not in track.chosen and not self.sight.has_seen(self.key, float(bearing(direction.vector))):
+            track.directions.pop(phrase, None)
+        return direction
 
     def _look_again(self) -> bool:
         """A side that was never seen may be guessed surely and wrongly, since it is the unseen one."""

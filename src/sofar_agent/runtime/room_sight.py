@@ -25,7 +25,7 @@ OVERLAP = 1 / 3
 SEEN_SIDE_RAD = np.radians(55)
 SIDES_RAD = np.radians(np.arange(0, 360, 30))
 WELL_SEEN = 0.5
-LOOK_FROM_M, FRAMING = 1.0, 1.15
+LOOK_FROM_M, FRAMING = 1.3, 1.15
 ORBIT_VIEWS = 3
 ROUND_RAD = np.radians([0, 60, -60, 120, -120, 180])
 SAME_OBJECT_M = 0.45
@@ -138,7 +138,7 @@ class RoomSight(Sight):
         self._overview = frame = walker.sense(LOOK_PX)
         self.viewer = self.viewer or Viewer.from_camera(frame.camera_to_world)
         with self.log.stage("perception"):
-            walker.floor.mark_seen(frame)
+            walker.floor.mark_seen(frame, walker.stance())
             self.tracker.take_in(frame)
 
     def _regroup(self) -> None:

@@ -128,8 +128,8 @@ class Walker:
                         break
                     if stalled:
                         raise TrackingError(
-                            "The base does not go where it is sent, and has stopped. Something that it cannot "
-                            "see may be in its way. Clear that, then resume the run."
+                            "The base does not go where it is sent, and has stopped. Something unseen "
+                            "may be in its way. Clear that, then resume the run."
                         )
                     if self._robot.clock.now() > deadline_s:
                         raise ExecutionError(f"The walk took over {allowed_s:.0f} s, and was given up.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.hardware.sim.cameras import _spoil as spoil
+from sofar_agent.hardware.sim.cameras import spoil
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.hardware.sim.props import Prop
 from sofar_agent.hardware.sim.render import draw

@@ -182,6 +182,7 @@ def _skin(model: ObjectModel) -> Array:
         [piece[convex_hull(piece).simplices[:, [[0, 1], [1, 2], [2, 0]]]] for piece in model.pieces]
     ).reshape(-1, 2, 3)
     counts = (np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) / OUTLINE_STEP_M).astype(int) + 2
-    shares = np.concatenate([np.linspace(0, 1, count) for count in counts])[:, None]
+    steps = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    shares = (steps / (counts - 1).repeat(counts))[:, None]
     ends = edges.repeat(counts, axis=0)
     return ends[:, 0] + shares * (ends[:, 1] - ends[:, 0])
