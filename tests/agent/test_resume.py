@@ -1,4 +1,4 @@
-"""A process that dies is stood in for by an exception that nothing catches. `sofar eval kills` uses real ones."""
+"""An exception that nothing catches stands in for a kill. `sofar eval kills` uses real ones."""
 
 import json
 import sqlite3

@@ -19,7 +19,8 @@ def written(folder, text, name="script.yaml"):
 
 
 def test_plain_text_as_people_type_it_reads_like_yaml(tmp_path):
-    typed = "\ufeff# Tidy up\r\nscene: desk\r\n\r\n1. Put object #3 on the plate  # first\r\n - Check: is it flat?\r\n"
+    typed = "\ufeff# Tidy up\r\nscene: desk\r\n\r\n"
+    typed += "1. Put object #3 on the plate  # first\r\n - Check: is it flat?\r\n"
     text = read_script(written(tmp_path, typed, "steps.txt"))
     clean = read_script(
         written(tmp_path, 'scene: desk\nsteps:\n- "Put object #3 on the plate"\n- check: is it flat?')

@@ -18,7 +18,7 @@ FRAME_MS = 150
 
 
 def make_room(folder: Path, others: Sequence[str]) -> None:
-    """A run that is already in the folder goes to a subfolder. `others` starts with the file that marks one."""
+    """A run that is in the folder goes to a subfolder. `others` starts with the file that marks one."""
     present = [folder / name for name in (*others, RUN_FILE, PICTURES, ANIMATION, REPORT)]
     present = [path for path in present if path.exists()]
     if present and not any((folder / name).exists() for name in (others[0], RUN_FILE)):

@@ -42,7 +42,7 @@ class _SlowPlanner(OfflinePlanner):
 
 
 def stop_times(count: int, seed: int, **settings: Any) -> dict[str, dict[str, float]]:
-    """Milliseconds from `stop` to the arm's being told, and to the run's end, in motion and in a model call."""
+    """Milliseconds from `stop` until the arm is told and the run ends, in motion and in a model call."""
     rng, figures = np.random.default_rng(seed), {}
     for case, model, cue in (("motion", None, "Picking up"), ("model call", _SlowPlanner(), "planner")):
         with Agent(model=model, seed=seed, **settings) as agent:

@@ -76,7 +76,7 @@ class _Nodes:
         return State(messages=[message], attempted=None, next="model")
 
     def resume(self, state: State) -> State:
-        """No call is run again. The robot looks, and a goal that it had begun is measured and planned anew."""
+        """No call is run again. The robot looks, and a begun goal is measured and planned anew."""
         cell, last = self._cell, state["messages"][-1] if state["messages"] else None
         calls = [*last.tool_calls, *last.invalid_tool_calls] if isinstance(last, AIMessage) else []
         messages: list[AnyMessage] = [ToolMessage(CUT_OFF, tool_call_id=call["id"] or "") for call in calls]

@@ -28,10 +28,8 @@ def conclude(cell: Workcell, state: State) -> tuple[Status, str]:
 
 def _without_problems(cell: Workcell, state: State) -> tuple[Status, str]:
     if state["plan"] or (cell.dry_run and not all(job.met for job in cell.jobs)):
-        return (
-            "planned",
-            f"Planned, and nothing moved ({cell.jobs[-1].text}). {(state['plan'] or {}).get('note') or ''}".strip(),
-        )
+        note = (state["plan"] or {}).get("note") or ""
+        return "planned", f"Planned, and nothing moved ({cell.jobs[-1].text}). {note}".strip()
     met = [job for job in cell.jobs if job.met and not job.incidental]
     parts = [_achieved(job) for job in met]
     if len(met) > MAX_DETAILED:

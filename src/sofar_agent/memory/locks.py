@@ -1,4 +1,4 @@
-"""Keeping a second process away from a run folder or a robot. The system frees a lock when its holder dies."""
+"""Keeping a second process away from a run folder or a robot. A lock is freed when its holder dies."""
 
 import hashlib
 import tempfile

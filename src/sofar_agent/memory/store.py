@@ -1,4 +1,4 @@
-"""A run folder's database: the motion journal, each step's events and result, and the state to resume from."""
+"""A run folder's database: the motion journal, each step's records, and the state to resume from."""
 
 import json
 import sqlite3
@@ -14,7 +14,8 @@ STORE_FILE = "journal.sqlite"
 TABLES = f"""
     BEGIN;
     CREATE TABLE journal (number INTEGER PRIMARY KEY, time REAL, step INTEGER, event TEXT, facts TEXT);
-    CREATE TABLE records (kind TEXT, step INTEGER, number INTEGER, record TEXT, PRIMARY KEY (kind, step, number));
+    CREATE TABLE records (kind TEXT, step INTEGER, number INTEGER, record TEXT,
+        PRIMARY KEY (kind, step, number));
     CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB);
     PRAGMA user_version = {FORMAT_VERSION};
     COMMIT;

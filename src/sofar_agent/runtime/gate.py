@@ -88,7 +88,7 @@ class Gate:
         self.record("ended", facts)
 
     def admit(self) -> None:
-        """Before each command to the robot. Moves outside any plan are for looking, and approved once a run."""
+        """Before each command to the robot. Moves outside any plan are looks, approved once a run."""
         self._refuse_if_barred()
         if self._under_way is None and not self._may_look:
             self.ask(Motion(LOOKING, "look"))

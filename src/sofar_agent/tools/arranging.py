@@ -136,8 +136,8 @@ def _displaced(cell: Workcell, keys: list[int]) -> list[int]:
 
 ARRANGE = Tool(
     "arrange",
-    "Work out the steps for a row, a grid, a stack or a swap, or for putting things back. Moves nothing: pass "
-    "its steps to plan_subtasks. An object in a step is given by its id.",
+    "Work out the steps for a row, a grid, a stack or a swap, or for putting things back. Moves nothing: "
+    "pass its steps to plan_subtasks. An object in a step is given by its id.",
     ArrangeArguments,
     Arrangement,
     _arrange,

@@ -34,7 +34,7 @@ class Tool(Generic[A, R]):
     ports: tuple[str, ...] = ()
     """Those of `arm`, `effector` and `base` that it needs."""
     moves: bool = False
-    """Whether it changes the world. If so it is left out of questions, and needs approval where motions do."""
+    """Whether it changes the world. If so it is left out of questions, and passes the gate."""
     plans: bool = False
     """Whether it only serves to prepare a motion. If so it is left out of questions too."""
     asks: bool = False

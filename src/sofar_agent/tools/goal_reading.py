@@ -53,7 +53,7 @@ def _earlier(cell: Workcell, key: int, part: PositionSpec) -> Place:
     place = cell.memory.earlier(key, part.since)
     if place is None:
         raise GoalError(
-            f"I have not seen {the(key, cell.sight.graph())} anywhere but where it is. Say which place you mean."
+            f"I have not seen {the(key, cell.sight.graph())} anywhere but where it is. Name a place."
         )
     return place
 

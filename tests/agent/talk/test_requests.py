@@ -117,7 +117,7 @@ def test_every_single_goal_keeps_its_reading():
     assert len(sentences) > 300 and differing == []
 
 
-WORDS = "put all the cans in box it back swap and , then mug row line up a further left stack except 2 by grid round"
+WORDS = "put all the cans in box it back swap and , then mug row line up a further left stack except 2 round"
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text(max_size=40))

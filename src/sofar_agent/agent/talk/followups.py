@@ -91,7 +91,8 @@ _RULES: list[tuple[str, Reader]] = [
     (rf"(?:{PUT}|get) (?P<name>.+?) (?:aside|out of the way)(?: to leave (?P<cm>[\d.]+) cm free)?", _aside),
     (rf"{_TURN} (?:a?round|the other way(?: a?round)?|back to front)", _turn),
     (
-        rf"{_TURN}(?: a?round)?(?: by| through)? (?:(?P<degrees>\d+(?:\.\d+)?) degrees|(?P<quarter>a quarter turn)"
+        rf"{_TURN}(?: a?round)?(?: by| through)? "
+        r"(?:(?P<degrees>\d+(?:\.\d+)?) degrees|(?P<quarter>a quarter turn)"
         r"|half a turn|a half turn)(?: (?P<way>clockwise|(?:anti|counter) ?clockwise))?",
         _turn,
     ),

@@ -26,11 +26,14 @@ ORDERS = {
     "given": "in (?:that|this) order",
 }
 _SHAPES = {
-    "row": rf"line up (?P<a>.+)|line (?P<b>.+) up|(?:{PUT}|line up) (?P<c>.+) in(?:to)? (?:a|one) (?:\w+ )?(?:row|line)"
+    "row": rf"line up (?P<a>.+)|line (?P<b>.+) up"
+    rf"|(?:{PUT}|line up) (?P<c>.+) in(?:to)? (?:a|one) (?:\w+ )?(?:row|line)"
     r"|(?:make|form) a (?:row|line) (?:of|from|with) (?P<d>.+)",
-    "grid": rf"{PUT} (?P<a>.+) in(?:to)? a (?:(?P<rows>{COUNT}) (?:by|x|×) (?P<columns>{COUNT}) )?(?:grid|square)",
+    "grid": rf"{PUT} (?P<a>.+) in(?:to)? a "
+    rf"(?:(?:{COUNT}) (?:by|x|×) (?P<columns>{COUNT}) )?(?:grid|square)",
     "stack": r"(?:stack|pile)(?: up)? (?P<a>.+?)(?: up)?(?: on top of (?:each other|one another))?"
-    rf"|(?:make|build) a (?:stack|tower|pile) (?:of|from|with|out of) (?P<b>.+)|{PUT} (?P<c>.+) in(?:to)? a (?:stack|pile)",
+    rf"|(?:make|build) a (?:stack|tower|pile) (?:of|from|with|out of) (?P<b>.+)"
+    rf"|{PUT} (?P<c>.+) in(?:to)? a (?:stack|pile)",
     "swap": r"(?:swap|exchange|switch) (?:the (?:places|positions) of )?(?P<a>.+?)(?: a?round| over)?",
     "restore": r"(?:put|return) (?P<a>.+) back(?: (?:to )?where (?:it|they) (?:was|were|started))?",
 }

@@ -23,7 +23,10 @@ _PAST = (
     r"(?: you moved it)?|where did (?:you (?:put|leave|move|find) (?P<b>.+)|(?P<c>.+) (?:go|start|come from))"
     r"|where (?:is|'s) (?P<d>.+?)|what (?:happened to|did you do with) (?P<e>.+)"
 )
-_DEEDS = r"what (?:did you (?:do|move)|have you (?:done|moved|been doing))(?: so far| last| earlier| today| before)?"
+_DEEDS = (
+    r"what (?:did you (?:do|move)|have you (?:done|moved|been doing))"
+    r"(?: so far| last| earlier| today| before)?"
+)
 
 
 def read_teaching(text: str, context: Context) -> Call | None:

@@ -12,9 +12,13 @@ from sofar_agent.agent.talk.groups import GATHER, Group, read_group, sortings
 from sofar_agent.agent.talk.words import Context, bare, plain, typed, with_names
 from sofar_agent.errors import NotUnderstoodError
 
-VERBS = f"put|place|move|turn|rotate|stand|lay|flip|stack|swap|line|arrange|return|bring|set|{GATHER}|{ARTICULATING_VERBS}"
+VERBS = (
+    "put|place|move|turn|rotate|stand|lay|flip|stack|swap|line|arrange|return|bring|set"
+    f"|{GATHER}|{ARTICULATING_VERBS}"
+)
 BREAK = re.compile(
-    rf"( (?:[.?,] )?(?:and )?(?:then|after that|afterwards|finally)(?: ,)? | [.?] | (?:, and|and|,) (?=(?:{VERBS}) ))"
+    rf"( (?:[.?,] )?(?:and )?(?:then|after that|afterwards|finally)(?: ,)? | [.?] "
+    rf"| (?:, and|and|,) (?=(?:{VERBS}) ))"
 )
 PRONOUN = re.compile(
     r"(?<!\S)(its|it|(?:that|this)(?: one)?(?= (?:to|on|in|into|onto|next|behind|left|right)\b))(?!\S)"

@@ -61,7 +61,7 @@ class Cast:
     def stand(
         self, at: Mapping[int, Array] | None = None, free: Mapping[int, Array] | None = None
     ) -> list[Placed]:
-        """At random, the largest first. `at` fixes some places, and `free` keeps room for an object elsewhere."""
+        """At random, the largest first. `at` fixes places, and `free` keeps room for objects elsewhere."""
         at = at or {}
         placed = {n: self.put(n, xy) for n, xy in at.items()}
         reserved = [self.put(n, xy) for n, xy in (free or {}).items()]
@@ -96,7 +96,7 @@ def is_fruit(item: Item) -> bool:
 
 @lru_cache(maxsize=256)
 def is_flat(item: Item) -> bool:
-    """It stands as stored, no higher than it is long, with a closed and level top over most of its outline."""
+    """A block that stands as stored, no higher than it is long, with a closed and level top."""
     points, shape = surface_points(item.model), item.shape
     top = points[points[:, 2] > np.quantile(points[:, 2], 0.97) - LEVEL_M, :2]
     covers = len(np.unique(top // CELL_M, axis=0)) * CELL_M**2 > FLAT_SHARE * footprint_m2(item)

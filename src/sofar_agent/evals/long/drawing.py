@@ -86,7 +86,8 @@ def _blocked(cast: Cast) -> Drawn:
     objects = cast.stand({left: middle - step, right: middle + step, squatter: middle})
     base, resting = objects[under].shape, cast.put(load, objects[under].shape.center[:2])
     objects[load] = replace(resting, mesh_to_world=shifted(resting.mesh_to_world, UP * (base.top + 0.001)))
-    text = f"Put {cast.the(mover)} between {cast.the(left, right)}, then put {cast.the(under)} where {cast.the(mover)} was."
+    text = f"Put {cast.the(mover)} between {cast.the(left, right)}, "
+    text += f"then put {cast.the(under)} where {cast.the(mover)} was."
     wants = [Want("aside", squatter), Want("between", mover, (left, right)), Want("aside", load)]
     return objects, [text], [*wants, Want("at", under, (mover,))]
 

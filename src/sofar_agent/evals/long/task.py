@@ -14,7 +14,7 @@ class Want:
     relation: Literal["in", "on", "between", "at", "row", "grid", "aside"]
     subject: int
     others: tuple[int, ...] = ()
-    """For `at`, the one whose starting place is meant. For `grid` all members, and for `row` from the left."""
+    """For `at`, the one whose starting place is meant. For `grid` and `row` all, from the left."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Open containers to pack things into. They have no directions, so they are no families of the orientation model."""
+"""Open containers to pack things into. They have no labelled directions."""
 
 import numpy as np
 import trimesh
