@@ -1,4 +1,4 @@
-"""The toolbox for a caller that plans for itself: one call at a time, each recorded, for as long as it likes."""
+"""The toolbox for a caller that plans for itself: one call at a time, each recorded."""
 
 import threading
 import time
@@ -140,8 +140,8 @@ class Station:
         if self._agent.stopped:
             if self._caller.ask is None:
                 raise StoppedError(
-                    "Only a person may lift a stop, and this client cannot ask one (MCP elicitation). Tell the "
-                    "user to restart the server."
+                    "Only a person may lift a stop, and this client cannot ask one (MCP elicitation). Tell "
+                    "the user to restart the server."
                 )
             allowed = self._ask(Consent("The robot was stopped. Allow it to move again?"), stops)
             with self._latch_lock:
@@ -153,8 +153,8 @@ class Station:
     def _approve(self, motion: Motion) -> bool:
         if self._caller.ask is None:
             raise StoppedError(
-                f"A motion needs a person's approval ({motion.text}), and this client cannot ask one. The user "
-                "must use a client with MCP elicitation, or start the server with --no-approval."
+                f"A motion needs a person's approval ({motion.text}), and this client cannot ask one. The "
+                "user must use a client with MCP elicitation, or start the server with --no-approval."
             )
         stops = self._stops
         return not self._agent.stopped and self._ask(Consent.to_move(motion), stops)

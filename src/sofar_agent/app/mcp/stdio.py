@@ -20,7 +20,7 @@ STDOUT, STDERR = 1, 2
 @contextmanager
 def reserved_stdout() -> Iterator[TextIO]:
     """The client's end. All else that is printed meanwhile, by a vendor's C library too, goes to stderr."""
-    with open(os.dup(STDOUT), "w", encoding="utf-8", newline="\n") as wire, redirect_stdout(sys.stderr):
+    with os.fdopen(os.dup(STDOUT), "w", encoding="utf-8", newline="\n") as wire, redirect_stdout(sys.stderr):
         os.dup2(STDERR, STDOUT)
         try:
             yield wire

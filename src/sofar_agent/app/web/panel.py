@@ -15,7 +15,7 @@ from sofar_agent.app.chat.session import Session
 from sofar_agent.app.consent import Consent
 from sofar_agent.runtime.log import Picture
 
-WIDTH_PX, PICTURE_PX = 400, 720
+WIDTH_PX, WINDOW_PX, PICTURE_PX = 400, 240, 720
 SHOWN_LINES = 300
 ARMING_S = 0.7
 """Approve is dead for this long, so that a second click meant for one plan does not land on the next."""
@@ -62,13 +62,17 @@ class Panel:
         self._message.on_update(self._typed)
         self._send = gui.add_button("Send", order=8)
         self._send.on_click(self._submit)
-        self._picture = gui.add_image(np.zeros((1, 1, 3), np.uint8), format="jpeg", order=9, visible=False)
+        # In a window of its own, so that the panel with Stop never has to scroll.
+        self._window = gui.add_panel(visible=False)
+        with self._window.add_tab("Last picture"):
+            self._picture = gui.add_image(np.zeros((1, 1, 3), np.uint8), format="jpeg")
+        self._window.float(x=-10, y=10, width=WINDOW_PX)
         session.on_line.append(self._add)
 
     def show_picture(self, picture: Picture) -> None:
         image = Image.open(io.BytesIO(picture.jpeg))
         image.thumbnail((PICTURE_PX, PICTURE_PX))
-        self._picture.image, self._picture.visible = np.asarray(image), True
+        self._picture.image, self._window.visible = np.asarray(image), True
         self._picture.label = _printable(picture.caption)
 
     def update(self) -> None:

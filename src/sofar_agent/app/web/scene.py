@@ -1,6 +1,7 @@
 """The 3D view: what the agent believes and plans. It never shows the simulator's truth."""
 
 import threading
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import viser
 
 from sofar_agent.app.web.arm import ArmView
 from sofar_agent.perception.track import Track
+from sofar_agent.runtime.driver import Load
 from sofar_agent.runtime.gate import Motion
 from sofar_agent.runtime.workcell import Workcell
 from sofar_agent.spatial.poses import UP, Array, invert, quat_xyzw, transform
@@ -20,50 +22,58 @@ MAX_POINTS, MAX_BACKDROP_POINTS = 4000, 60_000
 POINT_M, ARROW_PAST_M, LABEL_ABOVE_M = 0.005, 0.07, 0.02
 MAX_LABEL_CHARS = 40
 BASE_SIZE_M = (0.7, 0.3, 0.3)
+ROOM_SCALE = 4.0
+"""A room is seen from this many times as far as a table, so its marks are that much larger."""
 
 
 class SceneView:
-    """`refresh` and `show_plan` are for the robot's thread, which owns the workcell. `animate` is for another."""
+    """`animate` has a thread to itself. The rest is for the robot's thread, which owns the workcell."""
 
     def __init__(self, server: viser.ViserServer, cell: Workcell) -> None:
         self._server, self._scene, self._cell = server, server.scene, cell
         self._lock, robot, scene = threading.Lock(), cell.robot, server.scene
         self._objects: dict[int, tuple[object, viser.FrameHandle]] = {}
         self._plan: list[Any] = []
+        self._serial = count()
         self._hand: tuple[float, ...] = ()
         scene.configure_default_lights(cast_shadow=False)
         self._arm = None if robot.arm is None else ArmView(scene, robot.arm.model)
         self._base = None if robot.base is None else scene.add_box("/base", (120, 125, 135), BASE_SIZE_M)
-        if robot.arm is not None:
+        if robot.arm is not None or robot.base is not None:
             space = robot.workspace
             size = (np.ptp(space.x_m), np.ptp(space.y_m), TABLE_THICKNESS_M)
             scene.add_box("/table", TABLE, size, position=space.center - UP * TABLE_THICKNESS_M / 2)
+        self._scale = 1.0 if robot.base is None else ROOM_SCALE
 
     def first_look(self) -> None:
-        """Moves nothing. The view starts from the viewer's side, so that left on the page is left in words."""
+        """Moves nothing. The view starts on the viewer's side, so that its left is the words' left."""
         sight, robot = self._cell.sight, self._cell.robot
         if robot.arm is None and robot.base is None:
             eye, target = self._show_photo()
         else:
-            if robot.arm is None or self._cell.driver.load is None:
+            if self._load is None:
                 sight.graph()
             target = robot.workspace.center + 0.2 * UP
             front = sight.viewer.front if sight.viewer else np.array([1.0, 0, 0])
-            eye = target + 1.25 * front + 0.7 * UP
+            eye = target + self._scale * (1.25 * front + 0.7 * UP)
         camera = self._server.initial_camera
         camera.position, camera.look_at, camera.fov = eye, target, np.radians(50)
         self.refresh()
 
     def refresh(self) -> None:
-        tracks = self._cell.sight.tracker.tracks
+        tracker, load = self._cell.sight.tracker, self._load
+        in_hand = None if load is None else load.key
+        # What the hand holds is left out of every look, so it may count as lost.
+        tracks = tracker.tracks | {key: track for key, track in tracker.lost.items() if key == in_hand}
+        looks = {key: (key == in_hand, _look_of(track)) for key, track in tracks.items()}
         self.feel_hand()
         with self._lock, self._server.atomic():
             for key, (shown, frame) in list(self._objects.items()):
-                if key not in tracks or shown != _look_of(tracks[key]):
+                if shown != looks.get(key):
                     frame.remove()
                     del self._objects[key]
             for key in tracks.keys() - self._objects.keys():
-                self._objects[key] = _look_of(tracks[key]), self._draw(tracks[key])
+                self._objects[key] = looks[key], self._draw(tracks[key])
 
     def feel_hand(self) -> None:
         if (effector := self._cell.robot.effector) is not None:
@@ -81,7 +91,9 @@ class SceneView:
             self._plan.append(ghost)
         if motion is not None and len(motion.path) > 1:
             segments = np.stack([motion.path[:-1], motion.path[1:]], axis=1)
-            self._plan.append(self._scene.add_line_segments("/path", segments, PATH, thickness=0.004))
+            self._plan.append(
+                self._scene.add_line_segments("/path", segments, PATH, thickness=0.004 * self._scale)
+            )
 
     def animate(self) -> None:
         robot = self._cell.robot
@@ -89,32 +101,41 @@ class SceneView:
             _place(self._base, robot.base.base_to_world())
         if self._arm is None or robot.arm is None:
             return
-        joints, load = np.concatenate([robot.arm.joints(), self._hand]), self._cell.driver.load
+        joints = np.concatenate([robot.arm.joints(), self._hand])
         with self._lock, self._server.atomic():
-            tcp_to_world = self._arm.pose(joints)
-            if load is not None and load.key in self._objects:
-                change = tcp_to_world @ invert(load.picked_at) if load.change is None else load.change
-                _place(self._objects[load.key][1], change)
+            tcp_to_world, load = self._arm.pose(joints), self._load
+            if load is not None and load.change is None and load.key in self._objects:
+                _place(self._objects[load.key][1], tcp_to_world @ invert(load.picked_at))
+
+    @property
+    def _load(self) -> Load | None:
+        return None if self._cell.robot.arm is None else self._cell.driver.load
 
     def _draw(self, track: Track) -> viser.FrameHandle:
-        scene, name, shape = self._scene, f"/objects/{track.id}", track.body.shape
+        """Under a new name each time, because the page keeps a name's last pose."""
+        scene, name, shape = self._scene, f"/objects/{next(self._serial)}", track.body.shape
         frame = scene.add_frame(name, show_axes=False)
         every = slice(None, None, len(track.cloud) // MAX_POINTS + 1)
         points, colors = track.cloud.points[every], track.cloud.colors[every].astype(np.uint8)
-        scene.add_point_cloud(f"{name}/points", points, colors, point_size=POINT_M, precision="float32")
+        scene.add_point_cloud(
+            f"{name}/points", points, colors, point_size=POINT_M * self._scale, precision="float32"
+        )
         above = np.append(shape.center[:2], shape.vertices[:, 2].max() + LABEL_ABOVE_M)
         self._label(f"{name}/label", f"{track.id} {track.name or ''}", above)
         for index, (phrase, direction) in enumerate(track.directions.items()):
-            tip = shape.center + direction.vector * (shape.extent(direction.vector) + ARROW_PAST_M)
+            # Where symmetry makes several directions equally right, each has its arrow.
+            tips = [
+                shape.center + v * (shape.extent(v) + ARROW_PAST_M * self._scale) for v in direction.options
+            ]
             scene.add_arrows(
                 f"{name}/arrow{index}",
-                np.array([[shape.center, tip]]),
+                np.array([[shape.center, tip] for tip in tips]),
                 ARROWS[index % len(ARROWS)],
-                shaft_radius=0.003,
-                head_radius=0.009,
-                head_length=0.02,
+                shaft_radius=0.003 * self._scale,
+                head_radius=0.009 * self._scale,
+                head_length=0.02 * self._scale,
             )
-            self._label(f"{name}/phrase{index}", phrase, tip)
+            self._label(f"{name}/phrase{index}", phrase, max(tips, key=lambda tip: tip[2]))
         return frame
 
     def _label(self, name: str, text: str, position: Array) -> None:

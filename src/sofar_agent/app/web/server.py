@@ -1,7 +1,7 @@
 """A viser server that only its own page can use.
 
-viser takes a websocket from any origin and has no hook for refusing one, so the check is slipped into its call
-to `websockets`. That leans on viser's internals, so the server is tested from outside before it is handed over.
+viser takes a websocket from any origin and has no hook for refusing one, so the check is slipped into its
+call to `websockets`. That leans on viser's internals, so the server is tested from outside before it is used.
 """
 
 import contextlib

@@ -1,0 +1,39 @@
+"""`sofar doctor`: what works in this set-up, and how to fix what does not."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from sofar_agent.app.agent_flags import AgentFlags, agent_command
+from sofar_agent.app.output import say
+
+STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red", "skipped": "dim"}
+
+
+@agent_command
+def command(given: AgentFlags) -> dict[str, Any]:
+    """Check rendering, models, the endpoint and the robot's devices. Nothing moves or is downloaded."""
+    from sofar_agent.agent.settings import load_settings
+    from sofar_agent.app.doctor.devices import check_devices
+    from sofar_agent.app.doctor.endpoint import check_endpoint
+    from sofar_agent.app.doctor.machine import check_machine
+    from sofar_agent.app.doctor.models import check_models
+    from sofar_agent.runtime.log import RunLog
+
+    settings, findings = load_settings(**given.settings), []
+    redact = RunLog(secret=settings.key).redact
+    for check in (check_machine, check_models, check_endpoint, check_devices):
+        for found in check(settings):
+            findings.append(
+                found := replace(found, detail=redact(found.detail), fix=found.fix and redact(found.fix))
+            )
+            say(f"{found.status:>8}  {found.name}: {found.detail}", STYLES[found.status])
+            if found.fix:
+                say(f"{'':>10}{found.fix}")
+    failed = [found.name for found in findings if found.status == "failed"]
+    message = f"To fix: {', '.join(failed)}." if failed else "Ready."
+    say(message, "bold red" if failed else "bold green")
+    return {
+        "status": "failed" if failed else "success",
+        "message": message,
+        "checks": [*map(asdict, findings)],
+    }

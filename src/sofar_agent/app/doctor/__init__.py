@@ -1,0 +1,1 @@
+"""Checking an installation. Nothing moves, and nothing is downloaded."""
