@@ -55,7 +55,7 @@ class Sam:
 
     @torch.inference_mode()
     def decode(self, embedding: torch.Tensor, prompts: Array) -> tuple[Array, Array]:
-        """For (P, 2) points or (P, 4) boxes in input pixels: three masks each as logits, and their quality."""
+        """For each of (P, 2) points or (P, 4) boxes in input pixels: three masks as logits, and quality."""
         self._network.resize(embedding.shape[-1] * PATCH_PX)
         places = torch.tensor(prompts, dtype=torch.float32, device=self._device)
         logits, quality = self._network.decode(embedding, places)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 from scipy.special import logit
 
+from sofar_agent.perception import pictures
 from sofar_agent.perception.boxes import BoxDetector
 from sofar_agent.perception.detection import Detector, MarkDetector, Proposal
 from sofar_agent.perception.photo.drawing import portrait
@@ -21,6 +23,8 @@ POSSIBLE_ODDS, HOPELESS_ODDS = -1.5, -4.0
 ALONE_WEIGHT, ALONE_ALLOWANCE = 0.4, 0.5
 """A cut-out looks less like its name than a photograph does, which the allowance makes up for."""
 BACKDROP_ODDS = 2.0
+LEADERS = 4
+"""So many of the best for a name get a second look even if they are unlikely."""
 CERTAINTY = 1 - 1e-6
 
 
@@ -39,6 +43,7 @@ class PhotoNamer:
         self._sight, self._detector = sight, detector
         self._proposals: dict[tuple[int, bool], Proposal] = {}
         self._odds: dict[str, dict[int, float]] = {}
+        self._sheets: dict[tuple[int, ...], Image.Image] = {}
         self._is_one_lump: dict[int, bool] = {}
 
     def search(self, names: Sequence[str]) -> None:
@@ -78,24 +83,30 @@ class PhotoNamer:
         return Kind({}, best if best is not None and odds[best] > POSSIBLE_ODDS else None)
 
     def _depth_suffices(self, name: str) -> bool:
-        """It is on the table, and no crease suggests that it touches something else."""
+        """It is on the table or may be, and no crease suggests that it touches something else."""
         sight = self._sight
-        keys = self.kind(name, sight.things).odds if sight.layout.is_tabletop else {}
+        kind = self.kind(name, sight.things if sight.layout.is_tabletop else [])
+        keys = list(kind.odds) if kind.guess is None else [kind.guess]
         for track in (sight.track(key) for key in keys if key not in self._is_one_lump):
             self._is_one_lump[track.id] = len(lumps(track.cloud, track.frames)) < 2
         return bool(keys) and all(self._is_one_lump[key] for key in keys)
 
     def _judge(self, names: Sequence[str], keys: list[int]) -> None:
-        """In place, a patch of wall passes for the lamp beside it. Cut out, a drawer is any box. So see both."""
+        """In place, a patch of wall passes for the lamp beside it. Cut out, a drawer is any box."""
         sight, odds = self._sight, self._detect(names, keys, alone=False)
-        hopeful = np.flatnonzero(odds.max(axis=0) > HOPELESS_ODDS)
+        crowded = np.array([not sight.stands_apart(key) for key in keys])
+        leading = odds >= np.sort(odds, axis=1)[:, -LEADERS:].min(axis=1, keepdims=True)
+        worth = crowded & (odds > np.where(leading, HOPELESS_ODDS, POSSIBLE_ODDS))
+        hopeful = np.flatnonzero(worth.any(axis=0))
         if len(hopeful):
             alone = self._detect(names, [keys[index] for index in hopeful], alone=True)
             placed = odds[:, hopeful]
             both = placed + ALONE_WEIGHT * (alone - placed) + ALONE_ALLOWANCE
             # So that a name's odds do not hang on the names that were asked with it.
-            odds[:, hopeful] = np.where(placed > HOPELESS_ODDS, both, placed)
-        odds -= BACKDROP_ODDS * np.array([is_backdrop(sight.regions[k], sight.layout.backdrop) for k in keys])
+            odds[:, hopeful] = np.where(worth[:, hopeful], both, placed)
+        odds -= BACKDROP_ODDS * (
+            crowded & [is_backdrop(sight.regions[k], sight.layout.backdrop) for k in keys]
+        )
         for name, row in zip(names, odds.tolist(), strict=True):
             self._odds.setdefault(name, {}).update(zip(keys, row, strict=True))
 
@@ -120,16 +131,23 @@ class PhotoNamer:
             }
 
     def _detect(self, names: Sequence[str], keys: Sequence[int], *, alone: bool) -> Array:
-        frame = self._sight.layout.frame
         for key in keys:
             if (key, alone) not in self._proposals:
-                region, placed = self._sight.regions[key], self._proposals.get((key, False))
-                points = placed.points if placed else lift(frame, region, exact=True).points
-                self._proposals[key, alone] = Proposal(
-                    key, (portrait(frame.color, region, alone=alone),), points, frame
-                )
-        proposals = [self._proposals[key, alone] for key in keys]
-        return _odds(self._detector.score(names, proposals, self._sight.marked(keys)))
+                self._proposals[key, alone] = self._proposal(key, alone=alone)
+        if (shown := tuple(keys)) not in self._sheets:
+            self._sheets[shown] = self._sight.marked(keys)
+        return _odds(
+            self._detector.score(names, [self._proposals[key, alone] for key in keys], self._sheets[shown])
+        )
+
+    def _proposal(self, key: int, *, alone: bool) -> Proposal:
+        sight, frame, region = self._sight, self._sight.layout.frame, self._sight.regions[key]
+        if sight.stands_apart(key):
+            points = sight.track(key).cloud.points
+            others = np.concatenate([sight.track(other).cloud.points for other in sight.things])
+            return Proposal(key, (pictures.portrait(frame, points, others),), points, frame)
+        points = self._proposals[key, False].points if alone else lift(frame, region, exact=True).points
+        return Proposal(key, (portrait(frame.color, region, alone=alone),), points, frame)
 
 
 def _odds(chances: Array | float) -> Array:

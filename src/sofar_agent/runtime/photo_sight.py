@@ -83,8 +83,8 @@ class PhotoSight(Sight):
                 if region not in known
             ]
             drawn = [layout.unloaded(region) for region in self.segmenter.everything(rough)]
-            # Depth holds a table and its legs together, where colour may not.
-            fresh = worth_naming(distinct([*drawn, *rough], known), rough)
+            # Depth draws a panel more exactly than colour does, and holds a table and its legs together.
+            fresh = worth_naming(distinct([*layout.panels, *drawn, *rough], known), rough)
             clean = [region for region in fresh if region in drawn]
             entire = wholes([*known, *clean], layout.backdrop)
             if not layout.is_tabletop:
@@ -109,13 +109,16 @@ class PhotoSight(Sight):
     def take_up(self, key: int) -> Track:
         """Make a region an object of the scene."""
         if key not in self.tracker.tracks:
-            cloud = lift(self.layout.frame, self.regions[key], exact=self.is_exact(key))
+            cloud = lift(
+                self.layout.frame, self.regions[key], exact=not self.has_lengths or self.stands_apart(key)
+            )
             body = body_of(f"object {key}", cloud.points, self.layout)
             self.tracker.tracks[key] = Track(key, cloud, [self.layout.frame], body, inspected=True)
         return self.tracker.tracks[key]
 
-    def is_exact(self, key: int) -> bool:
-        return not self.has_lengths or (self.layout.is_tabletop and self.regions[key] in self.layout.things)
+    def stands_apart(self, key: int) -> bool:
+        """Whether sharp depth drew its outline."""
+        return self.layout.is_tabletop and self.regions[key] in self.layout.things
 
     def is_measured(self, key: int) -> bool:
         """Whether its lengths are known."""

@@ -1,4 +1,4 @@
-"""A picture as a place to move things in: the moved object's support is the table, and the rest is in the way."""
+"""A picture as a place to move things: the object's support is the table, and the rest is in the way."""
 
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ def support_for(goal: Goal, graph: SceneGraph, layout: Layout) -> Support:
     body = graph.bodies[goal.object_id]
     if (support := support_under(body.shape, layout)) is None:
         raise GoalError(
-            f"The picture shows no table, shelf or floor under the {body.label}, so there is nowhere to plan on. "
+            f"The picture shows no table, shelf or floor under the {body.label} to plan on. "
             "Take it from where that surface shows."
         )
     return support

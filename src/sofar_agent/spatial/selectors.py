@@ -37,6 +37,7 @@ _WORDINGS = {
 _ANY = "|".join(_WORDINGS.values())
 _RANK = rf"(?P<rank>{'|'.join(ORDINALS)}|[1-9](st|nd|rd|th))"
 _THAT_IS = "( (that|which) is)?"
+_TO_ME = "( away)?( to| from)?( me| us| the camera)?"
 _FORMS = [
     re.compile(pattern)
     for pattern in (
@@ -44,7 +45,7 @@ _FORMS = [
         rf"(?P<noun>.+?){_THAT_IS} {_RANK} from (the )?(?P<side>{_ANY})",
         rf"({_RANK} )?(?P<side>{_ANY})( of the| of)? (?P<noun>(?!of ).+)",
         rf"(?P<noun>.+?){_THAT_IS}( f[au]rthest)? (on|at|in|to) (the |my )?(?P<side>{_ANY})( side)?",
-        rf"(?P<noun>.+?){_THAT_IS} (?P<side>nearest|closest|f[au]rthest)( away)?( to| from)?( me| us| the camera)?",
+        rf"(?P<noun>.+?){_THAT_IS} (?P<side>nearest|closest|f[au]rthest){_TO_ME}",
         rf"({_RANK} )?(?P<side>\w+most|\w+est)",
     )
 ]
@@ -53,7 +54,7 @@ _NAMES = re.compile(r"top hat|(front|back) door|back (scratcher|brush|pack)|cent
 
 
 def split_selector(phrase: str) -> tuple[str | None, str]:
-    """'The red mug on the left' gives 'leftmost' and 'red mug'. A rank comes first, as in 'second leftmost'."""
+    """'The red mug on the left' gives 'leftmost' and 'red mug'. A rank gives such as 'second leftmost'."""
     text = re.sub(r"^(the|a|an) ", "", " ".join(phrase.lower().split()))
     for form in _FORMS:
         found = form.fullmatch(re.sub(r"\b(left|right|top|bottom|front)-", r"\1 ", text))

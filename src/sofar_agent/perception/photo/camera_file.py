@@ -61,7 +61,7 @@ def read_camera(path: Path, width: int, height: int) -> Calibration:
     given = _parse(path)
     if (given.width or width, given.height or height) != (width, height):
         raise InputError(
-            f"{path} is for a picture of size {given.width}x{given.height}, but this one is {width}x{height}. "
+            f"{path} is for a picture of size {given.width}x{given.height}, not {width}x{height}. "
             "Give the camera file that was made at the picture's size."
         )
     lens = given if isinstance(given, _Ours) else _lens(given.matrix, path)
@@ -110,7 +110,7 @@ def _bare(values: Any, path: Path) -> _Ros:
         return _Ros.model_validate({"K": values})
     except ValueError:
         raise InputError(
-            f"{path} holds more than numbers. Give the 3x3 camera matrix alone, or a .json with fx, fy, cx, cy."
+            f"{path} holds more than numbers. Give the 3x3 matrix alone, or a .json with fx, fy, cx, cy."
         ) from None
 
 

@@ -1,4 +1,4 @@
-"""Among overlapping regions that all answer to a name, the separate things of that kind. Odds are log odds."""
+"""Among overlapping regions that answer to a name, the separate things of that kind. Odds are log odds."""
 
 from collections.abc import Container, Mapping
 from itertools import combinations
@@ -11,7 +11,7 @@ OVERLAP_SHARE = 0.5
 WHOLE_ODDS = 2.5
 """A bottle's label may look more like a bottle than the bottle does, but not by this much."""
 MEMBER_ODDS, TWIN_ODDS = 0.7, 2.0
-"""Where several are expected: how much less likely than a group its members may be, and members that match."""
+"""Where several are expected: how much less likely than a group its members may be, and matching ones."""
 MIN_MEMBER_RATIO, TWIN_ASPECT, TWIN_GAP_ODDS = 0.4, 1.4, 0.5
 SURE_ODDS, KIN_SHARE, LESSER_KIN_SHARE = 3.5, 0.35, 0.6
 """The share of the best one's odds that another whole thing needs, and that a part of something needs."""

@@ -121,13 +121,15 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
         points = at_most(world[patch], 4000)
         outline = Shape.of(points)
         if is_level and np.all(outline.size[:2] > MIN_SUPPORT_M):
+            outline = Shape(outline.vertices, (points.min(axis=0) + points.max(axis=0)) / 2)
             noise_m = plane.noise * plane.distance_m * float(np.median(frame.depth[patch]))
             supports.append(Support(float(np.median(points[:, 2])), outline, Region(patch), noise_m))
             flat[near] |= outline.covers(world[near][:, :2].astype(np.float32)) > -OVERHANG_M
         elif is_upright and outline.size[0] > MIN_WALL_M[0] and outline.top - outline.bottom > MIN_WALL_M[1]:
             walls |= near
         elif is_upright and plane.noise * plane.distance_m**2 < SHARP_NOISE_M:
-            panels += divide_by_depth(patch, frame, MIN_FURNITURE_SHARE)
+            faces = divide_by_depth(patch, frame, MIN_FURNITURE_SHARE)
+            panels += [Region(ndimage.binary_fill_holes(face.mask)) for face in faces]
     loose = [
         (piece, world[piece.mask])
         for piece in divide_by_depth(valid & ~flat & ~walls, frame, MIN_THING_SHARE / 4)
@@ -139,11 +141,13 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
     # A table that fills the picture is as much a backdrop as a floor.
     backdrop = walls | (floor.region.mask if floor and floor.region.edges_touched > 1 else False)
     small = [[t for t in load if np.ptp(world[t.mask], axis=0).max() < TABLETOP_THING_M] for load in loads]
-    things = [thing for load in small for thing in load]
+    things = [_mended(thing, valid) for load in small for thing in load]
     free = valid & ~np.any([backdrop, *(thing.mask for thing in things)], axis=0)
     furniture = _with_legs(divide_by_depth(free, frame, MIN_FURNITURE_SHARE), supports, world)
     layout = replace(layout, noise=planes[0].noise if planes else TYPICAL_NOISE)
-    is_sharp = bool(things) and layout.is_sharp(np.concatenate([world[thing.mask] for thing in things]))
+    is_sharp = bool(things) and layout.is_sharp(
+        np.concatenate([world[thing.mask & valid] for thing in things])
+    )
     return replace(
         layout,
         frame=replace(frame, noise_m=supports[0].noise_m if supports else SHARP_NOISE_M),
@@ -164,6 +168,13 @@ def _broad_patch(near: Array) -> Array | None:
     sizes = np.bincount(labels.ravel(), minlength=count + 1)
     sizes[0] = 0
     return (sizes > sizes.max() / 10)[labels] if sizes.max() > MIN_FURNITURE_SHARE * near.size else None
+
+
+def _mended(thing: Region, valid: Array) -> Region:
+    """With the sensor's holes that it surrounds."""
+    mask, window = thing.mask.copy(), thing.window
+    mask[window] |= ndimage.binary_fill_holes(mask[window]) & ~valid[window]
+    return Region(mask)
 
 
 def _with_legs(pieces: list[Region], supports: list[Support], world: Array) -> list[Region]:

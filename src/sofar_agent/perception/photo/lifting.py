@@ -19,7 +19,7 @@ MAX_POINTS, MIN_POINTS = 12_000, 12
 MIN_MEASURED_SHARE = 0.1
 RIM_SHARE = 0.003
 """Of the picture's longer side: how far a mask drawn from colour may spill over a step in depth."""
-MIN_CORE_SHARE = 0.1
+MIN_CORE_SHARE, FLAT_RATIO = 0.1, 0.05
 GAP_WIDTHS = 0.25
 """Depths that lie this share of a thing's width apart from the rest are seen through it or past it."""
 SPREAD_QUARTILES = 1.5
@@ -56,20 +56,21 @@ def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
 
 
 def seen_shape(points: Array, layout: Layout) -> Shape:
-    """Strays decide a noisy hull's centroid, so there the points' mean stands for it."""
     shape = Shape.of(points)
-    return shape if layout.is_sharp(points) else Shape(shape.vertices, points.mean(axis=0))
+    # Strays decide the centroid of a hull that is noisy or flat.
+    if not layout.is_sharp(points) or shape.size[2] < FLAT_RATIO * shape.size[1]:
+        return Shape(shape.vertices, points.mean(axis=0))
+    if is_furniture(shape):
+        # From above, a table is a top and two legs, whose hull is a wedge.
+        return Shape.of(np.concatenate([shape.vertices, shape.vertices * (1, 1, 0) + UP * shape.bottom]))
+    return shape
 
 
 def body_of(label: str, points: Array, layout: Layout) -> Body:
-    """What stands on a support reaches down to it. Of anything else, only what is seen is known."""
+    """A small thing on a support reaches down to it. Of anything else, only what is seen is known."""
     shape = seen_shape(points, layout)
-    if not layout.is_sharp(points):
+    if not layout.is_sharp(points) or is_furniture(shape):
         return Body(label, points, shape)
-    if is_furniture(shape):
-        # From above, a table is a top and two legs, whose hull is a wedge.
-        feet = shape.vertices * (1, 1, 0) + UP * shape.bottom
-        return Body(label, points, Shape.of(np.concatenate([shape.vertices, feet])))
     support = support_under(shape, layout)
     if support is None or shape.bottom > support.z_m + STANDING_M or shape.top < support.z_m + 0.001:
         return Body(label, points, shape)

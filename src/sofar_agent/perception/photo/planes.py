@@ -84,7 +84,7 @@ def estimate_up(planes: list[Plane]) -> Array:
     ]
     if floors:
         best = max(floors, key=lambda one: sum(o.share for o in floors if o.normal @ one.normal > PARALLEL))
-        # Of a wall and the floor at its foot, the floor faces more nearly up the picture. A box's side does too.
+        # Of a wall and the floor at its foot, the floor faces more nearly up the picture.
         square = [
             plane
             for plane in floors

@@ -116,7 +116,8 @@ def _calibration(
     focal_px = (stated or DEFAULT_FOCAL_35MM) / FILM_DIAGONAL_MM * float(np.hypot(*size))
     note = (
         f"There is no camera file, so the focal length is {'read from EXIF as' if stated else 'taken to be'} "
-        f"{stated or DEFAULT_FOCAL_35MM:g} mm on 35 mm film ({focal_px:.0f} pixels). Give --camera for true sizes."
+        f"{stated or DEFAULT_FOCAL_35MM:g} mm on 35 mm film ({focal_px:.0f} pixels). "
+        "Give --camera for true sizes."
     )
     return Calibration(Intrinsics(*size, focal_px, focal_px, (size[0] - 1) / 2, (size[1] - 1) / 2)), (note,)
 

@@ -35,7 +35,7 @@ def is_backdrop(region: Region, backdrop: Region | None) -> bool:
 
 
 def wholes(regions: Sequence[Region], backdrop: Region | None) -> list[Region]:
-    """Those that are no part of another. A table's mask may take in what lies on it, but then surrounds that."""
+    """Those that are no part of another. What a table's mask takes in and surrounds is no part of it."""
     holders = [region for region in regions if not is_backdrop(region, backdrop)]
     return [
         region
