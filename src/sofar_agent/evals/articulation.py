@@ -66,7 +66,7 @@ class Task:
 
 
 def articulation_tasks(count: int, seed: int, robots: tuple[str, ...] = ROBOTS) -> list[Task]:
-    """Parts take turns, then opening and closing, then the robots. The first are the same whatever the count."""
+    """Parts, actions and robots take turns. The first tasks are the same whatever the count."""
     return [
         _draw(n, seed, list(KINDS)[n % 3], n // 3 % 2 == 0, robots[(n + n // 6) % len(robots)])
         for n in range(count)

@@ -20,7 +20,7 @@ from sofar_agent.spatial.scene_graph import SceneGraph
 BITE_M, FINGER_ROOM_M = 0.01, 0.03
 TIPS_RAD, SWINGS_RAD = np.radians([0, 22, -22]), np.radians([0, 30, -30, 50, -50])
 """How the hand may lean: about a bar, and towards either end of it."""
-PATCHES, PATCHES_APART_M, ROLLS = 4, 0.035, 8
+PATCHES, PATCHES_APART_M, ROLLS = 6, 0.035, 8
 STANDOFFS_M = (0.07, 0.045)
 STEP_M, STEP_RAD = 0.025, 0.12
 HAND_CLEARANCE_M, ARM_CLEARANCE_M, SURFACE_CLEARANCE_M = 0.006, 0.008, 0.0015
@@ -136,12 +136,13 @@ class PullSearch:
         self, grasp: Grasp, near: Array, wanted: float, least: float
     ) -> Iterator[tuple[float, Array, Array, float]]:
         kinematics, pose = self._kinematics, grasp.tcp_to_world
-        steps = int(np.ceil(abs(wanted) / (STEP_M if self._joint.hinge is None else STEP_RAD)))
+        step = np.copysign(STEP_M if self._joint.hinge is None else STEP_RAD, wanted)
+        trials = [*np.arange(0, least, step)[1:].tolist(), *np.arange(least, wanted, step).tolist(), wanted]
         for joints in kinematics.solutions(pose, near, extra_seeds=3):
             if not self._is_free(joints, grasp, 0.0):
                 continue
             stroke, amount = [joints], 0.0
-            for trial in np.linspace(0, wanted, steps + 1)[1:].tolist():
+            for trial in trials:
                 onward = kinematics.track(stroke[-1], (self._joint.motion(trial) @ pose)[None])
                 if onward is None or not self._is_free(onward[-1], grasp, trial):
                     break

@@ -81,7 +81,11 @@ class Panel:
 
     @property
     def shut_center(self) -> Array:
-        return transform(self.joint.motion(-self.opening), self.plane.point)
+        """A drawer's is at its handle, since its front may run on into those that are hidden below it."""
+        point = self.plane.point
+        if self.joint.hinge is None and self.handle is not None:
+            point = self.handle.tip - self.plane.normal * self.plane.heights(self.handle.tip)
+        return transform(self.joint.motion(-self.opening), point)
 
     def moved(self, joint: Joint, amount: float) -> "Panel":
         change = joint.motion(amount)

@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from sofar_agent.perception.foreground import Cloud
-from sofar_agent.spatial.clouds import at_most, clusters, local_axes, voxel_indices
-from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.clouds import at_most, local_axes, voxel_indices
+from sofar_agent.spatial.poses import Array, perpendicular
 
 SPACING_M = 0.005
 FLAT_M = 0.0025
 SAME_WAY_COS = np.cos(np.radians(20))
 MIN_POINTS = 100
 """25 square centimetres."""
-BRIDGE_M = 0.022
+BRIDGE_M = 0.018
 """A face goes on across a seam, or behind a handle."""
-SEEDS, MAX_PLANES = 40, 12
+SEEDS, VOTERS, MAX_PLANES = 40, 1000, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,18 +69,27 @@ def find_planes(surface: Surface) -> list[tuple[Plane, Array]]:
     for _ in range(MAX_PLANES):
         if len(surface.points) < MIN_POINTS:
             break
-        seeds = surface[at_most(np.arange(len(surface.points)), SEEDS)]
+        seeds, voters = (surface[at_most(np.arange(len(surface.points)), n)] for n in (SEEDS, VOTERS))
         guesses = [Plane(normal, point) for normal, point in zip(seeds.normals, seeds.points, strict=True)]
-        plane = max(guesses, key=lambda guess: _on(guess, surface).sum())
+        plane = max(guesses, key=lambda guess: _on(guess, voters).sum())
         for _ in range(2):
             if (on := _on(plane, surface)).sum() >= MIN_POINTS:
                 plane = Plane.through(surface.points[on], plane.normal)
         if (on := _on(plane, surface)).sum() < MIN_POINTS:
             break
         points, surface = surface.points[on], surface[~on]
-        pieces = [points[piece] for piece in clusters(points, BRIDGE_M) if len(piece) >= MIN_POINTS]
-        found += [(Plane.through(piece, plane.normal), piece) for piece in pieces]
+        found += [(Plane.through(piece, plane.normal), piece) for piece in _pieces(points, plane.normal)]
     return found
+
+
+def _pieces(points: Array, normal: Array) -> list[Array]:
+    first = perpendicular(normal)
+    flat = points @ np.column_stack([first, np.cross(normal, first)])
+    cells = tuple(((flat - flat.min(axis=0)) / BRIDGE_M).astype(int).T)
+    grid = np.zeros([index.max() + 1 for index in cells], bool)
+    grid[cells] = True
+    labels = ndimage.label(grid, np.ones((3, 3)))[0][cells]
+    return [points[labels == label] for label in np.flatnonzero(np.bincount(labels) >= MIN_POINTS)]
 
 
 def _on(plane: Plane, surface: Surface) -> Array:

@@ -1,6 +1,6 @@
 """Moving a held panel along its joint in short legs, and learning the joint from how the panel turns.
 
-Each leg starts from where the arm really is. So whatever the last one strained is let go, and the hand keeps to
+Each leg starts from where the arm really is. So what the last one strained is let go, and the hand keeps to
 the joint's own path even while the estimate is off.
 """
 
@@ -45,7 +45,7 @@ class Followed:
 
 
 def follow_joint(sight: Sight, panel: Panel, amount: float, free_force: Array, label: str) -> Followed:
-    """`amount` is negative to close, which goes on until the part stops. `free_force` is with nothing touched."""
+    """A negative `amount` closes, until the part stops. `free_force` was read with nothing touched."""
     return _Follower(sight, panel, free_force).run(amount, label)
 
 

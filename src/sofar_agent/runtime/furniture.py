@@ -215,7 +215,7 @@ def wrist_camera(sight: Sight) -> Camera | None:
 def _file(
     furniture: Furniture, own: Track, old_parts: Sequence[Track], frames: list[Frame], tracker: Tracker
 ) -> None:
-    """So that the arm can reach between a door and its cupboard, and a drawer can take things as a bowl does."""
+    """So that the arm can reach between a door and its cupboard, and a drawer takes things as a bowl does."""
     rest, pieces, names = furniture.cloud, list[Cloud](), list[str | None]()
     for panel in furniture.panels:
         carried = panel.carries(rest.points)

@@ -30,7 +30,7 @@ OPEN_M, OPEN_DEG = 0.155, 62.0
 SHUT_M, SHUT_DEG = 0.008, 4.0
 """A little inside the 15 cm, 60°, 1 cm and 5° that count, for the error of seeing."""
 WIDE_OPEN_M, WIDE_OPEN_DEG = 0.2, 78.0
-SPARE = 1.07
+SPARE = 1.03
 """A plan must open a part by this many times what the check asks."""
 MOVING = 0
 """The moving part's key in a graph. No object has it."""
@@ -112,8 +112,8 @@ def plan_pull(driver: Driver, layout: Layout, label: str, *, opening: bool) -> P
         pull = search.best(grasps, driver.joints(), wanted, least)
     if pull is None:
         raise NoPathError(
-            f"The arm cannot take the {label} all the way. Turn the furniture towards the middle of the table, "
-            "and clear the space before it."
+            f"The arm cannot take the {label} all the way. Turn the furniture towards the middle of the "
+            "table, and clear the space before it."
         )
     return pull
 

@@ -11,6 +11,7 @@ from sofar_agent.perception.panels import Furniture, Kind, Panel, Which
 from sofar_agent.runtime import pulling
 from sofar_agent.runtime.errand import Errand
 from sofar_agent.runtime.furniture import Survey, holder_of, large_things
+from sofar_agent.runtime.gate import Motion
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.recovery import recover
 from sofar_agent.runtime.workcell import Workcell
@@ -55,19 +56,14 @@ def _articulate(box: Toolbox, arguments: ArticulateArguments) -> Outcome:
     )
     errand = _errand(cell, arguments, key, label)
     errand.caveat, errand.checks = caveat, [pulling.measured(panel, label, opening=opening)]
-    try:
-        if not errand.met:
-            if not errand.may_retry:
-                raise GoalError(
-                    f"Goal {errand.id} cannot be tried again: {errand.shortfall}. Report the problem."
-                )
-            layout = pulling.Layout.of(sight.graph(), key, furniture, panel)
-            if not _attempt(cell, errand, layout, label, opening=opening):
-                return Outcome(goal=errand.id, attempt=0, success=False, planned_only=True)
-    except TaskError:
-        # The next request may be a question, which leaves the arm where it is.
-        sight.go_home()
-        raise
+    if not errand.met:
+        if not errand.may_retry:
+            raise GoalError(
+                f"Goal {errand.id} cannot be tried again: {errand.shortfall}. Report the problem."
+            )
+        layout = pulling.Layout.of(sight.graph(), key, furniture, panel)
+        if not _attempt(cell, errand, layout, label, opening=opening):
+            return Outcome(goal=errand.id, attempt=0, success=False, planned_only=True)
     sight.go_home()
     sight.look()
     cell.memory.focus = key
@@ -108,7 +104,6 @@ def _find(box: Toolbox, arguments: ArticulateArguments) -> tuple[int, Furniture,
     ]
     if len(found) == 1:
         return *found[0], caveat
-    sight.go_home()
     if found:
         names = [f"the {furniture.name_of(panel)} of object {key}" for key, furniture, panel in found]
         raise AmbiguousError(f"That could be {' or '.join(names)}. Say which one.")
@@ -154,7 +149,7 @@ def _attempt(cell: Workcell, errand: Errand, layout: pulling.Layout, label: str,
         motion = pulling.motion_of(cell.driver, layout, pull, errand.text)
         if cell.dry_run:
             return False
-        cell.gate.ask(motion)
+        _ask(cell, motion, may_look=not plans)
         if not plans:
             _set_out(cell, errand, layout)
         cell.log.note(f"{'Opening' if opening else 'Closing'} the {label}")
@@ -176,6 +171,16 @@ def _attempt(cell: Workcell, errand: Errand, layout: pulling.Layout, label: str,
     return True
 
 
+def _ask(cell: Workcell, motion: Motion, *, may_look: bool) -> None:
+    """If things moved while someone was deciding, the plan that they saw is not carried out."""
+    revision = cell.sight.tracker.revision
+    cell.gate.ask(motion)
+    if may_look and cell.gate.approve is not None:
+        cell.sight.look()
+        if cell.sight.tracker.revision != revision:
+            raise TaskError("Things moved since that plan was made. Leave the table alone and try again.")
+
+
 def _set_out(cell: Workcell, errand: Errand, layout: pulling.Layout) -> None:
     """Earlier goals for this part no longer bind, nor those for what goes out of sight with it."""
     for old in (*cell.standing, *cell.jobs):
@@ -190,9 +195,9 @@ def _set_out(cell: Workcell, errand: Errand, layout: pulling.Layout) -> None:
 
 ARTICULATE = Tool(
     NAME,
-    "Open or close a drawer, a door or a hinged lid, then look again and measure it. An open drawer becomes an "
-    "object of its own, named such as 'open top drawer': to put something in a drawer, open it first, and then "
-    "give that object to compute_transform.",
+    "Open or close a drawer, a door or a hinged lid, then look again and measure it. An open drawer "
+    "becomes an object of its own, named such as 'open top drawer': to put something in a drawer, open it "
+    "first, and then give that object to compute_transform.",
     ArticulateArguments,
     Outcome,
     _articulate,

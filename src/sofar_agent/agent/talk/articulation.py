@@ -1,4 +1,4 @@
-"""Opening and closing: "open the top drawer", "shut the microwave", "put the can in the drawer and close it"."""
+"""Opening and closing: "shut the microwave", "put the can in the drawer and close it"."""
 
 import re
 from typing import Any
@@ -54,7 +54,7 @@ def read_articulation(words: str, context: Context) -> tuple[str, dict[str, Any]
 
 
 def spelled_out(words: str) -> str:
-    """A whole request, in which a drawer is opened before anything goes into it, and named when it is closed."""
+    """The request, with a drawer opened before anything goes into it, and named when it is closed."""
     done, rest = "", words
     while match := _STOWING.search(rest):
         done, rest = done + rest[: match.start()], rest[match.end() :]

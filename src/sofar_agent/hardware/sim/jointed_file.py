@@ -127,13 +127,13 @@ def _groups(path: Path, robot: Element, scale: float) -> list[_Group]:
 
 
 def _jointed(element: Element, pose: Array, group: _Group, scale: float) -> tuple[Array, _Group | None]:
-    """The child's pose when shut, and its group if it moves. Dials and castors, which have no limits, do not."""
+    """The child's pose when shut, and its group if it moves. Dials and castors, with no limits, do not."""
     kind, limit = element.get("type"), child_of(element, "limit")
     lower, upper = (float(numbers_of(limit, key, "0")[0]) for key in ("lower", "upper"))
     if kind not in ("fixed", "continuous", "revolute", "prismatic") or lower > upper:
         raise ValueError(
-            f"the joint {element.get('name')!r} must be fixed, continuous, revolute or prismatic, and its lower "
-            "limit must not be above the upper"
+            f"the joint {element.get('name')!r} must be fixed, continuous, revolute or prismatic, and "
+            "its lower limit must not be above the upper"
         )
     if kind in ("fixed", "continuous") or lower == upper:
         return pose, None
