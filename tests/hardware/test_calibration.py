@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from sofar_agent.app.cli import main
@@ -91,10 +92,17 @@ def test_a_board_is_found_where_it_was_drawn_and_a_sliver_of_one_is_not():
     assert BOARD.find(frame(picture)) is None
 
 
-def test_the_board_is_written_on_an_a4_page(tmp_path):
+def test_the_board_is_written_on_an_a4_page_at_true_size(tmp_path, monkeypatch):
+    pages, save = [], Image.Image.save
+    monkeypatch.setattr(Image.Image, "save", lambda page, *a, **k: pages.append(page) or save(page, *a, **k))
     assert main(["calibrate", "--board", str(tmp_path / "board.png")]) == 2
     assert main(["calibrate", "--board", str(tmp_path / "board.pdf")]) == 0
     assert b"/MediaBox [ 0 0 841.8" in (tmp_path / "board.pdf").read_bytes()
+    # At two pixels to the millimetre, this lens is half a metre from the page.
+    color = np.asarray(pages[0].convert("RGB").reduce(5))
+    lens = Intrinsics(594, 420, 1000.0, 1000.0, 296.5, 209.5)
+    seen = BOARD.find(Frame("eye", color, np.ones((420, 594)), lens, np.eye(4)))
+    assert transform(seen.board_to_camera, BOARD.center) == pytest.approx((0, 0, 0.5), abs=5e-4)
 
 
 def test_a_simulated_wrist_camera_is_calibrated_through_noise_and_then_used(tmp_path, capsys):
@@ -116,6 +124,7 @@ def test_a_calibration_is_refused_once_what_it_rests_on_has_changed(tmp_path):
         camera_pose(read_cell(path), "eye")
     save_calibration(read_cell(path), "eye", solve(views, BOARD, on_wrist=True))
     assert camera_pose(read_cell(path), "eye") == pytest.approx(truth, abs=1e-6)
+    assert [file.name for file in tmp_path.glob("*.json")] == ["cell.eye.sim.json"]
     path.write_text("{arm: panda, effector: suction, cameras: {eye: {mount: wrist}}}")
     with pytest.raises(InputError, match="before the effector changed"):
         camera_pose(read_cell(path), "eye")

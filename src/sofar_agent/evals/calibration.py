@@ -9,7 +9,7 @@ import numpy as np
 from sofar_agent.errors import InputError, SofarError
 from sofar_agent.hardware.calibration.board import Board
 from sofar_agent.hardware.calibration.solve import Solution
-from sofar_agent.hardware.cell_file import Cell, CellCamera, CellEffector, as_mount
+from sofar_agent.hardware.cell_file import Cell, CellEffector, as_mount
 from sofar_agent.hardware.sim.board import with_board
 from sofar_agent.hardware.sim.cell import simulated_cell
 from sofar_agent.motion.timing import time_corners
@@ -53,8 +53,9 @@ def true_error(solution: Solution, truth: Array) -> tuple[float, float]:
 def run_episode(seed: int, index: int, noise: float) -> dict[str, Any]:
     rng = np.random.default_rng([seed, index])
     mount, (arm, kind) = MOUNTS[index % 2], BODIES[index // 2 % 2]
-    camera = CellCamera(mount=mount, pose=as_mount(_random_pose(mount, CellEffector(kind=kind), rng)))
-    cell = Cell(arm=arm, effector=kind, cameras={mount: camera}).at(Path("calibration.yaml"))
+    effector = CellEffector.model_validate(kind)
+    cameras = {mount: {"mount": mount, "pose": as_mount(_random_pose(mount, effector, rng))}}
+    cell = Cell.model_validate({"arm": arm, "effector": effector, "cameras": cameras}).at(Path("random.yaml"))
     record: dict[str, Any] = {"id": index, "mount": mount, "arm": arm}
     try:
         calibrator, truth = rehearsal(

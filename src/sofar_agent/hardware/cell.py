@@ -49,7 +49,7 @@ def cell_address(cell: Cell) -> str:
     """What tells this robot from any other."""
     if cell.arm is not None:
         return _given(cell, cell.arm.address, "arm's `address`")
-    return _given(cell, cell.base and cell.base.interface, "base's `interface`")
+    return _given(cell, cell.base.interface if cell.base else None, "base's `interface`")
 
 
 class _Opener:
@@ -113,8 +113,9 @@ class _Opener:
             servo = flexiv.FlexivServo(python, model, link.timeouts.read_s)
             self._opened.callback(servo.kill)
             return link.connect(partial(servo.connect, self._address), flexiv.ADVICE)
-        kind = franka.Fr3Servo if driver == "fr3" else franka.PandaServo
-        return link.connect(partial(kind, self._address), franka.ADVICE)
+        if driver == "fr3":
+            return link.connect(partial(franka.Fr3Servo, self._address), franka.ADVICE)
+        return link.connect(partial(franka.PandaServo, self._address), franka.ADVICE)
 
     def _effector(self, driver: str, servo: Servo, model: RobotModel) -> EndEffector:
         cell, config = self._cell, self._cell.effector

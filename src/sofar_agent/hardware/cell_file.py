@@ -37,11 +37,11 @@ class CellArm(ArmConfig):
 
 
 class CellEffector(EffectorConfig):
-    force_n: float = Field(40.0, ge=5, le=70)
+    force_n: float = Field(default=40.0, ge=5, le=70)
     """Of a Franka Hand's grip."""
     port: Word | None = None
     """A LEAP Hand's serial device."""
-    current_ma: int = Field(350, ge=50, le=550)
+    current_ma: int = Field(default=350, ge=50, le=550)
     valve_output: Port | None = None
     sealed_input: Port | None = None
     """The digital input of a vacuum switch."""
@@ -52,8 +52,8 @@ class CellBase(_Part):
     interface: Word | None = None
     """The network interface that leads to the robot."""
     lidar: bool = True
-    max_speed_m_s: float = Field(0.6, gt=0, le=1.5)
-    max_turn_rad_s: float = Field(1.0, gt=0, le=2)
+    max_speed_m_s: float = Field(default=0.6, gt=0, le=1.5)
+    max_turn_rad_s: float = Field(default=1.0, gt=0, le=2)
 
 
 class CellCamera(_Part):
@@ -61,7 +61,7 @@ class CellCamera(_Part):
     serial: Word | None = None
     recording: Path | None = None
     size: tuple[Annotated[int, Field(ge=160, le=1920)], Annotated[int, Field(ge=120, le=1080)]] = (1280, 720)
-    fps: int = Field(15, ge=5, le=90)
+    fps: int = Field(default=15, ge=5, le=90)
     pose: Mount | None = None
     """In the frame of the tool, the world or the base. A calibration takes its place."""
     calibration: Path | None = None
@@ -76,8 +76,8 @@ class CellCamera(_Part):
 class CellWorkspace(_Part):
     x_m: tuple[Metres, Metres] = (0.16, 0.86)
     y_m: tuple[Metres, Metres] = (-0.5, 0.5)
-    table_z_m: float = Field(0.0, ge=-2, le=2)
-    height_m: float = Field(0.6, gt=0, le=5)
+    table_z_m: float = Field(default=0.0, ge=-2, le=2)
+    height_m: float = Field(default=0.6, gt=0, le=5)
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -103,8 +103,8 @@ class _Box(_Part):
 class CellLimits(_Box):
     lower_m: Corner = (-50, -50, -50)
     upper_m: Corner = (50, 50, 50)
-    speed_share: float = Field(1.0, gt=0, le=1)
-    tool_speed_m_s: float = Field(5.0, gt=0, le=5)
+    speed_share: float = Field(default=1.0, gt=0, le=1)
+    tool_speed_m_s: float = Field(default=5.0, gt=0, le=5)
 
     def build(self) -> Limits:
         return Limits(self.lower_m, self.upper_m, self.speed_share, self.tool_speed_m_s)
@@ -117,8 +117,8 @@ class Obstacle(_Box):
 
 
 class CellTimeouts(_Part):
-    connect_s: float = Field(Timeouts.connect_s, ge=0.1, le=120)
-    read_s: float = Field(Timeouts.read_s, ge=0.05, le=5)
+    connect_s: float = Field(default=Timeouts.connect_s, ge=0.1, le=120)
+    read_s: float = Field(default=Timeouts.read_s, ge=0.05, le=5)
 
     def build(self) -> Timeouts:
         return Timeouts(self.connect_s, self.read_s)
@@ -127,7 +127,7 @@ class CellTimeouts(_Part):
 class Cell(_Part):
     version: int = 1
     arm: CellArm | None = None
-    effector: CellEffector = CellEffector()
+    effector: CellEffector = CellEffector.model_validate({})
     base: CellBase | None = None
     cameras: dict[CameraName, CellCamera] = Field(default_factory=dict, max_length=MAX_CAMERAS)
     workspace: CellWorkspace = CellWorkspace()

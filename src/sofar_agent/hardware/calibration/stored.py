@@ -33,7 +33,9 @@ class Calibration(BaseModel):
 
 
 def calibration_path(cell: Cell, camera: str) -> Path:
-    return cell.beside(cell.cameras[camera].calibration or Path(f"{cell.path.stem}.{camera}.json"))
+    """A rehearsal has a file of its own, so that it never replaces the real camera's."""
+    path = cell.beside(cell.cameras[camera].calibration or Path(f"{cell.path.stem}.{camera}.json"))
+    return path.with_name(f"{path.stem}.sim.json") if cell.is_simulated else path
 
 
 def save_calibration(cell: Cell, camera: str, solution: Solution) -> Calibration:
@@ -76,7 +78,6 @@ def _basis(cell: Cell, name: str) -> dict[str, str]:
     camera, arm, effector = cell.cameras[name], cell.arm, cell.effector
     basis = {"camera's mount": camera.mount, "camera's serial number": camera.serial or ""}
     if arm is not None:
-        # A rehearsal in simulation says nothing of the real camera.
         basis["arm's driver"] = arm.driver
         if camera.mount == "wrist":
             basis["effector"] = (
