@@ -8,7 +8,7 @@ from sofar_agent.tools import measure_conditions, measure_directions, measure_pl
 from sofar_agent.tools.base import Tool, Toolbox, rounded
 from sofar_agent.tools.measure_picture import PictureSurvey
 from sofar_agent.tools.measure_places import Finding
-from sofar_agent.tools.measure_spec import Kind, MeasureArguments, Measured
+from sofar_agent.tools.measure_spec import AXES, Kind, MeasureArguments, Measured
 from sofar_agent.tools.measure_things import Survey, sentence
 
 KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
@@ -37,7 +37,8 @@ def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
     value = found.value if found.value is None else round(found.value, 4)
     kept = box.cell.measured(f"{sentence(found.text)}.{doubts}", value, found.unit)
     box.cell.log.note(kept.text)
-    axes = found.axes
+    axes = {} if found.axes is None else dict(zip(AXES, rounded(found.axes), strict=True))
+    axes = {name: part for name, part in axes.items() if survey.has_lengths or name != "front"}
     return Measured(
         id=kept.id,
         text=kept.text,
@@ -45,7 +46,7 @@ def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
         unit=found.unit,
         holds=found.holds,
         sure=not survey.doubts,
-        axes=None if axes is None else dict(zip(("right", "front", "up"), rounded(axes), strict=True)),
+        axes=axes or None,
         either_way=found.either_way or None,
         objects=found.objects,
     )

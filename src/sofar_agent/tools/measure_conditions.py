@@ -11,7 +11,7 @@ from sofar_agent.spatial.relations import NEAR_GAP_M
 from sofar_agent.tools.measure_directions import aims, degrees, miss_rad
 from sofar_agent.tools.measure_places import Finding, metres
 from sofar_agent.tools.measure_spec import UNRELATED, MeasureArguments
-from sofar_agent.tools.measure_things import FLOOR_NAMES, VIEWER, Survey, Thing
+from sofar_agent.tools.measure_things import ANY_NAMES, FLOOR_NAMES, VIEWER, Survey, Thing
 
 Verdict = tuple[bool, str]
 """Whether it holds, and the figure that decided."""
@@ -60,7 +60,9 @@ def count(survey: Survey, arguments: MeasureArguments) -> Finding:
     text = f"I count {len(seen)} of {names}"
     if arguments.condition is not None:
         text += f", and {len(kept)} {'is' if len(kept) == 1 else 'are'} {_wording(arguments, references)}"
-    text += f": {', '.join(map(str, kept))}" if kept else ""
+    is_one_kind = len(arguments.objects) == 1 and arguments.objects[0].name not in ANY_NAMES
+    listed = [f"object {thing.key}" if is_one_kind else str(thing.whole) for thing in kept]
+    text += f": {', '.join(listed)}" if kept else ""
     return Finding(text, len(kept), "count", bool(kept), objects=[thing.listed() for thing in kept])
 
 

@@ -42,9 +42,14 @@ class PictureSurvey(Survey):
         heights = [support.z_m for support in self.sight.layout.supports]
         if not heights:
             raise NotFoundError(f"I see no {floor.name} in the picture. Measure from an object instead.")
-        if floor.name in FLOOR_NAMES and self.sight.layout.is_tabletop and len(heights) == 1:
-            self.doubts.append("the only level surface in view is taken for the floor, and may be a table")
-        return min(heights) if floor.name in FLOOR_NAMES else heights[0]
+        if floor.name not in FLOOR_NAMES:
+            return heights[0]
+        if self.sight.layout.is_tabletop and len(heights) == 1:
+            is_world = self.sight.output_frame == "world"
+            taken = "z = 0 of the camera file" if is_world else "the only level surface in view"
+            self.doubts.append(f"{taken} is taken for the floor")
+            return min(0.0, heights[0]) if is_world else heights[0]
+        return min(heights)
 
     def _surface(self, name: str) -> Thing | None:
         # A table is an object in a picture of a room, and the level surface itself in a picture of its top.

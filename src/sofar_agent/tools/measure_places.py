@@ -50,7 +50,7 @@ def metres(value: float) -> str:
 
 def pair(survey: Survey, arguments: MeasureArguments) -> tuple[Thing, Thing]:
     one, other = [*survey.things([*arguments.objects, *arguments.references]), VIEWER][:2]
-    if (one.key, one.part, one.is_viewer) == (other.key, other.part, other.is_viewer):
+    if (one.key or one.name, one.part) == (other.key or other.name, other.part):
         raise TaskError(f"Both {one} and {other} are the same thing here. Name two different ones.")
     return one, other
 
@@ -62,6 +62,9 @@ def distance(survey: Survey, arguments: MeasureArguments) -> Finding:
     spots, viewer, along = survey.spots(one, other), survey.graph.viewer, arguments.along
     if arguments.kind == "gap":
         value = gap_m(*spots, viewer, along)
+        if other.is_floor and along in (None, "vertical") and spots[0].center[2] >= spots[1].center[2]:
+            start = f"the underside of {one}" if one.key and not one.part else one
+            return Finding(f"{start} is {metres(value)} above {other}", value, "m")
         return Finding(
             f"the gap between {one} and {other} is {metres(value)}{ALONG_WORDS[along]}", value, "m"
         )
@@ -75,6 +78,8 @@ def size(survey: Survey, arguments: MeasureArguments) -> Finding:
     survey.need_depth("the size")
     things, by = survey.things([*arguments.objects, *arguments.references]), arguments.by or "length"
     survey.need_depth("the size", *things)
+    if by == "height" and len(things) == 1 and things[0].is_floor:
+        return _table_height(survey, things[0])
     for thing in things:
         survey.look_round(thing)
     sides = [dimensions(survey.shape(thing)) for thing in things]
@@ -88,6 +93,13 @@ def size(survey: Survey, arguments: MeasureArguments) -> Finding:
     difference = abs(values[0] - values[1])
     text = f"{', and '.join(texts)}: the difference is {metres(difference)}"
     return Finding(text, difference, "m", objects=listed)
+
+
+def _table_height(survey: Survey, table: Thing) -> Finding:
+    value = survey.floor_z_m(table) - survey.floor_z_m(Thing("floor"))
+    if value <= 0:
+        raise NotFoundError(f"I see no floor under {table}, so its height is unknown. Name an object on it.")
+    return Finding(f"{table} is {metres(value)} above the floor", value, "m")
 
 
 def _size_text(thing: Thing, sides: dict[Dimension, float], by: str) -> str:

@@ -20,6 +20,7 @@ Condition = Literal[
     "upside_down", "lying", "parallel", "perpendicular", "same_way", "opposite_way", "facing_each_other",
 ]  # fmt: skip
 
+AXES = ("right", "front", "up")
 PLACES = ("distance", "left_to_right", "elevation")
 UNRELATED = (
     *("pointing_left", "pointing_right", "pointing_up", "pointing_down"),
@@ -132,7 +133,7 @@ class Measured(BaseModel):
     holds: bool | None = None
     sure: bool = True
     axes: dict[str, float] | None = None
-    """An offset in metres or a direction, by its `right`, `front` and `up`."""
+    """An offset in metres or a direction, by its `right`, `front` and `up`. Without depth, no `front`."""
     either_way: bool | None = None
     """The opposite direction, or an angle's supplement, is as right."""
     objects: list[Listed] | None = None

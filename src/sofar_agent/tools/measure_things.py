@@ -171,7 +171,8 @@ class Survey:
         """The floor is taken where it lies under `near`."""
         if thing.is_viewer:
             return Spot.at(self.box.cell.sight.overview.camera_to_world[:3, 3])
-        if thing.is_floor and near is not None:
+        if thing.is_floor:
+            near = near or Spot.at(self.graph.workspace.center)
             drop, floor = np.array([1.0, 1.0, 0.0]), np.array([0, 0, self.floor_z_m(thing)])
             return Spot(near.points * drop + floor, near.center * drop + floor)
         key, words = self.key(thing), [w for w in (thing.part or "").lower().split() if w not in EDGE_WORDS]

@@ -17,7 +17,7 @@ from sofar_agent.agent.questions.subjects import ANYTHING, Named, read_one
 from sofar_agent.agent.questions.templates import Words, fits
 from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.spatial.poses import Array
-from sofar_agent.tools.measure_spec import Listed, Measured
+from sofar_agent.tools.measure_spec import AXES, Listed, Measured
 
 T = TypeVar("T")
 
@@ -149,7 +149,7 @@ class Answerer:
         return reading.read_heading(words)
 
     def _nearest_way(self, ways: dict[T, Array | None], result: Measured) -> T | None:
-        seen = np.array(list((result.axes or {}).values()))
+        seen = np.array([(result.axes or {}).get(axis, 0.0) for axis in AXES])
         seen /= max(float(np.linalg.norm(seen)), 1e-9)
         senses = [seen, -seen] if result.either_way else [seen]
         scores = {
@@ -157,6 +157,8 @@ class Answerer:
             for key, way in ways.items()
             if way is not None
         }
+        if result.axes and "front" not in result.axes and any(w is not None and w[1] for w in ways.values()):
+            raise NotUnderstoodError("What is in front or behind is unknown, as this picture has no depth.")
         best = max(scores, key=lambda key: scores[key])
         least = 0.0 if self.query.kind == "relation" else math.cos(OFF_RAD)
         return best if scores[best] > least else None
