@@ -170,6 +170,7 @@ def test_a_guess_is_said_to_be_one():
         ("distance", ["mug", "hat"], {}, NotFoundError, "I see no hat"),
         ("distance", ["mug", "cup"], {}, AmbiguousError, "Say which one"),
         ("distance", ["mug", "mug"], {}, AmbiguousError, "I see 1"),
+        ("distance", ["mug", "table/edge"], {}, TaskError, "not its edge"),
         ("size", ["floor"], {}, NotFoundError, "Name an object"),
         ("turn", ["mug/top", "box"], {}, TaskError, "points up or down"),
         ("angle", ["die/long axis", "pen"], {}, TaskError, "no long axis"),

@@ -24,6 +24,7 @@ VIEWER_NAMES = ("viewer", "me", "observer")
 FLOOR_NAMES = ("floor", "ground")
 TABLE_NAMES = ("table", "desk", "tabletop")
 ANY_NAMES = ("object", "objects", "thing", "things", "item", "items")
+WHOLE_SURFACE = (None, "top", "surface", "top surface", "flat face")
 MIDDLES = ("centre", "center", "middle")
 EDGES = {"top": "up", "bottom": "down", **{side: side for side in ("left", "right", "front", "back")}}
 EDGE_WORDS = ("edge", "end", "side", "surface")
@@ -134,7 +135,12 @@ class Survey:
 
     def _fixture(self, subject: Subject) -> Thing | None:
         name = _bare(subject.name)
-        return None if subject.id is not None else VIEWER if name in VIEWER_NAMES else self._surface(name)
+        found = None if subject.id is not None else VIEWER if name in VIEWER_NAMES else self._surface(name)
+        if found and found.is_floor and subject.part not in WHOLE_SURFACE:
+            raise TaskError(
+                f"Only the level of {found} is known, and not its {subject.part}. Leave the part out."
+            )
+        return found
 
     def _surface(self, name: str) -> Thing | None:
         return Thing("table") if name in (*FLOOR_NAMES, *TABLE_NAMES) else None

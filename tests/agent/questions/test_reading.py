@@ -47,6 +47,14 @@ def test_every_wording_is_read_as_it_is_meant_or_declined():
     assert {text: got for text, meant in CASES.items() if (got := reading(text)) != meant} == {}
 
 
+def test_a_name_of_several_words_stays_whole():
+    def renamed(text):
+        return text.replace("mug", "pudding box").replace("bowl", "red tennis ball")
+
+    cases = {renamed(text): renamed(meant) for text, meant in CASES.items() if "bowl" in text}
+    assert {text: got for text, meant in cases.items() if (got := reading(text)) != meant} == {}
+
+
 def test_every_wording_is_taken_for_a_question():
     assert [text for text in CASES if not is_question(text)] == []
 

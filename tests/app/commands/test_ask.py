@@ -20,7 +20,7 @@ DETECTOR = "support:SizeDetector"
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
-    """The files, and the true shapes. The camera looks down on the objects, so that the arm is out of view."""
+    """The files, and the true shapes. The camera looks down, so that the arm is out of view."""
     folder, robot = tmp_path_factory.mktemp("frame"), simulated_panda(can_and_box())
     camera = replace(robot.cameras["front"], locate=lambda: look_at((0.75, 0.05, 0.55), (0.55, 0.05, 0)))
     frame = camera.capture(400)

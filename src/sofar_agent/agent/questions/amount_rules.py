@@ -138,6 +138,10 @@ AMOUNT_RULES: list[Rule[Query]] = [
         partial(_between, "distance"),
     ),
     (
+        "how far [to] [the] (left|right) is <a> (from|of) <b>",
+        partial(_between, "distance", along="left_right"),
+    ),
+    (
         "how far <offset> <b> is <a>; how far is <a> <offset> <b>",
         lambda offset, a, b: _between("distance", a, b, along=offset),
     ),

@@ -31,6 +31,7 @@ _PART_WORDS = lexicon.PARTS | {"left", "right", "side", "surface"}
 _NOT_PARTS = """
     colour|color|weight|mass|price|cost|name|brand|material|shadow|reflection|owner|contents|size|height|length
     |width|depth|thickness|diameter|volume|area|distance|angle|number|temperature|age|shape|speed|own
+    |relative|compared
 """
 _ABSTRACT = "kind|type|sort|way|time|day|degree|foot|row|pile|layer|group"
 _IRREGULAR = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
@@ -178,5 +179,8 @@ def read_pair(words: Words) -> tuple[Named, Named] | None:
     for at in (2, 1):
         if fits("(the|these|those) [two|2]|both", words[:at]) and (kind := read_kind(words[at:])):
             return kind, kind
+    if fits("the left and [the] right", words[: (at := words.index("right") + 1 if "right" in words else 0)]):
+        kind = read_kind(words[at:]) or read_sort(words[at:])
+        return kind and (Named(f"leftmost {kind.name}"), Named(f"rightmost {kind.name}"))
     both = read_several(words) if "and" in words else None
     return (both[0], both[1]) if both and len(both) == 2 else None

@@ -48,10 +48,10 @@ def _matches(pieces: Sequence[str], slots: Slots, words: Words) -> Iterator[dict
         yield from [{}] * fits(pieces[0], words)
         return
     pattern, slot, *rest = pieces
-    # The longest first, so that an optional word is not taken for the start of a name.
+    # The longest first, so that no name starts with an optional word, or loses its end to the next slot.
     for start in reversed(range(len(words))):
         if words[start] == "," or not fits(pattern, words[:start]):
             continue
-        for end in range(start + 1, len(words) + 1):
+        for end in range(len(words), start, -1):
             if words[end - 1] != "," and (value := slots[slot](words[start:end])) is not None:
                 yield from ({slot: value, **others} for others in _matches(rest, slots, words[end:]))
