@@ -62,7 +62,7 @@ class FlorenceDetector(BoxDetector):
             words = model.get_input_embeddings()(torch.tensor([tokens], device=model.device))
             inputs = torch.cat([encoded, words], dim=1)
             reply = model.generate(
-                inputs_embeds=inputs,
+                encoder_outputs=model.get_encoder()(inputs_embeds=inputs),
                 attention_mask=torch.ones(inputs.shape[:2], dtype=torch.long, device=model.device),
                 max_new_tokens=MAX_TOKENS,
                 num_beams=BEAMS,

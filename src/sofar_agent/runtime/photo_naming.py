@@ -14,9 +14,11 @@ from sofar_agent.perception.photo.drawing import portrait
 from sofar_agent.perception.photo.instances import instances
 from sofar_agent.perception.photo.lifting import lift
 from sofar_agent.perception.photo.salience import MAX_MARKS, is_backdrop
-from sofar_agent.perception.separation import lumps
+from sofar_agent.perception.separation import CREASE_RISE_M, lumps
 from sofar_agent.runtime.photo_sight import PhotoSight
+from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import Shape
 
 # All odds are log odds, so a region answers to a name above 0.
 POSSIBLE_ODDS, HOPELESS_ODDS = -1.5, -4.0
@@ -25,6 +27,7 @@ ALONE_WEIGHT, ALONE_ALLOWANCE = 0.4, 0.5
 BACKDROP_ODDS = 2.0
 LEADERS = 4
 """So many of the best for a name get a second look even if they are unlikely."""
+CREASE_SHARE = 0.02
 CERTAINTY = 1 - 1e-6
 
 
@@ -88,7 +91,9 @@ class PhotoNamer:
         kind = self.kind(name, sight.things if sight.layout.is_tabletop else [])
         keys = list(kind.odds) if kind.guess is None else [kind.guess]
         for track in (sight.track(key) for key in keys if key not in self._is_one_lump):
-            self._is_one_lump[track.id] = len(lumps(track.cloud, track.frames)) < 2
+            self._is_one_lump[track.id] = (
+                _is_convex(track.cloud.points) or len(lumps(track.cloud, track.frames)) < 2
+            )
         return bool(keys) and all(self._is_one_lump[key] for key in keys)
 
     def _judge(self, names: Sequence[str], keys: list[int]) -> None:
@@ -148,6 +153,11 @@ class PhotoNamer:
             return Proposal(key, (pictures.portrait(frame, points, others),), points, frame)
         points = self._proposals[key, False].points if alone else lift(frame, region, exact=True).points
         return Proposal(key, (portrait(frame.color, region, alone=alone),), points, frame)
+
+
+def _is_convex(points: Array) -> bool:
+    points = at_most(points, 1500)
+    return bool(np.mean(Shape.of(points).outside(points) < -CREASE_RISE_M) < CREASE_SHARE)
 
 
 def _odds(chances: Array | float) -> Array:

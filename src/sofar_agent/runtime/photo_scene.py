@@ -7,7 +7,6 @@ import numpy as np
 from PIL import Image
 
 from sofar_agent.perception.photo import drawing
-from sofar_agent.perception.photo.lifting import seen_shape
 from sofar_agent.perception.photo.phrases import read_phrase
 from sofar_agent.perception.photo.planes import point_map
 from sofar_agent.runtime.photo_sight import PhotoSight
@@ -32,7 +31,7 @@ class Seen:
     box_xyxy: list[int]
     directions: dict[str, Pointing]
     center: list[float] | None = None
-    """Of the hull of its measured points. This and the rest are None where there is no depth."""
+    """This and the rest are None where there is no depth."""
     size: list[float] | None = None
     median: list[float] | None = None
     """The median point of the surface that the camera sees."""
@@ -112,11 +111,12 @@ def _seen(sight: PhotoSight, key: int, phrase: str | None, ways: dict[str, Direc
     seen = Seen(key, phrase, sight.file_box(key), directions)
     if not sight.is_measured(key):
         return seen
-    frame, shape = sight.layout.frame, sight.track(key).body.shape
+    frame, body = sight.layout.frame, sight.track(key).body
+    shape = body.shape
     local = point_map(frame.depth, frame.intrinsics)[sight.regions[key].mask & (frame.depth > 0)]
     return replace(
         seen,
-        center=_plain(sight.output_points(seen_shape(sight.track(key).cloud.points, sight.layout).center)),
+        center=_plain(sight.output_points(body.center_of_mass if len(body.hidden) else shape.center)),
         size=_plain(shape.size),
         median=_plain(np.median(sight.output_points(transform(frame.camera_to_world, local)), axis=0)),
         bottom_m=round(shape.bottom, DIGITS) + 0.0,

@@ -71,7 +71,9 @@ class Layout:
         """A table's mask without the things that stand on it."""
         if not any(region.shared(support.region) > support.region.area / 2 for support in self.supports):
             return region
-        return replace(region, mask=region.mask & ~np.any([t.mask for t in self.things] or False, axis=0))
+        loads = np.any([np.zeros_like(region.mask), *(thing.mask for thing in self.things)], axis=0)
+        # Their sides that are seen edge on are in no mask.
+        return replace(region, mask=region.mask & ~ndimage.maximum_filter(loads, 5))
 
     @property
     def workspace(self) -> Workspace:

@@ -55,7 +55,7 @@ def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
     return Cloud(points[keep], frame.color[rows[keep], columns[keep]], to_eye)
 
 
-def seen_shape(points: Array, layout: Layout) -> Shape:
+def _seen_shape(points: Array, layout: Layout) -> Shape:
     shape = Shape.of(points)
     # Strays decide the centroid of a hull that is noisy or flat.
     if not layout.is_sharp(points) or shape.size[2] < FLAT_RATIO * shape.size[1]:
@@ -68,7 +68,7 @@ def seen_shape(points: Array, layout: Layout) -> Shape:
 
 def body_of(label: str, points: Array, layout: Layout) -> Body:
     """A small thing on a support reaches down to it. Of anything else, only what is seen is known."""
-    shape = seen_shape(points, layout)
+    shape = _seen_shape(points, layout)
     if not layout.is_sharp(points) or is_furniture(shape):
         return Body(label, points, shape)
     support = support_under(shape, layout)
