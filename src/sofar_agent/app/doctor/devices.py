@@ -1,5 +1,6 @@
 """The chosen robot: its makers' libraries, and a reading from each device. No command is sent."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -30,7 +31,7 @@ REINSTALL = "Run `pip install .` in SoFar's folder again, and check --robot."
 
 
 def check_devices(settings: Settings) -> Iterator[Finding]:
-    present = [extra for extra, module in SDKS.items() if find_spec(module)]
+    present = [extra for extra, module in SDKS.items() if module in sys.modules or find_spec(module)]
     absent = [extra for extra in SDKS if extra not in present]
     yield Finding(
         "device_sdks",

@@ -22,7 +22,7 @@ def tried(name: str, check: Callable[[], str], fix: str) -> Finding:
     try:
         return Finding(name, "ok", check())
     except SofarError as error:
-        cause, _, remedy = str(error).rpartition(". ")
-        return Finding(name, "failed", f"{cause}.", remedy) if cause else Finding(name, "failed", remedy, fix)
+        cause, stop, remedy = str(error).partition(". ")
+        return Finding(name, "failed", cause + stop.strip(), remedy or fix)
     except Exception as error:  # A broken library raises whatever it likes, and the other checks must go on.
         return Finding(name, "failed", f"{type(error).__name__}: {error}", fix)

@@ -50,8 +50,8 @@ def _check(name: str, source: str, occasion: str | None) -> Finding:
         "warning" if occasion else "failed",
         f"{source} is not on this machine, and cannot be fetched ({fault})."
         + (f" It is needed only {occasion}." if occasion else ""),
-        f"Check the name and the connection to huggingface.co, or fetch it elsewhere and set {setting} to its "
-        "folder.",
+        f"Check the name and the connection to huggingface.co, or fetch it elsewhere and set {setting} to "
+        "its folder.",
     )
 
 

@@ -58,7 +58,8 @@ class Station:
         self.box = Toolbox(engine.cell, (t for t in engine.box.tools.values() if t.name not in NOT_SERVED))
         self._caller = Caller(lambda line: None, None)
         self._stops, self._latch_lock = 0, threading.Lock()
-        self._was_cut_short = keeper.step > 0
+        self._was_cut_short = True
+        """Whether a stop or a fault may have left the arm anywhere. At the start, one may have."""
         self.calls = 0
         engine.progress = self._tell
         if agent.needs_approval:
@@ -95,9 +96,7 @@ class Station:
         self._folder.follow(self._keeper.step, log)
         fields = problem = None
         try:
-            if self._was_cut_short and self._needs_clear_arm(name):
-                recover(cell.sight)
-                self._was_cut_short = False
+            self._ready_the_arm(name)
             fields = self.box.call(name, arguments).model_dump(mode="json", exclude_none=True)
         except SofarError as error:
             self._was_cut_short |= isinstance(error, StoppedError | TrackingError)
@@ -113,9 +112,16 @@ class Station:
         shown = log.pictures[max(len(log.pictures) - self._engine.settings.max_pictures, 0) :]
         return Reply(fields, problem and log.redact(problem), shown)
 
-    def _needs_clear_arm(self, name: str) -> bool:
-        """As in a question, looking and measuring leave a held object where it is."""
-        return self.box.tools[name].moves or self.box.tools[name].plans
+    def _ready_the_arm(self, name: str) -> None:
+        """As the graph does before a request. Only looking leaves a held object where it is."""
+        cell, tool = self.box.cell, self.box.tools[name]
+        if self._was_cut_short and (tool.moves or tool.plans):
+            recover(cell.sight)
+            self._was_cut_short = False
+        is_free = cell.robot.arm is not None and cell.driver.load is None
+        if name == "detect_objects" and is_free and (self._caller.ask or not self._agent.needs_approval):
+            # The scene's picture is renewed only with the arm out of the way.
+            cell.sight.go_home()
 
     def _way_out(self, error: SofarError) -> str:
         frozen = any(job.attempts and not job.met and job.binds for job in self.box.cell.jobs)
