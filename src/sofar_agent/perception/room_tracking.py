@@ -13,7 +13,7 @@ from sofar_agent.perception.floor_map import frame_points, is_raised
 from sofar_agent.perception.foreground import Cloud
 from sofar_agent.perception.track import Track
 from sofar_agent.perception.tracking import Tracker
-from sofar_agent.perception.walls import WallFinder
+from sofar_agent.perception.walls import WallFinder, thickness_m
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, voxel_downsample, voxel_indices
 from sofar_agent.spatial.poses import Array, unit
@@ -60,9 +60,12 @@ class RoomTracker(Tracker):
         ranges_m = np.hypot(grid[..., 0] - eye[0], grid[..., 1] - eye[1])
         heights_m, top_m = grid[..., 2] - self.workspace.table_z_m, self.workspace.height_m
         tall = (heights_m > top_m) & (heights_m < top_m + TALL_BAND_M)
+        # What reaches above all furniture is wall all the way down, however little of its width is in view.
+        to_wall_m = np.where(tall, ranges_m, np.inf).min(axis=0)
         tall[:2] |= (heights_m[:2] > CUT_OFF_ABOVE_M) & (heights_m[:2] < top_m)
         self.walls.add(grid[tall][:, :2])
         solid = is_raised(heights_m, ranges_m) & (heights_m < top_m) & (ranges_m < REACH_M)
+        solid &= np.abs(ranges_m - to_wall_m) > thickness_m(ranges_m)
         solid[solid] = ~self.walls.contains(grid[solid], ranges_m[solid]) & self.workspace.contains(
             grid[solid]
         )

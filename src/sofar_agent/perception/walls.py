@@ -14,6 +14,11 @@ LINE_M, GUESSES, MAX_GAP_M = 0.05, 80, 1.2
 THICKNESS_M, THICKNESS_PER_M2 = 0.05, 0.003
 
 
+def thickness_m(ranges_m: Array) -> Array:
+    """How far from a wall its measured points may lie."""
+    return THICKNESS_M + THICKNESS_PER_M2 * ranges_m**2
+
+
 class WallFinder:
     def __init__(self) -> None:
         self._tall = np.zeros((0, 2))
@@ -39,10 +44,10 @@ class WallFinder:
 
     def contains(self, points: Array, ranges_m: Array) -> Array:
         """Which points, measured from these ranges, lie on a wall."""
-        on_wall, thickness_m = np.zeros(len(points), bool), THICKNESS_M + THICKNESS_PER_M2 * ranges_m**2
+        on_wall, within_m = np.zeros(len(points), bool), thickness_m(ranges_m)
         for middle, axes, half_m in self._walls:
             along, across = np.abs((points[:, :2] - middle) @ axes).T
-            on_wall |= (across < thickness_m) & (along < half_m + BEYOND_M)
+            on_wall |= (across < within_m) & (along < half_m + BEYOND_M)
         return on_wall
 
 

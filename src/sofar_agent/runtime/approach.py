@@ -19,7 +19,7 @@ FROM_FRONT_RAD = {FRONT: 0.0, "left": np.pi / 2, "back": np.pi, "right": -np.pi 
 LEVEL = 0.75
 """A direction with less of its length along the floor is no side to stand at."""
 MAX_VIEWS = 5
-ANY_SIDES_RAD = np.radians(np.arange(0, 360, 15))
+QUARTER_RAD = np.radians(np.arange(90))
 FREE_M = 0.06
 PLACE_M, HEADING_DEG, IN_VIEW_POINTS = 0.15, 10.0, 40
 
@@ -47,16 +47,14 @@ class Approach:
         return True
 
     def has_side(self) -> bool:
-        return self.side == ANY or bool(_level(self._guess()))
+        """Whether the side is known, and has room."""
+        return bool(_level(self._guess()) and self._stances())
 
     def goal(self) -> Array:
         """Of equally right stances that have room, the nearest."""
-        sight, track = self.sight, self.sight.track(self.key)
-        stances = [facing(track.body.shape.vertices, side, self.distance_m) for side in self._sides_rad()]
-        here = sight.walker.stance()
-        for stance in sorted(stances, key=lambda stance: sum(apart(here, stance))):
-            if self._has_room(stance):
-                return stance
+        here = self.sight.walker.stance()
+        if stances := self._stances():
+            return min(stances, key=lambda stance: sum(apart(here, stance)))
         raise GoalError(
             f"There is no room to {self.text}. Move what is there, or name another side or distance."
         )
@@ -101,9 +99,13 @@ class Approach:
             return False
         return sight.view(key, None) is not None
 
+    def _stances(self) -> list[Array]:
+        outline = self.sight.track(self.key).body.shape.vertices
+        return list(filter(self._has_room, (facing(outline, s, self.distance_m) for s in self._sides_rad())))
+
     def _sides_rad(self) -> list[float]:
         if self.side == ANY:
-            return ANY_SIDES_RAD.tolist()
+            return _squarely(self.sight.track(self.key).body.shape.vertices)
         direction = self._guess()
         if not direction.sure:
             direction = self.bearings.require(self.key, [self._phrase])[self._phrase]
@@ -121,6 +123,12 @@ class Approach:
         walled = sight.tracker.walls.contains(line, np.zeros(len(line))) & ~floor.has_seen(line)
         gaps_m = space.obstacles.query(line[: -int(DISC_RADIUS_M / FREE_M)])[0]
         return bool(space.clearance(stance[None])[0] > FREE_M and gaps_m.min() > FREE_M and not walled.any())
+
+
+def _squarely(outline: Array) -> list[float]:
+    """The yaws of the four faces of the tightest rectangle round some points."""
+    along, across = (np.ptp(outline[:, :2] @ heading(QUARTER_RAD + t).T, axis=0) for t in (0, np.pi / 2))
+    return (QUARTER_RAD[np.argmin(along * across)] + np.arange(4) * np.pi / 2).tolist()
 
 
 def _level(direction: Direction) -> list[float]:

@@ -23,19 +23,23 @@ _LENGTH = (
 )
 _SIDE = r"(?P<side>front|back|rear|backside|left|right|side)(?: hand)?(?: side| face| end)?"
 _PART = r"(?P<side>doors?|handles?|drawers?|opening|screen|backrest)(?: side)?|(?P<other>[a-z]+) side"
-_AT = "(?:to|towards|at|on|by|in front of|facing)"
+_TO = "(?:to|towards|at|facing)"
+_AT = f"(?:{_TO}|on|by|in front of)"
+"""Before a side. One stands on a chair's left, and not on a chair."""
 _NAME = "(?P<name>.+?)"
 _ITS = "(?:its|the)"
 _THEN = "(?: ,)? (?:and(?: then)? |then )?"
 _FACING = re.compile(
-    rf"(?:{_THEN}(?:turn to |stop |stand )?(?:face|facing|look at|looking at) it|{_THEN}(?:stop|wait)(?: there)?)$"
+    rf"{_THEN}(?:(?:turn to |stop |stand )?(?:face|facing|look at|looking at) it|(?:stop|wait)(?: there)?)$"
 )
 _DISTANCE = re.compile(
-    rf"(?: ,)?(?: and)?(?: stop| stopping| stay| keep| keeping)?(?: at| to(?: within)?)?(?: a distance of)? {_LENGTH}"
+    rf"(?: ,)?(?: and)?(?: stop| stopping| stay| keep| keeping)?(?: at| to(?: within)?)?"
+    rf"(?: a distance of)? {_LENGTH}"
     r"(?P<from> (?:away |out |back )?from(?! it\b)| (?:away|out|back|off)(?: from it)?| from it)?(?= |$)"
 )
 _START = rf"(?:{GO}(?: (?:and|to))? {STAND}|{GO}|{STAND})"
-_FIND = rf"(?:(?:go (?:and )?)?(?:find|look for|search for|locate)|{GO} to) {_NAME}{_THEN}{_START}(?: right| directly)?"
+_SEEK = "(?:go (?:and )?)?(?:find|look for|search for|locate)"
+_FIND = rf"(?:{_SEEK}|{GO} to) {_NAME}{_THEN}{_START}(?: right| directly)?"
 _RULES: list[tuple[str, str | None]] = [
     (rf"{_FIND} (?:to |at )?in front of it", "front"),
     (rf"{_FIND} (?:to )?behind it", "back"),
@@ -52,18 +56,19 @@ _RULES: list[tuple[str, str | None]] = [
             rf"(?:{_START}(?: {_AT})?|approach|face)(?: the)? (?:{side}) of {_NAME}",
             rf"(?:{_START} {_AT}|approach|face) {_NAME} 's (?:{side})",
             rf"(?:{_START} {_AT}|approach|face) its (?:{side})",
-            rf"(?:{_START} {_AT}|approach|face|reach) {_NAME} (?:from|at) {_ITS} (?:{side})",
+            rf"(?:{_START} {_TO}|approach|face|reach) {_NAME} (?:from|at) {_ITS} (?:{side})",
         )
     ),
-    (rf"(?:{_START} {_AT}|approach|face|reach) {_NAME} from behind", "back"),
-    (rf"(?:{_START} {_AT}|approach|face) (?P<name>the .+?) (?P<side>door|front)", None),
-    (rf"(?:{_START} {_AT}|approach|visit|reach|face|{GO} (?:and )?(?:face|find|look at)) {_NAME}", None),
+    (rf"(?:{_START} {_TO}|approach|face|reach) {_NAME} from behind", "back"),
+    (rf"(?:{_START} {_TO}|approach|face) (?P<name>the .+?) (?P<side>door|front)", None),
+    (rf"(?:{_START} {_TO}|approach|visit|reach|face|{GO} (?:and )?(?:face|find|look at)) {_NAME}", None),
 ]
 
 
 _BREAK = re.compile(
     r" (?:[.?,] )?(?:and )?(?:then|after that|afterwards|finally)(?: ,)? | [.?] | (?:, and|and|,) "
 )
+_SURFACE = re.compile(r"\b(?:table|desk|counter|countertop|worktop|workbench|bench)\b")
 MAX_STEPS = 20
 LATER = 999
 """What "it" stands for in a step that is read before its turn."""
@@ -78,9 +83,9 @@ def navigation_calls(text: str, context: Context, remaining: Sequence[str]) -> l
         return [call]
     if not (steps := _steps(words, context)):
         raise NotUnderstoodError(
-            "The offline planner cannot take this: this robot has no arm, and only walks to a side of a named "
-            'object. Try wording like "Go to the front of the microwave", or connect a VLM with --model for '
-            "free wording."
+            "The offline planner cannot take this: this robot has no arm, and only walks to a side of a "
+            'named object. Try wording like "Go to the front of the microwave", or connect a VLM with '
+            "--model for free wording."
         )
     return [("plan_subtasks", {"steps": [*map(typed, steps), *remaining]})]
 
@@ -111,14 +116,22 @@ def read_navigation(words: str, context: Context) -> Call | None:
         words = _FACING.sub("", before + joint + after)
     for pattern, side in _RULES:
         if (match := re.fullmatch(pattern, words)) and (
-            name := name_of(match.groupdict().get("name"), context)
+            name := _name(match.groupdict().get("name"), context)
         ):
             said = side or match.groupdict().get("side") or match.groupdict().get("other")
             arguments |= {"side": SIDES.get(said, said)} if said else {}
             if not NEAREST_M <= arguments.get("distance_m", NEAREST_M) <= FARTHEST_M:
                 raise NotUnderstoodError(
-                    f"The robot's middle stops {NEAREST_M:g} to {FARTHEST_M:g} m from an object. Give a distance "
-                    "in that range."
+                    f"The robot's middle stops {NEAREST_M:g} to {FARTHEST_M:g} m from an object. "
+                    "Give a distance in that range."
                 )
             return NAVIGATE_TO.name, {"object": {"name": name}, **arguments}
     return None
+
+
+def _name(words: str | None, context: Context) -> str | None:
+    """To an arm a table is the ground and no object, so it is read as any other furniture would be."""
+    if not (surface := _SURFACE.search(words or "")):
+        return name_of(words, context)
+    name = name_of(_SURFACE.sub("cabinet", surface.string, count=1), context)
+    return name and name.replace("cabinet", surface[0], 1)

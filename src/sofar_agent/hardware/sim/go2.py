@@ -1,6 +1,7 @@
 """The simulated GO2: a base in a room, with the paper's head camera and a LiDAR under its chin."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -45,6 +46,7 @@ def simulated_go2(
         raise InputError(unknown_name("sensor of go2", name, SENSORS))
     if "head" not in sensors:
         raise InputError("go2 finds things with its camera. Give --cameras head, or head,lidar.")
+    objects = [_shut(item) for item in objects]
     room = Room(objects, walls or Walls.around(objects), seed)
     return Robot(
         "go2",
@@ -95,6 +97,16 @@ class ChinLidar:
             ranges = np.minimum(ranges, prop.cast(*seen_from(prop_to_world))[0])
         points = LIDAR_PLACE + beams * (ranges + rng.normal(0, LIDAR_NOISE_M, LIDAR_RAYS))[:, None]
         return transform(room.base_to_world(), points[ranges < LIDAR_RANGE_M])
+
+
+def _shut(item: SceneObject) -> SceneObject:
+    """Nothing in a room moves, so a cabinet's drawers and doors become one with it."""
+    model = item.model
+    if any(item.opened.values()):
+        raise InputError(f"In go2's room every drawer and door is shut. Leave `open` out of {item.id!r}.")
+    surfaces = (*model.surfaces, *(surface for part in model.parts for surface in part.surfaces))
+    pieces = (*model.pieces, *(piece for part in model.parts for piece in part.pieces))
+    return replace(item, model=replace(model, surfaces=surfaces, pieces=pieces, parts=()))
 
 
 def _posed(room: Room) -> list[tuple[Prop, Array]]:
