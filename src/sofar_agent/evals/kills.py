@@ -36,7 +36,7 @@ WITHIN_M = 0.03
 MOMENTS = ("approaching", "gripping", "gripping", "releasing", "any", "any")
 """Entries of the journal after which the kill comes, or `any` for one of the run's events."""
 EVENTS = 50
-"""About how many a whole run records."""
+"""About how many a whole run records. A later moment falls in the last check."""
 MAX_DELAY_S = {"approaching": 0.15, "gripping": 0.8, "releasing": 0.4, "any": 0.5}
 POLL_S, PATIENCE_S = 0.02, 900
 
@@ -116,7 +116,8 @@ def _wait_for(kill: Kill, process: "subprocess.Popen[bytes]", run: Path) -> None
     while process.poll() is None and time.monotonic() < deadline:
         journal, events = _records(run)
         seen = len(events) if kill.track == "any" else sum(entry[2] == kill.track for entry in journal)
-        if (run / JOB_FILE).exists() and seen >= kill.count:
+        is_ending = any(step > len(SHIFTS_M) for step, *_ in events)
+        if (run / JOB_FILE).exists() and (seen >= kill.count or is_ending):
             break
         time.sleep(POLL_S if events else 0.1)
     time.sleep(kill.delay_s)

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -22,10 +21,11 @@ from sofar_agent.runtime.log import Event
 
 SHUFFLE = (
     "Put the apple in the bowl",
-    "Move the mug 10 cm to the left",
+    "How far is the mug from the bottle?",
     "Put the apple back",
-    "Move the mug 10 cm to the right",
+    "Where was the apple?",
 )
+SHIFTS = ("Move the mug 10 cm to the left", "Move the mug 10 cm to the right")
 """In the desk scene, these lead back to where they began."""
 MAX_STOP_DELAY_S = 0.4
 
@@ -48,7 +48,7 @@ def stop_times(count: int, seed: int, **settings: Any) -> dict[str, dict[str, fl
         with Agent(model=model, seed=seed, **settings) as agent:
             trials = [
                 _stop_once(agent, text, cue, rng.uniform(0, MAX_STOP_DELAY_S))
-                for text in islice(cycle(SHUFFLE[1::2]), count)
+                for text in islice(cycle(SHIFTS), count)
             ]
         told, ended = (1000 * np.array(times) for times in zip(*trials, strict=True))
         figures[case] = {
@@ -82,7 +82,7 @@ def _stop_once(agent: Agent, text: str, cue: str, delay_s: float) -> tuple[float
 
 
 def endurance(count: int, show: Callable[[str], None], **settings: Any) -> dict[str, Any]:
-    """One script of `count` moves, stored in a run folder. Figures are medians for each fifth of it."""
+    """One script of `count` steps, stored in a run folder. Figures are means for each fifth of it."""
     marks: list[tuple[float, float, float]] = []
 
     def progress(stage: str, line: str) -> None:
@@ -102,7 +102,7 @@ def endurance(count: int, show: Callable[[str], None], **settings: Any) -> dict[
         "success": sum(step.status == "success" for step in result.steps) / count,
         "message": result.message,
         "by_fifth": {
-            name: [round(float(median(part)), 1) for part in np.array_split(values, 5) if len(part)]
+            name: [round(float(np.mean(part)), 1) for part in np.array_split(values, 5) if len(part)]
             for name, values in series.items()
         },
     }

@@ -21,6 +21,8 @@ CERTAIN = 0.8
 POSSIBLE = 0.03
 """Below this a closer look is not worth its time."""
 HOPEFUL, NEARLY = 0.15, 0.38
+FAINT, STANDING_OUT_ODDS = 0.01, 100.0
+"""A name that fits one object poorly, and all the others far worse, still earns it a look from each side."""
 CLEAR_ODDS = 7.0
 """How much likelier the best must be than the next for that one to be no rival."""
 CLOSER_LOOKS = 2
@@ -170,9 +172,10 @@ class Finder:
     def _persist(self, noun: str, nouns: list[str], keys: list[int]) -> None:
         """Before a name is given up, see the likeliest object from its other sides, where a label may be."""
         for _ in CLOSE_AZIMUTHS_RAD:
-            key, chance = self._ranked(noun, nouns, keys)[0]
+            ranked = self._ranked(noun, nouns, keys)
+            (key, chance), least = ranked[0], FAINT if _stands_out(ranked) else HOPEFUL
             track = self._sight.tracker.tracks.get(key)
-            if track and HOPEFUL < chance < LIKELY and len(track.portraits) <= len(CLOSE_AZIMUTHS_RAD):
+            if track and least < chance < LIKELY and len(track.portraits) <= len(CLOSE_AZIMUTHS_RAD):
                 self._look_closer(key, nouns)
 
     def _look_closer(self, key: int, nouns: list[str]) -> None:
@@ -202,7 +205,8 @@ class Finder:
         """It nearly passed from several sides, and nothing else on the table comes close."""
         (key, chance), *others = ranked
         alone = not any(are_rivals(chance, other) for _, other in others)
-        return alone and NEARLY < chance < LIKELY and len(self._sight.track(key).portraits) > 2
+        least = HOPEFUL if _stands_out(ranked) else NEARLY
+        return alone and least < chance < LIKELY and len(self._sight.track(key).portraits) > 2
 
     def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
         selector, noun = split_selector(phrase)
@@ -220,6 +224,10 @@ class Finder:
         if len(ids) == 1:
             self._name(ids[0], noun)
         return Match(phrase, tuple(ids), every=tuple(sorted(likely)))
+
+
+def _stands_out(ranked: list[tuple[int, float]]) -> bool:
+    return len(ranked) > 2 and _odds(ranked[0][1]) > STANDING_OUT_ODDS * _odds(ranked[1][1])
 
 
 def _odds(chance: float) -> float:

@@ -61,6 +61,7 @@ def measure(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
         words, direction = describe_direction(part, graph), directions[part.phrase]
         if direction.sure:
             error = direction_error_rad(direction.options, target_vector(part, graph, center))
+            words += f" ({part.phrase})" * (part.words is not None)
             checks.append(
                 Check.at_most(f"{words}, off by", float(np.degrees(error)), DIRECTION_LIMIT_DEG, "deg")
             )
