@@ -91,7 +91,8 @@ def _height_difference(noun: str, pair: tuple[Named, Named]) -> Query | None:
 def _turn(a: Named, b: Named, sense: str | None = None, *, lines_up: bool = False) -> Query | None:
     if a.is_fixture or (b.part and not lines_up):
         return None
-    return _between("turn", a.aimed(), b.aimed() if lines_up else b, **({"sense": sense} if sense else {}))
+    settings = {"sense": sense} if sense else {}
+    return _between("turn", a.aimed(), b.aimed() if lines_up else b, None, **settings)
 
 
 def _turn_templates(purpose: str) -> str:

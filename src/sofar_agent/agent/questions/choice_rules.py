@@ -145,7 +145,7 @@ CHOICE_RULES: list[Rule[Query]] = [
     ),
     (
         "(what|which) is the <most> <sort> (to|from) <b>",
-        lambda most, sort, b: (rank := measured_from(most, b)) and _ranked(rank, sort),
+        lambda most, sort, b: _ranked(rank, sort) if (rank := measured_from(most, b)) else None,
     ),
     ("is <a> <more> (to|from) <several>", _closer),
     (

@@ -181,6 +181,6 @@ def read_pair(words: Words) -> tuple[Named, Named] | None:
             return kind, kind
     if fits("the left and [the] right", words[: (at := words.index("right") + 1 if "right" in words else 0)]):
         kind = read_kind(words[at:]) or read_sort(words[at:])
-        return kind and (Named(f"leftmost {kind.name}"), Named(f"rightmost {kind.name}"))
+        return (Named(f"leftmost {kind.name}"), Named(f"rightmost {kind.name}")) if kind else None
     both = read_several(words) if "and" in words else None
     return (both[0], both[1]) if both and len(both) == 2 else None

@@ -254,7 +254,7 @@ def angle_of_axes(stage: Stage, slot: int) -> Iterator[Choice]:
     for one, other in combinations(stage.singles, 2):
         if one.long_axis is not None and other.long_axis is not None:
             question = f"What is the angle between the long axes of the {one.name} and the {other.name}?"
-            value = float(np.arccos(min(abs(one.long_axis @ other.long_axis), 1)))
+            value = float(np.arccos(min(abs(float(one.long_axis @ other.long_axis)), 1.0)))
             yield from _angle(question, value, AXIS_STEP_DEG, 90, slot)
 
 

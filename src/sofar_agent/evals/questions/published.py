@@ -154,7 +154,8 @@ class _PictureAgent(Agent):
     def __init__(self, settings: Settings, image: Path) -> None:
         self._shared = settings
         given: dict[str, Any] = settings.model_dump(exclude={"robot", "scene"})
-        super().__init__(**given | {"image": image, "depth": None, "camera": None})
+        given.update(image=image, depth=None, camera=None)
+        super().__init__(**given)
 
     def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
         return _shared_parts(self._shared) if chooser is None else super()._parts(chooser, robot)

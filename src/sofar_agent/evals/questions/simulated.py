@@ -98,8 +98,8 @@ def _draw(index: int, seed: int, folder: Path | None) -> list[Question]:
 def _side(item: Item, posture: str) -> Array | None:
     if posture == "usual":
         return item.usual_side()
-    tops = item.model.directions.get("top", ())
-    if len(tops) != 1:
+    tops = item.model.directions.get("top")
+    if tops is None or len(tops) != 1:
         return None
     if posture == "lying":
         return next((down for down in item.steady_sides() if abs(down @ tops[0]) < LYING), None)
