@@ -67,3 +67,8 @@ def test_a_name_that_fits_only_an_objects_side_gives_way_to_its_front():
     sight.view(key, np.pi / 2)
     sight.track(key).directions["front"], sight.may_move = Direction(np.array([0, 1.0, 0]), 1.0, True), False
     assert finder.find(["thing"])[0].ids == ()
+
+
+def test_an_empty_room_has_no_objects():
+    sight = sight_of()
+    assert not sight.graph().bodies and sight.marked().size == (960, 480)

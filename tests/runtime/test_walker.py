@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -85,3 +86,11 @@ def test_a_stop_a_fault_a_stall_and_a_time_out_each_end_at_zero_velocity(error, 
     with pytest.raises(error):
         go(walker)
     assert base.sent[4][0] > 0 and base.sent[-1] == (0, 0, 0) and room.stance[0] < 0.5
+
+
+def test_the_robots_own_legs_are_no_obstacle_and_an_empty_map_is_free():
+    robot = replace(go2(), lidar=SimpleNamespace(scan=lambda: np.array([[0.25, 0.15, 0.2], [0.0, 1.0, 0.2]])))
+    walker = Walker(robot, robot.base, robot.cameras["head"], Gate())
+    assert walker.plan(GOAL)[:, 1].tolist() == [0, 0]
+    walker.sense(160)
+    assert walker.space().clearance(np.zeros((1, 3)))[0] == pytest.approx(0.79, abs=0.01)

@@ -174,7 +174,7 @@ class RoomAgent(Agent):
 
     def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
         parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)
-        room = robot and room_truth.room_of(robot)
+        room = room_truth.room_of(robot) if robot else None
         assert room is not None
         return with_room_oracles(parts, room, self._oracles)
 

@@ -87,7 +87,8 @@ class FloorMap:
     def cells(self, places: Array) -> tuple[Array, Array]:
         """The indices in `places` and `seen` that are nearest to each of (..., 2)."""
         cells = np.rint((places - self.places[0, 0]) / SEEN_CELL_M).astype(int)
-        return cells[..., 0].clip(0, self.seen.shape[0] - 1), cells[..., 1].clip(0, self.seen.shape[1] - 1)
+        cells = cells.clip(0, np.subtract(self.seen.shape, 1))
+        return cells[..., 0], cells[..., 1]
 
     def _keep(self, points: Array, ranges_m: Array) -> None:
         self._points, self._ranges_m = _nearest_in_cells(points, ranges_m)

@@ -115,7 +115,8 @@ class RoomSight(Sight):
         for side_rad in self._new_sides(key) if azimuth_rad is None else [azimuth_rad]:
             stance = lookouts.on_object(track.body.shape, side_rad, self._framing_m(key))
             if stance is not None:
-                self._look_from(stance, f"Walk to see the {track.label} from another side")
+                what = f"the {track.name}" if track.name else track.label
+                self._look_from(stance, f"Walk to see {what} from another side")
                 return self.overview
         return None
 

@@ -11,12 +11,20 @@ from PIL import Image
 
 from sofar_agent.errors import ExecutionError, LimitError, NoPathError, TaskError, TrackingError
 from sofar_agent.hardware.ports import Base, Camera, Robot
-from sofar_agent.motion.floor_paths import STEP_M, STEP_RAD, FloorSpace, find_route, route_length_m
+from sofar_agent.motion.floor_paths import (
+    DISC_RADIUS_M,
+    STEP_M,
+    STEP_RAD,
+    TURNING_RADIUS_M,
+    FloorSpace,
+    find_route,
+    route_length_m,
+)
 from sofar_agent.perception.floor_map import FloorMap, frame_points
 from sofar_agent.runtime.gate import Gate, Motion
 from sofar_agent.runtime.log import RunLog
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.poses import Array, invert, transform
 from sofar_agent.spatial.stances import along, apart, pose_of, stance_of, wrapped
 
 TOP_SPEED_M_S, TOP_TURN_RAD_S = 0.5, 0.8
@@ -58,7 +66,7 @@ class Walker:
         with self.log.stage("perception"):
             frame, lidar = self._camera.capture(width), self._robot.lidar
             points = frame_points(frame, max(frame.intrinsics.width // SENSING_PX, 1)).reshape(-1, 3)
-            swept = [] if lidar is None else [lidar.scan()]
+            swept = [] if lidar is None else [self._without_self(lidar.scan())]
             self.floor.take_in(np.vstack([points, *swept]), frame.camera_to_world[:3, 3])
             eye = self.floor.odometry_to_map @ frame.camera_to_world
             frame = replace(frame, camera_to_world=eye, noise_m=max(frame.noise_m, FRAME_NOISE_M))
@@ -135,6 +143,11 @@ class Walker:
                         raise ExecutionError(f"The walk took over {allowed_s:.0f} s, and was given up.")
                     watch.sent += np.abs(self._steer(here, stances[index])) * TICK_S
         return True
+
+    def _without_self(self, points: Array) -> Array:
+        """A LiDAR under the chin sees the robot's own legs."""
+        local = np.abs(transform(invert(self._base.base_to_world()), points))
+        return points[(local[:, 0] > TURNING_RADIUS_M) | (local[:, 1] > DISC_RADIUS_M)]
 
     def _steer(self, here: Array, target: Array) -> Array:
         ahead = (target[:2] - here[:2]) @ pose_of(here)[:2, :2]

@@ -1,5 +1,6 @@
 """The tool that walks a base to one side of an object."""
 
+import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from sofar_agent.runtime.room_sight import RoomSight
 from sofar_agent.runtime.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.selectors import split_selector
 from sofar_agent.spatial.stances import apart
 from sofar_agent.tools.acting import Outcome
 from sofar_agent.tools.base import Tool, Toolbox, rounded
@@ -81,13 +83,17 @@ def _approach(box: Toolbox, arguments: NavigateArguments) -> Approach:
 
 
 def _target(box: Toolbox, sight: RoomSight, arguments: NavigateArguments) -> int:
-    """Ids do not outlast a process, so a retry knows its object by the place."""
+    """Ids do not outlast a process, so a retry knows its object by the place, if the name fits it too."""
     reference, place = arguments.object, arguments.seen_at
     if place is not None:
-        if (key := sight.seek_at(np.array(place))) is not None:
-            return box.cell.finder.accept([(key, reference.name)])[0]
-        if reference.name.startswith("object "):
-            raise NotFoundError(f"Nothing stands where {reference.name} was. {sight.listing()}")
+        key, noun = sight.seek_at(np.array(place)), split_selector(reference.name)[1]
+        is_number = re.fullmatch(r"object \d+", noun)
+        if key is not None and (
+            is_number or sight.track(key).name == noun or key in box.cell.find([noun])[0].every
+        ):
+            return box.cell.finder.accept([(key, noun)])[0]
+        if is_number:
+            raise NotFoundError(f"Nothing stands where {noun} was. {sight.listing()}")
     return resolve(box, [reference])[0]
 
 

@@ -84,7 +84,9 @@ class ChinLidar:
     def scan(self) -> Array:
         """No two sweeps take the same directions."""
         room, rng = self._room, self._room.rng
-        azimuths, elevations = (rng.uniform(*r, LIDAR_RAYS) for r in (LIDAR_AZIMUTH_RAD, LIDAR_ELEVATION_RAD))
+        azimuths, elevations = (
+            rng.uniform(low, high, LIDAR_RAYS) for low, high in (LIDAR_AZIMUTH_RAD, LIDAR_ELEVATION_RAD)
+        )
         beams = np.column_stack([heading(azimuths) * np.cos(elevations)[:, None], np.sin(elevations)])
 
         def seen_from(frame_to_world: Array) -> tuple[Array, Array]:
@@ -121,7 +123,9 @@ def _props(model: ObjectModel) -> list[Prop]:
 def _to_surfaces(walls: Walls, origin: Array, rays: Array) -> Array:
     """(3, ...): how many lengths each of the rays (3, ...) goes to the room's bounds along each axis."""
     low, high = (np.append(sign * walls.half_m, z) - origin for sign, z in ((-1, 0), (1, CEILING_M)))
-    reach = [np.where(ray > 0, *np.float32([high[axis], -low[axis]])) for axis, ray in enumerate(rays)]
+    reach = [
+        np.where(ray > 0, np.float32(high[axis]), np.float32(-low[axis])) for axis, ray in enumerate(rays)
+    ]
     return np.array(reach) / np.maximum(np.abs(rays), np.float32(1e-9))
 
 
