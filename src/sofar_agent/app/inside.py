@@ -21,7 +21,8 @@ def holds(folder: Path, kind: str) -> bool:
 
 
 def last_turn_folder(conversation: Conversation) -> Path | None:
-    return conversation._folder and conversation._folder.step_path(len(conversation.turns))
+    folder = conversation._folder
+    return None if folder is None else folder.step_path(len(conversation.turns))
 
 
 @contextmanager

@@ -206,6 +206,7 @@ def test_a_frozen_goal_can_be_given_up_and_nothing_piles_up(rig, monkeypatch):
         assert (left["goal"], left["met"]) == ("g1", False)
         anew = await client.call_tool("compute_transform", goal("can", "front", "box"))
         assert anew.structured_content["goal"] == "g2"
+        await client.call_tool("detect_objects", {"phrases": []})
         for _ in range(5):
             await client.call_tool("recall", {})
 

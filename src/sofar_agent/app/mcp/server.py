@@ -133,7 +133,8 @@ class ToolServer:
 
 
 def _can_ask(context: Context) -> bool:
-    offered = context.session.client_capabilities and context.session.client_capabilities.elicitation
+    capabilities = context.session.client_capabilities
+    offered = None if capabilities is None else capabilities.elicitation
     # A client from before there were modes names none, and means forms.
     return offered is not None and (offered.form is not None or offered.url is None)
 

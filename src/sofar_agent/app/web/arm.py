@@ -19,7 +19,7 @@ class ArmView:
         self._links = {}
         for body in np.unique(model.geom_bodyid):
             geoms = np.flatnonzero(model.geom_bodyid == body)
-            mesh = trimesh.util.concatenate([_mesh(model, geom) for geom in geoms])
+            mesh = trimesh.util.concatenate([_mesh(model, int(geom)) for geom in geoms])
             self._links[body] = scene.add_mesh_simple(
                 f"/robot/{body}", mesh.vertices, mesh.faces, color=COLOR, flat_shading=True
             )

@@ -103,7 +103,7 @@ class Panel:
             await self._submit(event)
 
     async def _submit(self, _: viser.GuiEvent) -> None:
-        text, self._message.value = self._message.value, ""
+        text, self._message.value = self._message.value, ""  # type: ignore[misc]
         self._session.submit(" ".join(text.split()))
 
 
