@@ -172,7 +172,9 @@ class Engine:
             seconds={stage: round(seconds, 2) for stage, seconds in log.seconds.items()},
             planner=self.name,
             failed_stage=ending["stage"] if ending else None,
-            goals=[GoalResult(job.text, job.met, job.attempts, list(job.checks)) for job in cell.jobs],
+            goals=[
+                GoalResult(job.text, job.met, job.attempts, list(job.checks), job.binds) for job in cell.jobs
+            ],
             tokens={way: sum(tokens[way] for tokens in used) for way in ("input", "output")},
             plan=state["plan"],
             resumable=ending is not None and ending["kind"] in ("stopped", "halted"),

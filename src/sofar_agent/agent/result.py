@@ -15,6 +15,8 @@ class GoalResult:
     attempts: int
     checks: list[Check]
     """Each part of the goal as last measured."""
+    binds: bool = True
+    """False if it only made way, was given up, or gave way to a later goal."""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ def new_folder() -> Path:
 def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Agent"]:
     """An agent that prints its progress and asks here for approval. `reopen` is a run folder."""
     from sofar_agent.agent.agent import Agent
+    from sofar_agent.app.inside import engine_of
+    from sofar_agent.runtime.photo_sight import PhotoSight
 
     with (
         Agent.from_folder(reopen, progress=_progress, **settings)
@@ -35,6 +37,9 @@ def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Age
         say(f"Planner: {agent.planner}")
         if agent.planner == "offline" and os.environ.get("OPENAI_API_KEY"):
             say("OPENAI_API_KEY is set. Add --model NAME to send pictures to a VLM and use any wording.")
+        sight = engine_of(agent).cell.sight
+        for note in sight.photo.notes if isinstance(sight, PhotoSight) else ():
+            say(note, "yellow")
         yield agent
 
 
@@ -62,7 +67,9 @@ def show(result: "RunResult") -> None:
             f"{step.status:>13}  {number}. {step.text}{answer}",
             "green" if step.status == "success" else "red",
         )
-    for check in () if result.steps else (check for goal in result.goals for check in goal.checks):
+    for check in (
+        () if result.steps else (check for goal in result.goals if goal.binds for check in goal.checks)
+    ):
         say(f"{'ok' if check.ok else 'NO':>13}  {check}", "green" if check.ok else "red")
     if any(result.tokens.values()):
         say(f"{'tokens':>13}  {result.tokens['input']} in, {result.tokens['output']} out", "dim")

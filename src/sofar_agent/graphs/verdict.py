@@ -4,9 +4,6 @@ from sofar_agent.graphs.state import State, Status
 from sofar_agent.runtime.errand import Errand
 from sofar_agent.runtime.workcell import Workcell
 
-MAX_DETAILED = 3
-"""More goals than this are named without their readings."""
-
 
 def conclude(cell: Workcell, state: State) -> tuple[Status, str]:
     problems = [*state["given_up"], *filter(None, [state["ending"]])]
@@ -31,9 +28,13 @@ def _without_problems(cell: Workcell, state: State) -> tuple[Status, str]:
         note = (state["plan"] or {}).get("note") or ""
         return "planned", f"Planned, and nothing moved ({cell.jobs[-1].text}). {note}".strip()
     met = [job for job in cell.jobs if job.met and not job.incidental]
+    # A long job's readings are in its goals, and would bury what was done.
     parts = [_achieved(job) for job in met]
-    if len(met) > MAX_DETAILED:
-        parts = [f"Done, and measured: {'; '.join(job.text for job in met)}."]
+    if len(met) > 1:
+        parts = [
+            f"Done, and measured: {'; '.join(job.text for job in met)}.",
+            *(j.caveat for j in met if j.caveat),
+        ]
     parts += [f"To make way ({job.text})." for job in cell.jobs if job.incidental and job.attempts]
     return "success", " ".join([*parts, state["answer"]["text"]] if state["answer"] else parts)
 
