@@ -124,7 +124,7 @@ def _answer(text: str, context: Context, results: Results, offered: Sequence[str
     if "recall" in offered and (recall := read_recall(text, context)):
         if not results:
             return [recall]
-        return [("answer", {"text": results[0]["text"], "measurements": [results[0]["measurement"]]})]
+        return [("answer", {"text": results[0]["text"], "measurements": [results[0]["id"]]})]
     named = with_names(plain(text), context.names) if context.names else None
     return questions.next_calls(typed(named) if named and named != plain(text) else text, results)
 

@@ -17,6 +17,7 @@ MAX_LISTED = 60
 
 def task_brief(cell: Workcell, state: State) -> AnyMessage:
     viewer, pending, memory = cell.sight.graph().viewer, state["pending"], cell.memory
+    space = cell.robot.workspace
     notes = [prompt("history", turns=state["history"])] if state["history"] else []
     if pending:
         notes.append(prompt("pending", question=pending["question"], steps=json.dumps(pending["steps"])))
@@ -28,6 +29,7 @@ def task_brief(cell: Workcell, state: State) -> AnyMessage:
         instruction=state["instruction"],
         front=rounded(viewer.front, 2),
         right=rounded(viewer.right, 2),
+        reach=prompt("reach", x=list(space.x_m), y=list(space.y_m)) if cell.robot.arm else "",
         objects=listing(cell),
     )
     facts = _facts(cell, state["mode"], state["instruction"], []) | {"pending": pending}

@@ -15,7 +15,7 @@ from sofar_agent.runtime.verification import verify
 from sofar_agent.runtime.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.words import SIDES
-from sofar_agent.tools.base import Tool, Toolbox
+from sofar_agent.tools.base import Tool, Toolbox, rounded
 from sofar_agent.tools.goal_spec import Arguments
 from sofar_agent.tools.planning import PLAN_MOTION, GoalId, PlanArguments, state_goal
 
@@ -56,6 +56,8 @@ class Outcome(BaseModel):
     attempt: int
     success: bool
     """Whether a fresh look shows the goal to hold."""
+    center: list[float] | None = None
+    """Where the object is now."""
     planned_only: bool | None = None
     fault: str | None = None
     checks: list[Check] = []
@@ -83,7 +85,12 @@ def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
         _attempt(box, job)
     verdict = box.run(VERIFY_SUCCESS, VerifyArguments(goal=job.id))
     return Outcome(
-        goal=job.id, attempt=job.attempts, success=verdict.success, fault=job.fault, checks=verdict.checks
+        goal=job.id,
+        attempt=job.attempts,
+        success=verdict.success,
+        center=rounded(cell.sight.recollect(job.subject).body.shape.center),
+        fault=job.fault,
+        checks=verdict.checks,
     )
 
 

@@ -79,11 +79,11 @@ def _as_it_lay(cell: Workcell, key: int, place: Place) -> list[DirectionGoal]:
 def _turned(cell: Workcell, key: int, turn: Array, words: str) -> list[DirectionGoal]:
     """A rotation as two marks on the object, and where each must point."""
     side, track = np.eye(3)[0], cell.sight.track(key)
-    track.pin("upper mark", turn.T @ UP)
-    track.pin("side mark", turn.T @ side)
+    track.pin("tilt", turn.T @ UP)
+    track.pin("heading", turn.T @ side)
     return [
-        DirectionGoal("upper mark", "up", words=words),
-        DirectionGoal("side mark", "vector", vector=_xyz(side), words=words),
+        DirectionGoal("tilt", "up", words=words),
+        DirectionGoal("heading", "vector", vector=_xyz(side), words=words),
     ]
 
 

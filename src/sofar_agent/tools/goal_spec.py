@@ -48,7 +48,7 @@ class PositionSpec(Arguments):
     )
     since: Since = Field(
         default="last_handled",
-        description="For back. last_handled: before the latest moves in a row of that object. "
+        description="For back. last_handled: undo every move since another object was last moved. "
         "last_move: undo one move only. start: as it was first seen.",
     )
 

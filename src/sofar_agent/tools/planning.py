@@ -70,8 +70,9 @@ def state_goal(box: Toolbox, goal: Goal) -> Job:
     phrases = list(dict.fromkeys(part.phrase for part in goal.directions))
     phrases += CUT_PHRASES if goal.use and goal.use.kind == "cut" else ()
     box.run(SEGMENT, SegmentArguments(object=moved))
-    if phrases:
-        box.run(PREDICT_SEMANTIC_ORIENTATION, OrientArguments(object=moved, phrases=phrases))
+    marks = {part.phrase for part in goal.directions if part.words is not None}
+    if named := [phrase for phrase in phrases if phrase not in marks]:
+        box.run(PREDICT_SEMANTIC_ORIENTATION, OrientArguments(object=moved, phrases=named))
     directions = cell.bearings.require(key, phrases, seek=False)
     box.run(BUILD_SCENE_GRAPH, GraphArguments(ids=[key, *goal.references]))
     job = planning.new_job(cell, goal)
@@ -151,7 +152,8 @@ COMPUTE_TRANSFORM = Tool(
     "compute_transform",
     "State the goal for one object: where it must be and which way its parts must point, or what to "
     "pour or cut with it. Looks closely, finds the directions, and solves for a stable, collision-free "
-    "target pose. Gives a goal id for execute_motion.",
+    "target pose, which the grasp may trade for another that meets the goal. Gives a goal id for "
+    "execute_motion.",
     GoalSpec,
     Target,
     _compute_transform,

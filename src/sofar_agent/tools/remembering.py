@@ -18,8 +18,8 @@ class RecallArguments(Arguments):
 
 
 class Recollection(BaseModel):
-    measurement: str
-    """An id to cite."""
+    id: str
+    """To cite, as a measurement's is."""
     text: str
     first_center: list[float] | None = None
 
@@ -30,14 +30,14 @@ def _recall(box: Toolbox, arguments: RecallArguments) -> Recollection:
     if arguments.object is None:
         deeds = [_deed(move) for move in cell.memory.moves if move.text is not None][-TOLD_MOVES:]
         text = f"Oldest first: {'; '.join(deeds)}." if deeds else "I have not moved anything."
-        return Recollection(measurement=cell.measured(text).id, text=text)
+        return Recollection(id=cell.measured(text).id, text=text)
     key = _out_of_view(cell, arguments.object) or resolve(box, [arguments.object])[0]
     cell.notice()
     if key not in cell.memory.latest:
         raise TaskError("There is nothing to recall of a single picture.")
     cell.memory.focus, text = key, _whereabouts(cell, key)
     return Recollection(
-        measurement=cell.measured(text).id, text=text, first_center=list(cell.memory.first[key].center)
+        id=cell.measured(text).id, text=text, first_center=list(cell.memory.first[key].center)
     )
 
 
