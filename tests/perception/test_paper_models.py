@@ -80,9 +80,6 @@ def test_florence_encodes_once_and_answers_as_the_library_would(tmp_path, monkey
     torch.testing.assert_close(read[1], read[0])
     reply = words.convert_tokens_to_ids(["</s>", "<s>", "box", *places, "</s>"])
     monkeypatch.setattr(model, "generate", lambda **_: torch.tensor([reply]))
-    monkeypatch.setattr(
-        type(words), "decode", lambda self, ids, **_: "".join(self.convert_ids_to_tokens(ids))
-    )
     (found,) = detector.locate(COLOR, "box")
     assert (found.box.tolist(), len(encodings)) == (pytest.approx([32, 60, 160, 180], abs=0.5), 1)
 

@@ -1,5 +1,6 @@
 """Florence-2 as an open-vocabulary detector, through `transformers`."""
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -68,8 +69,15 @@ class FlorenceDetector(BoxDetector):
                 num_beams=BEAMS,
                 do_sample=False,
             )
-        text = tokenizer.decode(reply[0], skip_special_tokens=False)
-        answer = processor.post_process_generation(text, task=TASK, image_size=(BINS, BINS))[TASK]
-        outlines = [*answer["bboxes"], *(np.concatenate(rings) for rings in answer["polygons"] if rings)]
-        corners = [np.reshape(outline, (-1, 2)) / BINS for outline in outlines]
-        return [Found(np.append(xy.min(axis=0), xy.max(axis=0)), CHANCE) for xy in corners]
+        return _boxes("".join(tokenizer.convert_ids_to_tokens(reply[0].tolist())))
+
+
+def _boxes(reply: str) -> list[Found]:
+    """It answers with four places for each box, or with outlines between `<poly>` and `</poly>`."""
+    found = []
+    for index, text in enumerate(re.split("</?poly>", reply)):
+        places = (np.array(re.findall(r"<loc_(\d+)>", text), dtype=float) + 0.5) / BINS
+        step = max(len(places) // 2 * 2, 4) if index % 2 else 4
+        for corners in places[: len(places) // step * step].reshape(-1, step // 2, 2):
+            found.append(Found(np.append(corners.min(axis=0), corners.max(axis=0)), CHANCE))
+    return found

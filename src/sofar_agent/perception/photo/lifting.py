@@ -27,7 +27,7 @@ SPREAD_QUARTILES = 1.5
 
 def is_measured(frame: Frame, region: Region) -> bool:
     """Glass, black screens and whatever is too near leave holes."""
-    return np.count_nonzero(frame.depth[region.mask]) >= max(MIN_MEASURED_SHARE * region.area, 1)
+    return bool(np.count_nonzero(frame.depth[region.mask]) >= max(MIN_MEASURED_SHARE * region.area, 1))
 
 
 def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
@@ -58,8 +58,11 @@ def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
 def _seen_shape(points: Array, layout: Layout) -> Shape:
     shape = Shape.of(points)
     # Strays decide the centroid of a hull that is noisy or flat.
-    if not layout.is_sharp(points) or shape.size[2] < FLAT_RATIO * shape.size[1]:
+    if not layout.is_sharp(points):
         return Shape(shape.vertices, points.mean(axis=0))
+    if shape.size[2] < FLAT_RATIO * shape.size[1]:
+        along = shape.vertices @ shape.box[0].T
+        return Shape(shape.vertices, (along.min(axis=0) + along.max(axis=0)) / 2 @ shape.box[0])
     if is_furniture(shape):
         # From above, a table is a top and two legs, whose hull is a wedge.
         return Shape.of(np.concatenate([shape.vertices, shape.vertices * (1, 1, 0) + UP * shape.bottom]))

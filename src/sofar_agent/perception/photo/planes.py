@@ -45,8 +45,8 @@ class Plane:
 
 def point_map(depth: Array, lens: Intrinsics) -> Array:
     """(H, W, 3) in the camera frame, with zeros at holes."""
-    rows, columns = np.indices(depth.shape, dtype=np.float32)
-    return lens.rays(columns, rows) * depth[..., None]
+    pixels: Array = np.indices(depth.shape, dtype=np.float32)
+    return lens.rays(pixels[1], pixels[0]) * depth[..., None]
 
 
 def find_planes(points: Array) -> list[Plane]:

@@ -49,7 +49,7 @@ def wholes(regions: Sequence[Region], backdrop: Region | None) -> list[Region]:
 
 def _reaches_outline(region: Region, whole: Region) -> bool:
     ring = ndimage.maximum_filter(region.mask, max(region.mask.shape) // 60 | 1) & ~region.mask
-    return np.count_nonzero(ring & ~whole.mask) > OUTLINE_SHARE * np.count_nonzero(ring)
+    return bool(np.count_nonzero(ring & ~whole.mask) > OUTLINE_SHARE * np.count_nonzero(ring))
 
 
 def is_wide(region: Region) -> bool:
