@@ -23,10 +23,8 @@ class PlanSubtasks(Arguments):
 class ReportProblem(Arguments):
     """End the run without success, and tell the user why."""
 
-    kind: Literal["cannot", "question", "wrong_result"]
-    message: str = Field(
-        min_length=1, max_length=2000, description="The cause and what the user can do, or the question."
-    )
+    kind: Literal["cannot", "wrong_result"]
+    message: str = Field(min_length=1, max_length=2000, description="The cause and what the user can do.")
 
 
 class GiveAnswer(Arguments):

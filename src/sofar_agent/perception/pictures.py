@@ -15,7 +15,7 @@ PORTRAIT_MARGIN = 1.3
 MIN_CROP_PX = 140
 """Fewer pixels than this, blown up to fill a crop, are harder to recognise than the same with space
 around."""
-SCENE_PX = 960
+SCENE_PX, TAG_PX = 960, 10
 COLOURS = ("#d7263d", "#1b66c9", "#13853b", "#8a2be2", "#c85a00", "#00808a", "#b0008a", "#4d4d4d")
 
 
@@ -65,8 +65,17 @@ def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
     for key, box in boxes.items():
         draw.rectangle(box.tolist(), outline=colour(key - 1), width=2)
     for key, box in boxes.items():
-        draw_tag(draw, (box[0] + 4, box[1] - 10), str(key), colour(key - 1), image.size)
+        others = [other for other_key, other in boxes.items() if other_key != key]
+        draw_tag(draw, _tag_place(box, others), str(key), colour(key - 1), image.size)
     return image
+
+
+def _tag_place(box: Array, others: Sequence[Array]) -> tuple[float, float]:
+    """At the first corner where the number lies on no other object, and so cannot be taken for that one's."""
+    corners = [(x, y) for y in (box[1] - 10, box[3] + 10) for x in (box[0] + 4, box[2] - 4)]
+    return min(
+        corners, key=lambda at: sum(np.all((o[:2] - TAG_PX < at) & (at < o[2:] + TAG_PX)) for o in others)
+    )
 
 
 def line_up(crops: Sequence[Array]) -> Image.Image:
