@@ -51,3 +51,13 @@ def test_a_part_is_found_by_name_with_its_joint_and_opening(kind, name, opening)
     assert panel.joint.axis @ true.axis > 0.999
     assert panel.joint.hinge is None if true.hinge is None else true.lever_m(panel.joint.hinge) < 0.025
     assert np.linalg.norm(panel.handle.tip - transform(true.motion(opening) @ POSE, part.handle)) < 0.015
+
+
+def test_the_carcass_is_square_to_its_walls_though_more_is_seen_of_its_door():
+    model = jointed("microwave_oven", 0)
+    whole = seen(model, model.parts[0], 1.0)
+    points = whole.cloud.points
+    kept = whole.panels[0].carries(points) | (points[:, 2] > whole.carcass.high[2] - 0.025)
+    found = find_furniture(whole.cloud[kept], 0)
+    assert np.abs(found.carcass.axes @ POSE[:3, 0]).max() > 0.999
+    assert [panel.opening for panel in found.panels] == [pytest.approx(1.0, abs=0.02)]

@@ -34,12 +34,12 @@ def test_a_can_is_put_in_a_shut_drawer_which_is_then_closed():
     assert state["can"].shape.bottom > 0.18
 
 
-def test_after_a_stop_in_mid_pull_the_cup_lets_go_and_the_next_run_opens_the_lid():
+def test_after_a_stop_in_mid_pull_the_next_run_lets_go_and_measures_the_lid():
     robot = named_body("panda-suction", chest())
     world = truth.world_of(robot)
     angle = world.joint_value(world.part_bodies[0]["lid"])
     with oracle_agent([], robot=robot) as agent:
-        world.on_step.append(lambda: angle[0] > 0.5 and agent.stop())
+        world.on_step.append(lambda: angle[0] > 1.15 and agent.stop())
         assert agent.run("Open the lid").status == "stopped"
         assert robot.effector.state().holding
         world.on_step.pop()
@@ -47,6 +47,7 @@ def test_after_a_stop_in_mid_pull_the_cup_lets_go_and_the_next_run_opens_the_lid
         result = agent.run("Open the chest")
     assert result.status == "success", result.message
     assert angle[0] > np.radians(60)
+    assert not robot.effector.state().holding
 
 
 def test_a_locked_lid_ends_the_pull_at_the_force_limit(monkeypatch):

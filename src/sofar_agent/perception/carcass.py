@@ -1,11 +1,12 @@
 """The upright box that is the fixed body of a piece of furniture, whatever stands open on it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
 
-from sofar_agent.perception.planes import Plane, Surface
+from sofar_agent.perception.planes import MIN_POINTS, Plane, Surface
 from sofar_agent.spatial.poses import UP, Array, spin
 
 CELL_M = 0.01
@@ -15,6 +16,7 @@ BOARD_M = 0.012
 THIN_CELLS = 5
 """Seen from above, an open door is thinner than this."""
 RAISED_LID_M = 0.07
+CLEARLY_TIGHTER = 0.9
 SQUARE_RAD = np.radians(3)
 
 
@@ -37,8 +39,9 @@ class Carcass:
         ways = [(0, 1), (0, -1), (1, 1), (1, -1), (2, 1)]
         return [Plane(sign * self.axes[i], self.center + sign * half[i] * self.axes[i]) for i, sign in ways]
 
-    def size_along(self, direction: Array) -> float:
-        return float(np.abs(self.axes @ direction) @ (self.high - self.low))
+    @property
+    def area_m2(self) -> float:
+        return float(np.prod((self.high - self.low)[:2]))
 
     def outside(self, points: Array) -> Array:
         local = points @ self.axes.T
@@ -47,8 +50,17 @@ class Carcass:
 
 def find_carcass(surface: Surface, floor_z_m: float) -> Carcass | None:
     """None if the points show no box of at least 10 cm each way."""
-    axes = _axes(surface.normals)
-    local = surface.points @ axes.T
+    # More may be seen of an open door than of the walls. The box that is square to the walls is the tighter.
+    best = None
+    for axes in _likely_axes(surface.normals):
+        box = _fit(surface.points, axes, floor_z_m)
+        if box and (best is None or box.area_m2 < CLEARLY_TIGHTER * best.area_m2):
+            best = box
+    return best
+
+
+def _fit(points: Array, axes: Array, floor_z_m: float) -> Carcass | None:
+    local = points @ axes.T
     levels = np.arange(local[:, 2].max(), floor_z_m + MIN_SIDE_M / 2, -SLICE_M / 2)
     for level in levels:
         cut = local[(local[:, 2] <= level) & (local[:, 2] > level - SLICE_M)]
@@ -67,13 +79,18 @@ def find_carcass(surface: Surface, floor_z_m: float) -> Carcass | None:
     return Carcass(axes, np.append(low, floor_z_m), np.append(high, top_z))
 
 
-def _axes(normals: Array) -> Array:
-    """Those to which most upright surfaces are square."""
+def _likely_axes(normals: Array) -> Iterator[Array]:
+    """Those to which most upright surfaces are square, then those that suit the rest."""
     upright = normals[np.abs(normals[:, 2]) < 0.2]
     turns = np.exp(4j * np.arctan2(upright[:, 1], upright[:, 0]))
     trials = np.exp(1j * np.linspace(0, 2 * np.pi, 90, endpoint=False))
-    near = (trials[:, None].conj() * turns).real > np.cos(4 * SQUARE_RAD)
-    return spin(UP, float(np.angle(turns[near[near.sum(axis=1).argmax()]].sum())) / 4).T
+    for _ in range(2):
+        near = (trials[:, None].conj() * turns).real > np.cos(4 * SQUARE_RAD)
+        voters = near[near.sum(axis=1).argmax()]
+        yield spin(UP, float(np.angle(turns[voters].sum())) / 4).T
+        turns = turns[~voters]
+        if len(turns) < MIN_POINTS:
+            return
 
 
 def _breadths(local: Array) -> list[float]:

@@ -95,6 +95,8 @@ class Layout:
 
 def plan_pull(driver: Driver, layout: Layout, label: str, *, opening: bool) -> Pull:
     panel = layout.panel
+    if panel.kind == "lid" and panel.joint.hinge is None:
+        raise GoalError(f"The {label} has no hinge, and lifts off. Ask for it to be put aside instead.")
     wanted, least = -panel.opening, -panel.opening
     if opening:
         ends = (

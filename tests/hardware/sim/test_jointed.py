@@ -14,7 +14,9 @@ URDF = """<?xml version="1.0" ?>
 <robot name="partnet_0">
   <link name="base"/>
   <link name="link_0">
-    <visual name="door"><origin xyz="-0.5 0 -0.4"/><geometry><mesh filename="textured_objs/face.obj"/></geometry></visual>
+    <visual name="door">
+      <origin xyz="-0.5 0 -0.4"/><geometry><mesh filename="textured_objs/face.obj"/></geometry>
+    </visual>
     <visual><origin xyz="-0.9 0 0.05"/><geometry><box size="0.04 0.3 0.1"/></geometry></visual>
   </link>
   <joint name="joint_0" type="revolute">
@@ -23,7 +25,8 @@ URDF = """<?xml version="1.0" ?>
   </joint>
   <link name="link_1"><visual><geometry><mesh filename="textured_objs/body.obj"/></geometry></visual></link>
   <joint name="joint_1" type="fixed">
-    <origin rpy="1.570796326794897 0 -1.570796326794897" xyz="0 0 0"/><child link="link_1"/><parent link="base"/>
+    <origin rpy="1.570796326794897 0 -1.570796326794897" xyz="0 0 0"/>
+    <child link="link_1"/><parent link="base"/>
   </joint>
 </robot>"""
 

@@ -13,8 +13,8 @@ def command(flags: EvalFlags, episodes: Episodes = 30) -> dict[str, Any]:
     from sofar_agent.app.evaluation import begin, evaluate
     from sofar_agent.evals.articulation import ROBOTS, articulation_tasks, play
 
-    if flags.objects is not None:
-        raise InputError("This evaluation generates its own furniture. Leave out --objects.")
+    if flags.objects is not None or flags.vary:
+        raise InputError("This evaluation draws its own scenes. Leave out --objects and --vary.")
     conditions, robots = begin(flags, episodes), (flags.robot,) if flags.robot else ROBOTS
     tasks = articulation_tasks(episodes, conditions.settings.seed, robots)
     about = {"name": "articulation", "robots": ", ".join(robots)}
