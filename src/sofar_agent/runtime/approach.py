@@ -39,12 +39,11 @@ class Approach:
             f"stand {where} the {self.sight.track(self.key).label}, {self.distance_m:g} m out and facing it"
         )
 
-    def study(self) -> bool:
-        """Walk round until the telling side and the wanted one have been seen. Returns whether it moved."""
-        for views in range(MAX_VIEWS):
+    def study(self) -> None:
+        """Walk round until the telling side and the wanted one have been seen."""
+        for _ in range(MAX_VIEWS):
             if not self._look_again():
-                return views > 0
-        return True
+                return
 
     def has_side(self) -> bool:
         """Whether the side is known, and has room."""
@@ -97,7 +96,7 @@ class Approach:
                 return True
         if found and all(sight.has_seen(key, side_rad) for side_rad in found):
             return False
-        return sight.view(key, None) is not None
+        return sight.view(key, None) is not None or (not found and sight.view_between(key))
 
     def _stances(self) -> list[Array]:
         outline = self.sight.track(self.key).body.shape.vertices

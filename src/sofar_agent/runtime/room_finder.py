@@ -15,6 +15,8 @@ from sofar_agent.spatial.selectors import select, split_selector
 from sofar_agent.spatial.stances import bearing, wrapped
 
 CERTAIN, HOPEFUL, POSSIBLE = 0.9, 0.2, 0.002
+CLEAR, PART_HIDDEN = 0.75, 0.8
+"""With less of an object in view, no name is certain: a chair in front leaves its outline on the crop."""
 MUCH_UNSEEN_M2 = 2.5
 SIDES = 3
 """Views of a rival, after which it has shown what it is."""
@@ -59,6 +61,7 @@ class RoomFinder:
             or self._look_at_one({key: chance for key, chance in chances.items() if chance >= POSSIBLE})
             or sight.explore()
             or (best < LIKELY and self._look_at_one(chances))
+            or (best < LIKELY and any(map(sight.view_between, sorted(chances, key=lambda k: -chances[k]))))
         )
 
     def _look_at_one(self, chances: Mapping[int, float]) -> bool:
@@ -84,7 +87,13 @@ class RoomFinder:
         least = HOPEFUL if any((chance or 0) >= CERTAIN for chance in best.values()) else 0.0
         hopes = [key for key, chance in best.items() if chance is None or chance >= least]
         self._score(noun, [(key, crop) for key in hopes for crop in crops[key]])
-        return {key: max(self._chances.get((noun, c), 0.0) for c in some) for key, some in crops.items()}
+        most = {
+            s.crop: 1.0 if s.whole > CLEAR else PART_HIDDEN for some in sight.shots.values() for s in some
+        }
+        return {
+            key: max(min(self._chances.get((noun, crop), 0.0), most[crop]) for crop in some)
+            for key, some in crops.items()
+        }
 
     def _score(self, noun: str, crops: Sequence[tuple[int, Crop]]) -> None:
         new = [(key, crop) for key, crop in crops if (noun, crop) not in self._chances]

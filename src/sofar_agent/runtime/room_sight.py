@@ -23,6 +23,7 @@ LOOK_PX = 640
 OVERLAP = 1 / 3
 """Of neighbouring views in a look round, so that most objects are whole in one."""
 SEEN_SIDE_RAD = np.radians(55)
+NEW_SIDE_RAD, BETWEEN_RAD = np.radians([65, 28])
 SIDES_RAD = np.radians(np.arange(0, 360, 30))
 WELL_SEEN = 0.5
 LOOK_FROM_M, FRAMING = 1.3, 1.15
@@ -112,13 +113,17 @@ class RoomSight(Sight):
         if not self.may_move:
             return None
         track, lookouts = self.track(key), self._lookouts()
-        for side_rad in self._new_sides(key) if azimuth_rad is None else [azimuth_rad]:
+        for side_rad in self._new_sides(key, NEW_SIDE_RAD) if azimuth_rad is None else [azimuth_rad]:
             stance = lookouts.on_object(track.body.shape, side_rad, self._framing_m(key))
             if stance is not None:
                 what = f"the {track.name}" if track.name else track.label
                 self._look_from(stance, f"Walk to see {what} from another side")
                 return self.overview
         return None
+
+    def view_between(self, key: int) -> bool:
+        """A look from between the sides seen so far. Against a wall, an object has no other to show."""
+        return any(self.view(key, side_rad) is not None for side_rad in self._new_sides(key, BETWEEN_RAD))
 
     def inspect(self, key: int, *, again: bool = False) -> list[Frame]:
         frames: list[Frame] = []
@@ -175,13 +180,13 @@ class RoomSight(Sight):
         seen = [shot.side_rad for shot in self.shots.get(key, ()) if shot.whole > WELL_SEEN]
         return np.abs(wrapped(sides_rad[:, None] - np.array(seen))).min(axis=1, initial=np.pi)
 
-    def _new_sides(self, key: int) -> list[float]:
+    def _new_sides(self, key: int, least_rad: float) -> list[float]:
         """Those that show most for the walk come first."""
         here_rad = bearing(self.walker.stance()[:2] - self.track(key).body.shape.center[:2])
         unseen_rad = self._unseen_rad(key, SIDES_RAD)
         worth = np.minimum(unseen_rad, 2 * np.pi / 3) - 0.2 * np.abs(wrapped(SIDES_RAD - here_rad))
         order = np.argsort(-worth)
-        return SIDES_RAD[order[unseen_rad[order] > SEEN_SIDE_RAD + np.radians(10)]].tolist()
+        return SIDES_RAD[order[unseen_rad[order] > least_rad]].tolist()
 
     def _framing_m(self, key: int) -> float:
         """From how far the whole object fits in the picture."""

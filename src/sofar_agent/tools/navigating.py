@@ -67,7 +67,7 @@ def _navigate(box: Toolbox, arguments: NavigateArguments) -> Outcome:
 
 
 def _approach(box: Toolbox, arguments: NavigateArguments) -> Approach:
-    """Seen from nearer, the object may turn out to be another, so its name is asked again."""
+    """Once its front is known, the object may turn out to be another, so its name is asked again."""
     cell, sight = box.cell, box.cell.sight
     if not isinstance(sight, RoomSight):
         raise TaskError(f"The robot {cell.robot.name} has an arm, and walking with one is not supported.")
@@ -77,8 +77,7 @@ def _approach(box: Toolbox, arguments: NavigateArguments) -> Approach:
         if (key := _target(box, sight, arguments)) == approach.key:
             break
         approach = replace(approach, key=key)
-        if not approach.study():
-            break
+        approach.study()
     return approach if arguments.side or approach.has_side() else replace(approach, side=ANY)
 
 
