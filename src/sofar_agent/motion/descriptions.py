@@ -122,9 +122,9 @@ class EffectorConfig(_Config):
     kind: Literal["jaw", "suction", "leap"] = "jaw"
     camera: Mount | None = None
     """The wrist camera (x right, y down, z ahead) in the tool frame. Each kind has a usual place."""
-    cup_diameter_m: float = Field(0.03, ge=0.01, le=0.08)
-    vacuum_kpa: float = Field(60.0, ge=1, le=95)
-    length_m: float = Field(0.16, ge=0.08, le=0.4)
+    cup_diameter_m: float = Field(default=0.03, ge=0.01, le=0.08)
+    vacuum_kpa: float = Field(default=60.0, ge=1, le=95)
+    length_m: float = Field(default=0.16, ge=0.08, le=0.4)
     """From the flange to the cup's lip."""
 
     @model_validator(mode="before")
