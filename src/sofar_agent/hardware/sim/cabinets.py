@@ -62,7 +62,8 @@ class _Handle:
         posts = [_rod(foot + side * half, grip + side * half, 0.004, self.colour) for side in (-0.85, 0.85)]
         if self.sides == 4:
             corner = np.abs(half) + self.radius_m * (1 - np.abs(along))
-            return [*posts, _box(*zip(grip - corner, grip + corner, strict=True), self.colour)], grip
+            bar = trimesh.creation.box(bounds=(grip - corner, grip + corner))
+            return [*posts, _painted(bar, self.colour)], grip
         return [*posts, _rod(grip - half, grip + half, self.radius_m, self.colour, self.sides)], grip
 
 
