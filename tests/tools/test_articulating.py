@@ -39,7 +39,7 @@ def test_after_a_stop_in_mid_pull_the_next_run_lets_go_and_measures_the_lid():
     world = truth.world_of(robot)
     angle = world.joint_value(world.part_bodies[0]["lid"])
     with oracle_agent([], robot=robot) as agent:
-        world.on_step.append(lambda: angle[0] > 1.15 and agent.stop())
+        world.on_step.append(lambda: angle[0] > 1.09 and agent.stop())
         assert agent.run("Open the lid").status == "stopped"
         assert robot.effector.state().holding
         world.on_step.pop()
