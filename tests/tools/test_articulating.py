@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from support import oracle_agent, true_state
 
@@ -8,6 +7,7 @@ from sofar_agent.hardware.sim import cameras, truth
 from sofar_agent.hardware.sim.bodies import named_body
 from sofar_agent.hardware.sim.cabinets import jointed
 from sofar_agent.hardware.sim.scenes import SceneObject, load_scene
+from sofar_agent.runtime.recovery import recover
 from sofar_agent.spatial.poses import UP, make_pose, spin
 
 
@@ -34,19 +34,20 @@ def test_a_can_is_put_in_a_shut_drawer_which_is_then_closed():
     assert state["can"].shape.bottom > 0.18
 
 
-def test_after_a_stop_in_mid_pull_the_next_run_lets_go_and_measures_the_lid():
+def test_after_a_stop_in_mid_pull_recovery_lets_go_and_leaves_the_lid_as_it_is():
     robot = named_body("panda-suction", chest())
     world = truth.world_of(robot)
     angle = world.joint_value(world.part_bodies[0]["lid"])
     with oracle_agent([], robot=robot) as agent:
-        world.on_step.append(lambda: angle[0] > 1.09 and agent.stop())
+        world.on_step.append(lambda: angle[0] > 0.5 and agent.stop())
         assert agent.run("Open the lid").status == "stopped"
         assert robot.effector.state().holding
         world.on_step.pop()
         agent.reset()
-        result = agent.run("Open the chest")
-    assert result.status == "success", result.message
-    assert angle[0] > np.radians(60)
+        stopped_at = angle[0]
+        recover(agent._cell.sight)
+        assert agent._cell.driver.is_home
+    assert angle[0] == pytest.approx(stopped_at, abs=0.03)
     assert not robot.effector.state().holding
 
 
