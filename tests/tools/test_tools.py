@@ -23,8 +23,8 @@ def box():
     return Toolbox(oracle_agent([thing("hammer", 0.5, 0.2), thing("can", 0.5, -0.1)])._cell, load_tools())
 
 
-def test_every_tool_has_a_schema_in_plain_json():
-    schemas = offered_schemas(load_tools())
+def test_every_tool_has_a_schema_in_plain_json(box):
+    schemas = offered_schemas(box, "chat")
     assert {schema["function"]["name"] for schema in schemas} >= NINE
     assert json.loads(json.dumps(schemas)) == schemas
     assert all(schema["function"]["description"] for schema in schemas)

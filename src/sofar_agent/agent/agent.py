@@ -122,7 +122,7 @@ class Agent:
         with self._alone():
             path = None if folder is None else Path(folder)
             reopened = bool(path and (path / JOB_FILE).exists() and read_order(path).kind == "chat")
-            kept = path and JobFolder(path, None if reopened else self._order(kind="chat"))
+            kept = JobFolder(path, None if reopened else self._order(kind="chat")) if path else None
             return self._open.enter_context(Conversation(self._engine, kept, reopened=reopened))
 
     def stream(self, instruction: str, *, out: Place | None = None) -> Iterator[Event | RunResult]:

@@ -208,7 +208,7 @@ def _pending(state: State, log: RunLog) -> Pending | None:
     if ending is None or ending["kind"] != "question":
         return None
     looks = [event.result for event in log.events if event.name == "detect_objects" and event.result]
-    doubt = next(iter(looks[-1]["ambiguous"]), {}) if looks else {}
+    doubt: dict[str, Any] = next(iter(looks[-1]["ambiguous"]), {}) if looks else {}
     steps, earlier = state["subtasks"][state["current"] :], state["pending"]
     if earlier and steps == [state["instruction"]]:
         # The reply settled nothing, so the request that it was a reply to still waits.

@@ -80,11 +80,11 @@ def read_script(path: Path) -> Script:
     scene = content.scene
     if scene and (Path(scene).suffix or (path.parent / scene).is_file()):
         scene = str((path.parent / Path(scene).expanduser()).resolve())
-    return Script(**dict(content) | {"scene": scene}, name=path.name, lines=lines)
+    return Script.model_validate(dict(content) | {"scene": scene, "name": path.name, "lines": lines})
 
 
 def _read_lines(path: Path, text: str) -> tuple[_ScriptFile, list[int | None]]:
-    scene, steps, lines = None, [], list[int | None]()
+    scene, steps, lines = None, list[Step](), list[int | None]()
     for number, typed in enumerate(text.split("\n"), 1):
         line = re.sub(r"(^|\s)#(?!\d).*", "", typed).strip()
         line = line[mark.end() :] if (mark := LIST_MARK.match(line)) else line

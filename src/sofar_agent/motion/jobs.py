@@ -9,6 +9,7 @@ import numpy as np
 from sofar_agent.errors import NoGraspError, NoPathError
 from sofar_agent.motion.collision import Situation
 from sofar_agent.motion.grasps import Grasp, Grasper
+from sofar_agent.motion.hands import ParallelJaw
 from sofar_agent.motion.kinematics import Kinematics
 from sofar_agent.motion.pairing import OVERSHOOT_M, Pair, PairSearch
 from sofar_agent.motion.paths import find_path
@@ -27,6 +28,8 @@ REGRASP_TRIALS = 25
 PATH_TRIALS = 6
 STROKE_TRIALS, STROKE_PLACEMENTS = 16, 3
 OUT_OF_THE_WAY_M = 10.0
+SHALLOWER_M = (0.008, 0.014)
+"""In a bowl there may be room for the fingers only above a round thing's widest part."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,13 @@ def choices(
         if graph.support_of(other) == key:
             raise NoGraspError(f"The {load.label} rests on or in the {body.label}. Move it away first.")
     grasps = [_doubted(grasp, avoid) for grasp in grasper.propose(body, kinematics.robot.hand)]
+    if isinstance(kinematics.robot.hand, ParallelJaw) and graph.support_of(key) is not None:
+        grasps += [
+            _shallower(grasp, back_m)
+            for grasp in grasps
+            if grasp.approach[2] < -0.95
+            for back_m in SHALLOWER_M
+        ]
     search, found = PairSearch(kinematics, graph, key, grasps), False
     for pair in search.pairs(placements):
         found = True
@@ -175,6 +185,11 @@ def plan_transfer(options: Iterator[Choice], start: Array) -> Transfer:
 def time_line(kinematics: Kinematics, path: Array, speed_m_s: float = APPROACH_SPEED_M_S) -> Trajectory:
     ends = [kinematics.tcp_to_world(joints)[:3, 3] for joints in (path[0], path[-1])]
     return time_curve(kinematics.robot, path, float(np.linalg.norm(ends[1] - ends[0])) / speed_m_s)
+
+
+def _shallower(grasp: Grasp, back_m: float) -> Grasp:
+    pose = shifted(grasp.tcp_to_world, -back_m * grasp.approach)
+    return Grasp(pose, grasp.score * (1 - 50 * back_m), grasp.ready, grasp.close)
 
 
 def _doubted(grasp: Grasp, failed: Sequence[Grasp]) -> Grasp:

@@ -76,7 +76,7 @@ def placed(pose: Array) -> dict[str, Array]:
 
 def add_links(spec: mujoco.MjSpec, root: mujoco.MjsBody, links: Iterable[Link]) -> None:
     """Parents come before their children, and a link with none hangs from `root`."""
-    bodies = {}
+    bodies: dict[str, mujoco.MjsBody] = {}
     for link in links:
         parent = root if link.parent is None else bodies[link.parent]
         body = bodies[link.name] = parent.add_body(name=link.name, **placed(link.to_parent))

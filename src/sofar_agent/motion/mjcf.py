@@ -113,7 +113,7 @@ def _links(model: mujoco.MjModel, bodies: Iterable[int]) -> list[Link]:
                 link_name(model, index),
                 link_name(model, body.parentid[0]) if body.parentid[0] else None,
                 mujoco_pose(body.pos, body.quat),
-                tuple(solid_of(model, geom) for geom in geoms),
+                tuple(solid_of(model, int(geom)) for geom in geoms),
                 _joint(model, index),
                 float(body.mass[0]),
                 body.ipos.copy(),

@@ -105,7 +105,7 @@ class Keeper:
             (tracker.lost if track.id in saved.lost else tracker.tracks)[track.id] = track
         self._written = dict.fromkeys(name for name in state if name not in ("cell", "world"))
         if saved.load is not None:
-            poses = {n: np.array(v) for n, v in saved.load if isinstance(v, list)}
+            poses: dict[str, Any] = {n: np.array(v) for n, v in saved.load if isinstance(v, list)}
             cell.driver.load = Load(**dict(saved.load) | poses)
 
     def _record(self, event: str, facts: dict[str, Any]) -> None:
@@ -130,7 +130,7 @@ class Keeper:
             standing=len(cell.standing),
             measurements=cell.measurements,
             issued=cell.issued,
-            load=load and _SavedLoad.model_validate({n: _plain(v) for n, v in vars(load).items()}),
+            load=_SavedLoad.model_validate({n: _plain(v) for n, v in vars(load).items()}) if load else None,
             lost=list(tracker.lost),
             last_id=tracker.last_id,
         )
@@ -170,12 +170,15 @@ def _saved(job: Errand) -> tuple[Errand, _SavedJob | None]:
     if not isinstance(job, Job):
         return errand, None
     own = {name: getattr(job, name) for name in _SavedJob.model_fields}
-    return errand, _SavedJob(**own | {"start": [job.start.center.tolist(), *job.start.vertices.tolist()]})
+    return errand, _SavedJob.model_validate(
+        own | {"start": [job.start.center.tolist(), *job.start.vertices.tolist()]}
+    )
 
 
 def _job(errand: Errand, saved: _SavedJob) -> Job:
     start = Shape(np.array(saved.start[1:]), np.array(saved.start[0]))
-    return Job(**vars(errand), **dict(saved) | {"start": start})
+    parts: dict[str, Any] = {**vars(errand), **dict(saved), "start": start}
+    return Job(**parts)
 
 
 def _plain(value: object) -> object:

@@ -126,7 +126,7 @@ def _note_bumps(
     strayed = (
         key not in after.bodies or np.linalg.norm(after.bodies[key].shape.center - planned.center) > 0.03
     )
-    holder = pair.placement.support
+    holder = pair.placement.support or 0
     for other, body in before.others(key).items():
         if holder in after.bodies and other in after.others(holder) and after.is_inside(other, holder):
             continue  # Things in one container settle against each other.

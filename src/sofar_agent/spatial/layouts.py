@@ -38,14 +38,14 @@ def grid_places(
     places = middles.reshape(-1, 1, 2) + offsets
     costs = np.linalg.norm(places - now[order], axis=2).mean(axis=1)
     costs += np.linalg.norm(places - space.center[:2], axis=2).max(axis=1)
-    for slot, index in enumerate(order):
+    for slot, index in enumerate(order.tolist()):
         costs[~space.contains(places[:, slot], radii[index] + CLEAR_M)] = np.inf
         for key, other in graph.others(keys[index]).items():
             taken = -other.shape.covers(places[:, slot]) < radii[index] + CLEAR_M
             costs += taken * (MEMBER_COST_M if key in keys else STRANGER_COST_M)
     if not np.isfinite(costs.min()):
         raise GoalError(f"The table has no room for {len(keys)} objects laid out so. Take fewer, or a grid.")
-    return {keys[index]: place for index, place in zip(order, places[costs.argmin()], strict=True)}
+    return {keys[index]: place for index, place in zip(order.tolist(), places[costs.argmin()], strict=True)}
 
 
 def moving_order(graph: SceneGraph, places: Mapping[int, Array]) -> list[int]:

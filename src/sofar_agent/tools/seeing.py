@@ -239,7 +239,7 @@ def _graph(box: Toolbox, arguments: GraphArguments) -> Graph:
 
 DETECT_OBJECTS = Tool(
     "detect_objects",
-    "Look at the table and match phrases to object ids. Gives centres and sizes (longest side first) in "
+    "Look at the scene and match phrases to object ids. Gives centres and sizes (longest side first) in "
     "metres, a picture with the ids drawn on it, and the phrases that are missing or ambiguous.",
     DetectArguments,
     Detections,

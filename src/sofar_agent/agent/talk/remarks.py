@@ -36,7 +36,11 @@ def read_teaching(text: str, context: Context) -> Call | None:
         # "This is my cup" means the cup last spoken of, or else the only one.
         kind = noun_of(f"the {re.sub(r'^(my|our|.* .s) ', '', match['name'])}") if pointed else None
         is_other = kind and head(kind) in lexicon.NOUNS and head(kind) != head(context.focus_name or "it")
-        if kind and re.fullmatch(OWNED, match["name"]) and (is_other or context.focus is None):
+        if (
+            kind
+            and re.fullmatch(OWNED, match["name"])
+            and (context.focus is None or (is_other and " is " in words))
+        ):
             return "remember", {"name": name, "object": {"name": kind}}
         if thing := name_of("it" if pointed else with_names(match["object"], context.names), context):
             return "remember", {"name": name, "object": {"name": thing}}

@@ -23,7 +23,7 @@ def command(
     from sofar_agent.agent.script import read_script
 
     script, folder = read_script(file), out or new_folder()
-    settings = {"scene": script.scene} | given.settings
+    settings: dict[str, Any] = {"scene": script.scene} | given.settings
     if not check:
         with terminal_agent(**settings) as agent:
             return carry_out(agent, folder, lambda: agent.run_script(file, out=folder))

@@ -18,7 +18,18 @@ SMALL_M = 0.125
 FLAT_SHARE, LEVEL_M, CELL_M = 0.75, 0.005, 0.005
 BLOCK_FILL = 0.72
 FRUIT = ("apple", "lemon", "orange", "strawberry", "pear", "peach", "plum")
-MORE_KINDS = ("cube", "lemon", "strawberry", "sponge", "toy_brick", "wooden_block", "tin", "drink_can")
+MORE_KINDS = (
+    "cube",
+    "lemon",
+    "strawberry",
+    "sponge",
+    "toy_brick",
+    "wooden_block",
+    "tin",
+    "drink_can",
+    "book",
+    "flat_box",
+)
 """Small things that generated scenes would otherwise lack."""
 
 Rule = Callable[[Item], bool]

@@ -142,10 +142,11 @@ def _can_lift_upturned(item: Item) -> bool:
     return item.fits_gripper(UP)
 
 
-KINDS: list[tuple[str, Callable[[Cast], Drawn]]] = [
+_ROUND: list[tuple[str, Callable[[Cast], Drawn]]] = [
     *[("pack", _pack), ("sort", _sort), ("row", _row), ("grid", _grid), ("stack", _stack), ("swap", _swap)],
     *[("blocker", _blocked), (MEMORY, _follow), (MEMORY, _hidden)],
-] * 2 + [("blocker", _blocked), (MEMORY, _meddled)]
+]
+KINDS = [*_ROUND, *_ROUND, ("blocker", _blocked), (MEMORY, _meddled)]
 TRACKS = tuple(dict.fromkeys(track for track, _ in KINDS))
 
 
