@@ -35,6 +35,8 @@ class Request:
     mode: Mode = "run"
     step: int = 0
     dry_run: bool = False
+    under_way: bool = False
+    """Earlier steps of the job have moved things, so even a bad set-up must end in a result."""
     history: str = ""
     pending: Pending | None = None
     judge: Callable[[RunResult], RunResult] = lambda result: result
@@ -109,7 +111,9 @@ class Engine:
             folder.follow(request.step, log)
             log.on_event.append(lambda _, event: keeper.save() if _is_milestone(event) else None)
         with log.stage("agent"):
-            ending = self._drive(lambda: graph.invoke(start, config, durability="sync" if folder else "exit"))
+            ending = self._drive(
+                request, lambda: graph.invoke(start, config, durability="sync" if folder else "exit")
+            )
         state: Any = {**initial_state(request.text), **graph.get_state(config).values}
         state["ending"] = ending or state["ending"]
         result, self.pending = request.judge(self._result(state)), _pending(state, log)
@@ -141,7 +145,7 @@ class Engine:
         state = initial_state(request.text, request.mode, request.history, request.pending)
         return state | State(credited=[job.id for job in cell.jobs])
 
-    def _drive(self, invoke: Callable[[], object]) -> Problem | None:
+    def _drive(self, request: Request, invoke: Callable[[], object]) -> Problem | None:
         """Returns why the graph was cut short, if it was."""
         try:
             invoke()
@@ -153,7 +157,7 @@ class Engine:
         except TaskError as error:
             return problem_of(error)
         except InputError as error:
-            if not self.cell.has_moved:
+            if not (self.cell.has_moved or request.under_way):
                 raise
             return Problem(kind="halted", stage="setup", message=str(error))
         return None

@@ -64,10 +64,12 @@ def why_unread(text: str, *, is_question: bool, walks: bool, taught: dict[str, i
     try:
         if not is_question and (teaching := read_teaching(text, context)):
             taught[teaching[1]["name"]] = SOMETHING + 1 + len(taught)
-        elif not is_question and mode_of(text) == "run":
-            navigation_calls(text, context, []) if walks else read_request(text, context)
-        else:
+        elif is_question or mode_of(text) != "run":
             _answer(text, context, [], ("recall",))
+        elif walks:
+            navigation_calls(text, context, [])
+        else:
+            read_request(text, context)
     except NotUnderstoodError as error:
         return str(error)
     return None

@@ -38,12 +38,13 @@ def run_script(engine: Engine, script: Script, folder: JobFolder | None) -> RunR
     for index, step in enumerate([] if unread else script.steps):
         policy = step.on_failure or script.on_failure
         mode = "ask" if step.do is None else mode_of(step.text)
-        request = Request(step.text, mode, index + 1, judge=partial(_judged, engine, step, policy == "pause"))
+        judge, moved = partial(_judged, engine, step, policy == "pause"), any(r.attempts for r in results)
+        request = Request(step.text, mode, index + 1, under_way=moved, judge=judge)
         results.append(_play(engine, request, folder, f"{index + 1} of {len(script.steps)}: {step.text}"))
         if results[-1].resumable or (results[-1].status != "success" and policy == "stop"):
             break
     else:
-        last = Request(LAST_CHECK, "check", len(script.steps) + 1)
+        last = Request(LAST_CHECK, "check", len(script.steps) + 1, under_way=True)
         if not unread and (engine.cell.standing or (folder and folder.noted("begun", last.step))):
             results.append(_play(engine, last, folder, LAST_CHECK))
     engine.cell.standing = engine.cell.standing if results and results[-1].resumable else []

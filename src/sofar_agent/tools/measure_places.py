@@ -12,6 +12,8 @@ from sofar_agent.spatial.poses import Array, unit
 from sofar_agent.tools.measure_spec import PLACES, Listed, MeasureArguments
 from sofar_agent.tools.measure_things import VIEWER, Survey, Thing
 
+LEAST_SIZE_M = 0.002
+"""Where depth has missed a thing, it lies in the surface behind it."""
 SIDE_WORDS = {
     "left": "to the left of",
     "right": "to the right of",
@@ -84,6 +86,9 @@ def size(survey: Survey, arguments: MeasureArguments) -> Finding:
         survey.look_round(thing)
     sides = [dimensions(survey.shape(thing)) for thing in things]
     values = [side[cast(Dimension, by)] for side in sides]
+    for thing, value in zip(things, values, strict=True):
+        if value < (LEAST_SIZE_M**3 if by == "volume" else LEAST_SIZE_M):
+            raise TaskError(f"The depth shows {thing} as flat, so its {by} is unknown. Ask for another size.")
     listed = [thing.listed(value) for thing, value in zip(things, values, strict=True)]
     texts = [_size_text(thing, side, by) for thing, side in zip(things, sides, strict=True)]
     if by == "volume":

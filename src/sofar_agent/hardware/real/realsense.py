@@ -16,6 +16,8 @@ from sofar_agent.spatial.poses import Array
 
 FRAME_TIMEOUT_S = 2.0
 WARM_UP_FRAMES = 20
+PLAYBACK_STARTS = 3
+"""About one start in 200 stalls, as the library leaves real time after it has begun to play."""
 """Automatic exposure needs this many."""
 STALE_FRAMES = 2
 """One waits in the queue and one is on the cable, and both were exposed before they were asked for."""
@@ -76,12 +78,20 @@ class RealSense:
             config.enable_device(self._serial(context, source))
             config.enable_stream(rs.stream.depth, width, height, rs.format.z16, fps)
             config.enable_stream(rs.stream.color, width, height, rs.format.rgb8, fps)
-        self._pipeline = rs.pipeline(context)
-        device = self._pipeline.start(config).get_device()
+        for tries_left in reversed(range(1 if self._live else PLAYBACK_STARTS)):
+            try:
+                self._start(rs.pipeline(context), config)
+                break
+            except RuntimeError:
+                if not tries_left:
+                    raise
+
+    def _start(self, pipeline: Any, config: Any) -> None:
+        self._pipeline, device = pipeline, pipeline.start(config).get_device()
         if not self._live:
             device.as_playback().set_real_time(False)
         try:
-            self._bent = _distortion(rs, self._take(WARM_UP_FRAMES * self._live)[2])
+            self._bent = _distortion(self._rs, self._take(WARM_UP_FRAMES * self._live)[2])
         except BaseException:
             self._pipeline.stop()
             raise

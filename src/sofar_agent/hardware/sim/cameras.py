@@ -85,6 +85,3 @@ def spoil(depth: Array, level: float, rng: np.random.Generator) -> Array:
     edges = np.hypot(*np.gradient(depth)) > EDGE_STEP_M / 2
     noisy[zoom(patches, HOLE_PX, order=0)[:height, :width] | (edges & (rng.random(depth.shape) < 0.5))] = 0
     return noisy
-
-
-_spoil = spoil
