@@ -1,5 +1,6 @@
 """Taking one request through the graph, and keeping its record."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -138,6 +139,9 @@ class Engine:
         if request.pending is None:
             cell.memory.meant = {}
         cell.begin(log, dry_run=request.dry_run)
+        if request.step > 1:
+            # The last step's film and collision worlds sit in cycles, and are large though they are few.
+            gc.collect()
         if request.mode == "check":
             for job in cell.standing:
                 cell.jobs.append(job.renewed(cell.new_id("g")))

@@ -13,7 +13,8 @@ from sofar_agent.app.shared_flags import sharing
 @dataclass(frozen=True)
 class AgentFlags:
     scene: Annotated[
-        str | None, typer.Option(help="desk, kitchen, workshop or a scene file. Default: desk.")
+        str | None,
+        typer.Option(help="desk, kitchen, workshop, packing, drawers or a scene file. Default: desk."),
     ] = None
     robot: flags.Robot = None
     seed: Annotated[int | None, typer.Option(help="Chooses the generated objects and the depth noise.")] = (

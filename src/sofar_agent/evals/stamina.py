@@ -20,10 +20,10 @@ from sofar_agent.agent.offline import OfflinePlanner
 from sofar_agent.runtime.log import Event
 
 SHUFFLE = (
-    "Put the apple in the bowl",
+    "Move the mug 10 cm to the left",
     "How far is the mug from the bottle?",
-    "Put the apple back",
-    "Where was the apple?",
+    "Put the mug back",
+    "Where was the mug?",
 )
 SHIFTS = ("Move the mug 10 cm to the left", "Move the mug 10 cm to the right")
 """In the desk scene, these lead back to where they began."""

@@ -3,4 +3,4 @@ objects:
   - {id: apple, kind: apple, position: [0.4, -0.05, 0]}
   - {id: lemon, kind: lemon, position: [0.62, -0.04, 0]}
   - {id: can, kind: can, position: [0.42, -0.24, 0]}
-  - {id: sponge, kind: sponge, position: [0.62, -0.22, 0]}
+  - {id: mug, kind: mug, position: [0.62, -0.22, 0]}
