@@ -28,7 +28,7 @@ class EvalFlags:
     vary: Annotated[
         list[str] | None,
         typer.Option(
-            help="push, grey, paper-way, no-orientation, no-cot or no-memory. See docs/evaluation.md."
+            help="push, grey, paper-way, no-orientation, no-cot or no-memory. See docs/benchmarks.md."
         ),
     ] = None
     robot: flags.Robot = None

@@ -55,7 +55,7 @@ def _draw(action: str, index: int, seed: int, folder: Path | None) -> Task:
         if spare.kind not in (moved.kind, other.kind) and apart(objects, START_GAP_M) and not aimed:
             objects += _pieces(objects[0], rng) if action == "pour" else ()
             return Task(f"{action}-{index:02}", action, text, objects, Wanted(directions=((part, ""),)), seed)
-    raise InputError(f"These objects make no {action} task. See docs/evaluation.md for what it needs.")
+    raise InputError(f"These objects make no {action} task. See docs/benchmarks.md for what it needs.")
 
 
 def _aims(moved: Item, items: list[Item], seed: int) -> list[Cast]:

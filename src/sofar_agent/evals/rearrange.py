@@ -56,7 +56,7 @@ def _draw(index: int, seed: int, folder: Path | None, hand: Hand | None) -> Task
                 return task
     raise InputError(
         f"These objects make no {track} task. It needs two kinds of object, one that suits the effector "
-        "(see docs/bodies.md), and labelled directions such as top or handle."
+        "(see docs/benchmarks.md), and labelled directions such as top or handle."
     )
 
 
