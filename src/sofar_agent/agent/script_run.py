@@ -75,7 +75,7 @@ def _judged(engine: Engine, step: Step, pauses: bool, result: RunResult) -> RunR
         return replace(result, resumable=True)
     if not result.resumable:
         cell = engine.cell
-        met = [job for job in cell.jobs if isinstance(job, Job) and job.met and job.usage is None]
+        met = [job for job in cell.jobs if isinstance(job, Job) and job.met and job.lasts]
         # One goal an object: a later one that holds already says all that is still wanted of it.
         latest = {job.subject: job for job in (*cell.standing, *met) if job.binds}
         cell.standing = [replace(job, plan=None) for job in latest.values()]

@@ -53,6 +53,9 @@ def find_placements(
     goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], start: Array
 ) -> list[Placement]:
     """`start` is the object's centre when the goal was set. Raises GoalError if there is none."""
+    if goal.held:
+        # The grasp must allow it to be put back.
+        return [Placement(np.eye(4), 0.0, graph.support_of(goal.object_id))]
     label = graph.bodies[goal.object_id].label
     rests = resting_rotations(goal, graph, directions)
     if not rests:

@@ -23,7 +23,7 @@ MAX_SLIP_RAD = np.radians(35)
 def seen_change(sight: Sight, key: int, expected: Array) -> Array | None:
     """The held object's change since it was picked: `expected` itself if that fits. None if it is unclear."""
     graph = sight.graph()
-    surface, seen = transform(expected, graph.bodies[key].surface), sight.raised_points()
+    surface, seen = transform(expected, sight.recollect(key).body.surface), sight.raised_points()
     seen = seen[distances(seen, surface, NEAR_M) < NEAR_M]
     for other in graph.others(key).values():
         seen = seen[distances(seen, other.surface, 0.008) > 1]

@@ -45,6 +45,11 @@ class Job(Errand):
     """How far the robot moved other objects, by their labels."""
     checked_revision: int | None = None
 
+    @property
+    def lasts(self) -> bool:
+        """Whether it leaves a state that later requests are expected to keep."""
+        return self.usage is None and not self.goal.held
+
     def renewed(self, name: str) -> "Job":
         """A met goal, to be checked again in a later run."""
         retry = (self.retry[0], {"goal": name})
@@ -53,4 +58,4 @@ class Job(Errand):
     def gives_way_to(self, key: int) -> bool:
         """Whether moving that object on request ends this goal. What is in a bowl belongs in it still."""
         carried = {r for part in self.goal.position if part.relation in ("on", "in") for r in part.references}
-        return key == self.subject or key in set(self.goal.references) - carried
+        return self.goal.held or key == self.subject or key in set(self.goal.references) - carried

@@ -61,7 +61,8 @@ def new_job(cell: Workcell, goal: Goal) -> Job:
 def _must_stay_upright(cell: Workcell, goal: Goal) -> bool:
     shape = cell.sight.track(goal.object_id).body.shape
     height = shape.top - shape.bottom
-    if goal.directions or (goal.is_insertion and shape.size[0] > ROD_RATIO * max(shape.size[1], height)):
+    is_rod = shape.size[0] > ROD_RATIO * max(shape.size[1], height)
+    if goal.directions or goal.held or (goal.is_insertion and is_rod):
         return False
     top = cell.bearings.guess(goal.object_id, ["top"])["top"]
     is_tall = height > TALL_RATIO * shape.size[2]
@@ -70,6 +71,8 @@ def _must_stay_upright(cell: Workcell, goal: Goal) -> bool:
 
 def clearly_holds(cell: Workcell, job: Job) -> bool:
     """With room to spare, so that the error of seeing cannot make doing nothing wrong."""
+    if job.goal.held:
+        return False  # The hand is emptied before a goal is stated or tried.
     graph, checks = cell.sight.graph_for(job.goal), measure(job, cell.sight, cell.bearings)
     shape = graph.bodies[job.goal.object_id].shape
     limits = position_limits(job.goal, graph, shape, job.start.center, shape.center[None, :2])

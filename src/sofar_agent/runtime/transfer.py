@@ -1,13 +1,15 @@
 """Carrying out one pick and place, and leaving the arm clear whatever goes wrong."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from sofar_agent.errors import ExecutionError, NoPathError
 from sofar_agent.motion.hands import clearance
 from sofar_agent.motion.jobs import Transfer
-from sofar_agent.runtime.driver import Load
+from sofar_agent.motion.timing import Trajectory
+from sofar_agent.runtime.driver import Driver, Load
 from sofar_agent.runtime.in_hand import corrected, seen_change
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.sight import Sight
@@ -24,9 +26,10 @@ UNSEEN_BUMP_M = 1.0
 
 
 def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
-    """Ends at home with a fresh look. Raises ExecutionError if the object did not get there in the hand.
+    """Ends with a fresh look, at home unless the goal is to hold the object.
 
-    The job gains the distance of each other object that the robot moved.
+    Raises ExecutionError if the object did not get there in the hand. The job gains the distance of each
+    other object that the robot moved.
     """
     driver, key, before = sight.driver, transfer.choice.search.key, sight.graph()
     driver.shape_hand(transfer.choice.pair.grasp.ready)
@@ -38,7 +41,12 @@ def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
         raise ExecutionError(f"The {before.bodies[key].label} moved before it was grasped.")
     before, change, failure = sight.graph(), np.eye(4), None
     try:
-        change = _pick_and_place(transfer, sight, before.bodies[key].label, job.usage)
+        picked_at = _pick(transfer, sight, before.bodies[key].label)
+        if job.goal.held and transfer.choice.then is None:
+            sight.look()
+            _note_bumps(transfer, before, sight.graph(), job.bumped, blame_all=False)
+            return
+        change = _place(transfer, sight, before.bodies[key].label, picked_at, job.usage)
     except ExecutionError as error:
         failure = error
     ends = [
@@ -52,13 +60,18 @@ def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
         raise failure
 
 
-def _pick_and_place(transfer: Transfer, sight: Sight, label: str, usage: Usage | None) -> Array:
-    """Returns the object's change, as far as it is known before the hand lets go."""
+def _dropped(driver: Driver) -> bool:
+    return not driver.effector.state().holding
+
+
+def _carry(driver: Driver, move: Trajectory, label: str) -> None:
+    if not driver.follow(move, partial(_dropped, driver)):
+        raise ExecutionError(f"The {label} slipped out of the gripper.")
+
+
+def _pick(transfer: Transfer, sight: Sight, label: str) -> Array:
+    """Ends with the object lifted. Returns the tool's pose at the grip."""
     pair, driver = transfer.choice.pair, sight.driver
-
-    def dropped() -> bool:
-        return not driver.effector.state().holding
-
     driver.log.note(f"Picking up the {label}")
     grasp, key = pair.grasp, transfer.choice.search.key
     bound_for = pair.placement.change @ grasp.tcp_to_world
@@ -69,13 +82,18 @@ def _pick_and_place(transfer: Transfer, sight: Sight, label: str, usage: Usage |
     picked_at = driver.tcp_to_world()
     driver.handle("gripping", replace(load, picked_at=picked_at, change=None))
     driver.shape_hand(pair.grasp.close)
-    if dropped():
+    if _dropped(driver):
         raise ExecutionError(f"The gripper closed on nothing: it missed the {label}.")
-    lifted = driver.follow(transfer.lift, dropped)
-    if lifted and usage is not None and transfer.choice.stroke is not None:
+    _carry(driver, transfer.lift, label)
+    return picked_at
+
+
+def _place(transfer: Transfer, sight: Sight, label: str, picked_at: Array, usage: Usage | None) -> Array:
+    """Returns the object's change, as far as it is known before the hand lets go."""
+    driver = sight.driver
+    if usage is not None and transfer.choice.stroke is not None:
         perform(usage, transfer.choice, sight)
-    if not (lifted and driver.follow(transfer.carry, dropped)):
-        raise ExecutionError(f"The {label} slipped out of the gripper.")
+    _carry(driver, transfer.carry, label)
     driver.log.note(f"Setting down the {label}" + (" to take a new grip" if transfer.choice.then else ""))
     expected = driver.tcp_to_world() @ invert(picked_at)
     seen = None if transfer.choice.naive else seen_change(sight, transfer.choice.search.key, expected)

@@ -4,6 +4,7 @@ import numpy as np
 
 from sofar_agent.runtime import uses
 from sofar_agent.runtime.bearings import Bearings
+from sofar_agent.runtime.holding import check_hold
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.spatial.goals import Check
@@ -23,6 +24,12 @@ REST_S = 0.6
 
 def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     key = job.goal.object_id
+    if job.goal.held:
+        sight.robot.clock.sleep(REST_S)
+        sight.look()
+        return [*check_hold(sight, key), _nothing_bumped(job)]
+    # A later goal may have left something else in the hand, and then the arm stays where it is.
+    holds_another = sight.driver.load is not None and sight.driver.load.key != key
     sight.look()
     if missing := _missing(job, sight):
         return missing
@@ -32,7 +39,8 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
         sight.inspect(key)
     if key in sight.tracker.tracks and sight.track(key).presumed:
         sight.view(key, None)
-    sight.go_home()
+    if not holds_another:
+        sight.go_home()
     # A closer look may find it a little way from where it was presumed.
     moves = sight.recollect(key).moves if was_presumed else moves
     sight.robot.clock.sleep(REST_S)
@@ -44,7 +52,7 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
         *measure(job, sight, bearings),
         *([Check("seen at its place", not sight.recollect(key).presumed)] if was_presumed else []),
         Check("at rest", sight.track(key).moves == moves),
-        Check("out of the gripper", not sight.driver.effector.state().holding),
+        Check("out of the gripper", holds_another or not sight.driver.effector.state().holding),
         _nothing_bumped(job),
     ]
 

@@ -46,6 +46,8 @@ class Goal:
     position: tuple[PositionGoal, ...] = ()
     directions: tuple[DirectionGoal, ...] = ()
     use: Use | None = None
+    held: bool = False
+    """It is to end in the hand, lifted clear of where it lay."""
 
     @property
     def references(self) -> tuple[int, ...]:

@@ -196,7 +196,7 @@ def direction_error_rad(options: Array, target: Array | None) -> Array:
 
 
 def describe_goal(goal: Goal, graph: SceneGraph) -> str:
-    parts = [_describe_position(part, graph) for part in goal.position]
+    parts = ["picked up and held"] * goal.held + [_describe_position(part, graph) for part in goal.position]
     parts += [describe_direction(part, graph) for part in goal.directions]
     if goal.use is not None:
         words = "poured into" if goal.use.kind == "pour" else "drawn across"

@@ -8,6 +8,7 @@ from sofar_agent.motion.jobs import Transfer
 from sofar_agent.runtime import planning
 from sofar_agent.runtime.blockers import cover_of, first_blocker
 from sofar_agent.runtime.gate import Motion
+from sofar_agent.runtime.holding import is_in_hand
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.recovery import recover
 from sofar_agent.runtime.transfer import carry_out
@@ -65,6 +66,8 @@ class Outcome(BaseModel):
 
 def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
     cell, job = box.cell, box.cell.job(arguments.goal)
+    if job.goal.held and job.met and is_in_hand(cell.sight, job.subject):
+        return _outcome(box, job)
     if cell.driver.load is not None:
         recover(cell.sight)
     cell.sight.look()
@@ -83,12 +86,16 @@ def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
         if cell.dry_run:
             return Outcome(goal=job.id, attempt=0, success=False, planned_only=True)
         _attempt(box, job)
+    return _outcome(box, job)
+
+
+def _outcome(box: Toolbox, job: Job) -> Outcome:
     verdict = box.run(VERIFY_SUCCESS, VerifyArguments(goal=job.id))
     return Outcome(
         goal=job.id,
         attempt=job.attempts,
         success=verdict.success,
-        center=rounded(cell.sight.recollect(job.subject).body.shape.center),
+        center=rounded(box.cell.sight.recollect(job.subject).body.shape.center),
         fault=job.fault,
         checks=verdict.checks,
     )

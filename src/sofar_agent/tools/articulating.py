@@ -185,9 +185,8 @@ def _set_out(cell: Workcell, errand: Errand, layout: pulling.Layout) -> None:
     """Earlier goals for this part no longer bind, nor those for what goes out of sight with it."""
     for old in (*cell.standing, *cell.jobs):
         if isinstance(old, Job):
-            old.superseded |= old.met and not set(layout.riders).isdisjoint(
-                (old.subject, *old.goal.references)
-            )
+            rides = not set(layout.riders).isdisjoint((old.subject, *old.goal.references))
+            old.superseded |= old.met and (rides or old.goal.held)
         elif old is not errand and old.retry[0] == NAME and old.subject == errand.subject:
             old.superseded |= old.text.split()[1:] == errand.text.split()[1:]
     errand.attempts, errand.checks, errand.fault = errand.attempts + 1, [], None

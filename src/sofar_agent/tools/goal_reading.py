@@ -45,7 +45,7 @@ def typed_goal(box: Toolbox, spec: GoalSpec) -> Goal:
                 PositionGoal(part.relation, references, part.direction, part.distance_m, _xyz(part.xyz))
             )
     use = Use(spec.use.action, ids[spec.use.target]) if spec.use else None
-    return Goal(key, tuple(position), tuple(directions), use)
+    return Goal(key, tuple(position), tuple(directions), use, spec.hold)
 
 
 def _earlier(cell: Workcell, key: int, part: PositionSpec) -> Place:

@@ -119,6 +119,11 @@ class GoalSpec(Arguments):
         description="Only to pour from the object or cut with it. It is put back afterwards, so give no "
         "position or directions.",
     )
+    hold: bool = Field(
+        default=False,
+        description="Only to pick the object up and keep it in the gripper, when nothing more is asked of "
+        "it. Give nothing else. Any later goal first sets it back down.",
+    )
 
     @property
     def objects(self) -> list[ObjectRef]:
@@ -129,8 +134,8 @@ class GoalSpec(Arguments):
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> "GoalSpec":
-        if bool(self.position or self.directions or self.turn_deg) == (self.use is not None):
-            raise ValueError("a goal needs a position, a direction or both; or else a use alone")
+        if bool(self.position or self.directions or self.turn_deg) + (self.use is not None) + self.hold != 1:
+            raise ValueError("a goal needs a position, a direction or both; or else a use or hold alone")
         if self.directions and self.turn_deg:
             raise ValueError("give directions or turn_deg, not both")
         return self

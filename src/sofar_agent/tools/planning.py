@@ -11,6 +11,7 @@ from sofar_agent.runtime import planning
 from sofar_agent.runtime.blockers import first_blocker
 from sofar_agent.runtime.job import Job
 from sofar_agent.runtime.photo_plan import plan_from_photo
+from sofar_agent.runtime.recovery import recover
 from sofar_agent.runtime.uses import CUT_PHRASES
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import quat_xyzw, rotation_angle, transform
@@ -41,7 +42,10 @@ class Target(BaseModel):
 
 
 def _compute_transform(box: Toolbox, spec: GoalSpec) -> Target:
-    cell, goal = box.cell, typed_goal(box, spec)
+    cell = box.cell
+    if cell.robot.arm is not None and cell.driver.load is not None:
+        recover(cell.sight)  # Goals are planned for an empty hand.
+    goal = typed_goal(box, spec)
     refuse_contradictions(goal)
     cell.refuse_if_frozen(goal.object_id)
     cell.sight.graph_for(goal)  # A picture without depth refuses here, before any model is run.
@@ -150,10 +154,10 @@ def _plan_motion(box: Toolbox, arguments: PlanArguments) -> MotionPlan:
 
 COMPUTE_TRANSFORM = Tool(
     "compute_transform",
-    "State the goal for one object: where it must be and which way its parts must point, or what to "
-    "pour or cut with it. Looks closely, finds the directions, and solves for a stable, collision-free "
-    "target pose, which the grasp may trade for another that meets the goal. Gives a goal id for "
-    "execute_motion.",
+    "State the goal for one object: where it must be and which way its parts must point, what to pour "
+    "or cut with it, or that it is held. Looks closely, finds the directions, and solves for a stable, "
+    "collision-free target pose, which the grasp may trade for another that meets the goal. Gives a goal id "
+    "for execute_motion.",
     GoalSpec,
     Target,
     _compute_transform,

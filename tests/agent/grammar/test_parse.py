@@ -30,6 +30,7 @@ def shorthand(goal):
     for way in goal.directions:
         parts.append(f"{way.phrase}={way.target}" + (f"({way.reference.name})" if way.reference else ""))
     parts += [f"{goal.use.action}({goal.use.target.name})"] if goal.use else []
+    parts += ["held"] * goal.hold
     return f"{goal.object.name}: {' '.join(parts)}"
 
 

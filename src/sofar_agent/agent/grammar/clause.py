@@ -34,7 +34,7 @@ class Verb(Enum):
 
 
 VERBS = {
-    Verb.PICK: "pick|picking|grab|grabbing|take|taking|lift|lifting|grasp|fetch|snag|scoop up",
+    Verb.PICK: "pick|picking|grab|grabbing|take|taking|lift|lifting|grasp|fetch|snag|scoop up|hold|raise",
     Verb.MENTION: """
         [[do|can] you] see|find|locate|look (at|for)|[do] you know|there (is|'s)|as for|regarding|about|for
     """,
@@ -105,6 +105,8 @@ class Clause:
     """Where the speaker says that the top points now."""
 
     use: UseSpec | None = None
+    holds: bool = False
+    """Its verb asks for the object in the hand, should nothing more be said of it."""
 
     @property
     def is_bare(self) -> bool:

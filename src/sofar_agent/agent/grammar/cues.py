@@ -26,6 +26,7 @@ MISHAP = "(i|we|someone|somebody) [have] [accidentally] (knocked|tipped|toppled)
 RESULT_VERBS = "upright|centre|flipping|turning|standing|laying"
 NEED_OBJECT = """
     right|upright|centre|rest|position|direct|angle|stick|return|lower|balance|fix|tip|nest|park|edge|inch
+    |hold|raise
 """
 """Verbs that are usually some other kind of word."""
 NEED_ARTICLE = "plant|seat|pile|slot|load|land|store|send|edge|inch"
@@ -36,5 +37,8 @@ VERB_LIKE_NAMES = """
     |stand mixer|pop can|drop cloth|set screw|balance scale|chuck key|twist tie|carry case|setting spray
     |sticking plaster|centre punch|tug boat
 """
+HOLDING = "pick|picking|grab|grabbing|lift|lifting|grasp|snag|scoop up|take hold of|hold|raise"
+"""Unlike "take" and "fetch", these need no destination."""
+ALOFT = "there|still|steady|in the air|off the table|in (the|your) (gripper|hand)"
 SOURCE = "[up] (from [inside|on top of]|off [of]|out of)"
 ENDS = "(,|.|?|and|then|$)"

@@ -173,7 +173,9 @@ class Reader:
             return False
         if cursor.sees(cues.VERB_LIKE_NAMES):
             return False
-        is_taken = cursor.sees("take")
+        if cursor.sees("hold (it|that|this)") and not self._clauses:
+            return False  # "Hold it" may mean stop.
+        is_taken, holds = cursor.sees("take"), cursor.sees(cues.HOLDING)
         verb = cursor.choose(VERBS)
         if verb is None:
             return False
@@ -196,6 +198,9 @@ class Reader:
         if verb in (Verb.PICK, Verb.MOVE, Verb.GET) and not skip_source(cursor, clause):
             raise unread(self._words, cursor.rest)
         clause.particle, clause.particle_first = particle or self._late_particle(verb), bool(particle)
+        clause.holds = holds
+        if holds:
+            cursor.take(cues.ALOFT)
         self._may_describe = verb is Verb.GET
         self._is_request |= verb is not Verb.MENTION
         self._states_goals = self._specifies

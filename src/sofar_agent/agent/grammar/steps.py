@@ -45,6 +45,8 @@ def parse(text: str) -> list[Step]:
                 merged[-1] = _joined(merged[-1], piece)
             else:
                 merged.append(piece)
+    for clause in merged[:-1]:
+        clause.holds = False  # The one hand is needed again, so only the last step can keep hold.
     steps = [
         _step(clause) for index, clause in enumerate(merged) if not _is_scenery(clause, merged[index + 1 :])
     ]
@@ -67,7 +69,7 @@ def _refuse_idle_ending(clause: Clause, earlier: list[Clause]) -> None:
     is_reason = clause.verb is Verb.MENTION and (
         clause.starts is None or _top(earlier[-1]) not in (None, clause.starts)
     )
-    if not (is_set_down or is_reason):
+    if not (is_set_down or is_reason or (clause.holds and clause.is_later)):
         raise refusal(f"it cannot tell what the last clause asks of the {clause.subject}")
 
 
@@ -130,6 +132,8 @@ def _one_offset_each(clause: Clause) -> list[Clause]:
 def _joins(first: Clause, second: Clause) -> bool:
     if first.subject != second.subject or first.use or (second.use and not first.is_bare):
         return False
+    if second.holds and second.is_bare and second.is_later and not first.is_bare:
+        return False
     if first.is_bare and first.verb in (Verb.PUT, Verb.MOVE, Verb.LAY) and second.verb is not Verb.WANT:
         return False  # "Move it and flip it" does not say where to.
     if first.positions and second.positions:
@@ -151,6 +155,7 @@ def _joined(first: Clause, second: Clause) -> Clause:
         directions=first.directions + second.directions,
         stays=first.stays or second.stays,
         use=second.use,
+        holds=second.holds,
     )
 
 
@@ -180,6 +185,9 @@ def _step(clause: Clause) -> Step:
     name = clause.subject
     positions = [p for i, p in enumerate(clause.positions) if p not in clause.positions[:i]]
     directions = [d for i, d in enumerate(clause.directions) if d not in clause.directions[:i]]
+    if clause.is_bare and clause.holds and not (clause.stays or clause.on_table):
+        goal = GoalSpec(object=ObjectRef(name=name), hold=True)
+        return Step(sentence(goal), goal)
     if clause.is_bare:
         raise refusal(f'it was not told where "{name}" goes or which way it must point')
     if clause.use and (positions or directions):

@@ -15,6 +15,8 @@ _POSTURES = {"up": "upright", "down": "upside down", "horizontal": "onto its sid
 
 def sentence(goal: GoalSpec) -> str:
     name = f"the {goal.object.name}"
+    if goal.hold:
+        return f"Pick up {name}"
     if goal.use is not None:
         target = f"the {goal.use.target.name}"
         return (

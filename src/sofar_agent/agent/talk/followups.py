@@ -56,6 +56,10 @@ def _aside(match: re.Match[str], context: Context) -> GoalSpec | None:
     return _goal(match, context, position=[PositionSpec(relation="aside", distance_m=room_m or None)])
 
 
+def _down(match: re.Match[str], context: Context) -> GoalSpec | None:
+    return _goal(match, context, position=[PositionSpec(relation="on")])
+
+
 def _turn(match: re.Match[str], context: Context) -> GoalSpec | None:
     said = match.groupdict()
     degrees = float(said["degrees"]) if said.get("degrees") else 90.0 if said.get("quarter") else 180.0
@@ -87,6 +91,7 @@ _RULES: list[tuple[str, Reader]] = [
         _back,
     ),
     (rf"(?:{PUT}|return) (?P<name>.+?)(?: back)? (?:to|in|into|at) its (?:{OLD_PLACE}|place)", _back),
+    (r"(?:put|set) (?P<name>it|that)(?: back)? down(?: again)?", _down),
     (r"(?P<undo>undo)(?: that| it| this| the last (?:move|step))?", _back),
     (rf"(?:{PUT}|get) (?P<name>.+?) (?:aside|out of the way)(?: to leave (?P<cm>[\d.]+) cm free)?", _aside),
     (rf"{_TURN} (?:a?round|the other way(?: a?round)?|back to front)", _turn),

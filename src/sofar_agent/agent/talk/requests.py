@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sofar_agent.agent.grammar import Step, parse
+from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.agent.talk.articulation import ARTICULATING_VERBS, read_articulation, spelled_out
 from sofar_agent.agent.talk.followups import read_followup
 from sofar_agent.agent.talk.groups import GATHER, Group, read_group, sortings
@@ -58,7 +59,11 @@ def read_request(text: str, context: Context) -> list[Piece]:
         ordinary = ""
     if not pieces and named == words:
         return list(_ordinary(text, context, later=False) or parse(text))
-    return pieces + _ordinary(ordinary, context, later=bool(pieces))
+    pieces += _ordinary(ordinary, context, later=bool(pieces))
+    for piece in pieces[:-1]:
+        if isinstance(piece, Step) and piece.goal.hold:
+            raise refusal(f'it was not told where "{piece.goal.object.name}" goes')
+    return pieces
 
 
 def _special(words: str, context: Context) -> Piece | None:
