@@ -40,3 +40,11 @@ def test_the_viewers_axes_are_level_however_steeply_it_looks(height):
     viewer = Viewer.from_camera(look_at((1, 0, height), (0, 0, 0)))
     assert viewer.axis("front") == pytest.approx([1, 0, 0])
     assert viewer.axis("right") == pytest.approx([0, 1, 0])
+
+
+def test_unprojected_pixels_project_back_to_themselves():
+    seen, rows, columns = frame(np.full((48, 64), 0.8)), np.array([0, 47, 20]), np.array([63, 5, 20])
+    assert seen.unproject(rows, columns)[:, 2] == pytest.approx(0, abs=1e-6)
+    pixels, depths = seen.project(seen.unproject(rows, columns, np.array([0.3, 0.5, 2.0])))
+    assert pixels == pytest.approx(np.column_stack([columns, rows]), abs=1e-6)
+    assert depths == pytest.approx([0.3, 0.5, 2.0])

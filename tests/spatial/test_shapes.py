@@ -70,3 +70,8 @@ def test_selectors_choose_by_geometry_and_admit_ties(selector, winners):
     graph = graph_of(block((0.4, -0.2)), block((0.5, 0.2), (0.05, 0.05, 0.2)), block((0.7, 0)))
     assert split_selector(f"The {selector} Red mug") == (selector, "red mug")
     assert select(selector, [1, 2, 3], graph) == winners
+
+
+def test_a_footprint_takes_no_account_of_height():
+    assert BRICK.shape.footprint_m2 == pytest.approx(0.2 * 0.08, rel=1e-3)
+    assert BRICK.shape.level_radius == pytest.approx(np.hypot(0.1, 0.04), rel=1e-3)

@@ -181,6 +181,14 @@ def test_an_error_says_what_to_try(kind, names, settings, error, advice):
         measure(kind, *names, **settings)
 
 
+def test_a_size_that_depth_has_missed_is_refused_and_the_others_are_given():
+    cell, graph = Cell(), graph_of(block((0.5, 0.0), (0.1, 0.06, 0.001), label="box"))
+    cell.sight.graph = lambda: graph
+    with pytest.raises(TaskError, match="flat, so its height is unknown"):
+        measure("size", "box", cell=cell, by="height")
+    assert measure("size", "box", cell=cell, by="length").value == pytest.approx(0.1, abs=0.002)
+
+
 @pytest.mark.parametrize(
     ("kind", "names", "settings"),
     [

@@ -1,7 +1,5 @@
 """A workcell for one picture from a file: a robot with a camera that always shows it, and no arm."""
 
-import time
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +7,8 @@ from typing import TYPE_CHECKING
 from sofar_agent.agent.settings import Settings
 from sofar_agent.agent.wiring import build_parts
 from sofar_agent.hardware.ports import Robot
+from sofar_agent.hardware.real.link import WallClock
+from sofar_agent.hardware.still import StillCamera
 from sofar_agent.perception.photo.layout import lay_out
 from sofar_agent.perception.photo.monocular import estimate_depth
 from sofar_agent.perception.photo.reading import Photo, read_photo
@@ -17,7 +17,6 @@ from sofar_agent.runtime.photo_bearings import PhotoBearings
 from sofar_agent.runtime.photo_finder import PhotoFinder
 from sofar_agent.runtime.photo_sight import PhotoSight
 from sofar_agent.runtime.workcell import Parts, Workcell
-from sofar_agent.spatial.camera import Frame
 
 if TYPE_CHECKING:
     from sofar_agent.perception.sam import Sam
@@ -34,7 +33,7 @@ def photo_cell(
 
 def cell_of(photo: Photo, settings: Settings, parts: Parts, aids: Aids) -> Workcell:
     layout = lay_out(photo)
-    robot = Robot("photo", {layout.frame.camera: _Still(layout.frame)}, _Clock(), layout.workspace)
+    robot = Robot("photo", {layout.frame.camera: StillCamera(layout.frame)}, WallClock(), layout.workspace)
     sight = PhotoSight(robot, photo, layout, partial(_sam, settings), eager=parts.chooser is not None)
     finder = PhotoFinder(sight, parts.detector, parts.orientation)
     cell = Workcell(sight, finder, parts, aids)
@@ -63,20 +62,3 @@ def _sam(settings: Settings) -> "Sam":
     from sofar_agent.perception.sam import load_sam
 
     return load_sam(settings.sam_model, settings.device)
-
-
-@dataclass(frozen=True)
-class _Still:
-    frame: Frame
-    camera_to_tcp: None = None
-
-    def capture(self, width: int | None = None) -> Frame:
-        return self.frame
-
-
-class _Clock:
-    def now(self) -> float:
-        return time.monotonic()
-
-    def sleep(self, seconds: float) -> None:
-        time.sleep(seconds)

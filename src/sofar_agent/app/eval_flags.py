@@ -6,15 +6,13 @@ from typing import Annotated
 
 import typer
 
-from sofar_agent.app import flags
-from sofar_agent.app.output import DeviceFlag, JsonFlag
-from sofar_agent.app.shared_flags import sharing
+from sofar_agent.app.shared_flags import PartFlags, sharing
 
 Episodes = Annotated[int, typer.Option(min=1, max=10_000, help="How many in all.")]
 
 
 @dataclass(frozen=True)
-class EvalFlags:
+class EvalFlags(PartFlags):
     seed: Annotated[int | None, typer.Option(help="Chooses the tasks. Default: 0.")] = None
     objects: Annotated[
         Path | None, typer.Option(help="A folder of meshes with objects.json. Default: generated objects.")
@@ -31,18 +29,6 @@ class EvalFlags:
             help="push, grey, paper-way, no-orientation, no-cot or no-memory. See docs/benchmarks.md."
         ),
     ] = None
-    robot: flags.Robot = None
-    model: flags.Model = None
-    base_url: flags.BaseUrl = None
-    cameras: flags.Cameras = None
-    depth_noise: flags.DepthNoise = None
-    preset: flags.Preset = None
-    detector: flags.Detector = None
-    orientation: flags.Orientation = None
-    checkpoint: flags.Checkpoint = None
-    grasper: flags.Grasper = None
-    device: DeviceFlag = None
-    as_json: JsonFlag = False
 
 
 evaluation = sharing(EvalFlags)

@@ -2,11 +2,31 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-from sofar_agent.app.output import reporting
+from sofar_agent.app import flags
+from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting
 
 Command = Callable[..., dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartFlags:
+    """The robot, its sensors and its models. Keyword-only fields follow a subclass's own in `--help`."""
+
+    robot: flags.Robot = None
+    model: flags.Model = None
+    base_url: flags.BaseUrl = None
+    cameras: flags.Cameras = None
+    depth_noise: flags.DepthNoise = None
+    preset: flags.Preset = None
+    detector: flags.Detector = None
+    orientation: flags.Orientation = None
+    checkpoint: flags.Checkpoint = None
+    grasper: flags.Grasper = None
+    device: DeviceFlag = None
+    as_json: JsonFlag = False
 
 
 def sharing(shared: type[Any]) -> Callable[[Command], Callable[..., None]]:

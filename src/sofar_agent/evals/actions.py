@@ -9,7 +9,7 @@ import numpy as np
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals import scoring
-from sofar_agent.evals.episode import Conditions, EvaluatedAgent, Record, build_robot, record_of
+from sofar_agent.evals.episode import Conditions, Record, build_robot, carry_out, record_of
 from sofar_agent.evals.staging import apart
 from sofar_agent.evals.stock import Item, stock, surface_points
 from sofar_agent.evals.task import Placed, Task, Wanted
@@ -121,11 +121,9 @@ def play(conditions: Conditions, task: Task, folder: Path | None) -> Record:
     started, robot = time.perf_counter(), build_robot(task, conditions)
     world = truth.world_of(robot)
     assert world is not None
-    start, trace = truth.snapshot(world), _EdgeTrace(world)
+    trace = _EdgeTrace(world)
     world.on_step += [trace.watch] * (task.track == "cut")
-    with EvaluatedAgent(robot, conditions) as agent:
-        result = agent.run(task.instruction, out=folder)
-    end = truth.watch(world, scoring.SETTLE_S)
+    result, start, end = carry_out(robot, conditions, task.instruction, folder)
     found = _faults(task, start, end) + (trace.faults(start["1"]) if task.track == "cut" else [])
     return record_of(result, found, started, claimed=result.status == "success")
 

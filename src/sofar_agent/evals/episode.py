@@ -91,6 +91,18 @@ def build_robot(task: Task, conditions: Conditions) -> Robot:
     return simulated_robot(conditions.settings, objects, task.seed)
 
 
+def carry_out(
+    robot: Robot, conditions: Conditions, instruction: str, folder: Path | None
+) -> tuple[RunResult, Snapshot, Snapshot]:
+    """The result, the truth before it, and the truth once everything has settled."""
+    world = truth.world_of(robot)
+    assert world is not None
+    start = truth.snapshot(world)
+    with EvaluatedAgent(robot, conditions) as agent:
+        result = agent.run(instruction, out=folder)
+    return result, start, truth.watch(world, SETTLE_S)
+
+
 def run_episode(
     conditions: Conditions,
     task: Task,
@@ -99,12 +111,7 @@ def run_episode(
     official: Callable[[Wanted, Snapshot], bool] | None = None,
 ) -> Record:
     started, robot = time.perf_counter(), build_robot(task, conditions)
-    world = truth.world_of(robot)
-    assert world is not None
-    start = truth.snapshot(world)
-    with EvaluatedAgent(robot, conditions) as agent:
-        result = agent.run(task.instruction, out=folder)
-    end = truth.watch(world, SETTLE_S)
+    result, start, end = carry_out(robot, conditions, task.instruction, folder)
     record = record_of(result, faults(task.wanted, start, end), started, claimed=result.status == "success")
     return record | ({"official": official(task.wanted, end)} if official else {})
 

@@ -69,10 +69,11 @@ class Task:
     """Where an outside benchmark keeps it."""
 
     def scene(self) -> list[SceneObject]:
-        return [
-            SceneObject(str(n), placed.item.model, placed.mesh_to_world)
-            for n, placed in enumerate(self.objects)
-        ]
+        return scene_of(self.objects)
+
+
+def scene_of(objects: tuple[Placed, ...]) -> list[SceneObject]:
+    return [SceneObject(str(n), placed.item.model, placed.mesh_to_world) for n, placed in enumerate(objects)]
 
 
 def sentence(names: list[str], wanted: Wanted) -> str:

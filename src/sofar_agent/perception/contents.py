@@ -4,7 +4,6 @@ import numpy as np
 from scipy.ndimage import grey_opening, maximum_filter
 
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.poses import transform
 from sofar_agent.spatial.scene_graph import Body
 
 CELL_M = 0.002
@@ -14,9 +13,7 @@ MAX_PIECE_M = 0.03
 
 def loose_area_m2(container: Body, frame: Frame) -> float:
     """The area of small bumps in its height map. A step in the wall goes all round, and is no bump."""
-    rows, columns = np.nonzero(frame.depth > 0)
-    rays = frame.intrinsics.rays(columns, rows) * frame.depth[rows, columns, None]
-    points, rim_z = transform(frame.camera_to_world, rays), container.rim_z()
+    points, rim_z = frame.unproject(*np.nonzero(frame.depth > 0)), container.rim_z()
     points = points[(points[:, 2] > container.shape.bottom + CELL_M / 2) & (points[:, 2] < rim_z - BUMP_M)]
     points = points[container.mouth().covers(points) > BUMP_M]
     if len(points) == 0:

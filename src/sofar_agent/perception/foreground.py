@@ -8,7 +8,7 @@ from scipy.ndimage import uniform_filter
 
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import voxel_indices
-from sofar_agent.spatial.poses import Array, transform, unit
+from sofar_agent.spatial.poses import Array, unit
 from sofar_agent.spatial.scene_graph import Workspace
 
 VOXEL_M = 0.0025
@@ -64,9 +64,7 @@ def foreground(frame: Frame, workspace: Workspace, is_robot: Callable[[Array], A
     heights = _heights(frame, 1) - workspace.table_z_m - offset_m
     raised = (frame.depth > 0) & (heights > max(MIN_HEIGHT_M, 5 * noise_m)) & (heights < workspace.height_m)
     rows, columns = np.nonzero(raised)
-    points = transform(
-        frame.camera_to_world, frame.intrinsics.rays(columns, rows) * frame.depth[raised, None]
-    )
+    points = frame.unproject(rows, columns)
     keep = np.flatnonzero(workspace.contains(points))
     keep = keep[voxel_indices(points[keep], VOXEL_M)]
     keep = keep[~is_robot(points[keep])]

@@ -85,8 +85,8 @@ def _feasible(cell: Workcell, job: Job, graph: SceneGraph, *, grasped: bool) -> 
 
 def _aside(key: int, *spaces: Shape) -> Goal:
     def free(shape: Shape) -> PositionGoal:
-        reach_m = np.linalg.norm((shape.vertices - shape.center)[:, :2], axis=1).max() + FINGER_ROOM_M
-        return PositionGoal("aside", distance_m=round(float(reach_m), 3), xyz=tuple(shape.center.tolist()))
+        reach_m = shape.level_radius + FINGER_ROOM_M
+        return PositionGoal("aside", distance_m=round(reach_m, 3), xyz=tuple(shape.center.tolist()))
 
     return Goal(key, tuple(free(shape) for shape in spaces))
 

@@ -42,10 +42,7 @@ class PartFinder:
         sight, frame = self._sight, self._sight.layout.frame
         region, shape = sight.regions[owner], sight.take_up(owner).body.shape
         rows, columns = np.nonzero(region.mask & (frame.depth > 0))
-        local = frame.intrinsics.rays(columns, rows) * frame.depth[rows, columns, None]
-        along = (
-            local @ frame.camera_to_world[:3, :3].T + frame.camera_to_world[:3, 3] - shape.center
-        ) @ direction
+        along = (frame.unproject(rows, columns) - shape.center) @ direction
         reach = shape.extent(direction)
         mask = np.zeros_like(region.mask)
         mask[rows, columns] = np.abs(along - reach) < max(share * reach, frame.tolerance_m)

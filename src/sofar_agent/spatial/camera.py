@@ -89,6 +89,11 @@ class Frame:
         local = transform(invert(self.camera_to_world), points)
         return self.intrinsics.pixels(local), local[:, 2]
 
+    def unproject(self, rows: Array, columns: Array, depths: Array | None = None) -> Array:
+        """World points (N, 3) of pixels, at their measured depths unless others are given."""
+        depths = self.depth[rows, columns] if depths is None else depths
+        return transform(self.camera_to_world, self.intrinsics.rays(columns, rows) * depths[:, None])
+
     def sees(self, points: Array) -> Array:
         """Which world points lie on the surface that this frame measured."""
         return np.abs(self._beyond(points, self.depth)) < 2 * self.tolerance_m

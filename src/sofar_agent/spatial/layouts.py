@@ -8,7 +8,6 @@ from scipy.optimize import linear_sum_assignment
 from sofar_agent.errors import GoalError
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import SceneGraph
-from sofar_agent.spatial.shapes import Shape
 
 GAP_M = 0.035
 """Room for a finger."""
@@ -25,7 +24,7 @@ def grid_places(
 ) -> dict[int, Array]:
     """Each object's centre, as x and y. Rows run `along`, and are filled in order if `ordered`."""
     shapes = [graph.bodies[key].shape for key in keys]
-    radii, now = np.array([_radius(shape) for shape in shapes]), np.array([s.center[:2] for s in shapes])
+    radii, now = np.array([s.level_radius for s in shapes]), np.array([s.center[:2] for s in shapes])
     order = np.arange(len(keys))
     if not ordered and columns >= len(keys):
         order, ordered = np.argsort(now @ along[:2]), True
@@ -69,7 +68,3 @@ def _offsets(radii: Array, columns: int) -> Array:
     if columns >= len(radii) and pitch * len(radii) > EVEN_SPAN_M:
         offsets[:, 0] = np.cumsum(2 * radii + GAP_M) - radii
     return offsets - (offsets.min(axis=0) + offsets.max(axis=0)) / 2
-
-
-def _radius(shape: Shape) -> float:
-    return float(np.linalg.norm((shape.vertices - shape.center)[:, :2], axis=1).max())

@@ -59,6 +59,15 @@ class Shape:
     def radius(self) -> float:
         return float(np.linalg.norm(self.vertices - self.center, axis=1).max())
 
+    @property
+    def level_radius(self) -> float:
+        """Of the circle about its centre that holds its footprint."""
+        return float(np.linalg.norm((self.vertices - self.center)[:, :2], axis=1).max())
+
+    @property
+    def footprint_m2(self) -> float:
+        return float(convex_hull(self.vertices[:, :2]).volume)
+
     @cached_property
     def planes(self) -> Array:
         """Rows (nx, ny, nz, d) with n.p + d <= 0 inside."""

@@ -11,7 +11,7 @@ from sofar_agent.memory.history import MOVED_M
 from sofar_agent.runtime.workcell import Workcell
 from sofar_agent.spatial.layouts import GAP_M, grid_places, moving_order
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
-from sofar_agent.spatial.shapes import Shape, convex_hull
+from sofar_agent.spatial.shapes import convex_hull
 from sofar_agent.tools.base import Tool, Toolbox
 from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
 from sofar_agent.tools.seeing import resolve
@@ -89,7 +89,7 @@ def _sorted(keys: list[int], order: Order, graph: SceneGraph, *, widest_first: b
     def measure(key: int) -> float:
         shape = graph.bodies[key].shape
         if order == "any":
-            return -_footprint_m2(shape)
+            return -shape.footprint_m2
         size = (
             shape.top - shape.bottom if order[:4] in ("shor", "tall") else convex_hull(shape.vertices).volume
         )
@@ -98,14 +98,10 @@ def _sorted(keys: list[int], order: Order, graph: SceneGraph, *, widest_first: b
     return keys if order == "given" or (order == "any" and not widest_first) else sorted(keys, key=measure)
 
 
-def _footprint_m2(shape: Shape) -> float:
-    return float(convex_hull(shape.vertices[:, :2]).volume)
-
-
 def _stack(keys: list[int], graph: SceneGraph) -> list[str]:
     def word(lower: int, upper: int) -> str:
         base, shape = graph.bodies[lower], graph.bodies[upper].shape
-        nests = base.cavity_depth() > 2 * MIN_CAVITY_M and _footprint_m2(shape) < _footprint_m2(base.mouth())
+        nests = base.cavity_depth() > 2 * MIN_CAVITY_M and shape.footprint_m2 < base.mouth().footprint_m2
         return "in" if nests else "on"
 
     return [f"Put object {upper} {word(lower, upper)} object {lower}" for lower, upper in pairwise(keys)]

@@ -122,11 +122,8 @@ def _table(frame: "Frame", workspace: "Workspace", faults: dict[str, str]) -> di
     """Where a camera sees the table tests its calibration, the arm's model and `table_z_m` all at once."""
     import numpy as np
 
-    from sofar_agent.spatial.poses import transform
-
     rows, columns = np.nonzero(frame.depth)
-    local = frame.intrinsics.rays(columns, rows) * frame.depth[rows, columns, None]
-    points = transform(frame.camera_to_world, local)
+    points = frame.unproject(rows, columns)
     heights = points[workspace.contains(points), 2] - workspace.table_z_m
     heights = heights[np.abs(heights) < TABLE_BAND_M]
     if len(heights) < MIN_TABLE_SHARE * frame.depth.size:
@@ -137,7 +134,7 @@ def _table(frame: "Frame", workspace: "Workspace", faults: dict[str, str]) -> di
         return {}
     offset_m = float(np.median(heights))
     say(f"{frame.camera}: sees the table at z = {workspace.table_z_m + offset_m:.4f} m")
-    if abs(offset_m) > GOOD_TABLE_M + GOOD_TABLE_SHARE * float(np.median(local[:, 2])):
+    if abs(offset_m) > GOOD_TABLE_M + GOOD_TABLE_SHARE * float(np.median(frame.depth[rows, columns])):
         faults[frame.camera] = (
             f"The camera {frame.camera!r} sees the table {1000 * offset_m:+.0f} mm from `table_z_m`. Correct "
             "that value, or calibrate again."

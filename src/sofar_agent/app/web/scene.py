@@ -12,7 +12,7 @@ from sofar_agent.perception.track import Track
 from sofar_agent.runtime.driver import Load
 from sofar_agent.runtime.gate import Motion
 from sofar_agent.runtime.workcell import Workcell
-from sofar_agent.spatial.poses import UP, Array, invert, quat_xyzw, transform
+from sofar_agent.spatial.poses import UP, Array, invert, quat_xyzw
 from sofar_agent.spatial.shapes import convex_hull
 
 TABLE, GHOST, PATH = (222, 205, 178), (40, 190, 110), (255, 140, 0)
@@ -148,9 +148,7 @@ class SceneView:
         rows, columns = np.nonzero(frame.depth)
         every = slice(None, None, len(rows) // MAX_BACKDROP_POINTS + 1)
         rows, columns = rows[every], columns[every]
-        depths = frame.depth[rows, columns]
-        points = transform(frame.camera_to_world, frame.intrinsics.rays(columns, rows) * depths[:, None])
-        distance_m = float(np.median(depths))
+        points, distance_m = frame.unproject(rows, columns), float(np.median(frame.depth[rows, columns]))
         size_m = 1.5 * distance_m / frame.intrinsics.fx * np.sqrt(every.step)
         self._scene.add_point_cloud(
             "/photo", points, frame.color[rows, columns], point_size=size_m, precision="float32"

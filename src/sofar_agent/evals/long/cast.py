@@ -110,11 +110,7 @@ def is_flat(item: Item) -> bool:
     """A block that stands as stored, no higher than it is long, with a closed and level top."""
     points, shape = surface_points(item.model), item.shape
     top = points[points[:, 2] > np.quantile(points[:, 2], 0.97) - LEVEL_M, :2]
-    covers = len(np.unique(top // CELL_M, axis=0)) * CELL_M**2 > FLAT_SHARE * footprint_m2(item)
+    covers = len(np.unique(top // CELL_M, axis=0)) * CELL_M**2 > FLAT_SHARE * item.shape.footprint_m2
     is_block = convex_hull(shape.vertices).volume > BLOCK_FILL * shape.size.prod() and shape.size[1] > 0.045
     is_low = shape.top - shape.bottom < 1.05 * np.ptp(points[:, :2], axis=0).max()
     return bool(item.stands_on(-UP) and covers and is_block and is_low)
-
-
-def footprint_m2(item: Item) -> float:
-    return float(convex_hull(item.shape.vertices[:, :2]).volume)

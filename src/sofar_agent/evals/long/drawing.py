@@ -7,21 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.long.cast import (
-    Cast,
-    NoCastError,
-    footprint_m2,
-    is_flat,
-    is_fruit,
-    is_small,
-    is_steady,
-)
+from sofar_agent.evals.long.cast import Cast, NoCastError, is_flat, is_fruit, is_small, is_steady
 from sofar_agent.evals.long.judging import unmet
 from sofar_agent.evals.long.task import LongTask, Meddling, Want
+from sofar_agent.evals.staging import settled
 from sofar_agent.evals.stock import Item
 from sofar_agent.evals.task import Placed
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.spatial.poses import UP, shifted
 
 Drawn = tuple[list[Placed], list[str | Meddling], list[Want]]
@@ -55,15 +46,15 @@ def _grid(cast: Cast) -> Drawn:
 
 def _stack(cast: Cast) -> Drawn:
     def under(upper: int) -> Callable[[Item], bool]:
-        return lambda item: is_flat(item) and footprint_m2(item) > footprint_m2(cast.items[upper])
+        return lambda item: is_flat(item) and item.shape.footprint_m2 > cast.items[upper].shape.footprint_m2
 
     turns: list[str | Meddling] = []
     wants = []
     for _ in range(2):
         (middle,) = cast.take(lambda item: is_flat(item) and is_small(item))
         (base,) = cast.take(under(middle))
-        room_m2 = 1.2 * footprint_m2(cast.items[middle])
-        (top,) = cast.take(lambda item: is_steady(item) and footprint_m2(item) < room_m2)  # noqa: B023
+        room_m2 = 1.2 * cast.items[middle].shape.footprint_m2
+        (top,) = cast.take(lambda item: is_steady(item) and item.shape.footprint_m2 < room_m2)  # noqa: B023
         turns.append(
             f"Put {cast.the(middle)} on {cast.the(base)}, then {cast.the(top)} on {cast.the(middle)}."
         )
@@ -80,7 +71,9 @@ def _swap(cast: Cast) -> Drawn:
 def _blocked(cast: Cast) -> Drawn:
     """One object has another on top of it, and a second one's place is taken."""
     (under,) = cast.take(lambda item: is_flat(item) and is_small(item))
-    (load,) = cast.take(lambda item: is_steady(item) and footprint_m2(item) < footprint_m2(cast.items[under]))
+    (load,) = cast.take(
+        lambda item: is_steady(item) and item.shape.footprint_m2 < cast.items[under].shape.footprint_m2
+    )
     left, right, squatter, mover = cast.take(is_steady, 4)
     middle, step = cast.rng.uniform((0.4, -0.15), (0.62, 0.15)), np.array([0, 0.15])
     objects = cast.stand({left: middle - step, right: middle + step, squatter: middle})
@@ -171,12 +164,7 @@ def _draw(index: int, track: str, draw: Callable[[Cast], Drawn], seed: int, fold
 
 def _is_fair(task: LongTask) -> bool:
     """It rests as it was laid out, and none of its goals holds yet, but for what will be meddled with."""
-    try:
-        world = truth.world_of(simulated_panda(task.scene(), cameras=()))
-    except InputError:
-        return False
-    assert world is not None
-    start = truth.watch(world, 0.25)
-    drifts = [np.linalg.norm(start[str(n)].shape.center - p.shape.center) for n, p in enumerate(task.objects)]
-    open_goals = [unmet(want, start, start) or want.others == (want.subject,) for want in task.wants]
-    return bool(max(drifts) < 0.015 and all(open_goals))
+    start = settled(task.objects, max_drift_m=0.015)
+    return start is not None and all(
+        unmet(want, start, start) or want.others == (want.subject,) for want in task.wants
+    )

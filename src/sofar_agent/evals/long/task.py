@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sofar_agent.evals.task import Placed
+from sofar_agent.evals.task import Placed, scene_of
 from sofar_agent.hardware.sim.scenes import SceneObject
 
 
@@ -41,4 +41,4 @@ class LongTask:
         return " ".join(turn for turn in self.turns if isinstance(turn, str))
 
     def scene(self) -> list[SceneObject]:
-        return [SceneObject(str(n), p.item.model, p.mesh_to_world) for n, p in enumerate(self.objects)]
+        return scene_of(self.objects)

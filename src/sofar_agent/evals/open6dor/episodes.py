@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from sofar_agent.evals.open6dor.labels import directions_of
 from sofar_agent.evals.task import Task, Wanted, sentence
 from sofar_agent.hardware.sim import truth
 from sofar_agent.hardware.sim.panda import simulated_panda
+from sofar_agent.hardware.still import StillCamera
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import UP, Array, look_at, transform
 from sofar_agent.spatial.shapes import Shape
@@ -89,7 +90,9 @@ def pictured_episode(
     """Predict from the task's picture and depth, and leave the answer for the official scorer."""
     started, entry = time.perf_counter(), entries[task.source]
     assert entry.folder is not None
-    robot = replace(simulated_panda([], cameras=()), cameras={"picture": _Still(read_frame(entry.folder))})
+    robot = replace(
+        simulated_panda([], cameras=()), cameras={"picture": StillCamera(read_frame(entry.folder))}
+    )
     with EvaluatedAgent(robot, conditions) as agent:
         result, predicted = agent.run(task.instruction, out=folder, dry_run=True), agent.predicted()
         seen = [body.shape for body in agent.seen().values()]
@@ -127,15 +130,6 @@ def read_frame(folder: Path) -> Frame:
     height, width = color.shape[:2]
     lens = Intrinsics(width, height, FOCAL_PER_WIDTH * width, FOCAL_PER_WIDTH * width, width / 2, height / 2)
     return Frame("picture", color, -depth.astype(np.float32), lens, CAMERA_TO_TABLE)
-
-
-@dataclass(frozen=True)
-class _Still:
-    frame: Frame
-    camera_to_tcp: None = None
-
-    def capture(self, width: int | None = None) -> Frame:
-        return self.frame
 
 
 def _strict_position(

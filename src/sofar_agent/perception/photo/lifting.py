@@ -11,7 +11,7 @@ from sofar_agent.perception.photo.regions import Region
 from sofar_agent.perception.photo.steps import surface_labels
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, voxel_indices
-from sofar_agent.spatial.poses import UP, Array, transform, unit
+from sofar_agent.spatial.poses import UP, Array, unit
 from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import Shape
 
@@ -45,7 +45,7 @@ def lift(frame: Frame, region: Region, *, exact: bool = False) -> Cloud:
             frame.depth == 0, return_distances=False, return_indices=True
         )
         depths = np.full(len(rows), np.median(frame.depth[tuple(nearest[:, rows, columns])]))
-    points = transform(frame.camera_to_world, frame.intrinsics.rays(columns, rows) * depths[:, None])
+    points = frame.unproject(rows, columns, depths)
     keep = at_most(voxel_indices(points, VOXEL_M), MAX_POINTS)
     # A hull needs a few points, however small the speck.
     keep = (
