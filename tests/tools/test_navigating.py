@@ -1,7 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 from rooms import go2, piece, walking_agent
+from support import Scripted
 
+from sofar_agent import Agent
 from sofar_agent.evals.navigation import faults, wanted_stance
 from sofar_agent.hardware.sim import room_truth
 
@@ -61,3 +65,13 @@ def test_steps_follow_each_other_and_a_thing_without_a_front_is_gone_next_to():
     assert result.status == "success"
     assert ["front" in goal.text for goal in result.goals] == [True, False]
     assert 0.9 < np.hypot(*agent.robot.clock.stance[:2] - (0.5, -1.6)) < 1.6
+
+
+def test_a_model_is_told_of_a_room_and_only_of_tools_that_the_base_has():
+    model = Scripted(replies=["Done.", "Done."])
+    with Agent(robot=go2(MICROWAVE), model=model) as agent:
+        agent.run(TASK, dry_run=True)
+    system, *_, nudge = model.requests[-1]
+    assert "navigate_to" in system.text and "navigate_to" in nudge.text
+    told = " ".join(message.text for message in model.requests[-1])
+    assert not re.search(r"\b(arm|table|compute_transform|execute_motion)\b", told)

@@ -34,11 +34,14 @@ def image_part(jpeg: bytes) -> dict[str, Any]:
     }
 
 
-def system_prompt(budget: Budget, mode: Mode, *, has_arm: bool) -> str:
+def system_prompt(budget: Budget, mode: Mode, *, has_arm: bool, walks: bool = False) -> str:
     if mode == "ask":
         return f"{prompt('system_ask')}\n\n{prompt('answering')}"
-    acting = prompt("system", steps=prompt("steps") if budget.reasoning_steps else "")
-    acting += "" if has_arm else f"\n\n{prompt('no_arm')}"
+    if walks:
+        acting = prompt("system_walk")
+    else:
+        acting = prompt("system", steps=prompt("steps") if budget.reasoning_steps else "")
+        acting += "" if has_arm else f"\n\n{prompt('no_arm')}"
     return f"{acting}\n\n{prompt('chatting')}\n\n{prompt('answering')}" if mode == "chat" else acting
 
 

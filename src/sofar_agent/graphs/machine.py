@@ -106,7 +106,8 @@ class _Nodes:
         cell, mode = self._cell, state["mode"]
         if mode not in self._bound:
             self._bound[mode] = self._model.bind_tools(offered_schemas(self._tools(mode), mode))
-        system = system_prompt(self._budget, mode, has_arm=cell.robot.arm is not None)
+        walks = cell.robot.arm is None and cell.robot.base is not None
+        system = system_prompt(self._budget, mode, has_arm=cell.robot.arm is not None, walks=walks)
         shown = context(state["messages"], cell.log.pictures, self._budget, system)
         reply = ask(self._bound[mode], shown, cell.log, cell.gate)
         update = State(messages=[reply], turns=state["turns"] + 1, attempted=None)
@@ -117,7 +118,8 @@ class _Nodes:
         if state["current"] >= len(state["subtasks"]):
             return update | State(next="verify")
         if not state["nudged"]:
-            nudge = brief("nudge", prompt("nudge" if mode == "run" else "nudge_answer"))
+            to_act = "nudge_walk" if walks else "nudge"
+            nudge = brief("nudge", prompt(to_act if mode == "run" else "nudge_answer"))
             return update | State(messages=[reply, nudge], nudged=True, next="model")
         if mode == "ask" and reply.text.strip() and cell.measurements:
             answer = Answer(text=reply.text, measurements=list(cell.measurements), value_of=None)
