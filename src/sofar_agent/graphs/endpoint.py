@@ -33,7 +33,7 @@ def ask(
                 "", invalid_tool_calls=[{"name": "call", "args": "{}", "id": uuid4().hex, "error": None}]
             )
         except Exception as error:  # Any LangChain chat model may sit here, each with its own errors.
-            event.error = _explain(error, log)
+            event.error = explain_failure(error, log)
             raise EndpointError(event.error) from None
         event.result = {"text": log.redact(reply.text), "calls": [call["name"] for call in reply.tool_calls]}
         event.arguments = {"prompt_chars": sum(len(message.text) for message in messages)}
@@ -59,7 +59,7 @@ def _unless_stopped(request: Callable[[], AIMessage], gate: Gate) -> AIMessage:
     return reply.result()
 
 
-def _explain(error: Exception, log: RunLog) -> str:
+def explain_failure(error: Exception, log: RunLog) -> str:
     status, request = getattr(error, "status_code", None), getattr(error, "request", None)
     url = getattr(request, "url", None)
     place = f"The model endpoint at {url.scheme}://{url.netloc.decode()}" if url is not None else "The model"

@@ -16,7 +16,7 @@ from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 
-MESH_SUFFIXES = (".obj", ".stl", ".glb", ".ply")
+MESH_SUFFIXES = (".obj", ".stl", ".glb", ".gltf", ".ply")
 MAX_MESH_BYTES = 200 * 2**20
 SIZE_RANGE_M = (0.005, 1.5)
 CONVEX_WITHIN_M = 0.004
