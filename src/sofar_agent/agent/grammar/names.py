@@ -5,6 +5,7 @@ import re
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
 from sofar_agent.agent.grammar.refusals import refusal
+from sofar_agent.agent.grammar.tokens import BRAND
 
 IT = "it"
 MAX_NAME_WORDS = 6
@@ -91,7 +92,7 @@ def read_name(cursor: Cursor, before_part: bool = False) -> str | None:
     determiner = cursor.take(DETERMINER)
     selector = None if cursor.sees(lexicon.COMPOUNDS) else cursor.choose(_BEFORE_NAME)
     is_pair = bool(cursor.take("pair of"))
-    size = (determiner and _size(cursor)) or []
+    size = (determiner and _size(cursor)) or _brand(cursor)
     words = _name_words(cursor, before_part, lead)
     if not words:
         is_alone = not (selector or is_pair or size or before_part)
@@ -159,6 +160,10 @@ def _size(cursor: Cursor) -> list[str] | None:
     if _SIZE.fullmatch(word):
         return [word]
     return [word, cursor.pop()] if _SIZE.fullmatch(word + cursor.peek()) else None
+
+
+def _brand(cursor: Cursor) -> list[str]:
+    return [cursor.pop()] if re.match(BRAND, f"{cursor.peek()} {cursor.peek(1)}") else []
 
 
 def _name_words(cursor: Cursor, before_part: bool, lead: str) -> list[str]:

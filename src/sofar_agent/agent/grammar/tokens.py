@@ -10,7 +10,10 @@ from sofar_agent.agent.grammar.refusals import refusal
 MAX_CHARS = 1000
 
 _SMILES = re.compile(r"[:;]-?[)d](?!\w)|[🙂😊😀😃😄😁😉🙏👍🤖\ufe0f]")
+BRAND = r"(?:\d{1,2}[a-z]{1,9}|[a-z]{1,9}\d{1,3})(?= (?:can|bottle|box|carton|tin|jar|bag)\b)"
+"""Digits and letters are one word before a package, as in "7up can" and "wd40 can"."""
 _TOKEN = re.compile(
+    rf"\b{BRAND}|"
     r"(?<=the )\d+(?:\.\d+)?[a-z]+|(?<![\w.])-?\.\d+|(?<![a-z])-\d+(?:\.\d+)?|\d+(?:\.\d+)?"
     r"|w/(?!o\b)|[^\W\d_]+(?:'(?!s\b)[a-z]+)?|(?<=\w)'s\b|\S"
 )
