@@ -1,5 +1,7 @@
 """What a run gives back."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -61,3 +63,10 @@ class RunResult:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def total_seconds(results: Iterable[RunResult]) -> dict[str, float]:
+    seconds = Counter[str]()
+    for result in results:
+        seconds.update(result.seconds)
+    return {stage: round(total, 2) for stage, total in seconds.items()}

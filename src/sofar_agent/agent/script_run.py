@@ -1,14 +1,13 @@
 """Running a script's steps one after another, and checking all their goals at the end."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from functools import partial
 
 from sofar_agent.agent.engine import Engine, Request
 from sofar_agent.agent.job_folder import JobFolder
 from sofar_agent.agent.offline import mode_of, why_unread
-from sofar_agent.agent.result import RunResult, StepResult
+from sofar_agent.agent.result import RunResult, StepResult, total_seconds
 from sofar_agent.agent.script import Script, Step
 from sofar_agent.graphs.state import Status
 from sofar_agent.runtime.job import Job
@@ -107,21 +106,17 @@ def _summary(script: Script, results: list[RunResult], planner: str) -> RunResul
     status: Status = failures[-1][1].status if failures else "success"
     causes = [f"{script.place(i) if i < count else 'At the end'}: {r.message}" for i, r in failures[-3:]]
     done = sum(step.status == "success" for step in steps)
-    seconds, tokens = Counter[str](), Counter[str]()
-    for result in results:
-        seconds.update(result.seconds)
-        tokens.update(result.tokens)
     return RunResult(
         status="failed" if status == "refused" and attempts else status,
         message=" ".join([f"{done} of {count} steps succeeded.", *causes]),
         attempts=attempts,
         model_turns=sum(result.model_turns for result in results),
         tool_calls=[name for result in results for name in result.tool_calls],
-        seconds={stage: round(total, 2) for stage, total in seconds.items()},
+        seconds=total_seconds(results),
         planner=planner,
         failed_stage=failures[-1][1].failed_stage if failures else None,
         goals=[goal for result in results[:count] for goal in result.goals],
-        tokens={way: tokens[way] for way in ("input", "output")},
+        tokens={way: sum(result.tokens.get(way, 0) for result in results) for way in ("input", "output")},
         resumable=bool(results) and results[-1].resumable,
         steps=steps,
     )

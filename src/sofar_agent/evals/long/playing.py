@@ -1,13 +1,12 @@
 """Running a long task as a conversation, and scoring it."""
 
 import time
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from sofar_agent.agent.result import RunResult
+from sofar_agent.agent.result import RunResult, total_seconds
 from sofar_agent.evals.episode import Conditions, EvaluatedAgent, Record, record_of
 from sofar_agent.evals.long.judging import unmet
 from sofar_agent.evals.long.task import LongTask, Meddling
@@ -58,12 +57,9 @@ def _meddle(world: World, task: LongTask, meddling: Meddling) -> None:
 
 def _joined(results: list[RunResult]) -> RunResult:
     """The first turn that failed speaks for all."""
-    seconds = Counter[str]()
-    for result in results:
-        seconds.update(result.seconds)
     return replace(
         next((result for result in results if result.status != "success"), results[-1]),
         attempts=sum(result.attempts for result in results),
         model_turns=sum(result.model_turns for result in results),
-        seconds={stage: round(total, 2) for stage, total in seconds.items()},
+        seconds=total_seconds(results),
     )
