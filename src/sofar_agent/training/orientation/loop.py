@@ -16,6 +16,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.training.orientation.config import Recipe
 from sofar_agent.training.orientation.muon import Muon
 from sofar_agent.training.orientation.task import Batch, Task
+from sofar_agent.training.recipes import Schedule
 
 if TYPE_CHECKING:
     from accelerate import Accelerator
@@ -70,7 +71,7 @@ def steps_per_epoch(task: Task, recipe: Recipe) -> int:
     return math.ceil(len(task.training_rows) / recipe.batch_size)
 
 
-def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
+def learning_rate(recipe: Schedule, step: int, steps: int) -> float:
     warmup = steps * recipe.warmup_epochs / recipe.epochs
     if step < warmup:
         return recipe.learning_rate * min((step + 1) / warmup, 1)
