@@ -19,6 +19,7 @@ from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.script import read_script
 from sofar_agent.agent.script_run import run_script
 from sofar_agent.agent.settings import Settings, load_settings
+from sofar_agent.agent.tuned import TunedPlanner, load_tuned
 from sofar_agent.agent.vlm import VlmChooser, connect, describe_planner
 from sofar_agent.agent.wiring import build_cell, build_parts, build_robot, guard
 from sofar_agent.errors import InputError
@@ -55,6 +56,7 @@ class Agent:
         )
         given = model if isinstance(model, BaseChatModel) else None
         vlm = given or (connect(self._settings) if self._settings.uses_vlm else None)
+        planner = vlm or self._local_planner()
         self.planner: str = type(given).__name__ if given else describe_planner(self._settings)
         self._closed, self._busy, self._open = False, threading.Lock(), ExitStack()
         try:
@@ -63,7 +65,7 @@ class Agent:
             self._cell: Workcell = build_cell(self._settings, body, parts)
             self.robot: Robot = self._cell.robot
             guard(self._cell, self._settings, approve)
-            self._engine = Engine(self._cell, vlm or OfflinePlanner(), self.planner, self._settings)
+            self._engine = Engine(self._cell, planner, self.planner, self._settings)
             self._engine.progress = progress
         except BaseException:
             self.close()
@@ -182,6 +184,12 @@ class Agent:
         if robot.address is not None:
             self._open.callback(lock_robot(robot.address).release)
         return robot
+
+    def _local_planner(self) -> BaseChatModel:
+        """Neither picks among marks, so the local detector names the objects."""
+        if (folder := self._settings.tuned_folder) is None:
+            return OfflinePlanner()
+        return TunedPlanner(reply=load_tuned(folder, self._settings.device), cell=lambda: self._cell)
 
     def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
         return build_parts(self._settings, chooser)

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
+from sofar_agent.agent.tuned_folder import is_tuned
 from sofar_agent.errors import InputError
 from sofar_agent.files import explain, read_text
 from sofar_agent.motion.limits import Limits
@@ -120,6 +121,8 @@ class Settings(BaseSettings):
         for name in values.keys() & PATH_SETTINGS:
             if Path(values[name]).expanduser().is_file():
                 values[name] = str(Path(values[name]).expanduser().resolve())
+        if self.tuned_folder is not None:
+            values["model"] = str(self.tuned_folder)
         if self.base_url is not None:
             parts = urlsplit(self.base_url)
             values["base_url"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
@@ -134,7 +137,14 @@ class Settings(BaseSettings):
     @property
     def uses_vlm(self) -> bool:
         """A key alone never chooses one, so that no picture leaves the machine unasked."""
-        return self.model != "offline" and bool(self.model or self.base_url)
+        return self.model != "offline" and bool(self.model or self.base_url) and self.tuned_folder is None
+
+    @property
+    def tuned_folder(self) -> Path | None:
+        """A tuned model plans on this machine. With a URL, a path is the server's name for its model."""
+        if self.model is None or self.base_url is not None or not is_tuned(self.model):
+            return None
+        return Path(os.path.expanduser(self.model)).resolve()  # noqa: PTH111 (~nobody is no error here)
 
     @property
     def camera_names(self) -> list[str]:

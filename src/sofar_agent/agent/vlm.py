@@ -44,6 +44,8 @@ def connect(settings: Settings) -> BaseChatModel:
 
 
 def describe_planner(settings: Settings) -> str:
+    if settings.tuned_folder is not None:
+        return f"the tuned model in {settings.tuned_folder}"
     if not settings.uses_vlm:
         return "offline"
     return f"{settings.model or UNNAMED_MODEL} at {settings.stored().get('base_url', 'OpenAI')}"

@@ -8,7 +8,10 @@ from typing import Annotated
 
 import typer
 
-Model = Annotated[str | None, typer.Option(help="A VLM's name, or 'offline' for the built-in grammar.")]
+Model = Annotated[
+    str | None,
+    typer.Option(help="A VLM's name, a tuned model's folder, or 'offline' for the built-in grammar."),
+]
 BaseUrl = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible endpoint, such as http://127.0.0.1:8000/v1.")
 ]

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from sofar_agent.app.commands import train_vlm
 from sofar_agent.app.commands.progress import progress_bar
 from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting, say
 
 app = typer.Typer(help="Train or fine-tune a model.", rich_markup_mode=None, no_args_is_help=True)
+app.command("vlm")(train_vlm.command)
 
 
 @app.command()
