@@ -19,6 +19,7 @@ from sofar_agent.motion.timing import time_corners
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.poses import UP, invert, make_pose
+from sofar_agent.spatial.scene_graph import Workspace
 from sofar_agent.spatial.shapes import Shape
 
 PANDA = panda_model()
@@ -132,3 +133,10 @@ def test_a_flask_too_broad_to_grip_is_laid_on_its_narrow_side():
     graph = graph_of(replace(flask, points=points, shape=Shape.of(points)))
     choice = next(options(graph, Goal(1, directions=(DirectionGoal("top", "horizontal"),))))
     assert abs(choice.pair.placement.change[2, 1]) > 0.95
+
+
+def test_a_table_with_an_edge_leaves_room_below_its_top_beside_it():
+    spaces = [Workspace((0.6, 1), (-1, 1), 0.5, table_from_x_m=x) for x in (None, 0.2, 0.8)]
+    worlds = [CollisionWorld(PANDA, replace(graph_of(), workspace=space)) for space in spaces]
+    clear = [world.clearance(PANDA.home + np.eye(7)[1], Situation(JAW.rest)) > 0 for world in worlds]
+    assert clear == [False, False, True]

@@ -38,10 +38,10 @@ class CollisionWorld:
         self._movable, self._arm_joints = movable, robot.joint_count
         owners = {"table": TABLE}
         common = {"margin": SENSED_M, "contype": 1, "conaffinity": 1}
-        table_top = (0, 0, graph.workspace.table_z_m)
-        spec.worldbody.add_geom(
-            name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(2, 2, 1), pos=table_top, **common
-        )
+        kind, middle = mujoco.mjtGeom.mjGEOM_PLANE, np.array([0, 0, graph.workspace.table_z_m])
+        if (edge_m := graph.workspace.table_from_x_m) is not None:
+            kind, middle = mujoco.mjtGeom.mjGEOM_BOX, middle + np.array([edge_m + 2, 0, -1])
+        spec.worldbody.add_geom(name="table", type=kind, size=(2, 2, 1), pos=middle, **common)
         for key, body in graph.bodies.items():
             name, parent = f"object {key}", spec.worldbody
             spec.add_mesh(name=name, uservert=body.shape.vertices.ravel(), maxhullvert=MAX_HULL_VERTICES)

@@ -24,6 +24,8 @@ class Workspace:
     y_m: tuple[float, float]
     table_z_m: float = 0.0
     height_m: float = 0.6
+    table_from_x_m: float | None = None
+    """Where the table begins, for a robot that stands on the floor beside it. Otherwise it is endless."""
 
     @property
     def center(self) -> Array:
