@@ -18,7 +18,7 @@ def test_the_arm_is_stopped_when_the_parent(make_bench, parent):
     servo.connect(bench.hand.serial).prepare()
     servo.engage()
     if parent == "dies":
-        servo._child.stdin.close()
+        servo._child.process.stdin.close()
     assert eventually(lambda: bench.plant.names() == ["enable", "engage", "release"])
     if parent == "falls silent":
         with pytest.raises(ConnectionError, match="too late"):

@@ -1,7 +1,5 @@
 """Flexiv Rizon arms through flexivrdk 1.x in a child process, and a suction cup on their digital ports."""
 
-import json
-import subprocess
 import threading
 import time
 from typing import Any
@@ -9,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sofar_agent.errors import InputError, LimitError
+from sofar_agent.hardware.child import Child, ChildEndedError
 from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.hardware.real import flexiv_bridge
 from sofar_agent.hardware.real.arm import PERIOD_S, Reading
@@ -42,12 +41,7 @@ class FlexivServo:
         self.ranges: Array | None = None
         self._inputs: list[bool] = []
         try:
-            self._child = subprocess.Popen(
-                [python, flexiv_bridge.__file__, str(watchdog_s)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-            )
+            self._child = Child(python, flexiv_bridge.__file__, str(watchdog_s))
         except OSError as error:
             raise self._no_sdk() from error
 
@@ -57,21 +51,13 @@ class FlexivServo:
         return self
 
     def ask(self, method: str, *arguments: Any) -> Any:
-        assert self._child.stdin and self._child.stdout
-        with self._turn:
-            try:
-                print(json.dumps([method, *arguments]), file=self._child.stdin, flush=True)
-                line = self._child.stdout.readline()
-            except BrokenPipeError:
-                line = ""
-        if not line:
-            if self._child.wait() == flexiv_bridge.NO_SDK:
-                raise self._no_sdk()
-            raise ConnectionError("the process that held its connection has ended")
-        reply = json.loads(line)
-        if "error" in reply:
-            raise ConnectionError(reply["error"])
-        return reply["result"]
+        try:
+            with self._turn:
+                return self._child.ask(method, *arguments)
+        except ChildEndedError as error:
+            if error.status == flexiv_bridge.NO_SDK:
+                raise self._no_sdk() from error
+            raise
 
     def read(self) -> Reading:
         state = self.ask("read")
@@ -103,14 +89,10 @@ class FlexivServo:
 
     def close(self) -> None:
         """The end of its input tells the child to stop the arm and leave."""
-        try:
-            self._child.communicate(timeout=1)
-        except (subprocess.TimeoutExpired, ValueError):
-            self.kill()
+        self._child.close()
 
     def kill(self) -> None:
         self._child.kill()
-        self._child.wait()
 
     def _no_sdk(self) -> InputError:
         return InputError(
