@@ -16,7 +16,7 @@ from sofar_agent.hardware.sim import truth
 from sofar_agent.hardware.sim.bodies import BODIES
 from sofar_agent.hardware.sim.cabinets import jointed
 from sofar_agent.hardware.sim.foods import household
-from sofar_agent.hardware.sim.object_model import MovingPart
+from sofar_agent.hardware.sim.object_model import MovingPart, ObjectModel
 from sofar_agent.hardware.sim.panda import WORKSPACE
 from sofar_agent.hardware.sim.scenes import SceneObject
 from sofar_agent.motion.collision import CollisionWorld, Situation
@@ -77,20 +77,11 @@ def _draw(index: int, seed: int, track: str, opening: bool, robot: str) -> Task:
     rng = np.random.default_rng([seed, index])
     kind, model_seed = str(rng.choice(KINDS[track])), int(rng.integers(2**31))
     model = jointed(kind, model_seed)
-    fixed = Shape.of(np.concatenate(model.pieces))
     for _ in range(MAX_DRAWS):
         part = model.parts[int(rng.integers(len(model.parts)))]
         wide = float(rng.uniform(*(START_OPEN_M if part.hinge is None else START_OPEN_RAD)))
-        pose = make_pose(spin(UP, rng.uniform(0, 2 * np.pi)), np.append(rng.uniform(*AREA_M), 0))
-        changes = [Joint(part.axis, part.hinge).motion(a) for a in np.linspace(0, wide, REACH_STEPS + 1)]
-        swept = np.concatenate([transform(change, np.concatenate(part.pieces)) for change in changes])
-        room = transform(pose, np.concatenate([fixed.vertices, swept]))
-        place = rng.uniform(*AREA_M)
-        if (
-            WORKSPACE.contains(room, 0.01).all()
-            and polygon_depth(room[:, :2], place) < -BYSTANDER_GAP_M - 0.05
-            and _is_in_reach(robot, fixed.moved(pose), part, [pose @ change for change in changes], place)
-        ):
+        if layout := draw_layout(robot, model, part, wide, rng):
+            pose, place = layout
             text = f"{'Open' if opening else 'Close'} the {part.name}" + f" of the {model.name}" * (
                 index % 4 < 2
             )
@@ -99,6 +90,24 @@ def _draw(index: int, seed: int, track: str, opening: bool, robot: str) -> Task:
                 name, track, f"{text}.", robot, kind, model_seed, pose, part.name, wide * (not opening), other
             )
     raise InputError(f"The robot {robot} can reach no {track} on this table. Choose another --robot.")
+
+
+def draw_layout(
+    robot: str, model: ObjectModel, part: MovingPart, wide: float, rng: np.random.Generator
+) -> tuple[Array, Array] | None:
+    """The furniture's pose and a bystander's place. None if the robot could not open the part that wide."""
+    fixed = truth.hull_of(model)
+    pose = make_pose(spin(UP, rng.uniform(0, 2 * np.pi)), np.append(rng.uniform(*AREA_M), 0))
+    changes = [Joint(part.axis, part.hinge).motion(a) for a in np.linspace(0, wide, REACH_STEPS + 1)]
+    swept = np.concatenate([transform(change, np.concatenate(part.pieces)) for change in changes])
+    room = transform(pose, np.concatenate([fixed.vertices, swept]))
+    place = rng.uniform(*AREA_M)
+    is_fair = (
+        WORKSPACE.contains(room, 0.01).all()
+        and polygon_depth(room[:, :2], place) < -BYSTANDER_GAP_M - 0.05
+        and _is_in_reach(robot, fixed.moved(pose), part, [pose @ change for change in changes], place)
+    )
+    return (pose, place) if is_fair else None
 
 
 def _is_in_reach(robot: str, fixed: Shape, part: MovingPart, poses: list[Array], place: Array) -> bool:

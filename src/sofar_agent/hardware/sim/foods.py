@@ -1,5 +1,6 @@
 """Things to cut and to pour. They have no directions, so they are no families of the orientation model."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,9 @@ from scipy.ndimage import map_coordinates
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.sim.containers import cardboard_box
-from sofar_agent.hardware.sim.generators import KINDS, generate
+from sofar_agent.hardware.sim.generators import KINDS, generate, unlabelled
+from sofar_agent.hardware.sim.generators.catalogue import build
+from sofar_agent.hardware.sim.generators.design import Draw
 from sofar_agent.hardware.sim.generators.paint import BRIGHT, Colour
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
@@ -65,4 +68,10 @@ def _solid(points: Array, faces: Array, colours: Array | Colour, mass_kg: float)
     return ObjectModel("", (mesh,), (points,), mass_kg)
 
 
-_PLAIN = {"cardboard_box": cardboard_box, "bread": _bread, "candy": _candy}
+_PLAIN: dict[str, Callable[[np.random.Generator], ObjectModel]] = {
+    "cardboard_box": cardboard_box,
+    "bread": _bread,
+    "candy": _candy,
+    "eggplant": lambda rng: build(unlabelled.eggplant(Draw(rng, typical=True))),
+    "towel": lambda rng: build(unlabelled.towel(Draw(rng, typical=True))),
+}

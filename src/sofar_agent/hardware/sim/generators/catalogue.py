@@ -1,6 +1,7 @@
 """Every family by name, and the step from a family's design to a simulator object."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import trimesh
@@ -26,7 +27,7 @@ from sofar_agent.hardware.sim.generators import (
     toiletries,
     vehicles,
 )
-from sofar_agent.hardware.sim.generators.design import Draw, Labels
+from sofar_agent.hardware.sim.generators.design import Design, Draw, Labels
 from sofar_agent.hardware.sim.generators.part import Part
 from sofar_agent.hardware.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
@@ -68,11 +69,15 @@ def generate(kind: str, seed: int, *, textured: bool = True, typical: bool = Fal
     if seed < 0:
         raise InputError(f"An object's seed must be 0 or more, not {seed}.")
     design = _FAMILIES[kind](Draw(np.random.default_rng([zlib.crc32(kind.encode()), seed]), typical))
+    return build(replace(design, name=kind.replace("_", " ")) if typical else design, textured=textured)
+
+
+def build(design: Design, *, textured: bool = True) -> ObjectModel:
     points = np.concatenate([part.vertices for part in design.parts])
     low, high = points.min(axis=0), points.max(axis=0)
     parts = [part.at(-(low[0] + high[0]) / 2, -(low[1] + high[1]) / 2, -low[2]) for part in design.parts]
     return ObjectModel(
-        name=kind.replace("_", " ") if typical else design.name,
+        name=design.name,
         surfaces=_surfaces(parts, textured),
         pieces=tuple(piece for part in parts for piece in part.pieces),
         mass_kg=max(MIN_MASS_KG, design.density_kg_m3 * sum(part.volume_m3 for part in parts)),
