@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from sofar_agent.app.commands import data_dialogues
+from sofar_agent.app.commands import data_dialogues, data_label
 from sofar_agent.app.commands.progress import progress_bar
 from sofar_agent.app.output import JsonFlag, reporting, say
 from sofar_agent.errors import InputError
 
 app = typer.Typer(help="Build training data.", rich_markup_mode=None, no_args_is_help=True)
 app.command("dialogues")(data_dialogues.command)
+app.command("label")(data_label.command)
 
 OBJECTS_PER_FAMILY = 70
 COPIES_PER_MESH = 20

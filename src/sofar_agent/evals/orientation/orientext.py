@@ -1,6 +1,7 @@
 """A folder in the layout of OrienText300K: `train.json`, `test.json` and clouds in `pcs/`."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +14,24 @@ from sofar_agent.spatial.poses import Array, unit
 
 MAX_LIST_BYTES = 4 * 2**30
 MAX_CLOUD_BYTES = 64 * 2**20
+CLOUDS = "pcs"
+CLOUD_POINTS = 16_384
 FAMILY = "orientext"
-"""The layout names neither families nor objects."""
+"""The layout names no families. Only rows from `sofar data label` name their object."""
 
 
 def is_orientext(folder: Path) -> bool:
-    return (folder / "pcs").is_dir()
+    return (folder / CLOUDS).is_dir()
 
 
 class OrienText:
     """One split, as a `Source`. Rows that share a cloud and its rotation make one object."""
 
     def __init__(self, folder: Path, split: str) -> None:
-        self._clouds = folder / "pcs"
+        self._clouds = folder / CLOUDS
         path = folder / f"{split}.json"
         objects: dict[tuple[str, tuple[int, ...]], dict[str, Array]] = {}
+        self._names: dict[str, str] = {}
         for number, row in enumerate(_read_rows(path)):
             try:
                 phrase = row["conversations"][0]["value"].replace("<point>", "").strip()
@@ -40,6 +44,8 @@ class OrienText:
                     f"Row {number} of {path} cannot be used ({type(error).__name__}: {error}). "
                     "A row has `point`, `rotation`, `direction` and `conversations`."
                 ) from error
+            if isinstance(row.get("name"), str) and row["name"].strip():
+                self._names[row["point"]] = row["name"]
             labels = objects.setdefault((row["point"], (x, y, z)), {})
             labels[phrase] = np.vstack([labels[phrase], vectors]) if phrase in labels else vectors
         self._keys = list(objects)
@@ -53,7 +59,28 @@ class OrienText:
         cloud = _read_cloud(self._clouds / file)
         # The data set multiplies rows on the right, the inverse of the usual sense, and leaves labels alone.
         cloud[:, :3] = cloud[:, :3] @ Rotation.from_euler("xyz", degrees, degrees=True).as_matrix()
-        return Labelled(FAMILY, None, cloud, self.labels[index])
+        return Labelled(FAMILY, self._names.get(file), cloud, self.labels[index])
+
+
+def make_row(cloud: str, phrase: str, direction: Sequence[float], rng: np.random.Generator) -> dict[str, Any]:
+    """For a cloud and a direction in the same frame. The authors' rotated test reads `rand_rot`."""
+    return {
+        "point": cloud,
+        "rotation": [0, 0, 0],
+        "rand_rot": rng.integers(-180, 180, 3).tolist(),
+        "direction": [float(value) for value in direction],
+        "conversations": [{"from": "human", "value": f"<point>\n{phrase}"}],
+    }
+
+
+def write_cloud(path: Path, cloud: Array) -> None:
+    """Rows of xyz and colour from 0 to 255, stored as one 6×N tensor. A kill never leaves half of it."""
+    import torch
+
+    draft = path.with_suffix(".draft")
+    with draft.open("wb") as file:
+        torch.save(torch.from_numpy(np.ascontiguousarray(cloud.T, np.float32)), file)
+    draft.replace(path)
 
 
 def _read_rows(path: Path) -> list[Any]:

@@ -1,0 +1,1 @@
+"""Labelling a folder of meshes with a VLM, as OrienText300K was made."""
