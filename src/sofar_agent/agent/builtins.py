@@ -23,6 +23,13 @@ def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
 panda, panda_suction, ur5_leap = (partial(_body, name) for name in ("panda", "panda-suction", "ur5-leap"))
 
 
+def libero(settings: Settings) -> Robot:
+    from sofar_agent.hardware.libero.robot import libero_robot
+    from sofar_agent.hardware.libero.suite import named_problem
+
+    return libero_robot(named_problem(settings.scene), settings.seed)
+
+
 def siglip(settings: Settings) -> Detector:
     from sofar_agent.perception.naming import SmolVLMDetector
     from sofar_agent.perception.siglip_naming import SiglipDetector

@@ -25,9 +25,13 @@ EVALUATIONS = (
     "compare",
     "finding",
     "frame-speed",
+    "goals",
     "kills",
+    "labels",
+    "libero",
     "navigation",
     "orientation",
+    "simpler",
     "speed",
     "stamina",
 )

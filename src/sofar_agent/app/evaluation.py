@@ -29,12 +29,17 @@ def chosen(what: str, given: Sequence[str] | None, valid: Sequence[str]) -> tupl
     return tuple(name for name in valid if name in names)
 
 
-def begin(flags: EvalFlags, episodes: int) -> Conditions:
+def conditions_of(flags: EvalFlags) -> Conditions:
     settings = load_settings(**{name: v for name, v in vars(flags).items() if name in Settings.model_fields})
     oracles, variations = chosen("oracle", flags.oracle, ORACLES), chosen("variation", flags.vary, VARIATIONS)
+    return Conditions(settings, oracles, variations)
+
+
+def begin(flags: EvalFlags, episodes: int) -> Conditions:
+    conditions = conditions_of(flags)
     wait = " Each new mesh is first split into convex pieces, once." if flags.objects else ""
     say(f"Drawing {episodes} tasks.{wait}")
-    return Conditions(settings, oracles, variations)
+    return conditions
 
 
 def evaluate(

@@ -77,8 +77,7 @@ class EvaluatedAgent(Agent):
         parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)
         if "no-orientation" in self._conditions.variations:
             parts = replace(parts, orientation=Unoriented())
-        assert self._world is not None
-        return with_oracles(parts, self._world, self._conditions.oracles)
+        return parts if self._world is None else with_oracles(parts, self._world, self._conditions.oracles)
 
 
 @lru_cache(maxsize=1)

@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 
 from sofar_agent.errors import NoPathError
 from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
-from sofar_agent.spatial.poses import Array, make_pose, shifted
+from sofar_agent.spatial.poses import Array, invert, make_pose, rotation_angle, shifted
 
 POSITION_TOLERANCE_M = 3e-4
 ANGLE_TOLERANCE_RAD = 3e-3
@@ -19,6 +19,8 @@ ROUNDING_RAD = 0.005
 LINE_STEP_M = 0.015
 MAX_LINE_JUMP_RAD = 0.3
 """A larger change in one step of a line means that it passes a singularity."""
+REACH_M = 0.5
+"""About how far the tool moves for a radian of the shoulder."""
 SEED_COUNT = 6000
 MIN_SEEDS = 100
 """With fewer, as when home is low or straight over the base, all samples are kept."""
@@ -32,6 +34,8 @@ class Kinematics:
         self.model = robot.make_spec().compile()
         self.limits: Array = self.model.jnt_range[: robot.joint_count].copy()
         self.model.jnt_range[: robot.joint_count] += (LIMIT_MARGIN_RAD, -LIMIT_MARGIN_RAD)
+        if robot.easy_range is not None:
+            self.model.jnt_range[: robot.joint_count] = robot.easy_range
         self._data = mujoco.MjData(self.model)
         self._site = self.model.site(TCP_SITE).id
         self._configuration = mink.Configuration(self.model)
@@ -54,6 +58,13 @@ class Kinematics:
     def tcp_to_world(self, joints: Array) -> Array:
         data = self.posed(joints)
         return make_pose(data.site_xmat[self._site].reshape(3, 3), data.site_xpos[self._site])
+
+    def miss_rad(self, joints: Array, wanted: Array) -> float:
+        """How far the arm is from a posture. With a free elbow only the tool counts."""
+        if not self.robot.free_elbow:
+            return float(np.abs(joints - wanted).max())
+        change = invert(self.tcp_to_world(wanted)) @ self.tcp_to_world(joints)
+        return max(rotation_angle(change) / 2, float(np.linalg.norm(change[:3, 3])) / REACH_M)
 
     def within_limits(self, joints: Array) -> Array:
         """A measured configuration, with rounding past a limit removed."""

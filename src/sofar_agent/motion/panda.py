@@ -32,14 +32,15 @@ JAW = ParallelJaw(
 )
 
 
-def panda_spec(base: Xyz = (0, 0, 0), *, visuals: bool = False) -> mujoco.MjSpec:
+def panda_spec(base: Xyz = (0, 0, 0), *, visuals: bool = False, camera: bool = True) -> mujoco.MjSpec:
     """Without its visual meshes it compiles in milliseconds rather than a second."""
     spec = mujoco.MjSpec.from_file(str(menagerie(DESCRIPTION)))
     spec.body("link0").pos = base
     hand = spec.body("hand")
     hand.add_site(name=TCP_SITE, pos=(0, 0, PAD_CENTRE_M))
-    low, high = np.array(CAMERA_BOX) + np.array([0, 0, PAD_CENTRE_M])
-    hand.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=(low + high) / 2, size=(high - low) / 2, group=3)
+    if camera:
+        low, high = np.array(CAMERA_BOX) + np.array([0, 0, PAD_CENTRE_M])
+        hand.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=(low + high) / 2, size=(high - low) / 2, group=3)
     for key in list(spec.keys):
         spec.delete(key)
     if not visuals:

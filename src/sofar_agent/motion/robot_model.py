@@ -24,6 +24,10 @@ class RobotModel:
     max_speed: Array
     max_acceleration: Array
     hand: Hand
+    free_elbow: bool = False
+    """Its controller is told only the tool's pose, and chooses the posture itself."""
+    easy_range: Array | None = None
+    """(J, 2): if given, only postures within it are aimed at, though the joints can go further."""
 
     @property
     def joint_count(self) -> int:

@@ -57,7 +57,10 @@ class Driver:
 
     @property
     def is_home(self) -> bool:
-        return bool(np.allclose(self.arm.joints(), self.arm.model.home, atol=HOME_RAD))
+        return self.miss_rad(self.arm.model.home) <= HOME_RAD
+
+    def miss_rad(self, posture: Array) -> float:
+        return self.kinematics.miss_rad(self.arm.joints(), posture)
 
     def is_robot(self, points: Array) -> Array:
         return self._filter.covers(points, self.arm.joints(), self.effector.state().joints)
@@ -89,7 +92,7 @@ class Driver:
             self.arm.stop()
             raise
         self.gate.refuse_if_stopped()
-        miss_rad = float(np.abs(self.arm.joints() - trajectory.joints[-1]).max())
+        miss_rad = self.miss_rad(trajectory.joints[-1])
         if not halted and miss_rad > TRACKING_RAD:
             self.arm.stop()
             raise TrackingError(

@@ -13,7 +13,7 @@ from sofar_agent.perception import pictures
 from sofar_agent.perception.foreground import Cloud, cleaned, foreground
 from sofar_agent.perception.track import Track
 from sofar_agent.perception.tracking import Tracker
-from sofar_agent.runtime.driver import Driver
+from sofar_agent.runtime.driver import TRACKING_RAD, Driver
 from sofar_agent.runtime.gate import Gate
 from sofar_agent.runtime.log import RunLog
 from sofar_agent.spatial.camera import Frame
@@ -102,8 +102,7 @@ class Sight:
         with self.log.stage("perception"):
             frames = {name: camera.capture() for name, camera in self.robot.cameras.items()}
             self.tracker.update(list(frames.values()), self._is_robot_or_load, expected)
-        at_home = np.allclose(self.driver.arm.joints(), self.driver.arm.model.home, atol=0.05)
-        if self._overview is None or at_home:
+        if self._overview is None or self.driver.miss_rad(self.driver.arm.model.home) <= TRACKING_RAD:
             self._overview = frames[self._viewer_camera]
         if self.viewer is None:
             # A wrist camera's left must not change as the arm moves, so it is taken at home.

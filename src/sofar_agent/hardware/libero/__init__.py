@@ -1,0 +1,1 @@
+"""LIBERO as a robot behind the ports. It needs the `libero` extra."""

@@ -1,0 +1,29 @@
+"""For an arm that takes steps of its tool: a joint trajectory as one tool pose for each step."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from sofar_agent.motion.kinematics import Kinematics
+from sofar_agent.motion.timing import Trajectory
+from sofar_agent.spatial.poses import Array
+
+
+def tool_poses(
+    trajectory: Trajectory, kinematics: Kinematics, period_s: float, speed_m_s: float, speed_rad_s: float
+) -> Array:
+    """(N, 4, 4), one period apart, from the start to the end. It is slowed only where it is too fast."""
+    poses = np.array([kinematics.tcp_to_world(joints) for joints in trajectory.joints])
+    moves = np.linalg.norm(pose_error(poses[:-1], poses[1:]).reshape(-1, 2, 3), axis=2)
+    spans_s = np.maximum(np.diff(trajectory.times), (moves / (speed_m_s, speed_rad_s)).max(axis=1))
+    times = np.append(0, np.cumsum(spans_s))
+    ticks = np.arange(np.ceil(times[-1] / period_s) + 1) * period_s
+    postures = np.column_stack([np.interp(ticks, times, joint) for joint in trajectory.joints.T])
+    return np.array([kinematics.tcp_to_world(joints) for joints in postures])
+
+
+def pose_error(now: Array, wanted: Array) -> Array:
+    """(..., 6): the shift, then the rotation vector, that take one pose to the other in the world frame."""
+    turns = wanted[..., :3, :3] @ now[..., :3, :3].swapaxes(-1, -2)
+    shifts = wanted[..., :3, 3] - now[..., :3, 3]
+    vectors = Rotation.from_matrix(turns.reshape(-1, 3, 3)).as_rotvec().reshape(shifts.shape)
+    return np.concatenate([shifts, vectors], axis=-1)
