@@ -14,6 +14,7 @@ from sofar_agent.app.cli import main
 from sofar_agent.evals.orientation.orientext import OrienText
 from sofar_agent.memory.locks import lock_folder
 from sofar_agent.training.labelling import pipeline
+from sofar_agent.training.labelling.questions import CRITERIA
 
 KEY = "sk-very-secret-0123456789"
 REFUSAL = {"content": None, "refusal": "I cannot help with that."}
@@ -74,6 +75,24 @@ def test_the_estimate_comes_first_and_a_person_may_decline(label, add_match, vie
     assert label(exits=1)["status"] == "stopped" and not viewer.requests
     assert label("--yes", "--limit=1")["counts"]["waiting"] == 1
     assert label("--estimate")["estimate"]["requests"] == 2
+
+
+def test_objects_that_left_the_folder_are_counted_and_come_back_free(label, add_match, viewer):
+    first = add_match("a.glb")
+    assert label()["left_out"] == 0
+    first.unlink(), add_match("b.glb", (0, 1, 0))
+    assert label()["left_out"] == 1
+    add_match("a.glb")
+    result = label()
+    assert (result["left_out"], result["counts"]["kept"], len(viewer.requests)) == (0, 2, 4)
+
+
+def test_a_server_that_counts_no_tokens_is_not_called_free(label, add_match, viewer):
+    add_match("a.glb")
+    message = {"role": "assistant", "content": json.dumps(dict.fromkeys(CRITERIA, False))}
+    viewer.upsets = {0: (200, {}, {"choices": [{"index": 0, "message": message}]})}
+    spent = label("--input-price=2", "--output-price=10")["spent"]
+    assert (spent["requests"], spent["cost"]) == (1, None)
 
 
 def test_a_rate_limit_a_refusal_and_broken_json_lose_nothing(label, add_match, viewer):

@@ -127,6 +127,9 @@ def _plan(
 
 def _priced(title: str, cost: "Cost", given: LabelFlags) -> dict[str, Any]:
     money = None
+    if cost.requests and not cost.input_tokens:
+        say(f"{title}: {cost.requests:,} requests. It gave no count of tokens.")
+        return asdict(cost) | {"cost": money}
     if given.input_price is not None and given.output_price is not None:
         money = (cost.input_tokens * given.input_price + cost.output_tokens * given.output_price) / 1e6
     say(
@@ -166,6 +169,13 @@ def _write(
     say(", ".join(f"{count:,} {status}" for status, count in counts.items() if count) + ".")
     fields["spent"] = _priced("In all runs, as the server reports", Cost(**journal.spent), given)
     say(f"Model-labelled objects in {out}: {splits['train']:,} to train on, {splits['test']:,} to test on.")
+    fields["left_out"] = export.count_left_out(outcomes, journal)
+    if fields["left_out"]:
+        say(
+            f"Left out, because they are not in this mesh folder: {fields['left_out']:,} labelled earlier. "
+            "Give a folder that holds them all, which costs nothing more.",
+            "red",
+        )
     say(f"Review: {out / export.REVIEW}. Every mesh is listed in {out / export.OUTCOMES}.")
     if counts["unanswered"]:
         fields |= {"status": "failed", "message": f"Some meshes got no usable answer. {RESUME}"}

@@ -75,6 +75,12 @@ def _judged(mesh: str, object_id: str, journal: Journal) -> Outcome:
     return Outcome(mesh, "waiting", object_id)
 
 
+def count_left_out(outcomes: Sequence[Outcome], journal: Journal) -> int:
+    """Objects that an earlier run labelled, and that no mesh is known to hold now."""
+    labelled = {key for key, one in journal.objects.items() if one.pairing and not one.is_filtered}
+    return len(labelled - {outcome.id for outcome in outcomes})
+
+
 def lot(object_id: str) -> float:
     """From 0 to 1, by shape alone, so that repainted copies of a mesh draw the same."""
     return int(object_id.partition(".")[2].partition("-")[0], 16) / 16**16

@@ -38,7 +38,7 @@ def find_meshes(folder: Path) -> list[MeshFile]:
             if path.suffix.lower() in MESH_SUFFIXES:
                 meshes.append(MeshFile(path.relative_to(root).as_posix(), path, _stamp(path)))
         if len(meshes) > MAX_MESHES:
-            raise InputError(f"{folder} holds over {MAX_MESHES:,} meshes. Label its subfolders one by one.")
+            raise InputError(f"{folder} holds over {MAX_MESHES:,} meshes. Give each subfolder its own --out.")
     if not meshes:
         raise InputError(f"{folder} holds no mesh. Give a folder with {', '.join(MESH_SUFFIXES)} files.")
     return meshes
