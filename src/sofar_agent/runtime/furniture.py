@@ -57,12 +57,18 @@ def open_part_named(phrase: str, tracker: Tracker) -> int | None:
 
 
 def large_things(tracker: Tracker) -> list[int]:
-    """Those that stand on the table and could hold a drawer, a door or a lid."""
-    return [
-        key
-        for key, track in sorted(tracker.tracks.items())
-        if np.all(track.body.shape.size > MIN_SIZE_M) and not _may_be_part(track, tracker)
+    """Those that stand on the table and could hold a drawer, a door or a lid.
+
+    Seen from above, an open drawer hides all below it, so that the furniture too seems to hang in the air.
+    """
+    tracks = [
+        track
+        for _, track in sorted(tracker.tracks.items())
+        if np.all(track.body.shape.size > MIN_SIZE_M) and not is_open_part(track.name or "")
     ]
+    standing = [track for track in tracks if not _may_be_part(track, tracker)]
+    bulkiest = sorted(tracks, key=lambda track: -track.body.shape.size.prod())[:1]
+    return [track.id for track in standing or bulkiest]
 
 
 def holder_of(key: int, tracker: Tracker) -> int:
