@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, islice, pairwise, product
 
 import numpy as np
 
@@ -22,11 +22,14 @@ TIPS_RAD, SWINGS_RAD = np.radians([0, 22, -22]), np.radians([0, 30, -30, 50, -50
 """How the hand may lean: about a bar, and towards either end of it."""
 PATCHES, PATCHES_APART_M, ROLLS = 6, 0.035, 8
 STANDOFFS_M = (0.07, 0.045)
-STEP_M, STEP_RAD = 0.025, 0.12
+STEP_M, STEP_RAD, REHEARSAL_RAD = 0.025, 0.12, 0.08
 HAND_CLEARANCE_M, ARM_CLEARANCE_M, SURFACE_CLEARANCE_M = 0.006, 0.008, 0.0015
 SPARE_RAD = 0.08
 """Of each arm joint's range, since the part never goes quite as guessed."""
-MAX_TRIALS, GOOD_ENOUGH = 60, 6
+MAX_TRIALS, GOOD_ENOUGH, MAX_REHEARSALS = 60, 6, 20
+
+Way = tuple[float, Grasp, float, Array, Array, float]
+"""Its merit, and a pull without its reach."""
 
 
 def pinches(
@@ -96,21 +99,52 @@ class PullSearch:
 
     def best(self, grasps: Sequence[Grasp], start: Array, wanted: float, least: float) -> Pull | None:
         """One that goes the `wanted` way with room to spare, or else the best that goes the `least`."""
-        found: list[tuple[float, Grasp, float, Array, Array, float]] = []
-        for grasp in self._promising(grasps, least)[:MAX_TRIALS]:
+        pulls = self._pulls(iter(self._promising(grasps, least)[:MAX_TRIALS]), start, wanted, least)
+        first = next(pulls, None)
+        if first is None or not self._kinematics.robot.free_elbow:
+            return first
+        return next(filter(self._rehearses, chain([first], islice(pulls, MAX_REHEARSALS))), first)
+
+    def _pulls(self, grasps: Iterator[Grasp], start: Array, wanted: float, least: float) -> Iterator[Pull]:
+        while found := self._some(grasps, start, wanted, least):
+            for _, grasp, amount, approach, stroke, retreat_m in sorted(found, key=lambda way: -way[0]):
+                reach = find_path(
+                    self._world, self._kinematics.limits, start, approach[0], Situation(grasp.ready)
+                )
+                if reach is not None:
+                    yield Pull(grasp, amount, reach, approach, stroke, retreat_m)
+            if not self._kinematics.robot.free_elbow:
+                return
+
+    def _some(self, grasps: Iterator[Grasp], start: Array, wanted: float, least: float) -> list[Way]:
+        found: list[Way] = []
+        for grasp in grasps:
             for amount, approach, stroke, retreat_m in self._ways(grasp, start, wanted, least):
                 low, high = self._kinematics.limits.T
                 spare = min(float(np.minimum(stroke - low, high - stroke).min()) / SPARE_RAD, 1.0)
                 found.append((spare + 3 * (amount / wanted - 1), grasp, amount, approach, stroke, retreat_m))
             if len(found) >= GOOD_ENOUGH or any(way[0] > 0.999 for way in found):
                 break
-        for _, grasp, amount, approach, stroke, retreat_m in sorted(found, key=lambda way: -way[0]):
-            reach = find_path(
-                self._world, self._kinematics.limits, start, approach[0], Situation(grasp.ready)
+        return found
+
+    def _rehearses(self, pull: Pull) -> bool:
+        """A free elbow does not take the planned postures, but those that the tool's path leads it to."""
+        kinematics, joints = self._kinematics, pull.reach[0]
+        for part in (pull.reach, pull.approach, pull.stroke):
+            postures = np.concatenate(
+                [
+                    np.linspace(a, b, int(np.abs(b - a).max() / REHEARSAL_RAD) + 2)[1:]
+                    for a, b in pairwise(part)
+                ]
             )
-            if reach is not None:
-                return Pull(grasp, amount, reach, approach, stroke, retreat_m)
-        return None
+            path = kinematics.track(joints, np.array([kinematics.tcp_to_world(one) for one in postures]))
+            if path is None:
+                return False
+            amounts = np.linspace(0, pull.amount * (part is pull.stroke), len(path))
+            if not all(self._is_free(one, pull.grasp, at) for one, at in zip(path, amounts, strict=True)):
+                return False
+            joints = path[-1]
+        return True
 
     def _promising(self, grasps: Sequence[Grasp], amount: float) -> list[Grasp]:
         """Those for which the hand has room all the way, the easiest to reach first."""

@@ -26,6 +26,8 @@ READINGS, JOLT_SHARE = 3, 1.6
 EASING_S = 0.2
 PROBE_M, LEG_M, LEG_RAD = 0.008, 0.03, 0.17
 """Straight out from a panel is right for any joint, so the first short leg needs no guess."""
+NUMB_LEG_M = 0.02
+"""For an arm that feels no force. Held back by this much, it does not yet count as blocked."""
 SPEED_M_S, CREEP_M_S, CREEP_WITHIN_M = 0.045, 0.01, 0.015
 """A position-controlled arm meets a stop harder the faster it goes."""
 PAST_SHUT_M, ARRIVED_M = 0.02, 0.002
@@ -44,8 +46,11 @@ class Followed:
     """The joint is not the kind that was planned for, so the rest needs a new plan."""
 
 
-def follow_joint(sight: Sight, panel: Panel, amount: float, free_force: Array, label: str) -> Followed:
-    """A negative `amount` closes, until the part stops. `free_force` was read with nothing touched."""
+def follow_joint(sight: Sight, panel: Panel, amount: float, free_force: Array | None, label: str) -> Followed:
+    """A negative `amount` closes, until the part stops.
+
+    `free_force` was read with nothing touched. Without it, only a lack of progress shows a stop.
+    """
     return _Follower(sight, panel, free_force).run(amount, label)
 
 
@@ -58,7 +63,7 @@ def _eased(path: Array, seconds: float) -> Trajectory:
 
 
 class _Follower:
-    def __init__(self, sight: Sight, panel: Panel, free_force: Array) -> None:
+    def __init__(self, sight: Sight, panel: Panel, free_force: Array | None) -> None:
         self._driver, self._camera, self._panel = sight.driver, wrist_camera(sight), panel
         self._free_force, self._is_filmed = free_force, sight.robot.simulation is not None
         hand = self._driver.arm.model.hand
@@ -87,7 +92,8 @@ class _Follower:
                 break
             length_m = min(PROBE_M * 2**leg, LEG_M, LEG_RAD * lever_m)
             length_m = min(length_m, left_m + (PAST_SHUT_M if is_last_bit else -CREEP_WITHIN_M) * closing)
-            before = self._done
+            is_numb, before = self._free_force is None, self._done
+            length_m = min(length_m, NUMB_LEG_M) if is_numb else length_m
             arrived = self._leg(
                 sign * length_m / lever_m,
                 length_m,
@@ -99,18 +105,19 @@ class _Follower:
                 return Followed(self._joint, self._done, f"The arm could not follow the {label} any further.")
             if self._is_surprise():
                 return Followed(self._joint, self._done, surprised=True)
-            if not self._driver.effector.state().holding:
+            if self._has_slipped():
                 return Followed(
                     self._joint, self._done, None if is_last_bit else f"The {label} slipped from the hand."
                 )
-            stalled = not arrived and sign * (self._done - before) * lever_m < STALL_SHARE * length_m
+            stalled = (is_numb or not arrived) and sign * (
+                self._done - before
+            ) * lever_m < STALL_SHARE * length_m
             stalls = stalls + 1 if stalled else 0
             if stalls and is_last_bit:
                 break
             if stalls == MAX_STALLS:
-                return Followed(
-                    self._joint, self._done, f"The {label} did not give way to {self._limit_n:.0f} N."
-                )
+                effort = "" if is_numb else f" to {self._limit_n:.0f} N"
+                return Followed(self._joint, self._done, f"The {label} did not give way{effort}.")
         return Followed(self._joint, self._done)
 
     def _leg(self, step: float, length_m: float, speed_m_s: float, straight: bool) -> bool | None:
@@ -132,13 +139,16 @@ class _Follower:
     def _must_stop(self) -> bool:
         share = np.linalg.norm(self._load()) / self._limit_n
         self._strained = self._strained + 1 if share > 1 else 0
-        return bool(
-            self._strained >= READINGS or share > JOLT_SHARE or not self._driver.effector.state().holding
-        )
+        return bool(self._strained >= READINGS or share > JOLT_SHARE or self._has_slipped())
+
+    def _has_slipped(self) -> bool:
+        """Fingers may close right round a thin handle. Without force, that is not told from losing it."""
+        return self._free_force is not None and not self._driver.effector.state().holding
 
     def _load(self) -> Array:
         force = self._driver.arm.force()
-        assert force is not None
+        if force is None or self._free_force is None:
+            return np.zeros(3)
         return force - self._free_force - self._driver.tcp_to_world()[:3, :3] @ self._grip_force
 
     def _observe(self) -> None:

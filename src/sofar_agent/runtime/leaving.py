@@ -17,7 +17,7 @@ BACKING_N = 25.0
 def back_off(driver: Driver, distance_m: float) -> None:
     """Fingers open only a little, since the panel is close behind them."""
     hand, state = driver.arm.model.hand, driver.effector.state()
-    if isinstance(hand, ParallelJaw) and state.holding:
+    if isinstance(hand, ParallelJaw) and (state.holding or sum(state.joints) < FINGER_ROOM_M / 2):
         driver.shape_hand(hand.opened(sum(state.joints) + FINGER_ROOM_M))
     else:
         driver.shape_hand(EffectorCommand(state.joints))

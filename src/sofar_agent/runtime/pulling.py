@@ -202,7 +202,6 @@ def carry_out_pull(sight: Sight, layout: Layout, pull: Pull, label: str) -> tupl
     driver.shape_hand(pull.grasp.ready)
     driver.follow(reach)
     free_force = driver.arm.force()
-    assert free_force is not None
     touched = driver.feel(approach, COLLISION_N)
     if touched and np.linalg.norm((driver.tcp_to_world() - pull.grasp.tcp_to_world)[:3, 3]) > 0.005:
         followed = Followed(joint, 0.0, f"The hand met something on its way to the {label}.")

@@ -44,7 +44,8 @@ class ArticulateArguments(Arguments):
 
 def _articulate(box: Toolbox, arguments: ArticulateArguments) -> Outcome:
     cell, sight, opening = box.cell, box.cell.sight, arguments.action == "open"
-    if cell.driver.arm.force() is None:
+    # A controller that is told only the tool's pose is a compliant one, which yields to a stuck part.
+    if cell.driver.arm.force() is None and not cell.driver.arm.model.free_elbow:
         raise TaskError(
             "This arm cannot feel force, so it could not limit a pull. Open and close things by hand."
         )

@@ -48,6 +48,12 @@ def test_the_google_robot_picks_a_can_by_the_benchmarks_own_actions(evaluate):
     assert result["metrics"]["tables"]["google_robot"][MATCHING]["pick-standing"] == 1
 
 
+def test_a_drawer_that_hides_its_cabinets_foot_is_closed_with_no_sense_of_force(evaluate):
+    _, result = evaluate("--kind", "close-drawer", "--episodes", "1", "--seed", "7")
+    (episode,) = result["episodes"]
+    assert episode["instruction"] == "close top drawer" and episode["claimed"] and episode["success"]
+
+
 def test_finished_episodes_outlast_a_child_that_dies_in_mid_move(evaluate, monkeypatch, tmp_path):
     flags = ("--kind", "spoon,stack", "--episodes", "2")
     monkeypatch.setenv("DOUBLE_FAULT", "die:Stack")

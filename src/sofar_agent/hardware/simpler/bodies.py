@@ -47,7 +47,7 @@ GOOGLE_ROBOT = Body(
     grip_action=1.0,
     lag_s=0.63,
     speed_m_s=0.18,
-    swing_rad=(3.0,) * 7,
+    swing_rad=(2 * np.pi,) * 7,
 )
 WIDOWX = Body(
     name="widowx",

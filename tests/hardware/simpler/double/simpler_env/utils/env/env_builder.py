@@ -1,10 +1,11 @@
 """A test double of SimplerEnv in MuJoCo, written from its source: the same calls, observations and actions.
 
-Its robots have the published joints, gains and cameras (at half size). It has a standing can and two cubes.
+Its robots have the published joints, gains and cameras (at half size). Its scenes are plain shapes.
 `DOUBLE_FAULT`, such as "die:Stack", makes the environments with that word fail at their first step.
 """
 
 import os
+import re
 import time
 from functools import cached_property
 from types import SimpleNamespace
@@ -59,12 +60,41 @@ def _pose(position, rotation):
     return np.block([[rotation.reshape(3, 3), np.reshape(position, (3, 1))], [np.eye(4)[3]]])
 
 
+def _add_cabinet(spec):
+    def add(body, low, high):
+        body.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_BOX,
+            size=np.subtract(high, low) / 2,
+            pos=np.add(low, high) / 2,
+            contype=0,
+        )
+
+    add(spec.worldbody, (-3, -3, 0), (0.5, 3, 0.017))
+    add(spec.worldbody, (-0.61, -0.31, 0.017), (0.0, 0.31, 0.88))
+    for name, z in (("Top", 0.685), ("Middle", 0.44), ("Bottom", 0.195)):
+        drawer = spec.worldbody.add_body(pos=(0, 0, z))
+        drawer.add_joint(
+            name=name, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=(1, 0, 0), range=(0, 0.5), damping=5
+        )
+        add(drawer, (0.001, -0.305, -0.12), (0.016, 0.305, 0.12))
+        add(drawer, (-0.5, -0.27, -0.1), (0, 0.27, -0.08))
+        add(drawer, (0.042, -0.06, -0.005), (0.052, 0.06, 0.005))
+        for side in (-1, 1):
+            add(drawer, (-0.5, 0.26 * side - 0.01, -0.1), (0, 0.26 * side + 0.01, 0.03))
+            add(drawer, (0.016, 0.055 * side - 0.005, -0.005), (0.045, 0.055 * side + 0.005, 0.005))
+        for geom in drawer.geoms:
+            geom.density = 150
+
+
 class Env:
     def __init__(self, name, body, control_freq, sim_freq):
         self.name, self.body, self.substeps, self.dt = name, body, sim_freq // control_freq, 1 / sim_freq
         self.unwrapped, self.is_google = self, body is GOOGLE
+        self.drawer = re.match("(Open|Close)(.*)Drawer", name)
 
     def get_language_instruction(self):
+        if self.drawer:
+            return "{} {} drawer".format(*self.drawer.groups()).lower()
         if self.is_google:
             return "pick coke can"
         return "stack the green block on the yellow block" if "Stack" in self.name else "do as you like"
@@ -87,13 +117,18 @@ class Env:
             servo.set_to_position(kp=stiffness, kv=damping)
             if "joint_finger" in joint.name:
                 servo.forcerange = (-3, 3)  # MuJoCo's contacts are too soft for the real force.
-        self._furnish(spec, options["obj_init_options"])
+        if self.drawer:
+            _add_cabinet(spec)
+        else:
+            self._furnish(spec, options["obj_init_options"])
         for geom in spec.geoms:
             geom.solref, geom.solimp = (0.004, 1), (0.98, 0.999, 0.001, 0.5, 2)
         self.model = spec.compile()
         self.data, self.scratch = mujoco.MjData(self.model), mujoco.MjData(self.model)
         count = len(body.start)
         self.data.qpos[:count] = self.data.ctrl[:] = body.start
+        if self.drawer and self.drawer[1] == "Close":
+            self.data.joint(self.drawer[2]).qpos = 0.2
         mujoco.mj_forward(self.model, self.data)
         joints = [SimpleNamespace(name=self.model.joint(n).name) for n in range(count)]
         self.agent = SimpleNamespace(urdf_path=path, robot=SimpleNamespace(get_active_joints=lambda: joints))
@@ -175,6 +210,9 @@ class Env:
         return self.data.qpos[:count]
 
     def _judged(self):
+        if self.drawer:
+            opening = self.data.joint(self.drawer[2]).qpos[0]
+            return opening >= 0.15 if self.drawer[1] == "Open" else opening <= 0.05, False, {}
         own, thing = self.model.geom("thing 0").id, self.data.body("thing 0")
         pairs = [pair for pair in self.data.contact.geom.tolist() if own in pair]
         touched = {self.model.body(self.model.geom_bodyid[sum(pair) - own]).name for pair in pairs}
