@@ -27,6 +27,8 @@ INWARD_M = 0.003
 JAW_SAMPLES, EDGE_SAMPLES = 40, 12
 SPEED_RAD_S, ACCELERATION_RAD_S2 = 1.0, 1.5
 """Inside the 1.5 and 2 of the Google Robot's controller."""
+DRIFT_RAD = 0.18
+"""An arm with a spare joint strays from the planned posture, so plans keep this far from its limits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +84,9 @@ def describe(body: Body, urdf: Path, base_to_world: Array, start: Mapping[str, f
         max_speed=[SPEED_RAD_S] * len(home),
         max_acceleration=[ACCELERATION_RAD_S2] * len(home),
     )
-    order, model = np.argsort(widths_m), replace(assembly.model, free_elbow=True)
+    limits = assembly.model.make_spec().compile().jnt_range[: len(joints)]
+    easy = limits + np.array([DRIFT_RAD, -DRIFT_RAD]) if len(joints) > 6 else None
+    order, model = np.argsort(widths_m), replace(assembly.model, free_elbow=True, easy_range=easy)
     names = tuple(joint.name for joint in joints)
     return Description(model, names, drive.name, widths_m[order], values[order], tcp_to_link)
 
