@@ -24,7 +24,7 @@ def picked(start: Snapshot, end: Snapshot) -> list[str]:
 
 def moved_near(start: Snapshot, end: Snapshot) -> list[str]:
     shifts = {key: _shift(start, end, key) for key in start}
-    travels = {key: np.linalg.norm(shift[:2]) for key, shift in shifts.items()}
+    travels = {key: float(np.linalg.norm(shift[:2])) for key, shift in shifts.items()}
     gaps = {key: np.linalg.norm((end[key].shape.center - end["0"].shape.center)[:2]) for key in end}
     others = [key for key in start if key != "0"]
     reach_m = sum(np.linalg.norm(_half_box(start[key])[:2]) for key in "01") + NEAR_M
