@@ -4,7 +4,7 @@ import numpy as np
 
 from sofar_agent.motion.collision import CollisionWorld, Situation
 from sofar_agent.motion.kinematics import Kinematics
-from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, spin
+from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin
 from sofar_agent.spatial.shapes import Shape
 
 ELEVATIONS_RAD = np.radians([38, 52, 68])
@@ -25,7 +25,7 @@ def view_posture(
 ) -> Array | None:
     """Joints that put the camera on one side of a shape, facing it. Azimuth 0 is +x, and None is above."""
     distance = max(MIN_DISTANCE_M, 2.4 * shape.radius)
-    empty = Situation(kinematics.robot.hand.rest)
+    empty, world_to_tcp = Situation(kinematics.robot.hand.rest), invert(kinematics.tcp_to_world(near))
     for elevation in OVERHEAD_RAD if azimuth_rad is None else ELEVATIONS_RAD:
         outward = spin(UP, np.pi if azimuth_rad is None else azimuth_rad) @ (
             np.cos(elevation),
@@ -33,8 +33,9 @@ def view_posture(
             np.sin(elevation),
         )
         upright = look_at(shape.center + distance * outward, shape.center)
-        for roll in ROLLS_RAD:
-            tcp_to_world = upright @ make_pose(spin(UP, roll)) @ invert(camera_to_tcp)
+        poses = [upright @ make_pose(spin(UP, roll)) @ invert(camera_to_tcp) for roll in ROLLS_RAD]
+        # A picture serves at any roll, so the wrist turns as little as it can.
+        for tcp_to_world in sorted(poses, key=lambda pose: rotation_angle(world_to_tcp @ pose)):
             for joints in kinematics.solutions(tcp_to_world, near, extra_seeds=1):
                 if world.clearance(joints, empty) > VIEW_CLEARANCE_M:
                     return joints

@@ -15,6 +15,8 @@ PORTRAIT_MARGIN = 1.3
 MIN_CROP_PX = 140
 """Fewer pixels than this, blown up to fill a crop, are harder to recognise than the same with space
 around."""
+IN_FRONT_M = 0.03
+"""What is this much nearer than all of an object is something else, such as a finger."""
 SCENE_PX, TAG_PX = 960, 10
 COLOURS = ("#d7263d", "#1b66c9", "#13853b", "#8a2be2", "#c85a00", "#00808a", "#b0008a", "#4d4d4d")
 
@@ -38,8 +40,12 @@ def ranked_views(frames: Sequence[Frame], points: Array) -> list[Frame]:
             return 0.0
         area = np.sqrt(max(np.linalg.det(np.cov(seen.T)), 0))
         # A side view shows a thing's outline, and its handle, better than one along its length.
-        broadside = np.ptp(seen, axis=0).prod() * (np.median(depths) / frame.intrinsics.fx) ** 2
-        return float(np.sqrt(area) * broadside**2 * inside.mean() ** 6)
+        along = seen @ np.linalg.eigh(np.cov(seen.T))[1]
+        broadside = np.ptp(along, axis=0).prod() * (np.median(depths) / frame.intrinsics.fx) ** 2
+        columns, rows = pixels[inside].astype(int).T
+        met = frame.depth[rows, columns]
+        clear = np.sum((met == 0) | (met > depths.min() - IN_FRONT_M)) / len(sample)
+        return float(np.sqrt(area) * broadside**2 * clear**6)
 
     return sorted(frames, key=worth, reverse=True)
 

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 from sofar_agent.perception.foreground import Cloud
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, clusters, distances
-from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.poses import UP, Array
 from sofar_agent.spatial.shapes import Shape
 
 LINK_M = 0.008
@@ -18,6 +18,7 @@ FRAGMENT_REACH_M = 0.035
 FLOATING_M = 0.02
 THIN_M = 0.004
 MINOR_SHARE = 0.1
+SIDE_SHARE, UPRIGHT_SINE = 0.5, 0.3
 WALL_M, WALL_SHARE, WALL_SPAN = 0.006, 0.6, 0.4
 
 
@@ -31,8 +32,9 @@ def proposals(parts: list[Cloud], frames: Sequence[Frame], table_z_m: float) -> 
     for part in parts:
         gaps = [distances(at_most(part.points, 300), at_most(other.points, 3000)).min() for other in objects]
         nearest = int(np.argmin(gaps)) if gaps else None
-        if nearest is not None and _belongs(
-            part.points, objects[nearest].points, gaps[nearest], frames, table_z_m
+        if nearest is not None and (
+            _belongs(part.points, objects[nearest].points, gaps[nearest], frames, table_z_m)
+            or _is_far_side(part, objects[nearest].points, gaps[nearest], frames)
         ):
             objects[nearest] = Cloud.joined([objects[nearest], part])
         elif len(part) >= MIN_POINTS:
@@ -59,6 +61,23 @@ def _is_wall(part: Array, whole: Array) -> bool:
     depths = -(part @ sides[:, :3].T + sides[:, 3]).max(axis=1, initial=-np.inf)
     is_broad = own.size[1] > WALL_SPAN / 2 * other.size[1]
     return bool(is_broad and own.shares_place(other) and np.mean(depths < WALL_M) > WALL_SHARE)
+
+
+def _is_far_side(part: Cloud, whole: Array, gap_m: float, frames: Sequence[Frame]) -> bool:
+    """A camera that catches only the foot of a carton's back sees a bare upright sheet, facing away."""
+    if gap_m > 2 * FRAGMENT_REACH_M or len(part) > SIDE_SHARE * len(whole):
+        return False
+    spreads, axes = np.linalg.eigh(np.cov(part.points.T))
+    outward = axes[:, 0] * np.sign(part.to_eye.mean(axis=0) @ axes[:, 0])
+    if spreads[0] > THIN_M**2 or abs(outward[2]) > UPRIGHT_SINE:
+        return False
+    sideways = np.cross(outward, UP)
+    own, other = part.points @ sideways, whole @ sideways
+    is_backed = (whole @ outward).max() < (part.points @ outward).min() + LINK_M and gap_m < 1.2 * np.ptp(
+        other
+    )
+    is_as_wide = abs(own.min() - other.min()) < LINK_M and abs(own.max() - other.max()) < LINK_M
+    return bool(is_backed and is_as_wide and _gap_is_hidden(part.points, whole, frames))
 
 
 def _belongs(part: Array, whole: Array, gap_m: float, frames: Sequence[Frame], table_z_m: float) -> bool:

@@ -45,6 +45,8 @@ class Track:
     """The robot put it where no camera has seen it yet."""
     inspected: bool = False
     """Whether it has been seen from all round since it last moved."""
+    overlooked_at: int | None = None
+    """Its count of `moves` when it was last seen from above."""
 
     @property
     def label(self) -> str:

@@ -98,7 +98,7 @@ def place(cell: Workcell, job: Job) -> Plan:
     sight.inspect(goal.object_id)
     for part in goal.position:
         if part.relation in ("on", "in") and part.references:
-            sight.inspect(part.references[0])
+            sight.look_down_on(part.references[0])
     if job.stood_upright and not still_upright(job, sight, cell.bearings).ok:
         goal = replace(goal, directions=(DirectionGoal("top", "up"),))
     directions = cell.bearings.require(goal.object_id, [part.phrase for part in goal.directions])

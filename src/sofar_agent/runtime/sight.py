@@ -151,6 +151,16 @@ class Sight:
         track.inspected = True
         return frames
 
+    def look_down_on(self, key: int) -> None:
+        """To put something on or in an object, one view from above shows what three from the sides would."""
+        track = self.track(key)
+        if not self.can_look_closer or track.inspected or track.overlooked_at == track.moves:
+            return
+        self.log.note(f"Looking down on the {track.label}")
+        if self.view(key, None) is None:
+            self.inspect(key)
+        track.overlooked_at = track.moves
+
     def view(self, key: int, azimuth_rad: float | None) -> Frame | None:
         """A wrist frame of an object from one side, or else from above; None if the arm cannot get there."""
         if not self.can_look_closer or self._wrist is None or self._wrist.camera_to_tcp is None:

@@ -40,11 +40,12 @@ def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
         withdraw(sight, sight.graph(), {})
         raise ExecutionError(f"The {before.bodies[key].label} moved before it was grasped.")
     before, change, failure = sight.graph(), np.eye(4), None
+    counts = {other: track.moves for other, track in sight.tracker.tracks.items()}
     try:
         picked_at = _pick(transfer, sight, before.bodies[key].label)
         if job.goal.held and transfer.choice.then is None:
             sight.look()
-            _note_bumps(transfer, before, sight.graph(), job.bumped, blame_all=False)
+            _note_bumps(transfer, before, sight, counts, job.bumped, blame_all=False)
             return
         change = _place(transfer, sight, before.bodies[key].label, picked_at, job.usage)
     except ExecutionError as error:
@@ -54,7 +55,7 @@ def carry_out(transfer: Transfer, sight: Sight, job: Job) -> None:
     ]
     let_go(sight, before, change, float(np.linalg.norm(ends[1] - ends[0])))
     _note_bumps(
-        transfer, before, sight.graph(), job.bumped, blame_all=job.usage is not None or failure is not None
+        transfer, before, sight, counts, job.bumped, blame_all=job.usage is not None or failure is not None
     )
     if failure is not None:
         raise failure
@@ -134,10 +135,19 @@ def withdraw(sight: Sight, graph: SceneGraph, expected: dict[int, Array]) -> Non
 
 
 def _note_bumps(
-    transfer: Transfer, before: SceneGraph, after: SceneGraph, bumped: dict[str, float], *, blame_all: bool
+    transfer: Transfer,
+    before: SceneGraph,
+    sight: Sight,
+    counts: dict[int, int],
+    bumped: dict[str, float],
+    *,
+    blame_all: bool,
 ) -> None:
-    """What moved out of the robot's reach was moved by someone else, and is not held against the job."""
-    pair, key = transfer.choice.pair, transfer.choice.search.key
+    """What moved out of the robot's reach was moved by someone else, and is not held against the job.
+
+    `counts` holds how often each object had moved before.
+    """
+    pair, key, after = transfer.choice.pair, transfer.choice.search.key, sight.graph()
     boxes = transfer.choice.search.kinematics.robot.hand.boxes(pair.grasp.ready)
     hands = (pair.grasp.tcp_to_world, pair.placement.change @ pair.grasp.tcp_to_world)
     planned = before.bodies[key].shape.moved(pair.placement.change)
@@ -146,6 +156,8 @@ def _note_bumps(
     )
     holder = pair.placement.support or 0
     for other, body in before.others(key).items():
+        if other in after.bodies and sight.track(other).moves == counts[other]:
+            continue  # Its centre shifts too when more of it comes into view.
         if holder in after.bodies and other in after.others(holder) and after.is_inside(other, holder):
             continue  # Things in one container settle against each other.
         gaps = [clearance(boxes, pose, body.points) for pose in hands]

@@ -31,6 +31,8 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
     # A later goal may have left something else in the hand, and then the arm stays where it is.
     holds_another = sight.driver.load is not None and sight.driver.load.key != key
     sight.look()
+    if key in sight.tracker.lost and job.goal.is_insertion:
+        _look_into(sight, [other for other in job.goal.references if other in sight.tracker.tracks])
     if missing := _missing(job, sight):
         return missing
     moves, was_presumed = sight.track(key).moves, sight.track(key).presumed
@@ -55,6 +57,13 @@ def verify(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
         Check("out of the gripper", holds_another or not sight.driver.effector.state().holding),
         _nothing_bumped(job),
     ]
+
+
+def _look_into(sight: Sight, containers: list[int]) -> None:
+    """What was let fall into a deep container lands out of sight, and not quite where it was let go."""
+    for container in containers[:1]:
+        sight.view(container, None)
+        sight.go_home()
 
 
 def measure(job: Job, sight: Sight, bearings: Bearings) -> list[Check]:
