@@ -33,9 +33,9 @@ WORKSPACE = Workspace(x_m=(0.2, 0.98), y_m=(-0.52, 0.52))
 HOME = np.array([0.0, -0.161, 0.0, -2.4446, 0.0, 2.2268, np.pi / 4])
 """Where episodes start, and the posture towards which the controller draws the elbow."""
 EASY_RANGE = np.array(
-    [(-1.4, 1.4), (-1.2, 1.6), (-0.5, 0.5), (-2.95, -0.5), (-1.4, 1.4), (0.8, 3.2), (-1.5, 2.6)]
+    [(-1.4, 1.4), (-1.2, 1.6), (-0.5, 0.5), (-2.95, -1.15), (-1.4, 1.4), (1.6, 3.2), (-1.5, 2.6)]
 )
-"""The controller gets to these postures by itself. On the way to others it winds the wrist up to a limit."""
+"""The controller gets to these postures by itself. At others it locks the elbow or winds up the wrist."""
 SHORTER_M = 0.0065
 """Its fingers sit this much deeper in the hand than a real Panda's."""
 
@@ -49,7 +49,7 @@ BEHIND = np.array([0.015, 0.15])
 THERE, STILL = np.array([0.0015, 0.012]), np.array([0.0002, 0.002])
 MAX_WAITING_STEPS = 20
 JAW_STEP = 1 / 8
-JAW_STILL_M, EMPTY_WIDTH_M = 0.0004, 0.002
+JAW_STILL_M, EMPTY_WIDTH_M = 0.0002, 0.0025
 
 
 class StepArm:
