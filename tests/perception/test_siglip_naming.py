@@ -6,7 +6,7 @@ from sofar_agent.perception.detection import Proposal
 from sofar_agent.perception.siglip_naming import COMMON, STORED_VECTORS, SiglipDetector, caption
 from sofar_agent.perception.vocabulary import members
 
-OWN_TEXTS = ("soup can", "tuna can", "toy glider", "bottle of mustard")
+OWN_TEXTS = ("cereal", "soup can", "tuna can", "toy glider", "bottle of mustard")
 
 
 class Fits:
@@ -52,6 +52,9 @@ def chance(phrase, *views):
         ("soup can", {"tin can": 12, "soup can": 12}, True),
         ("soup can", {"tin can": 12, "soup can": 10}, False),
         ("soup can", {"tin can": 12, "soup can": 10, "grey object": 5}, True),
+        ("cereal", {"cereal box": 15, "cereal": 11}, True),
+        ("cereal", {"cereal box": 15, "book": 14, "cereal": 11}, False),
+        ("wooden bowl", {"bowl": 12}, True),
         ("glider", {"toy plane": 12, "toy glider": 12}, True),
         ("mustard", {"sauce bottle": 12, "bottle of mustard": 14}, True),
         ("mustard", {"sauce bottle": 12, "bottle of mustard": 11}, False),

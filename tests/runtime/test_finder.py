@@ -105,3 +105,34 @@ def test_real_models_part_touching_objects_and_know_kinds_colours_and_absence():
     expected = {"fruit": [0.2, 0.3], "tools": [-0.25], "yellow fruit": [0.3], "blue banana": [], "lemon": []}
     for name, ys in expected.items():
         assert places(name) == pytest.approx(ys, abs=0.03), name
+
+
+class ByShape:
+    """Cans are small and books are wide. It is hardly sure of a book."""
+
+    def score(self, phrases, proposals, marked):
+        widths = np.array([np.ptp(proposal.points[:, :2], axis=0).max() for proposal in proposals])
+        fits = {"can": 0.95 * (widths < 0.1), "book": 0.02 * (widths > 0.1), "bowl": 0.9 * (widths > 0)}
+        return np.array([fits[phrase] for phrase in phrases]) + 1e-4
+
+
+def cell_of(*objects):
+    parts = replace(build_parts(load_settings()), detector=ByShape(), separate=lambda cloud, *_: [cloud])
+    cell = arm_cell(simulated_panda(objects), parts, Aids())
+    cell.sight.may_move = False
+    return cell
+
+
+def test_a_twin_is_picked_out_by_what_it_stands_on_or_beside():
+    cell = cell_of(
+        thing("book", 0.55, 0.1), thing("can", 0.55, 0.1, z=0.07), thing("can", 0.55, -0.12, id="b")
+    )
+    on, beside = cell.finder.find(["can on the book", "can that is next to the book"])
+    assert cell.sight.track(on.one("")).body.shape.center[1] == pytest.approx(0.1, abs=0.02)
+    assert cell.sight.track(beside.one("")).body.shape.center[1] == pytest.approx(-0.12, abs=0.02)
+    assert cell.finder.find(["can on the can"])[0].ids == ()
+
+
+def test_a_plate_is_too_flat_to_rival_a_bowl():
+    cell = cell_of(thing("plate", 0.55, 0.15), thing("bowl", 0.55, -0.15))
+    assert cell.sight.track(cell.finder.find(["bowl"])[0].one("")).body.shape.center[1] < 0

@@ -16,7 +16,16 @@ from scipy.special import expit, logsumexp
 
 from sofar_agent.perception.detection import Proposal
 from sofar_agent.perception.lettering import Legibility
-from sofar_agent.perception.vocabulary import COLOURS, NAMES, OTHER_SPELLINGS, VAGUE, head, members
+from sofar_agent.perception.vocabulary import (
+    COLOURS,
+    NAMES,
+    OTHER_SPELLINGS,
+    PACKAGES,
+    VAGUE,
+    head,
+    members,
+    packages_of,
+)
 from sofar_agent.spatial.poses import Array
 
 DEFAULT_NAMING_MODEL = "google/siglip2-base-patch16-224"
@@ -34,8 +43,9 @@ SAME_KIND_ONLY = 3.3
 """What a can loses as a "tuna can" for showing no tuna: enough that the robot asks."""
 BY_LABEL = 2.5
 """What "mustard" loses as a "bottle of mustard". Any word fits a package a little."""
+FEWER_RIVALS = 1.0
+"""What a name gives back for being spared its closest rival."""
 NEAR_COLOUR, COLOUR_WEIGHT = 1.0, 1.5
-PACKAGES = ("box", "bottle", "can", "jar", "carton", "bag")
 KEPT_VECTORS = 4096
 
 
@@ -84,6 +94,10 @@ class SiglipDetector:
             ways.append(SHARE_WEIGHT * share(members(name)))
         elif kind:
             ways.append(share(kind) - SAME_KIND_ONLY)
+        if packages := packages_of(name):
+            # "Milk" would lose to "milk carton", which is no other thing.
+            others = logsumexp(fits[:, [one not in packages for one in NAMES]], axis=1)
+            ways.append(views @ self._vector(name) - others - FEWER_RIVALS)
         likeliest = [NAMES[index] for index in fits.argmax(axis=1)]
         if first != "toy" and any(toys := [one.startswith("toy ") for one in likeliest]) and not kind:
             ways.append(np.where(toys, against_all(f"toy {name}"), -np.inf))

@@ -6,8 +6,10 @@ COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown"
 OTHER_SPELLINGS = {"gray": "grey", "silver": "grey", "violet": "purple", "gold": "yellow", "golden": "yellow"}
 VAGUE = frozenset(
     ("small", "little", "tiny", "big", "large", "tall", "short", "long", "wide", "narrow", "thin", "dark")
-) | {"light", "old", "new", "empty", "full", "round", "metal", "steel", "plastic", "ceramic"}
+) | {"light", "old", "new", "empty", "full", "round", "metal", "steel", "plastic", "ceramic", "wooden"}
 """Words before a name that a crop tells little about. It has no scale, for one."""
+PACKAGES = ("box", "bottle", "can", "jar", "carton", "bag")
+DEEP = ("bowl", "cup", "mug", "pot", "bucket", "basket", "jar", "vase")
 ANYTHING = ("thing", "object", "item", "one")
 
 _KINDS = {
@@ -54,7 +56,7 @@ _KINDS = {
 """Wider words, and the names that they take in."""
 
 _OTHER_WORDS = {
-    "cabinet, cupboard, dresser": "cabinet, chest of drawers",
+    "cabinet, cupboard, dresser": "cabinet, chest of drawers, drawer",
     "table, desk": "table, desk",
     "tv, television, monitor, screen": "television, monitor",
     "painting, picture": "picture frame",
@@ -73,6 +75,11 @@ NAMES = tuple(name for names in _KINDS.values() for name in names.split(", "))
 def head(name: str) -> str:
     """The word that says what it is: "can" in both "soda can" and "can of soup"."""
     return name.partition(" of ")[0].rpartition(" ")[2]
+
+
+def packages_of(contents: str) -> set[str]:
+    """The names of what holds it, such as "can of soup" for "soup"."""
+    return {name for one in PACKAGES for name in (f"{contents} {one}", f"{one} of {contents}")} & set(NAMES)
 
 
 @cache

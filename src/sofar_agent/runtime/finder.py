@@ -1,7 +1,7 @@
 """From the user's words to object ids. A name in doubt earns a closer look before it is given up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -11,9 +11,11 @@ from sofar_agent.perception import pictures
 from sofar_agent.perception.detection import Detector, Proposal
 from sofar_agent.perception.separation import Separate
 from sofar_agent.perception.track import Track
+from sofar_agent.perception.vocabulary import DEEP, head
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.runtime.splitting import LIKELY, Splitter
 from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.descriptions import SUPPORTED, Description, fitting, read_description
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.selectors import select, split_selector
 
@@ -25,6 +27,8 @@ FAINT, STANDING_OUT_ODDS = 0.01, 100.0
 """A name that fits one object poorly, and all the others far worse, still earns it a look from each side."""
 CLEAR_ODDS = 7.0
 """How much likelier the best must be than the next for that one to be no rival."""
+FLAT_RATIO = 0.2
+"""From above a plate passes for a bowl, but it is thinner than this."""
 CLOSER_LOOKS = 2
 CLOSE_AZIMUTHS_RAD = np.radians([90, -90, 180])
 
@@ -71,32 +75,45 @@ class Finder:
         self._sides_tried: dict[int, int] = {}
 
     def find(self, phrases: Sequence[str]) -> list[Match]:
-        keys = list(self._sight.graph().bodies)
-        nouns = [split_selector(phrase)[1] for phrase in phrases]
+        keys, descriptions = list(self._sight.graph().bodies), [read_description(one) for one in phrases]
+        nouns = [noun for description in descriptions for noun in description.nouns]
         unknown = list(dict.fromkeys(noun for noun in nouns if object_number(noun) is None))
+        sought = [noun for noun in unknown if any(noun == one.noun for one in descriptions)]
+        perched = [one.noun for one in descriptions if one.relation in SUPPORTED and one.noun in unknown]
         with self._sight.log.stage("naming"):
             self._score(
                 [noun for noun in unknown if any((noun, key) not in self._chances for key in keys)], keys
             )
+            if self._lift_off(perched, keys):
+                keys = self._score_all(unknown)
             if self._split_compounds(unknown, keys):
-                keys = list(self._sight.graph().bodies)
-                self._score(unknown, keys)
-            for key in self._doubtful(unknown, keys):
+                keys = self._score_all(unknown)
+            for key in (doubts := self._doubtful(unknown, keys)):
                 self._look_closer(key, unknown)
-            for noun in unknown if keys else ():
+            if self._lift_off(perched, doubts):
+                keys = self._score_all(unknown)
+            for noun in sought if keys else ():
                 self._persist(noun, unknown, keys)
         keys = [key for key in keys if key in self._sight.tracker.tracks]
-        return [self._match(phrase, unknown, keys) for phrase in phrases]
+        matches = [
+            self._described(one, unknown, keys) if one.relation else self._match(one.name, unknown, keys)
+            for one in descriptions
+        ]
+        return [replace(match, phrase=phrase) for match, phrase in zip(matches, phrases, strict=True)]
 
     def accept(self, picks: Sequence[tuple[int, str]]) -> list[int]:
         """Take ids and names from someone who can see. An id changes if it stood for several objects."""
         pieces = {}
         for key in dict.fromkeys(key for key, _ in picks):
-            nouns = list(dict.fromkeys(split_selector(phrase)[1] for other, phrase in picks if other == key))
+            nouns = list(
+                dict.fromkeys(read_description(phrase).noun for other, phrase in picks if other == key)
+            )
             if self._sight.track(key).name is None and not any(map(object_number, nouns)):
                 with self._sight.log.stage("naming"):
-                    pieces[key] = self._split(key, nouns, insist=len(nouns) > 1)
-        keys = [pieces.get(key, {}).get(split_selector(phrase)[1], key) for key, phrase in picks]
+                    pieces[key] = self._unstack(key, nouns, wary=True) or self._split(
+                        key, nouns, insist=len(nouns) > 1
+                    )
+        keys = [pieces.get(key, {}).get(read_description(phrase).noun, key) for key, phrase in picks]
         for key, (_, phrase) in zip(keys, picks, strict=True):
             self._name(key, phrase)
         return keys
@@ -113,15 +130,30 @@ class Finder:
         cuts = [self._split(key, nouns, insist=homeless and shared.count(key) > 1) for key in suspects]
         return any(cuts)
 
+    def _lift_off(self, nouns: list[str], keys: list[int]) -> bool:
+        """Part stacks, for the nouns of things that are said to be on or in something."""
+        present = [key for key in keys if nouns and key in self._sight.tracker.tracks]
+        cuts = [self._unstack(key, nouns, wary=False) for key in present]
+        return any(cuts)
+
+    def _unstack(self, key: int, nouns: list[str], *, wary: bool) -> dict[str, int]:
+        if pieces := {} if self._sight.track(key).name else self._splitter.unstack(key, nouns, wary=wary):
+            self._forget(key)
+        return pieces
+
     def _split(self, key: int, nouns: list[str], *, insist: bool) -> dict[str, int]:
         if pieces := self._splitter.split(key, nouns, insist=insist):
             self._forget(key)
         return pieces
 
     def _name(self, key: int, phrase: str) -> None:
-        track, noun = self._sight.track(key), split_selector(phrase)[1]
+        track, noun = self._sight.track(key), read_description(phrase).noun
         if object_number(noun) is None:
             track.name = noun
+
+    def _score_all(self, nouns: list[str]) -> list[int]:
+        self._score(nouns, keys := list(self._sight.graph().bodies))
+        return keys
 
     def _score(self, nouns: list[str], keys: list[int]) -> None:
         if not nouns or not keys:
@@ -208,6 +240,32 @@ class Finder:
         least = HOPEFUL if _stands_out(ranked) else NEARLY
         return alone and least < chance < LIKELY and len(self._sight.track(key).portraits) > 2
 
+    def _described(self, description: Description, nouns: list[str], keys: list[int]) -> Match:
+        """Being in the right place is evidence too, so a name need only be hopeful."""
+        assert description.relation is not None
+        own = self._hopefuls(description.name, nouns, keys, HOPEFUL)
+        # What bears a thing is partly hidden by it, so it need only fit its name as well as anything does.
+        least = 0.0 if description.relation in SUPPORTED else FAINT
+        others = [key for key in keys if self._chances.get((description.noun, key), 0.0) < CERTAIN]
+        references = [
+            self._hopefuls(
+                name, nouns, keys if split_selector(name)[1] == description.noun else others, least
+            )
+            for name in description.references
+        ]
+        ids = tuple(fitting(description.relation, own, references, self._sight.graph()))
+        if len(ids) == 1:
+            self._name(ids[0], description.name)
+        return Match(description.name, ids, every=ids)
+
+    def _hopefuls(self, name: str, nouns: list[str], keys: list[int], least: float) -> list[int]:
+        selector, noun = split_selector(name)
+        if selector or object_number(noun) is not None:
+            return list(self._match(name, nouns, list(self._sight.tracker.tracks)).ids)
+        ranked = self._ranked(noun, nouns, keys)
+        best = max((self._chances.get((noun, key), 0.0) for key in keys), default=0.0)
+        return [key for key, chance in ranked if chance > max(least, best / 2)]
+
     def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
         selector, noun = split_selector(phrase)
         if (number := object_number(noun)) is not None:
@@ -220,10 +278,16 @@ class Finder:
             return Match(phrase, (), ranked[0][0] if ranked and ranked[0][1] > LIKELY / 2 else None)
         likely = [key for key, chance in ranked if chance >= LIKELY]
         rivals = [key for key, chance in ranked if chance >= LIKELY and are_rivals(ranked[0][1], chance)]
+        if head(noun) in DEEP:
+            rivals = [key for key in rivals if not self._is_flat(key)] or rivals
         ids = select(selector, likely, self._sight.graph()) if selector else sorted(rivals)
         if len(ids) == 1:
             self._name(ids[0], noun)
         return Match(phrase, tuple(ids), every=tuple(sorted(likely)))
+
+    def _is_flat(self, key: int) -> bool:
+        length, _, thickness = self._sight.track(key).body.shape.size
+        return bool(thickness < FLAT_RATIO * length)
 
 
 def _stands_out(ranked: list[tuple[int, float]]) -> bool:

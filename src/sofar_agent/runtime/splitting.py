@@ -9,7 +9,9 @@ from scipy.special import logit
 
 from sofar_agent.perception import pictures
 from sofar_agent.perception.detection import Detector, Proposal
+from sofar_agent.perception.foreground import Cloud
 from sofar_agent.perception.separation import Separate
+from sofar_agent.perception.stacks import unstacked
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.spatial.shapes import Shape
 
@@ -27,14 +29,23 @@ class Splitter:
     detector: Detector
     separate: Separate
 
+    def unstack(self, key: int, nouns: Sequence[str], *, wary: bool) -> dict[str, int]:
+        """Like `split`, for what stands on a level face.
+
+        So does a drill on its battery. If `wary`, a piece must fit a name clearly better than the whole.
+        """
+        return self._cut(key, nouns, unstacked(self.sight.track(key).cloud), wary=wary)
+
     def split(self, key: int, nouns: Sequence[str], *, insist: bool) -> dict[str, int]:
         """If a piece of the object answers to one of the nouns, cut it. Returns each such noun's new id."""
         track = self.sight.track(key)
         if (tried := (tuple(nouns), insist)) in track.kept_whole:
             return {}
         track.kept_whole.add(tried)
-        pieces = self.separate(track.cloud, track.frames, insist)
-        shapes = [Shape.of(piece.points) for piece in pieces]
+        return self._cut(key, nouns, self.separate(track.cloud, track.frames, insist), wary=False)
+
+    def _cut(self, key: int, nouns: Sequence[str], pieces: list[Cloud], *, wary: bool) -> dict[str, int]:
+        track, shapes = self.sight.track(key), [Shape.of(piece.points) for piece in pieces]
         is_stack = _is_stack(shapes)
         if len(pieces) < 2 or (not is_stack and all(a.shares_place(b) for a, b in combinations(shapes, 2))):
             return {}
@@ -52,7 +63,7 @@ class Splitter:
         whole, best = chances[:, 0], chances[:, 1:].max(axis=1)
         lengths = np.array([shape.size[0] for shape in (track.body.shape, *shapes)])
         is_minor = lengths[1:][chances[:, 1:].argmax(axis=1)] < MINOR_SHARE * lengths[0]
-        needed = logit(whole) + np.where(is_minor, CLEARLY_BETTER, -NEARLY_AS_GOOD)
+        needed = logit(whole) + np.where(is_minor | wary, CLEARLY_BETTER, -NEARLY_AS_GOOD)
         named = (best >= LIKELY) & ((logit(best) >= needed) | is_stack)
         if not named.any():
             return {}

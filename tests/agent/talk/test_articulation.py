@@ -41,6 +41,8 @@ def test_other_clauses_are_left_alone(text):
             "open the drawer , close it , put the can into the drawer",
             "open the drawer , close it , open the drawer , then put the can in the open drawer",
         ),
+        ("open the drawer and put the can inside", "open the drawer and put the can in the open drawer"),
+        ("find the box and put the can inside", "find the box and put the can inside"),
         ("move the bowl left and put the can in it", "move the bowl left and put the can in it"),
     ],
 )

@@ -8,6 +8,8 @@ from sofar_agent.agent.grammar.refusals import refusal
 from sofar_agent.agent.grammar.tokens import BRAND
 
 IT = "it"
+DESCRIBED = " that is "
+"""In a name, what follows says where the object is."""
 MAX_NAME_WORDS = 6
 MAX_WORD_CHARS = 17
 """With the word limit and a selector, this keeps a name within a goal's 120 characters."""
@@ -61,7 +63,7 @@ _BY_SIDE = {
 
 def head(name: str) -> str:
     """The noun that says what kind of thing it is: "can" for "red can of soup"."""
-    return name.split(" of ")[0].split()[-1]
+    return name.split(DESCRIBED)[0].split(" of ")[0].split()[-1]
 
 
 def has_selector(name: str) -> bool:

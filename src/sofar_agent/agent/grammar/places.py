@@ -5,6 +5,7 @@ from typing import Literal
 from sofar_agent.agent.grammar import lexicon
 from sofar_agent.agent.grammar.amounts import A_BIT, ROUGHLY, read_distance_m, read_xyz
 from sofar_agent.agent.grammar.cursor import Cursor, all_or_nothing
+from sofar_agent.agent.grammar.descriptions import read_described
 from sofar_agent.agent.grammar.names import IT, head, read_name, read_side_selector, runs_on
 from sofar_agent.spatial.words import SIDES, Relation
 from sofar_agent.tools.goal_spec import ObjectRef, PositionSpec
@@ -149,6 +150,7 @@ def _related(cursor: Cursor) -> PositionSpec | None:
     name = IT if leaves_it_out else read_name(cursor)
     if relation is None or name is None:
         return None
+    name = read_described(cursor, name) or name
     # "Next to the mug on the left" may name a side of the mug, or one of several mugs.
     names = [name if relation == "near" else read_side_selector(cursor, name) or name]
     if relation == "near" and cursor.sees("[,] (on|to) its|, (on|to) the") and (side := _own_side(cursor)):

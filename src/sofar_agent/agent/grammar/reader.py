@@ -3,9 +3,11 @@
 from sofar_agent.agent.grammar import cues, lexicon
 from sofar_agent.agent.grammar.clause import PARTICLES, VERBS, Clause, Verb
 from sofar_agent.agent.grammar.cursor import Cursor
+from sofar_agent.agent.grammar.descriptions import read_described
 from sofar_agent.agent.grammar.joints import Joint, read_joint
 from sofar_agent.agent.grammar.modifiers import read_modifier
 from sofar_agent.agent.grammar.names import (
+    DESCRIBED,
     DETERMINER,
     IT,
     PRONOUN,
@@ -193,7 +195,8 @@ class Reader:
             return False  # In "put the mug on the left, by the bowl", the side is more likely a place.
         if is_taken and cursor.sees("[over] to"):
             verb = Verb.MOVE
-        clause = self._begin(selected or subject, verb, joint)
+        described = read_described(cursor, selected or subject, is_taken=verb is Verb.PICK)
+        clause = self._begin(described or selected or subject, verb, joint)
         clause.side_selected = selected is not None
         if verb in (Verb.PICK, Verb.MOVE, Verb.GET) and not skip_source(cursor, clause):
             raise unread(self._words, cursor.rest)
@@ -318,7 +321,8 @@ class Reader:
         last = self._clauses[-1]
         if name in (reference.name for place in last.positions for reference in place.references):
             return False
-        return name == last.subject or (last.subject.endswith(f" {name}") and " of " not in last.subject)
+        bare = last.subject.split(DESCRIBED)[0]
+        return name in (last.subject, bare) or (bare.endswith(f" {name}") and " of " not in bare)
 
     def _begin(self, name: str, verb: Verb, joint: Joint) -> Clause:
         if self._fronted is not None and self._fronted.subject != IT:

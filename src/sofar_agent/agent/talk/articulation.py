@@ -35,7 +35,8 @@ _PARTS = (
 )
 _STOWING = re.compile(
     r"(?<!\S)(?P<put>(?:put|place|drop|set|move|stand|lay|store) (?:(?!(?:[.,?]|and|then) )\S+ )+?)"
-    rf"(?:in|into|inside) (?:(?P<drawer>the (?!open )(?:\S+ ){{0,4}}?drawer(?: of the \S+)?)|it){END}"
+    r"(?:(?:in|into|inside) (?:(?P<drawer>the (?!open )(?:\S+ ){0,4}?drawer(?: of the \S+)?)|it)|inside)"
+    + END
 )
 _DRAWER = re.compile(r"(?<!\S)the (?:(?!the )\S+ ){0,4}?drawer(?: of the \S+)?(?!\S)")
 _CLOSING_IT = re.compile(rf"(?<!\S)(?:close|shut) (?:it|the drawer){END}")

@@ -3,27 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
+from sofar_agent.spatial.descriptions import split_relation
 from sofar_agent.spatial.selectors import split_selector
 
 ANY_THING = ("one", "thing", "object", "item")
 SIDES = ("top", "bottom")
 PARTS = (*SIDES, "handle", "cap", "lid", "blade", "leg", "knob", "spout", "rim", "tip", "seat", "label")
 """After a name these mean a part of it, as in "mug handle"."""
-RELATIONS = {
-    "left": "((to|on) the )?left of",
-    "right": "((to|on) the )?right of",
-    "front": "in front of",
-    "behind": "behind",
-    "up": "above|over",
-    "down": "below|under|underneath|beneath",
-    "on": "on top of|on|inside|in",
-    "near": "next to|beside|near|by",
-    "nearest": "(nearest|closest)( to)?",
-    "farthest": "f[au]rthest( away)? from",
-}
-_RELATED = re.compile(
-    rf"(.+?)(?: (?:that|which) is)? (?P<how>{'|'.join(RELATIONS.values())}) (?P<to>(the|a|an|object) .+)"
-)
 _EVERYWHERE = re.compile(
     r" (on|in) (the|this) (table|desk|floor|ground|room|scene|picture|photo|image|frame)$"
 )
@@ -77,9 +63,11 @@ def read_phrase(phrase: str) -> Query:
     ].endswith(_NAMED_AFTER):
         return replace(read_phrase(owned["part"]), owner=read_phrase(owned["owner"]))
     selector, noun = split_selector(text)
-    if related := _RELATED.fullmatch(text if noun.startswith(("to ", "from ")) else noun):
-        relation = next(name for name, words in RELATIONS.items() if re.fullmatch(words, related["how"]))
-        query = replace(read_phrase(related[1]), relation=relation, reference=read_phrase(related["to"]))
+    related = split_relation(text if noun.startswith(("to ", "from ")) else noun)
+    if related and related[1] != "between":
+        name, relation, rest = related
+        relation = "on" if relation == "in" else relation  # One view does not tell them apart.
+        query = replace(read_phrase(name), relation=relation, reference=read_phrase(rest))
         return replace(query, selector=selector or query.selector, plural=query.plural or bool(every))
     if (owned := re.fullmatch(r"(?P<part>.+?) of (?P<owner>(the|a|an|object) .+)", text)) and not (
         selector and owned["part"] not in SIDES and split_selector(owned["part"])[1] == "one"
