@@ -103,3 +103,11 @@ def test_a_broken_scene_is_refused_with_its_cause(tmp_path, text, cause):
     write(tmp_path, trimesh.creation.box().export(file_type="glb")[:200], "cut.glb")
     with pytest.raises(InputError, match=cause):
         world_of(write(tmp_path, text))
+
+
+def test_a_byte_order_mark_costs_a_mesh_no_vertex_and_no_colour(tmp_path):
+    write(tmp_path, "newmtl red\nKd 1 0 0\n", "paint.mtl")
+    text = "\ufeffv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nmtllib paint.mtl\nusemtl red\nf 1 2 3\n"
+    (surface,) = meshes.read_surfaces(write(tmp_path, text, "corner.obj"))
+    assert surface.triangles.tolist() == [[[0, 0, 0], [1, 0, 0], [0, 1, 0]]]
+    assert surface.visual.material.main_color.tolist() == [255, 0, 0, 255]

@@ -3,12 +3,15 @@
 import hashlib
 import os
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
 import trimesh
+from trimesh.resolvers import FilePathResolver
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.sim.object_model import ObjectModel
@@ -35,7 +38,8 @@ def read_surfaces(path: Path) -> tuple[trimesh.Trimesh, ...]:
     if path.stat().st_size > MAX_MESH_BYTES:
         raise InputError(f"The mesh {path} is over {MAX_MESH_BYTES >> 20} MB. Simplify it first.")
     try:
-        parts = trimesh.load_scene(path, file_type=path.suffix.lower()[1:], process=False).dump()
+        data, beside = BytesIO(path.read_bytes().removeprefix(BOM_UTF8)), FilePathResolver(str(path))
+        parts = trimesh.load_scene(data, path.suffix.lower()[1:], beside, process=False).dump()
         surfaces = tuple(part for part in parts if isinstance(part, trimesh.Trimesh) and len(part.faces))
         finite = all(np.isfinite(surface.triangles).all() for surface in surfaces)
     except Exception as error:  # Each of trimesh's parsers fails in its own way on a broken file.
