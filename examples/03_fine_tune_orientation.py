@@ -1,6 +1,6 @@
 """Teach the orientation model an object and words of your own.
 
-    pip install 'sofar-agent[train]'
+    pip install -e '.[train]'
     python examples/03_fine_tune_orientation.py [FOLDER]
 
 It takes about a minute on one core. To use your own meshes, replace `write_object_folder`.

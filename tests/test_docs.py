@@ -6,6 +6,7 @@ import pytest
 import typer
 
 from sofar_agent.app.cli import app
+from sofar_agent.errors import install_extra
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -92,3 +93,8 @@ def test_pages_that_the_source_names_exist():
     named = {page for text in texts for page in re.findall(r"docs/[\w-]+\.md", text)}
     assert named
     assert [page for page in named if not (ROOT / page).exists()] == []
+
+
+def test_the_advice_for_a_missing_extra_is_the_manual_s_command():
+    command = re.search(r"`(.+)`", install_extra("train"))[1]
+    assert command in code_lines(ROOT / "docs" / "start.md")

@@ -72,6 +72,11 @@ class EndpointError(InputError):
     """The connected model cannot be reached or used."""
 
 
+def install_extra(extra: str) -> str:
+    """The next step for a missing extra. Without `-e`, pip would swap a checkout's install for a copy."""
+    return f"Run `pip install -e '.[{extra}]'` in SoFar's folder."
+
+
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
     """A message for a bad name, with the nearest valid one and the whole list."""
     names = sorted(valid)

@@ -12,7 +12,7 @@ from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 from transformers.utils import logging
 
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 from sofar_agent.perception.hub import fast_dtype, model_folder
 
 MAX_REPLY_TOKENS = 40
@@ -21,7 +21,7 @@ SETTING = "the recipe's `model` (`base` in a tuned folder's planner.json)"
 
 def require_extra() -> None:
     if not all(importlib.util.find_spec(package) for package in ("accelerate", "peft")):
-        raise InputError("A tuned VLM needs an extra. Install it with: pip install 'sofar-agent[train]'")
+        raise InputError(f"A tuned VLM needs the `train` extra. {install_extra('train')}")
 
 
 class LocalVlm:

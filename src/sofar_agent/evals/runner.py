@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 from sofar_agent.evals.episode import Record
 
 FORMAT_VERSION = 1
@@ -137,7 +137,7 @@ def _on_ray(tasks: Sequence[Task], play: Play, runs: Path, address: str) -> Iter
 
         ray.init(address, log_to_driver=False, logging_level="error")
     except ImportError as error:
-        raise InputError("--ray needs Ray. Install SoFar with its `ray` extra.") from error
+        raise InputError(f"--ray needs the `ray` extra. {install_extra('ray')}") from error
     except (ConnectionError, ValueError) as error:
         raise InputError(f"No Ray cluster answers at {address} ({error}). Check --ray.") from error
     try:

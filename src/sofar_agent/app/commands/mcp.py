@@ -10,7 +10,7 @@ from sofar_agent.app import flags
 from sofar_agent.app.agent_flags import AgentFlags, agent_command
 from sofar_agent.app.output import say
 from sofar_agent.app.terminal import new_folder, terminal_agent
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 
 
 @agent_command
@@ -23,7 +23,7 @@ def command(
 ) -> dict[str, Any]:
     """Serve the tools to an MCP client over stdio, behind the same limits, approval and stop."""
     if find_spec("mcp") is None:
-        raise InputError("The MCP library is missing. Run `pip install '.[mcp]'` in SoFar's folder.")
+        raise InputError(f"The MCP library is missing. {install_extra('mcp')}")
     from sofar_agent.app.inside import holds, recording_calls
     from sofar_agent.app.mcp.station import Station
     from sofar_agent.app.mcp.stdio import reserved_stdout, serve

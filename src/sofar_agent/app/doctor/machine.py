@@ -62,5 +62,5 @@ def _plugins(settings: Settings) -> str:
         if name is not None:
             load_plugin(kind, name)
     if not (tools := load_tools()):
-        raise InputError("No tool is registered. Run `pip install .` in SoFar's folder.")
+        raise InputError("No tool is registered. Run `pip install -e .` in SoFar's folder.")
     return f"Tools: {', '.join(tool.name for tool in tools)}."

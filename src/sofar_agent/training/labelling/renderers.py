@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from queue import LifoQueue
 
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 from sofar_agent.training.labelling.rendering import Rendered, render_mesh
 
 RENDER_LIMIT_S = 300
@@ -97,7 +97,7 @@ def _on_ray(address: str) -> Iterator[Renderer]:
     if address in ("local", ""):
         raise InputError("--ray takes a running cluster's address. For this machine alone, use --workers.")
     if find_spec("ray") is None:
-        raise InputError("--ray needs Ray. Install SoFar with its `ray` extra.")
+        raise InputError(f"--ray needs the `ray` extra. {install_extra('ray')}")
     import ray
 
     try:

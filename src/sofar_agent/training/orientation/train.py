@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 from sofar_agent.evals.orientation.orientext import OrienText, is_orientext
 from sofar_agent.perception.hub import resolve_device
 from sofar_agent.perception.orientation.text import DEFAULT_TEXT_ENCODER
@@ -35,7 +35,7 @@ def train(
 ) -> Outcome | None:
     """Starts or resumes the run in `out`. Only the first of several processes gets the outcome."""
     if not all(importlib.util.find_spec(package) for package in ("accelerate", "matplotlib")):
-        raise InputError("Training needs an extra. Install it with: pip install 'sofar-agent[train]'")
+        raise InputError(f"Training needs the `train` extra. {install_extra('train')}")
     from accelerate import Accelerator
 
     from sofar_agent.training.orientation.curves import draw_curves
