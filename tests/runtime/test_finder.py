@@ -2,14 +2,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import trimesh
 from support import thing
 
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.agent.wiring import build_parts
 from sofar_agent.errors import AmbiguousError, NotFoundError
+from sofar_agent.hardware.sim.meshes import load_object
 from sofar_agent.hardware.sim.panda import simulated_panda
+from sofar_agent.hardware.sim.scenes import SceneObject
 from sofar_agent.runtime.bearings import Aids
 from sofar_agent.runtime.workcell import arm_cell
+from sofar_agent.spatial.poses import make_pose
 
 
 class Table:
@@ -116,8 +120,8 @@ class ByShape:
         return np.array([fits[phrase] for phrase in phrases]) + 1e-4
 
 
-def cell_of(*objects):
-    parts = replace(build_parts(load_settings()), detector=ByShape(), separate=lambda cloud, *_: [cloud])
+def cell_of(*objects, detector=ByShape, separate=lambda cloud, *_: [cloud]):
+    parts = replace(build_parts(load_settings()), detector=detector(), separate=separate)
     cell = arm_cell(simulated_panda(objects), parts, Aids())
     cell.sight.may_move = False
     return cell
@@ -136,3 +140,36 @@ def test_a_twin_is_picked_out_by_what_it_stands_on_or_beside():
 def test_a_plate_is_too_flat_to_rival_a_bowl():
     cell = cell_of(thing("plate", 0.55, 0.15), thing("bowl", 0.55, -0.15))
     assert cell.sight.track(cell.finder.find(["bowl"])[0].one("")).body.shape.center[1] < 0
+
+
+class ByHeight:
+    """Cans are tall and narrow. Whatever is low looks faintly like a coaster."""
+
+    def score(self, phrases, proposals, marked):
+        widths = np.array([np.ptp(proposal.points[:, :2], axis=0).max() for proposal in proposals])
+        is_can = np.array([np.ptp(proposal.points[:, 2]) > 0.06 for proposal in proposals])
+        fits = {"can": np.where(widths < 0.1, 0.95, 0.1) * is_can, "coaster": 0.02 * ~is_can}
+        return np.array([fits[phrase] for phrase in phrases]) + 1e-4
+
+
+def block(tmp_path, side_m, height_m, y):
+    trimesh.creation.box((side_m, side_m, height_m)).export(path := tmp_path / f"{y}.stl")
+    return SceneObject(str(y), load_object(path), make_pose(np.eye(3), (0.55, y, height_m / 2)))
+
+
+def test_a_poor_fit_counts_less_against_a_base_that_is_mostly_covered(tmp_path):
+    cans = [thing("can", 0.55, y, z=0.026, id=f"can {y}") for y in (-0.15, 0.15)]
+    bases = [block(tmp_path, 0.075, 0.025, -0.15), block(tmp_path, 0.25, 0.025, 0.15)]
+    cell = cell_of(*bases, *cans, detector=ByHeight)
+    assert cell.sight.track(cell.finder.find(["can on the coaster"])[0].one("")).body.shape.center[1] < 0
+
+
+def test_a_lump_is_parted_when_nothing_of_the_name_is_in_the_right_place(tmp_path):
+    def separate(cloud, frames, insist):
+        is_left = cloud.points[:, 1] < 0.0
+        return [cloud[is_left], cloud[~is_left]] if insist and 0 < is_left.mean() < 1 else [cloud]
+
+    cans = [block(tmp_path, 0.06, 0.1, y) for y in (-0.031, 0.031, 0.4)]
+    cell = cell_of(block(tmp_path, 0.12, 0.025, -0.2), *cans, detector=ByHeight, separate=separate)
+    found = cell.finder.find(["can next to the coaster"])[0].one("")
+    assert cell.sight.track(found).body.shape.center[1] == pytest.approx(-0.03, abs=0.015)

@@ -15,7 +15,7 @@ from sofar_agent.perception.vocabulary import DEEP, head
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.runtime.splitting import LIKELY, Splitter
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.descriptions import SUPPORTED, Description, fitting, read_description
+from sofar_agent.spatial.descriptions import SUPPORTED, Description, fitting, read_description, showing_shares
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.selectors import select, split_selector
 
@@ -29,6 +29,8 @@ CLEAR_ODDS = 7.0
 """How much likelier the best must be than the next for that one to be no rival."""
 FLAT_RATIO = 0.2
 """From above a plate passes for a bowl, but it is thinner than this."""
+LEAST_SHOWING = 0.2
+"""Even what is wholly covered shows its sides."""
 CLOSER_LOOKS = 2
 CLOSE_AZIMUTHS_RAD = np.radians([90, -90, 180])
 
@@ -94,7 +96,10 @@ class Finder:
                 keys = self._score_all(unknown)
             for noun in sought if keys else ():
                 self._persist(noun, unknown, keys)
-        keys = [key for key in keys if key in self._sight.tracker.tracks]
+            keys = [key for key in keys if key in self._sight.tracker.tracks]
+            for one in descriptions:
+                if one.relation and self._part_lumps(one, unknown, keys):
+                    keys = self._score_all(unknown)
         matches = [
             self._described(one, unknown, keys) if one.relation else self._match(one.name, unknown, keys)
             for one in descriptions
@@ -134,6 +139,14 @@ class Finder:
         """Part stacks, for the nouns of things that are said to be on or in something."""
         present = [key for key in keys if nouns and key in self._sight.tracker.tracks]
         cuts = [self._unstack(key, nouns, wary=False) for key in present]
+        return any(cuts)
+
+    def _part_lumps(self, description: Description, nouns: list[str], keys: list[int]) -> bool:
+        """If none of its kind is in the right place, it may be in one lump with what it stands beside."""
+        if self._fitting(description, nouns, keys):
+            return False
+        lumps = [key for key in keys if POSSIBLE < self._chances.get((description.noun, key), 0.0) < LIKELY]
+        cuts = [self._split(key, nouns, insist=True) for key in lumps if not self._sight.track(key).name]
         return any(cuts)
 
     def _unstack(self, key: int, nouns: list[str], *, wary: bool) -> dict[str, int]:
@@ -241,30 +254,41 @@ class Finder:
         return alone and least < chance < LIKELY and len(self._sight.track(key).portraits) > 2
 
     def _described(self, description: Description, nouns: list[str], keys: list[int]) -> Match:
-        """Being in the right place is evidence too, so a name need only be hopeful."""
-        assert description.relation is not None
-        own = self._hopefuls(description.name, nouns, keys, HOPEFUL)
-        # What bears a thing is partly hidden by it, so it need only fit its name as well as anything does.
-        least = 0.0 if description.relation in SUPPORTED else FAINT
-        others = [key for key in keys if self._chances.get((description.noun, key), 0.0) < CERTAIN]
-        references = [
-            self._hopefuls(
-                name, nouns, keys if split_selector(name)[1] == description.noun else others, least
-            )
-            for name in description.references
-        ]
-        ids = tuple(fitting(description.relation, own, references, self._sight.graph()))
+        ids = tuple(self._fitting(description, nouns, keys))
         if len(ids) == 1:
             self._name(ids[0], description.name)
         return Match(description.name, ids, every=ids)
 
-    def _hopefuls(self, name: str, nouns: list[str], keys: list[int], least: float) -> list[int]:
+    def _fitting(self, description: Description, nouns: list[str], keys: list[int]) -> list[int]:
+        """Being in the right place is evidence too, so a name need only be hopeful."""
+        assert description.relation is not None
+        own, graph = self._hopefuls(description.name, nouns, keys, HOPEFUL, {}), self._sight.graph()
+        # What bears a thing is partly hidden by it, so it need only fit its name as well as anything does.
+        bears = description.relation in SUPPORTED
+        least, showing = (0.0, showing_shares(own, graph)) if bears else (FAINT, {})
+        others = [key for key in keys if self._chances.get((description.noun, key), 0.0) < CERTAIN]
+        references = [
+            self._hopefuls(
+                name, nouns, keys if split_selector(name)[1] == description.noun else others, least, showing
+            )
+            for name in description.references
+        ]
+        return fitting(description.relation, own, references, graph)
+
+    def _hopefuls(
+        self, name: str, nouns: list[str], keys: list[int], least: float, showing: dict[int, float]
+    ) -> list[int]:
+        """The less of an object is `showing`, the less a poor fit counts against it."""
         selector, noun = split_selector(name)
         if selector or object_number(noun) is not None:
             return list(self._match(name, nouns, list(self._sight.tracker.tracks)).ids)
+
+        def allowed(key: int, chance: float) -> float:
+            return min(1.0, chance / max(showing.get(key, 1.0), LEAST_SHOWING))
+
+        best = max((allowed(key, self._chances.get((noun, key), 0.0)) for key in keys), default=0.0)
         ranked = self._ranked(noun, nouns, keys)
-        best = max((self._chances.get((noun, key), 0.0) for key in keys), default=0.0)
-        return [key for key, chance in ranked if chance > max(least, best / 2)]
+        return [key for key, chance in ranked if allowed(key, chance) > max(least, best / 2)]
 
     def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
         selector, noun = split_selector(phrase)

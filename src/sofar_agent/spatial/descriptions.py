@@ -89,6 +89,16 @@ def fitting(
     return sorted(key for key, miss in misses.items() if miss < min(misses.values()) + TIE_M)
 
 
+def showing_shares(covers: Sequence[int], graph: SceneGraph) -> dict[int, float]:
+    """For each object that bears one of `covers`, the share of its footprint that is left over."""
+    return {
+        base: 1 - graph.bodies[key].shape.footprint_m2 / body.shape.footprint_m2
+        for key in covers
+        for base, body in graph.others(key).items()
+        if graph.is_on(key, base) or graph.is_inside(key, base)
+    }
+
+
 def _miss_m(relation: str, key: int, others: Sequence[int], graph: SceneGraph) -> float:
     """Infinite if it does not fit at all."""
     shape, shapes = graph.bodies[key].shape, [graph.bodies[other].shape for other in others]
