@@ -33,9 +33,9 @@ WORKSPACE = Workspace(x_m=(0.2, 0.98), y_m=(-0.52, 0.52))
 HOME = np.array([0.0, -0.161, 0.0, -2.4446, 0.0, 2.2268, np.pi / 4])
 """Where episodes start, and the posture towards which the controller draws the elbow."""
 EASY_RANGE = np.array(
-    [(-1.4, 1.4), (-1.2, 1.6), (-0.5, 0.5), (-2.95, -1.15), (-1.4, 1.4), (1.6, 3.2), (-1.5, 2.6)]
+    [(-1.4, 1.4), (-1.2, 1.6), (-0.5, 0.5), (-2.95, -1.15), (-1.4, 1.4), (1.6, 2.95), (-1.5, 2.6)]
 )
-"""The controller gets to these postures by itself. At others it locks the elbow or winds up the wrist."""
+"""The controller gets to these postures by itself. At others it locks the elbow or the wrist."""
 SHORTER_M = 0.0065
 """Its fingers sit this much deeper in the hand than a real Panda's."""
 
