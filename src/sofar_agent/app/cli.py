@@ -63,7 +63,8 @@ def main(arguments: list[str] | None = None) -> int:
     except SofarError as error:
         return _fail(str(error), 2 if isinstance(error, InputError) else 1, arguments)
     except typer.TyperException as error:
-        return _fail(f"{error.format_message()} See --help.", 2, arguments)
+        cause = error.format_message()
+        return _fail(f"{cause}{'' if cause.endswith(('.', '?')) else '.'} See --help.", 2, arguments)
     except OSError as error:
         return _fail(f"Could not use {error.filename or 'a file'}: {error.strerror or error}.", 2, arguments)
 

@@ -12,7 +12,9 @@ from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting, say
 
 
 def command(
-    frames: Annotated[int, typer.Option(min=1, max=1000, help="How many to time.")] = 5,
+    frames: Annotated[
+        int, typer.Option("--frames", "--episodes", min=1, max=1000, help="How many to time.")
+    ] = 5,
     seed: Annotated[int | None, typer.Option(help="Chooses the scenes. Default: 0.")] = None,
     objects: Annotated[
         Path | None, typer.Option(help="A folder of meshes with objects.json. Default: generated objects.")
