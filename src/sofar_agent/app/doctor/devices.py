@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sofar_agent.agent.settings import Settings
 from sofar_agent.app.doctor.finding import Finding, tried
-from sofar_agent.errors import InputError, install_extra
+from sofar_agent.errors import InputError
 from sofar_agent.memory.locks import lock_robot
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def check_devices(settings: Settings) -> Iterator[Finding]:
         "device_sdks",
         "ok" if present else "skipped",
         f"Installed: {', '.join(present) or 'none'}. Absent: {', '.join(absent) or 'none'}.",
-        f"A real device needs its own, such as {absent[-1]}. {install_extra(absent[-1])}" if absent else None,
+        "A real device needs its own extra. See docs/hardware.md." if absent else None,
     )
     with ExitStack() as opened:
         bench = _Bench(settings, opened)
