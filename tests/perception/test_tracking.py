@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import oracle_agent, thing
@@ -6,6 +8,7 @@ from sofar_agent.hardware.sim import truth
 from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.hardware.sim.scenes import load_scene
 from sofar_agent.motion.collision import CollisionWorld
+from sofar_agent.spatial.camera import CALIBRATED_SLACK_M
 from sofar_agent.spatial.poses import make_pose
 
 
@@ -66,3 +69,27 @@ def test_a_close_look_completes_a_shape_and_adds_no_object():
     (body,) = sight.graph().bodies.values()
     assert len(body.points) > 1.15 * seen
     assert body.shape.size == pytest.approx(truth.snapshot(sight.robot.clock)["mug"].shape.size, abs=0.006)
+
+
+class Miscalibrated:
+    def __init__(self, camera, error):
+        self.camera, self.error, self.camera_to_tcp = camera, error, camera.camera_to_tcp @ error
+
+    def capture(self, width=None):
+        frame = self.camera.capture(width)
+        return replace(frame, camera_to_world=frame.camera_to_world @ self.error, slack_m=CALIBRATED_SLACK_M)
+
+
+@pytest.mark.parametrize("shift_m", [(0.002, 0, 0), (0, -0.0015, 0.0015)])
+def test_a_calibration_error_moves_and_splits_nothing_but_a_push_is_noticed(shift_m):
+    robot = simulated_panda([thing("mug", 0.5, -0.1, yaw=1), thing("apple", 0.5, 0.1)], cameras=["wrist"])
+    robot = replace(robot, cameras={"wrist": Miscalibrated(robot.cameras["wrist"], make_pose(None, shift_m))})
+    sight = oracle_agent(None, robot=robot)._cell.sight
+    for key in sight.graph().bodies:
+        sight.inspect(key)
+    assert {key: track.moves for key, track in sight.tracker.tracks.items()} == {1: 0, 2: 0}
+    sight.go_home()
+    truth.knock(robot.clock, "mug", np.array([0.7, 0, 0]))
+    robot.clock.sleep(1)
+    sight.look()
+    assert {key: track.moves for key, track in sight.tracker.tracks.items()} == {1: 1, 2: 0}

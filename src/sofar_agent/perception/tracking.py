@@ -109,7 +109,7 @@ class Tracker:
         owners = np.concatenate([np.full(len(track.cloud), key) for key, track in self.tracks.items()])
         known = cKDTree(np.concatenate([track.cloud.points for track in self.tracks.values()]))
         gaps, nearest = known.query(
-            cloud.points, distance_upper_bound=SAME_SURFACE_M + max(f.noise_m for f in frames)
+            cloud.points, distance_upper_bound=SAME_SURFACE_M + max(f.noise_m + f.slack_m for f in frames)
         )
         owner_of = np.append(owners, 0)[nearest]
         additions, unexplained = {key: [cloud[owner_of == key]] for key in self.tracks}, []

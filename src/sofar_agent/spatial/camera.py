@@ -11,6 +11,11 @@ from sofar_agent.spatial.poses import Array, invert, transform
 
 PLAUSIBLE_DEPTH_M = (0.015, 20.0)
 DEPTH_TOLERANCE_M = 0.003
+CALIBRATED_SLACK_M = 0.004
+"""A calibration is a millimetre or two off, and two views from opposite sides disagree by twice that."""
+_AROUND = np.array(
+    [(reach * np.cos(turn), reach * np.sin(turn)) for reach in (0.5, 1) for turn in np.arange(8) * np.pi / 4]
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,8 @@ class Frame:
     camera_to_world: Array
     noise_m: float = 0.0
     """How far a measured point typically lies from the true surface."""
+    slack_m: float = 0.0
+    """How far the whole picture may be shifted against another, because the camera's pose was measured."""
 
     def __post_init__(self) -> None:
         size = (self.intrinsics.height, self.intrinsics.width)
@@ -82,7 +89,7 @@ class Frame:
 
     @property
     def tolerance_m(self) -> float:
-        return DEPTH_TOLERANCE_M + 4 * self.noise_m
+        return DEPTH_TOLERANCE_M + 4 * self.noise_m + self.slack_m
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """Pixels (N, 2) and depths (N,) of world points."""
@@ -100,7 +107,12 @@ class Frame:
 
     def sees_through(self, points: Array) -> Array:
         """Which world points lie in space that this frame shows to be empty."""
-        return self._beyond(points, self._nearest_depth) > self.tolerance_m
+        is_empty = self._beyond(points, self._nearest_depth) > self.tolerance_m
+        for shift in self.slack_m * _AROUND @ self.camera_to_world[:3, :2].T if self.slack_m else ():
+            # A hole beside it is no evidence either way.
+            is_met = self._beyond(points[is_empty] + shift, self._nearest_depth) <= self.tolerance_m
+            is_empty[is_empty] = ~is_met
+        return is_empty
 
     def exposes(self, points: Array) -> Array:
         """Which world points nothing hides from this camera."""

@@ -11,7 +11,7 @@ from scipy.ndimage import map_coordinates
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.real.link import Link, sdk
-from sofar_agent.spatial.camera import Frame, Intrinsics, depth_in_metres
+from sofar_agent.spatial.camera import CALIBRATED_SLACK_M, Frame, Intrinsics, depth_in_metres
 from sofar_agent.spatial.poses import Array
 
 FRAME_TIMEOUT_S = 2.0
@@ -59,9 +59,8 @@ class RealSense:
         step = max(1, lens.width // (width or lens.width))
         color, depth = color[::step, ::step], depth[::step, ::step]
         scaled = (value / step for value in (lens.fx, lens.fy, lens.ppx, lens.ppy))
-        return Frame(
-            self.name, color, depth, Intrinsics(depth.shape[1], depth.shape[0], *scaled), self._locate()
-        )
+        intrinsics = Intrinsics(depth.shape[1], depth.shape[0], *scaled)
+        return Frame(self.name, color, depth, intrinsics, self._locate(), slack_m=CALIBRATED_SLACK_M)
 
     def close(self) -> None:
         self._link.close(self._pipeline.stop)

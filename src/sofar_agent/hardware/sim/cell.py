@@ -12,7 +12,7 @@ from sofar_agent.hardware.sim.actuators import SimArm
 from sofar_agent.hardware.sim.bodies import simulated_body
 from sofar_agent.hardware.sim.cameras import FIXED_CAMERAS
 from sofar_agent.hardware.sim.scenes import SceneObject
-from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.camera import CALIBRATED_SLACK_M, Frame
 from sofar_agent.spatial.poses import Array, invert
 
 
@@ -75,7 +75,7 @@ class _CellCamera:
 
     def capture(self, width: int | None = None) -> Frame:
         frame, mount = self.actual.capture(width), self.actual.camera_to_tcp
-        pose = frame.camera_to_world
-        if self.believed is not None:
-            pose = self.believed if mount is None else pose @ invert(mount) @ self.believed
-        return replace(frame, camera=self.name, camera_to_world=pose)
+        if self.believed is None:
+            return replace(frame, camera=self.name)
+        pose = self.believed if mount is None else frame.camera_to_world @ invert(mount) @ self.believed
+        return replace(frame, camera=self.name, camera_to_world=pose, slack_m=CALIBRATED_SLACK_M)
