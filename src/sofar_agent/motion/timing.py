@@ -12,6 +12,8 @@ from sofar_agent.spatial.poses import Array
 
 SAMPLE_S = 0.01
 SAME_POINT_RAD = 1e-5
+SHORTEST_S = 0.04
+"""The solver finds no timing for a move that the limits would let pass in an instant."""
 GRID_POINTS = 40
 
 
@@ -43,9 +45,8 @@ def time_curve(robot: RobotModel, path: Array, at_least_s: float = 0.0) -> Traje
     if np.ptp(path, axis=0).max() < SAME_POINT_RAD:
         return Trajectory(np.zeros(1), path[-1:])
     curve = toppra.SplineInterpolator(np.linspace(0, 1, len(path)), path)
-    speed = robot.max_speed
-    if at_least_s > 0:
-        speed = np.minimum(speed, np.abs(np.diff(path, axis=0)).max() * (len(path) - 1) / at_least_s)
+    length_rad = np.abs(np.diff(path, axis=0)).max() * (len(path) - 1)
+    speed = np.minimum(robot.max_speed, length_rad / max(at_least_s, SHORTEST_S))
     bounds = [
         toppra.constraint.JointVelocityConstraint(speed),
         toppra.constraint.JointAccelerationConstraint(robot.max_acceleration),
