@@ -15,7 +15,7 @@ from sofar_agent.perception.stacks import unstacked
 from sofar_agent.runtime.sight import Sight
 from sofar_agent.spatial.shapes import Shape
 
-LIKELY = 0.5
+LIKELY, WORTH_A_LOOK = 0.5, 0.1
 NEARLY_AS_GOOD = 0.5
 """In log odds. A mug without its neighbour is no worse a mug."""
 MINOR_SHARE, CLEARLY_BETTER = 0.5, 1.5
@@ -33,8 +33,10 @@ class Splitter:
         """Like `split`, for what stands on a level face.
 
         So does a drill on its battery. If `wary`, a piece must fit a name clearly better than the whole.
+        Otherwise the request speaks of a stack, and a piece need only be worth a closer look.
         """
-        return self._cut(key, nouns, unstacked(self.sight.track(key).cloud), wary=wary)
+        pieces = unstacked(self.sight.track(key).cloud)
+        return self._cut(key, nouns, pieces, wary=wary, least=LIKELY if wary else WORTH_A_LOOK)
 
     def split(self, key: int, nouns: Sequence[str], *, insist: bool) -> dict[str, int]:
         """If a piece of the object answers to one of the nouns, cut it. Returns each such noun's new id."""
@@ -44,7 +46,9 @@ class Splitter:
         track.kept_whole.add(tried)
         return self._cut(key, nouns, self.separate(track.cloud, track.frames, insist), wary=False)
 
-    def _cut(self, key: int, nouns: Sequence[str], pieces: list[Cloud], *, wary: bool) -> dict[str, int]:
+    def _cut(
+        self, key: int, nouns: Sequence[str], pieces: list[Cloud], *, wary: bool, least: float = LIKELY
+    ) -> dict[str, int]:
         track, shapes = self.sight.track(key), [Shape.of(piece.points) for piece in pieces]
         is_stack = _is_stack(shapes)
         if len(pieces) < 2 or (not is_stack and all(a.shares_place(b) for a, b in combinations(shapes, 2))):
@@ -64,7 +68,7 @@ class Splitter:
         lengths = np.array([shape.size[0] for shape in (track.body.shape, *shapes)])
         is_minor = lengths[1:][chances[:, 1:].argmax(axis=1)] < MINOR_SHARE * lengths[0]
         needed = logit(whole) + np.where(is_minor | wary, CLEARLY_BETTER, -NEARLY_AS_GOOD)
-        named = (best >= LIKELY) & ((logit(best) >= needed) | is_stack)
+        named = (best >= least) & ((logit(best) >= needed) | is_stack)
         if not named.any():
             return {}
         self.sight.log.note(f"Object {key} is {len(pieces)} objects that touch")
@@ -74,7 +78,7 @@ class Splitter:
         return {
             noun: keys[row[1:].argmax()]
             for noun, row in zip(nouns, chances, strict=True)
-            if row[1:].max() >= LIKELY
+            if row[1:].max() >= least
         }
 
 
