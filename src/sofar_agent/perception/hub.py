@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 
 if TYPE_CHECKING:
     import torch
@@ -64,9 +64,7 @@ def load_pretrained(kind: Any, source: str, setting: str) -> Any:
             raise ValueError(f"it is a {found} model")
         return kind.from_pretrained(folder)
     except ImportError as error:
-        raise InputError(
-            f"{source} needs a package that is missing. Install it with: pip install 'sofar-agent[paper]'"
-        ) from error
+        raise InputError(f"{source} needs a package that is missing. {install_extra('paper')}") from error
     except Exception as error:  # A damaged file raises whatever its parser does.
         raise InputError(
             f"{source} cannot be loaded as {kind.__name__} ({error}). Check {setting}."

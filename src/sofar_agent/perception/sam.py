@@ -11,7 +11,7 @@ import torch
 from PIL import Image
 from torch.nn.functional import interpolate, pad
 
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 from sofar_agent.perception.hub import fast_dtype, load_pretrained, resolve_device
 from sofar_agent.spatial.poses import Array
 
@@ -102,9 +102,7 @@ class _Original:
         try:
             from segment_anything import sam_model_registry
         except ImportError as error:
-            raise InputError(
-                "A SAM .pth needs segment-anything. Install it with: pip install 'sofar-agent[paper]'"
-            ) from error
+            raise InputError(f"A SAM .pth needs segment-anything. {install_extra('paper')}") from error
         path = Path(source).expanduser()
         if not path.is_file():
             raise InputError(f"The file {path} does not exist. Check SOFAR_SAM_MODEL.")

@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.errors import InputError, install_extra, unknown_name
 from sofar_agent.spatial.poses import Array
 
 DEFAULT_SUITE = "libero_object"
@@ -113,8 +113,7 @@ def _package() -> Any:
         import libero.libero.envs.bddl_utils
     except ModuleNotFoundError as error:
         raise InputError(
-            f"LIBERO is not installed (no module {error.name}). Install SoFar with its `libero` extra: "
-            "pip install -e '.[libero]'."
+            f"LIBERO is not installed (no module {error.name}). {install_extra('libero')}"
         ) from error
     except (ImportError, AttributeError, RuntimeError) as error:  # What PyOpenGL raises without a library.
         raise _no_opengl(error) from error

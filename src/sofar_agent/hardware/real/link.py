@@ -10,7 +10,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sofar_agent.errors import InputError, SofarError, TrackingError
+from sofar_agent.errors import InputError, SofarError, TrackingError, install_extra
 
 Result = TypeVar("Result")
 CLOSING_S = 2.0
@@ -36,8 +36,8 @@ def sdk(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         raise InputError(
-            f"{module} cannot be loaded ({error}). Run `pip install '.[{extra}]'` in SoFar's folder, "
-            "and see docs/hardware.md for system libraries."
+            f"{module} cannot be loaded ({error}). {install_extra(extra)} "
+            "See docs/hardware.md for system libraries."
         ) from error
 
 

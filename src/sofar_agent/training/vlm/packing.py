@@ -87,7 +87,7 @@ def _reply_targets(vlm: LocalVlm, row: Row, tokens: list[int]) -> dict[int, int]
     *starts, whole = vlm.processor.tokenizer(prompts, add_special_tokens=False)["input_ids"]
     # The processor adds tokens for the picture, which comes before every reply.
     ends = [len(tokens) - len(whole) + _common(start, whole) for start in (*starts, whole)]
-    targets = {}
+    targets: dict[int, int] = {}
     for start, end in zip(ends[::2], ends[1::2], strict=True):
         reply = list(takewhile(lambda token: token not in vlm.stops, tokens[start:end]))
         # Some templates end a reply with no stop token, and the model would never learn to stop.

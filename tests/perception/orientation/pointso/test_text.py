@@ -9,7 +9,7 @@ from sofar_agent.perception.orientation.pointso import text
 
 def test_a_missing_open_clip_names_the_extra(tiny, monkeypatch):
     monkeypatch.setitem(sys.modules, "open_clip", None)
-    with pytest.raises(InputError, match=r"sofar-agent\[paper\]"):
+    with pytest.raises(InputError, match=r"\[paper\]"):
         text.TextTower(tiny.text)
 
 

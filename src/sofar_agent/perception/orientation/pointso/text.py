@@ -7,7 +7,7 @@ from types import ModuleType
 import torch
 from torch import Tensor, nn
 
-from sofar_agent.errors import InputError
+from sofar_agent.errors import InputError, install_extra
 from sofar_agent.perception.orientation.pointso.config import TextConfig
 
 MAX_PHRASE_CHARS = 300  # About the 75 tokens that CLIP reads.
@@ -81,7 +81,5 @@ def _open_clip() -> ModuleType:
     try:
         import open_clip
     except ImportError as error:
-        raise InputError(
-            f"PointSO needs open_clip_torch ({error}). Install it with: pip install 'sofar-agent[paper]'"
-        ) from error
+        raise InputError(f"PointSO needs open_clip_torch ({error}). {install_extra('paper')}") from error
     return open_clip
