@@ -23,6 +23,13 @@ def test_each_action_is_carried_out_and_seen_to_be(tasks, action):
     assert (record["faults"], record["claimed"]) == ([], True)
 
 
+@pytest.mark.parametrize("seed", [101, 102])
+def test_a_knife_does_not_drag_the_loaf_over(seed):
+    task = next(task for task in actions.action_tasks(4, seed, None) if task.track == "cut")
+    record = actions.play(ORACLE, task, None)
+    assert (record["faults"], record["claimed"]) == ([], True)
+
+
 @pytest.mark.parametrize(
     ("action", "fault"),
     [

@@ -12,6 +12,7 @@ from sofar_agent.perception.contents import loose_area_m2
 from sofar_agent.runtime.bearings import Bearings
 from sofar_agent.runtime.in_hand import seen_change
 from sofar_agent.runtime.sight import Sight
+from sofar_agent.runtime.skimming import skim
 from sofar_agent.spatial.clouds import distances
 from sofar_agent.spatial.goals import Check, Use
 from sofar_agent.spatial.poses import UP, Array, invert, shifted, transform
@@ -24,7 +25,7 @@ MAX_LEFT_SHARE, MIN_ARRIVED_SHARE = 0.1, 0.5
 CARRY_S, TILT_S, DRAIN_S, DRAW_S = 1.5, 4.0, 1.0, 2.0
 SHAKE = [-1, -3, -1, -3, -1]
 """Waypoints of a pour. Rocking frees the pieces that catch on a ridge."""
-TOUCH_N, JAM_N = 1.5, 25.0
+TOUCH_N = 1.5
 FEEL_PAST_M, PRESS_M = 0.008, 0.0015
 MAX_EDGE_GAP_M = 0.005
 MIN_DRAWN_SHARE = 0.5
@@ -110,15 +111,20 @@ def _draw(usage: Usage, stroke: Stroke, picked_at: Array, sight: Sight) -> list[
     driver, kinematics = sight.driver, sight.driver.kinematics
     tool, target = (sight.graph().bodies[key] for key in (usage.key, usage.use.target))
     line = stroke.changes[1:] @ picked_at
-    past_m = 0.0 if driver.arm.force() is None else FEEL_PAST_M
+    free_n = driver.arm.force()
+    past_m = 0.0 if free_n is None else FEEL_PAST_M
     if (down := kinematics.line(driver.joints(), -UP * (CUT_HOVER_M + past_m))) is None:
         return []
     driver.feel(time_line(kinematics, down, LOWERING_SPEED_M_S / 2), TOUCH_N)
     error = UP * (_height(sight) - line[0][2, 3] - PRESS_M)
-    if (along := kinematics.track(driver.joints(), np.array([shifted(p, error) for p in line[1:]]))) is None:
+    poses = np.array([shifted(pose, error) for pose in line[1:]])
+    if (along := kinematics.track(driver.joints(), poses)) is None:
         return []
     first = seen_change(sight, usage.key, driver.tcp_to_world() @ invert(picked_at))
-    driver.feel(time_curve(driver.arm.model, along, DRAW_S), JAM_N)
+    if free_n is None:
+        driver.follow(time_curve(driver.arm.model, along, DRAW_S))
+    else:
+        skim(driver, poses[:, :3, 3], free_n)
     last = seen_change(sight, usage.key, driver.tcp_to_world() @ invert(picked_at))
     if first is None or last is None:
         return [Check(f"the {tool.label} was seen on the {target.label}", False)]
