@@ -21,6 +21,8 @@ from sofar_agent.runtime.log import RunLog
 from sofar_agent.spatial.poses import Array
 
 TRACKING_RAD, HOME_RAD = 0.05, 0.01
+COLLISION_N, ARRIVED_M = 12.0, 0.005
+"""A touch this near the end of an approach is the thing itself, a little nearer than it looked."""
 FILM_PERIOD_S = 0.45
 FILM_WIDTH_PX = 480
 
@@ -114,6 +116,13 @@ class Driver:
 
         # A real camera's frame takes long enough to press too far.
         return not self.follow(trajectory, touched, filmed=False)
+
+    def reach(self, approach: Trajectory) -> bool:
+        """Go in to take hold. Returns False if something stopped the hand well short."""
+        if not self.feel(approach, COLLISION_N):
+            return True
+        short = self.kinematics.tcp_to_world(approach.joints[-1]) - self.tcp_to_world()
+        return bool(np.linalg.norm(short[:3, 3]) <= ARRIVED_M)
 
     def shape_hand(self, command: EffectorCommand) -> None:
         self.gate.admit()

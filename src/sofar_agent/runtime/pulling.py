@@ -18,7 +18,6 @@ from sofar_agent.runtime.furniture import Survey, is_open_part
 from sofar_agent.runtime.gate import Motion
 from sofar_agent.runtime.leaving import back_off
 from sofar_agent.runtime.sight import Sight
-from sofar_agent.runtime.transfer import COLLISION_N
 from sofar_agent.spatial.clouds import at_most, distances, voxel_downsample
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.joints import Joint
@@ -202,8 +201,7 @@ def carry_out_pull(sight: Sight, layout: Layout, pull: Pull, label: str) -> tupl
     driver.shape_hand(pull.grasp.ready)
     driver.follow(reach)
     free_force = driver.arm.force()
-    touched = driver.feel(approach, COLLISION_N)
-    if touched and np.linalg.norm((driver.tcp_to_world() - pull.grasp.tcp_to_world)[:3, 3]) > 0.005:
+    if not driver.reach(approach):
         followed = Followed(joint, 0.0, f"The hand met something on its way to the {label}.")
     else:
         driver.shape_hand(pull.grasp.close)

@@ -17,7 +17,6 @@ from sofar_agent.runtime.uses import Usage, perform
 from sofar_agent.spatial.poses import UP, Array, invert
 from sofar_agent.spatial.scene_graph import SceneGraph
 
-COLLISION_N = 12.0
 TOUCHDOWN_N = 3.0
 SETTLE_S = 0.25
 BRUSH_M = 0.02
@@ -78,7 +77,7 @@ def _pick(transfer: Transfer, sight: Sight, label: str) -> Array:
     bound_for = pair.placement.change @ grasp.tcp_to_world
     load = Load(key, grasp.tcp_to_world, bound_for, grasp.close, grasp.ready, np.eye(4))
     driver.handle("approaching", load)
-    if driver.feel(transfer.approach, COLLISION_N):
+    if not driver.reach(transfer.approach):
         raise ExecutionError(f"The hand met something on its way to the {label}.")
     picked_at = driver.tcp_to_world()
     driver.handle("gripping", replace(load, picked_at=picked_at, change=None))
