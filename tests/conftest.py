@@ -1,7 +1,14 @@
 import json
 import os
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -69,3 +76,37 @@ def endpoint():
         yield server
         server.answering.set()
         server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def ray_token():
+    """Ray reads its token once in a process, so every cluster must have the same one."""
+    return secrets.token_hex()
+
+
+@pytest.fixture
+def cluster(monkeypatch, ray_token):
+    """Two Ray workers that stay on loopback."""
+    if find_spec("ray") is None:
+        pytest.skip("the ray extra is absent")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", ray_token)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    # Ray's socket paths must be short.
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as home:
+        # Without this file Ray asks cloud metadata services where it runs, even with statistics off.
+        Path(home, "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
+        flags = f"--head --block --port={port} --num-cpus=2 --num-gpus=0 --include-dashboard=false"
+        command = [sys.executable, "-m", "ray.scripts.scripts", "start", *flags.split(), f"--temp-dir={home}"]
+        command += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
+        environment = os.environ | {"HOME": home, "PYTHONUNBUFFERED": "1"}
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as head:
+            try:
+                assert any("runtime started" in line for line in head.stdout)
+                yield f"127.0.0.1:{port}"
+            finally:
+                head.terminate()
+                head.communicate()

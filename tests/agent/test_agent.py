@@ -66,7 +66,8 @@ def test_a_slip_is_noticed_and_the_object_is_picked_up_again():
     def strike_once_lifted():
         if world.data.xipos[world.bodies[0], 2] > 0.04:
             world.on_step.clear()
-            world.data.xfrc_applied[world.bodies[0], 2] = -300
+            # Enough to break the grip, and too little to drive it through the table.
+            world.data.xfrc_applied[world.bodies[0], 2] = -120
             world.sleep(0.006)
             world.data.xfrc_applied[:] = 0
 

@@ -2,13 +2,11 @@ import json
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 import typer
-from evals.test_ray import cluster  # noqa: F401
 
 from sofar_agent.app.cli import main
 from sofar_agent.evals.orientation.orientext import OrienText
@@ -189,8 +187,7 @@ def test_bad_input_is_refused_before_any_request(label, add_match, viewer, tmp_p
     assert not viewer.requests
 
 
-@pytest.mark.skipif(find_spec("ray") is None, reason="the ray extra is absent")
-def test_ray_renders_what_this_process_would(cluster, label, add_match, viewer):  # noqa: F811
+def test_ray_renders_what_this_process_would(cluster, label, add_match, viewer):
     path = add_match("a.glb")
     rows = read(label(f"--ray={cluster}"), "rows")
     assert [row["direction"] for row in rows] == [[1, 0, 0]]
