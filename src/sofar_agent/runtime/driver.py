@@ -103,9 +103,12 @@ class Driver:
             )
         return not halted
 
-    def feel(self, trajectory: Trajectory, force_n: float) -> bool:
-        """Follow until the force on the tool changes by `force_n`. Returns whether it did."""
-        before = self.arm.force()
+    def feel(self, trajectory: Trajectory, force_n: float, from_n: Array | None = None) -> bool:
+        """Follow until the force on the tool changes by `force_n`. Returns whether it did.
+
+        The change is from `from_n`, or else from the force at the start.
+        """
+        before = self.arm.force() if from_n is None else from_n
         if before is None:
             self.follow(trajectory)
             return False

@@ -1,7 +1,5 @@
 """Drawing a held tool along a surface with a light touch. A firm one drags a loose object over."""
 
-import numpy as np
-
 from sofar_agent.motion.jobs import time_line
 from sofar_agent.runtime.driver import Driver
 from sofar_agent.spatial.poses import UP, Array
@@ -16,11 +14,6 @@ def skim(driver: Driver, points: Array, free_n: Array) -> None:
 
     `free_n` is the force on the tool while it touches nothing.
     """
-
-    def presses() -> bool:
-        force = driver.arm.force()
-        return force is not None and bool(np.linalg.norm(force - free_n) > FIRM_N)
-
     eased_m = 0.0
     for point in points:
         eased_m = max(0.0, eased_m - EASE_M)
@@ -30,7 +23,7 @@ def skim(driver: Driver, points: Array, free_n: Array) -> None:
             )
             if path is None:
                 return
-            if driver.follow(time_line(driver.kinematics, path, SPEED_M_S), presses, filmed=False):
+            if not driver.feel(time_line(driver.kinematics, path, SPEED_M_S), FIRM_N, free_n):
                 break
             eased_m += EASE_M
             if eased_m > MAX_EASED_M or not driver.slide(UP * EASE_M):
