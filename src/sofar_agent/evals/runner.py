@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from sofar_agent.errors import InputError, install_extra
+from sofar_agent.errors import InputError
+from sofar_agent.evals.cluster import joined_cluster
 from sofar_agent.evals.episode import Record
 
 FORMAT_VERSION = 1
@@ -130,17 +131,7 @@ def _in_processes(
 
 def _on_ray(tasks: Sequence[Task], play: Play, runs: Path, address: str) -> Iterator[Record]:
     """Every node needs SoFar installed, and the objects at the same path. A run folder stays on its node."""
-    if address in ("local", ""):
-        raise InputError("--ray takes a running cluster's address. For this machine alone, use --workers.")
-    try:
-        import ray
-
-        ray.init(address, log_to_driver=False, logging_level="error")
-    except ImportError as error:
-        raise InputError(f"--ray needs the `ray` extra. {install_extra('ray')}") from error
-    except (ConnectionError, ValueError) as error:
-        raise InputError(f"No Ray cluster answers at {address} ({error}). Check --ray.") from error
-    try:
+    with joined_cluster(address) as ray:
         remote = ray.remote(num_cpus=1, max_retries=1)(_play_one)
         running = {remote.remote(task, play, runs.resolve()): task for task in tasks}
         while running:
@@ -152,8 +143,6 @@ def _on_ray(tasks: Sequence[Task], play: Play, runs: Path, address: str) -> Iter
                 raise getattr(error, "cause", error) from None
             except ray.exceptions.RayError as error:
                 yield _crashed(task, str(error))
-    finally:
-        ray.shutdown()
 
 
 def _play_one(task: Task, play: Play, runs: Path | None) -> Record:

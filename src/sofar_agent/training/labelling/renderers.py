@@ -10,11 +10,11 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from queue import LifoQueue
 
-from sofar_agent.errors import InputError, install_extra
+from sofar_agent.errors import InputError
+from sofar_agent.evals.cluster import joined_cluster
 from sofar_agent.training.labelling.rendering import Rendered, render_mesh
 
 RENDER_LIMIT_S = 300
@@ -94,17 +94,7 @@ def _follow_parent() -> None:
 @contextmanager
 def _on_ray(address: str) -> Iterator[Renderer]:
     """Every node needs SoFar, and the meshes at the same path. It gets no key, and writes nothing."""
-    if address in ("local", ""):
-        raise InputError("--ray takes a running cluster's address. For this machine alone, use --workers.")
-    if find_spec("ray") is None:
-        raise InputError(f"--ray needs the `ray` extra. {install_extra('ray')}")
-    import ray
-
-    try:
-        connection = ray.init(address, log_to_driver=False, logging_level="error")
-    except (ConnectionError, ValueError) as error:
-        raise InputError(f"No Ray cluster answers at {address} ({error}). Check --ray.") from error
-    with connection:
+    with joined_cluster(address) as ray:
         remote = ray.remote(num_cpus=1, max_retries=1)(_attempt_or_die)
 
         def render(path: Path) -> Rendered | str:
