@@ -5,10 +5,10 @@ import numpy as np
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.evals.episode import Conditions
 from sofar_agent.evals.navigation import RoomAgent
-from sofar_agent.hardware.sim.foods import household
-from sofar_agent.hardware.sim.go2 import simulated_go2
-from sofar_agent.hardware.sim.room import Walls
-from sofar_agent.hardware.sim.scenes import SceneObject
+from sofar_agent.sim.objects.foods import household
+from sofar_agent.sim.robots.go2 import simulated_go2
+from sofar_agent.sim.room import Walls
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.stances import pose_of
 
 WALLS = Walls(pose_of((1.3, 0, 0)), np.array([2.7, 2.3]))

@@ -10,11 +10,11 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.evals.episode import Conditions, EvaluatedAgent
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.generators import generate
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.hardware.sim.scenes import SceneObject
-from sofar_agent.motion.hands import box_corners
+from sofar_agent.motion.robots.hands import box_corners
+from sofar_agent.sim import truth
+from sofar_agent.sim.generators import generate
+from sofar_agent.sim.robots.panda import simulated_panda
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import UP, make_pose, spin
 from sofar_agent.spatial.scene_graph import Body, SceneGraph, Workspace
 from sofar_agent.spatial.shapes import Shape

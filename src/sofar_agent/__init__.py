@@ -10,17 +10,17 @@ if TYPE_CHECKING:
     from sofar_agent.agent.agent import Agent
     from sofar_agent.agent.conversation import Conversation
     from sofar_agent.agent.result import RunResult
+    from sofar_agent.control.gate import Motion
     from sofar_agent.errors import InputError, SofarError, TaskError
-    from sofar_agent.runtime.gate import Motion
-    from sofar_agent.runtime.log import Event
+    from sofar_agent.memory.run_log import Event
 
 __all__ = ["Agent", "Conversation", "Event", "InputError", "Motion", "RunResult", "SofarError", "TaskError"]
 
 _HOMES = {
     "Agent": "agent.agent",
     "Conversation": "agent.conversation",
-    "Event": "runtime.log",
-    "Motion": "runtime.gate",
+    "Event": "memory.run_log",
+    "Motion": "control.gate",
     "RunResult": "agent.result",
 }
 

@@ -7,8 +7,8 @@ import pytest
 from support import can_and_box, centers, oracle_agent, thing, true_state
 
 from sofar_agent import InputError
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import simulated_panda
+from sofar_agent.sim import truth
+from sofar_agent.sim.robots.panda import simulated_panda
 
 SHIPPED_ORIENTATION = ("masks", "names")
 

@@ -5,7 +5,7 @@ import pytest
 from support import Scripted, calls, centers, goal, oracle_agent, thing, true_state
 
 from sofar_agent import InputError
-from sofar_agent.hardware.sim import truth
+from sofar_agent.sim import truth
 
 
 def mug_and_box():

@@ -8,7 +8,7 @@ from support import can_and_box, centers, oracle_agent, thing, true_state
 from sofar_agent import InputError
 from sofar_agent.agent.script import read_script
 from sofar_agent.app.cli import main
-from sofar_agent.hardware.sim import truth
+from sofar_agent.sim import truth
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples/scripts").iterdir())
 

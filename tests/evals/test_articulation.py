@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from sofar_agent.evals.articulation import articulation_tasks, faults
-from sofar_agent.hardware.sim.truth import TrueObject
+from sofar_agent.sim.truth import TrueObject
 
 
 def test_tasks_take_turns_and_are_judged_on_the_joint():

@@ -8,8 +8,8 @@ from sofar_agent.evals.episode import Conditions
 from sofar_agent.evals.finding import are_synonyms, finding_tasks, run_finding
 from sofar_agent.evals.frame_speed import save_frame
 from sofar_agent.evals.stock import Item
-from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.perception.photo.reading import read_photo
+from sofar_agent.sim.robots.panda import simulated_panda
 
 
 class AlwaysTheLast:

@@ -8,11 +8,11 @@ import pytest
 from sofar_agent.app.cli import main
 from sofar_agent.errors import InputError
 from sofar_agent.evals.libero import libero_tasks, step_figures
-from sofar_agent.hardware.libero import suite
-from sofar_agent.hardware.libero.robot import libero_robot
-from sofar_agent.motion.jobs import time_line
-from sofar_agent.motion.kinematics import Kinematics
-from sofar_agent.motion.panda import JAW
+from sofar_agent.motion.manipulation.pick_place import time_line
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.motion.robots.panda import JAW
+from sofar_agent.sim.libero import suite
+from sofar_agent.sim.libero.robot import libero_robot
 
 needs_libero = pytest.mark.skipif(find_spec("libero") is None, reason="the libero extra is not installed")
 

@@ -5,9 +5,9 @@ from rooms import go2
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.evals.episode import Conditions
 from sofar_agent.evals.navigation import faults, play, room_tasks, wanted_stance
-from sofar_agent.hardware.sim.go2 import simulated_go2
-from sofar_agent.hardware.sim.room import hull_of
-from sofar_agent.perception.floor_map import frame_points
+from sofar_agent.perception.room.floor_map import frame_points
+from sofar_agent.sim.robots.go2 import simulated_go2
+from sofar_agent.sim.room import hull_of
 
 
 @pytest.fixture(scope="module")

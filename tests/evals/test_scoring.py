@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from support import LYING, thing
 
-from sofar_agent.agent.grammar import parse
 from sofar_agent.evals.rearrange import rearrange_tasks
 from sofar_agent.evals.scoring import faults
 from sofar_agent.evals.task import Wanted
-from sofar_agent.hardware.sim.truth import TrueObject
+from sofar_agent.planners.offline.commands import parse
+from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import make_pose, spin
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from sofar_agent.evals.rearrange import rearrange_tasks
 from sofar_agent.evals.stock import Item
-from sofar_agent.motion.descriptions import EffectorConfig
+from sofar_agent.motion.robots.descriptions import EffectorConfig
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
 from support import Scripted, calls, can_and_box, centers, goal, move, oracle_agent, thing
 
-from sofar_agent.agent.offline import OfflinePlanner
 from sofar_agent.graphs.context import Budget, brief, context
 from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import initial_state
-from sofar_agent.hardware.sim import truth
-from sofar_agent.runtime.log import Picture, RunLog
+from sofar_agent.memory.run_log import Picture, RunLog
+from sofar_agent.planners.offline.planner import OfflinePlanner
+from sofar_agent.sim import truth
 from sofar_agent.tools.base import Toolbox
 from sofar_agent.tools.registry import load_tools
 

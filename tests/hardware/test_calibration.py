@@ -16,7 +16,7 @@ from sofar_agent.hardware.calibration.board import Board, Sighting
 from sofar_agent.hardware.calibration.solve import View, solve
 from sofar_agent.hardware.calibration.stored import camera_pose, save_calibration
 from sofar_agent.hardware.cell_file import read_cell
-from sofar_agent.hardware.sim.cell import simulated_cell
+from sofar_agent.sim.robots.cell import simulated_cell
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import invert, make_pose, shifted, transform
 

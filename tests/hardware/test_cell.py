@@ -14,12 +14,12 @@ from sofar_agent.errors import InputError
 from sofar_agent.hardware.cell import open_cell
 from sofar_agent.hardware.cell_file import Obstacle, read_cell, shipped_cells
 from sofar_agent.hardware.cell_model import furnished
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.motion.collision import CollisionWorld, Situation
-from sofar_agent.motion.descriptions import ArmConfig, EffectorConfig, robot_model
-from sofar_agent.motion.kinematics import Kinematics
-from sofar_agent.motion.paths import find_path
-from sofar_agent.motion.self_filter import SelfFilter
+from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
+from sofar_agent.motion.paths.joint_paths import find_path
+from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, robot_model
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.motion.robots.self_filter import SelfFilter
+from sofar_agent.sim.robots.panda import simulated_panda
 
 REAL = ("panda", "ur5-leap", "flexiv-suction", "go2")
 needs_realsense = pytest.mark.skipif(not has_realsense(), reason="pyrealsense2 is absent")
@@ -35,7 +35,7 @@ def test_a_shipped_cell_is_valid_and_leads_nowhere_until_it_is_filled_in(name):
 def test_a_shipped_arm_is_at_home_inside_its_limits_and_clear_of_its_obstacles(name):
     cell = read_cell(shipped_cells()[name])
     model = furnished(robot_model(cell.arm, cell.effector), cell.obstacles)
-    assert CollisionWorld(model, graph_of()).clearance(model.home, Situation(model.hand.rest)) > 0.012
+    assert CollisionWorld(model, graph_of()).clearance(model.home, PlanningState(model.hand.rest)) > 0.012
     tool = Kinematics(model).tcp_to_world(model.home)[:3, 3]
     assert np.all((cell.limits.lower_m < tool) & (tool < cell.limits.upper_m))
 
@@ -76,7 +76,7 @@ def test_a_serial_number_keeps_its_leading_zeros(tmp_path):
 def test_paths_go_round_an_obstacle_and_its_points_are_no_object():
     bare = robot_model(ArmConfig(name="panda"), EffectorConfig())
     post = Obstacle(name="a post", lower_m=(0.05, 0.22, 0), upper_m=(0.12, 0.4, 0.62))
-    model, hand = furnished(bare, [post]), Situation(bare.hand.rest)
+    model, hand = furnished(bare, [post]), PlanningState(bare.hand.rest)
     ends = np.array([model.home, model.home + 2.4 * np.eye(7)[0]])
     world, kinematics = CollisionWorld(model, graph_of()), Kinematics(model)
     assert world.path_clearance(ends, hand) < 0 < CollisionWorld(bare, graph_of()).path_clearance(ends, hand)

@@ -11,9 +11,9 @@ from support import oracle_agent
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.agent.wiring import build_robot
 from sofar_agent.hardware.cell_file import shipped_cells
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.motion.kinematics import Kinematics
-from sofar_agent.motion.timing import time_corners
+from sofar_agent.motion.paths.timing import time_corners
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import invert
 
 SIMULATED_ARMS = ("panda", "panda-suction", "ur5-leap", "own-arm")

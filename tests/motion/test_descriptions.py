@@ -7,9 +7,9 @@ import trimesh
 from pydantic import ValidationError
 
 from sofar_agent.errors import InputError
-from sofar_agent.motion.descriptions import ArmConfig, EffectorConfig, Mount, robot_model
-from sofar_agent.motion.mjcf import menagerie
-from sofar_agent.motion.panda import panda_model
+from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, Mount, robot_model
+from sofar_agent.motion.robots.mjcf import menagerie
+from sofar_agent.motion.robots.panda import panda_model
 from sofar_agent.spatial.poses import UP, make_pose, shifted
 
 HOME = (0, -0.4, 1.6, 0, 1.6, 0)

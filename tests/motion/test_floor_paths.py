@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import cKDTree
 
-from sofar_agent.motion.floor_paths import FloorSpace, find_route
+from sofar_agent.motion.paths.floor_paths import FloorSpace, find_route
 from sofar_agent.spatial.poses import transform
 from sofar_agent.spatial.stances import along, apart, bearing, facing, pose_of, wrapped
 
@@ -40,7 +40,7 @@ def test_a_door_too_narrow_to_turn_in_is_passed_lengthways():
 
 
 def test_there_is_no_route_through_a_door_outside_the_box_or_into_a_wall(monkeypatch):
-    monkeypatch.setattr("sofar_agent.motion.floor_paths.MAX_CHECKS", (1000, 1000))
+    monkeypatch.setattr("sofar_agent.motion.paths.floor_paths.MAX_CHECKS", (1000, 1000))
     start = np.array([-2.0, -1, 0])
     assert find_route(doorway(1.5, upper_y_m=0.0), start, np.array([2.0, -1, 0])) is None
     assert find_route(doorway(1.5), start, np.array([0.1, -1, 0])) is None

@@ -5,12 +5,12 @@ import pytest
 from support import block
 
 from sofar_agent.errors import InputError
-from sofar_agent.motion import leap
-from sofar_agent.motion.descriptions import EffectorConfig
-from sofar_agent.motion.graspers import AutoGrasper
-from sofar_agent.motion.hands import clearance
-from sofar_agent.motion.patches import SuctionGrasper, find_patches
-from sofar_agent.motion.tripod import TripodGrasper
+from sofar_agent.motion.grasping.auto import AutoGrasper
+from sofar_agent.motion.grasping.suction import SuctionGrasper, find_patches
+from sofar_agent.motion.grasping.tripod import TripodGrasper
+from sofar_agent.motion.robots import leap
+from sofar_agent.motion.robots.descriptions import EffectorConfig
+from sofar_agent.motion.robots.hands import clearance
 from sofar_agent.spatial.poses import UP, make_pose, spin
 
 CUP, HAND = (EffectorConfig(kind=kind).build().hand for kind in ("suction", "leap"))

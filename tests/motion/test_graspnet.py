@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from sofar_agent.errors import InputError
-from sofar_agent.motion.graspnet import from_graspnet
-from sofar_agent.motion.panda import JAW
+from sofar_agent.motion.grasping.graspnet import from_graspnet
+from sofar_agent.motion.robots.panda import JAW
 
 FROM_ABOVE = np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 

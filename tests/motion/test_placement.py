@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support import block, graph_of
 
 from sofar_agent.errors import GoalError
-from sofar_agent.motion.placement import find_placements
+from sofar_agent.motion.manipulation.placement import find_placements
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.poses import UP, make_pose, spin, transform

@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from support import block, graph_of
 
 from sofar_agent.errors import NoGraspError, NoPathError
-from sofar_agent.motion.antipodal import AntipodalGrasper
-from sofar_agent.motion.collision import CollisionWorld, Situation
-from sofar_agent.motion.hands import clearance
-from sofar_agent.motion.jobs import choices, plan_transfer
-from sofar_agent.motion.kinematics import Kinematics
-from sofar_agent.motion.panda import JAW, panda_model
-from sofar_agent.motion.paths import find_path
-from sofar_agent.motion.placement import find_placements
-from sofar_agent.motion.timing import time_corners
+from sofar_agent.motion.grasping.antipodal import AntipodalGrasper
+from sofar_agent.motion.manipulation.pick_place import choices, plan_pick_place
+from sofar_agent.motion.manipulation.placement import find_placements
+from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
+from sofar_agent.motion.paths.joint_paths import find_path
+from sofar_agent.motion.paths.timing import time_corners
+from sofar_agent.motion.robots.hands import clearance
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.motion.robots.panda import JAW, panda_model
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.poses import UP, invert, make_pose
@@ -52,18 +52,18 @@ def test_a_start_just_past_a_limit_plans_and_one_far_past_is_refused():
     graph, start = graph_of(block((0.5, 0.1))), PANDA.home.copy()
     goal = Goal(1, (PositionGoal("offset", direction="left", distance_m=0.1),))
     start[6] = KINEMATICS.limits[6, 1] + 1e-4
-    assert plan_transfer(options(graph, goal), start).reach.joints[0] == pytest.approx(start, abs=1e-3)
+    assert plan_pick_place(options(graph, goal), start).reach.joints[0] == pytest.approx(start, abs=1e-3)
     start[6] += 0.1
     with pytest.raises(NoPathError, match="Joint 7"):
-        plan_transfer(options(graph, goal), start)
+        plan_pick_place(options(graph, goal), start)
 
 
 def test_a_path_takes_the_held_object_around_a_wall_that_the_hand_alone_would_clear():
     rod, wall = block((0.5, -0.25), (0.03, 0.03, 0.2)), block((0.5, 0), (0.25, 0.02, 0.14))
     world = CollisionWorld(PANDA, graph_of(rod, wall), movable=1)
     start, goal = above(0.5, -0.25, 0.23), above(0.5, 0.25, 0.23)
-    loaded = Situation(JAW.opened(0.04), invert(make_pose(DOWN, (0.5, -0.25, 0.18))), held=True)
-    assert world.path_clearance(np.array([start, goal]), Situation(JAW.rest, ignore=(1,))) > 0.01
+    loaded = PlanningState(JAW.opened(0.04), invert(make_pose(DOWN, (0.5, -0.25, 0.18))), held=True)
+    assert world.path_clearance(np.array([start, goal]), PlanningState(JAW.rest, ignore=(1,))) > 0.01
     assert world.path_clearance(np.array([start, goal]), loaded) < 0
     path = find_path(world, KINEMATICS.limits, start, goal, loaded)
     assert len(path) > 2
@@ -117,7 +117,7 @@ def test_what_cannot_be_taken_is_refused_with_the_cause(bodies, cause):
 
 @pytest.mark.parametrize(("depth_m", "escapes"), [(0.002, True), (0.03, False)])
 def test_an_arm_that_seems_to_graze_something_finds_its_way_out(depth_m, escapes):
-    start, hand = above(0.5, 0, 0.15), Situation(JAW.rest)
+    start, hand = above(0.5, 0, 0.15), PlanningState(JAW.rest)
     world = CollisionWorld(PANDA, graph_of(block((0.5, 0), (0.15, 0.15, 0.15 - 0.0095 + depth_m))))
     assert world.clearance(start, hand) < 0
     path = find_path(world, KINEMATICS.limits, start, PANDA.home, hand)
@@ -138,5 +138,5 @@ def test_a_flask_too_broad_to_grip_is_laid_on_its_narrow_side():
 def test_a_table_with_an_edge_leaves_room_below_its_top_beside_it():
     spaces = [Workspace((0.6, 1), (-1, 1), 0.5, table_from_x_m=x) for x in (None, 0.2, 0.8)]
     worlds = [CollisionWorld(PANDA, replace(graph_of(), workspace=space)) for space in spaces]
-    clear = [world.clearance(PANDA.home + np.eye(7)[1], Situation(JAW.rest)) > 0 for world in worlds]
+    clear = [world.clearance(PANDA.home + np.eye(7)[1], PlanningState(JAW.rest)) > 0 for world in worlds]
     assert clear == [False, False, True]

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from support import block
 
-from sofar_agent.motion.grasps import Grasp
-from sofar_agent.motion.hands import EffectorCommand
-from sofar_agent.motion.strokes import Cut, edge_gap_m
+from sofar_agent.motion.grasping.grasps import Grasp
+from sofar_agent.motion.manipulation.strokes import Cut, edge_gap_m
+from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.spatial.poses import UP, angle_between, glide, make_pose, rotation_angle, spin, transform
 
 

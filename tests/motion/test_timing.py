@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sofar_agent.motion.panda import panda_model
-from sofar_agent.motion.timing import time_curve
+from sofar_agent.motion.paths.timing import time_curve
+from sofar_agent.motion.robots.panda import panda_model
 
 
 @pytest.mark.parametrize("waypoints", [2, 6])

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from sofar_agent.hardware.sim.cabinets import jointed
-from sofar_agent.hardware.sim.props import Prop
-from sofar_agent.hardware.sim.render import render
-from sofar_agent.perception.foreground import Cloud, foreground
-from sofar_agent.perception.panels import find_furniture
+from sofar_agent.perception.furniture.panels import find_furniture
+from sofar_agent.perception.tabletop.foreground import Cloud, foreground
+from sofar_agent.sim.objects.cabinets import jointed
+from sofar_agent.sim.sensors.props import Prop
+from sofar_agent.sim.sensors.render import render
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.joints import Joint
 from sofar_agent.spatial.poses import UP, look_at, make_pose, spin, transform
@@ -57,7 +57,7 @@ def test_the_carcass_is_square_to_its_walls_though_more_is_seen_of_its_door():
     model = jointed("microwave_oven", 0)
     whole = seen(model, model.parts[0], 1.0)
     points = whole.cloud.points
-    kept = whole.panels[0].carries(points) | (points[:, 2] > whole.carcass.high[2] - 0.025)
+    kept = whole.panels[0].carries(points) | (points[:, 2] > whole.cabinet_body.high[2] - 0.025)
     found = find_furniture(whole.cloud[kept], 0)
-    assert np.abs(found.carcass.axes @ POSE[:3, 0]).max() > 0.999
+    assert np.abs(found.cabinet_body.axes @ POSE[:3, 0]).max() > 0.999
     assert [panel.opening for panel in found.panels] == [pytest.approx(1.0, abs=0.02)]

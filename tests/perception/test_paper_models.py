@@ -11,16 +11,16 @@ from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from sofar_agent.agent import photo
+from sofar_agent.agent.perceiving import perceive
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.errors import InputError
-from sofar_agent.perception.boxes import BoxDetector, Found
-from sofar_agent.perception.detection import Proposal
-from sofar_agent.perception.dino import DinoDetector
-from sofar_agent.perception.florence import TASK, FlorenceDetector
+from sofar_agent.perception.models.sam import Sam
+from sofar_agent.perception.naming.boxes import BoxDetector, Found
+from sofar_agent.perception.naming.detection import Proposal
+from sofar_agent.perception.naming.dino import DinoDetector
+from sofar_agent.perception.naming.florence import TASK, FlorenceDetector
 from sofar_agent.perception.photo.monocular import estimate_depth
 from sofar_agent.perception.photo.reading import read_photo
-from sofar_agent.perception.sam import Sam
-from sofar_agent.runtime.photo_scene import perceive
 from sofar_agent.spatial.camera import Frame
 
 COLOR, DEPTH = shoot(DESK)
@@ -68,7 +68,7 @@ def test_florence_encodes_once_and_answers_as_the_library_would(tmp_path, monkey
         size={"height": 64, "width": 64}, do_center_crop=False, image_seq_length=5
     )
     hf.Florence2Processor(pictures, words).save_pretrained(tmp_path)
-    monkeypatch.setattr("sofar_agent.perception.florence.MAX_TOKENS", 3)
+    monkeypatch.setattr("sofar_agent.perception.naming.florence.MAX_TOKENS", 3)
     detector = FlorenceDetector(str(tmp_path), "cpu")
     model, read = detector._model, []
     model.get_encoder().register_forward_hook(lambda _, __, output: read.append(output.last_hidden_state[:1]))
@@ -151,7 +151,7 @@ def test_an_original_sam_checkpoint_is_loaded_as_plain_weights(tmp_path, monkeyp
     library = pytest.importorskip("segment_anything")
     tiny = partial(library.build_sam.__globals__["_build_sam"], 16, 2, 1, [1])
     monkeypatch.setitem(library.sam_model_registry, "tiny", tiny)
-    monkeypatch.setattr("sofar_agent.perception.sam.VARIANT_BY_WIDTH", {16: "tiny"})
+    monkeypatch.setattr("sofar_agent.perception.models.sam.VARIANT_BY_WIDTH", {16: "tiny"})
     torch.save(tiny().state_dict(), tmp_path / "sam.pth")
     sam = Sam(str(tmp_path / "sam.pth"), "cpu")
     embedding = sam.encode(Image.fromarray(COLOR), 224)

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from sofar_agent.perception.foreground import Cloud
-from sofar_agent.perception.proposals import proposals
+from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.tabletop.proposals import proposals
 
 
 def wall(radius_m, degrees, heights_m, center=(0, 0)):

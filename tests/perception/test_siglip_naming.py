@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.detection import Proposal
-from sofar_agent.perception.siglip_naming import COMMON, STORED_VECTORS, SiglipDetector, caption
-from sofar_agent.perception.vocabulary import members
+from sofar_agent.perception.naming.detection import Proposal
+from sofar_agent.perception.naming.siglip_detector import COMMON, STORED_VECTORS, SiglipDetector, caption
+from sofar_agent.perception.naming.vocabulary import members
 
 OWN_TEXTS = ("cereal", "soup can", "tuna can", "toy glider", "bottle of mustard")
 

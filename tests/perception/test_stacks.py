@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from support import thing
 
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.perception.foreground import Cloud, foreground
-from sofar_agent.perception.stacks import unstacked
+from sofar_agent.perception.tabletop.foreground import Cloud, foreground
+from sofar_agent.perception.tabletop.stacks import unstacked
+from sofar_agent.sim.robots.panda import simulated_panda
 
 
 def seen(*objects):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from support import oracle_agent, thing
 
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.hardware.sim.scenes import load_scene
-from sofar_agent.motion.collision import CollisionWorld
+from sofar_agent.motion.paths.collision import CollisionWorld
+from sofar_agent.sim import truth
+from sofar_agent.sim.robots.panda import simulated_panda
+from sofar_agent.sim.scenes import load_scene
 from sofar_agent.spatial.camera import CALIBRATED_SLACK_M
 from sofar_agent.spatial.poses import make_pose
 

@@ -7,16 +7,16 @@ import pytest
 from PIL import Image
 from support import block, graph_of
 
-from sofar_agent.agent.questions import next_calls
 from sofar_agent.errors import AmbiguousError, NotFoundError, NotUnderstoodError, TaskError
-from sofar_agent.runtime.finder import Match
-from sofar_agent.runtime.log import RunLog
-from sofar_agent.runtime.measurement import Measurement
+from sofar_agent.memory.measurement import Measurement
+from sofar_agent.memory.run_log import RunLog
+from sofar_agent.planners.offline.questions import next_calls
+from sofar_agent.scene.grounder import Match
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, look_at, make_pose, spin, unit
-from sofar_agent.tools import measure_things
 from sofar_agent.tools.base import BadCallError, parse_arguments
 from sofar_agent.tools.measure import MEASURE
+from sofar_agent.tools.measuring import things as measured_things
 
 # The viewer is at +x, and their right is +y.
 BODIES = [
@@ -68,7 +68,7 @@ def names_resolve(monkeypatch):
     def resolve(box, references):
         return [r.id or box.cell.find([r.name])[0].one("") for r in references]
 
-    monkeypatch.setattr(measure_things, "resolve", resolve)
+    monkeypatch.setattr(measured_things, "resolve", resolve)
 
 
 def call(cell, arguments):

@@ -12,22 +12,24 @@ from typing import Any, Self
 from langchain_core.language_models import BaseChatModel
 
 from sofar_agent.agent.conversation import Conversation
+from sofar_agent.agent.endpoint import connect, describe_planner
 from sofar_agent.agent.engine import Engine, Request
 from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, Order, read_order
-from sofar_agent.agent.offline import OfflinePlanner
 from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.script import read_script
 from sofar_agent.agent.script_run import run_script
 from sofar_agent.agent.settings import Settings, load_settings
-from sofar_agent.agent.tuned import TunedPlanner, load_tuned
-from sofar_agent.agent.vlm import VlmChooser, connect, describe_planner
-from sofar_agent.agent.wiring import build_cell, build_parts, build_robot, guard
+from sofar_agent.agent.wiring import build_cell, build_models, build_robot, guard
+from sofar_agent.control.gate import Approve
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.memory.locks import lock_robot
-from sofar_agent.runtime.gate import Approve
-from sofar_agent.runtime.log import Event, Progress
-from sofar_agent.runtime.workcell import Parts, Workcell
+from sofar_agent.memory.run_log import Event, Progress
+from sofar_agent.planners.offline.planner import OfflinePlanner
+from sofar_agent.planners.tuned.planner import TunedPlanner, load_tuned
+from sofar_agent.planners.vlm import VlmChooser
+from sofar_agent.scene.models import Models
+from sofar_agent.skills.workcell import Workcell
 
 Place = str | os.PathLike[str]
 
@@ -191,8 +193,8 @@ class Agent:
             return OfflinePlanner()
         return TunedPlanner(reply=load_tuned(folder, self._settings.device), cell=lambda: self._cell)
 
-    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
-        return build_parts(self._settings, chooser)
+    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Models:
+        return build_models(self._settings, chooser)
 
     def _order(self, **fields: Any) -> Order:
         return Order(settings=self._settings.stored(), **fields)

@@ -6,14 +6,14 @@ from functools import partial
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.perception.detection import Chooser, Detector, MarkDetector
+from sofar_agent.perception.naming.detection import Chooser, Detector, MarkDetector
 from sofar_agent.perception.orientation.protocol import OrientationModel
 
 
 def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
-    from sofar_agent.hardware.sim.bodies import named_body
-    from sofar_agent.hardware.sim.cameras import DEFAULT_CAMERAS
-    from sofar_agent.hardware.sim.scenes import load_scene
+    from sofar_agent.sim.robots.arms import named_body
+    from sofar_agent.sim.scenes import load_scene
+    from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS
 
     cameras = settings.camera_names or DEFAULT_CAMERAS
     objects = load_scene(settings.scene, settings.seed, note)
@@ -24,22 +24,22 @@ panda, panda_suction, ur5_leap = (partial(_body, name) for name in ("panda", "pa
 
 
 def libero(settings: Settings) -> Robot:
-    from sofar_agent.hardware.libero.robot import libero_robot
-    from sofar_agent.hardware.libero.suite import named_problem
+    from sofar_agent.sim.libero.robot import libero_robot
+    from sofar_agent.sim.libero.suite import named_problem
 
     return libero_robot(named_problem(settings.scene), settings.seed)
 
 
 def siglip(settings: Settings) -> Detector:
-    from sofar_agent.perception.naming import SmolVLMDetector
-    from sofar_agent.perception.siglip_naming import SiglipDetector
+    from sofar_agent.perception.naming.siglip_detector import SiglipDetector
+    from sofar_agent.perception.naming.smolvlm_detector import SmolVLMDetector
 
     reader = SmolVLMDetector(settings.reading_model, settings.device)
     return SiglipDetector(settings.naming_model, settings.device, reader.legibility)
 
 
 def smolvlm(settings: Settings) -> Detector:
-    from sofar_agent.perception.naming import SmolVLMDetector
+    from sofar_agent.perception.naming.smolvlm_detector import SmolVLMDetector
 
     return SmolVLMDetector(settings.reading_model, settings.device, settings.naming_cache)
 

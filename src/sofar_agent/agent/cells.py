@@ -14,8 +14,8 @@ __all__ = ["cell_robot", "is_cell_file"]
 def cell_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
     cell = _with_cameras(read_cell(Path(settings.robot).expanduser()), settings.camera_names)
     if cell.is_simulated:
-        from sofar_agent.hardware.sim.cell import simulated_cell
-        from sofar_agent.hardware.sim.scenes import load_scene
+        from sofar_agent.sim.robots.cell import simulated_cell
+        from sofar_agent.sim.scenes import load_scene
 
         objects = load_scene(settings.scene, settings.seed, note)
         return simulated_cell(cell, objects, depth_noise=settings.depth_noise, seed=settings.seed)

@@ -19,9 +19,9 @@ from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import Mode, Pending, Problem, State, initial_state
 from sofar_agent.graphs.tool_loop import problem_of
 from sofar_agent.graphs.verdict import conclude
-from sofar_agent.runtime.keeper import Keeper
-from sofar_agent.runtime.log import Event, Progress, RunLog
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.memory.run_log import Event, Progress, RunLog
+from sofar_agent.skills.checkpointer import Checkpointer
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.tools.base import Toolbox
 from sofar_agent.tools.registry import load_tools
 
@@ -61,7 +61,7 @@ class Engine:
         """Whether a stored run gets an animation."""
         self.pending: Pending | None = None
         """What the last request left waiting for the user's reply."""
-        self._kept: tuple[JobFolder, Keeper] | None = None
+        self._kept: tuple[JobFolder, Checkpointer] | None = None
 
     @contextmanager
     def keeping(self, folder: JobFolder | None, *, restore: bool = False) -> Iterator[None]:
@@ -72,17 +72,17 @@ class Engine:
         with folder:
             if self._kept is not None:
                 raise InputError(f"This agent is at work in {self._kept[0].path}. Close that first.")
-            keeper = Keeper(self.cell, folder.store)
+            checkpointer = Checkpointer(self.cell, folder.store)
             if restore:
-                keeper.restore()
-            keeper.attach()
-            self._kept = folder, keeper
+                checkpointer.restore()
+            checkpointer.attach()
+            self._kept = folder, checkpointer
             try:
-                keeper.save()
+                checkpointer.save()
                 yield
             finally:
                 self._kept = None
-                keeper.detach()
+                checkpointer.detach()
 
     def new_log(self, *, filming: bool = False) -> RunLog:
         log = RunLog(self._tell, filming=filming, secret=self.settings.key)
@@ -92,7 +92,7 @@ class Engine:
     def play(self, request: Request, *, kept: bool = True) -> RunResult:
         """Start the request, or go on with it if its step was begun in the folder."""
         cell, settings = self.cell, self.settings
-        folder, keeper = self._kept if self._kept and kept else (None, None)
+        folder, checkpointer = self._kept if self._kept and kept else (None, None)
         log = self.new_log(filming=self.films and folder is not None)
         budget = Budget(
             settings.max_turns, settings.max_pictures, settings.max_context_chars, settings.reasoning_steps
@@ -101,16 +101,20 @@ class Engine:
         config = RunnableConfig(
             recursion_limit=MAX_GRAPH_STEPS, configurable={"thread_id": str(request.step)}
         )
-        if keeper and keeper.step == request.step and "instruction" in graph.get_state(config).values:
+        if (
+            checkpointer
+            and checkpointer.step == request.step
+            and "instruction" in graph.get_state(config).values
+        ):
             cell.take_up(log, dry_run=request.dry_run)
             start = State(next="resume")
         else:
             start = self._begin(request, log)
-        if folder and keeper:
-            keeper.step = request.step
-            keeper.save()
+        if folder and checkpointer:
+            checkpointer.step = request.step
+            checkpointer.save()
             folder.follow(request.step, log)
-            log.on_event.append(lambda _, event: keeper.save() if _is_milestone(event) else None)
+            log.on_event.append(lambda _, event: checkpointer.save() if _is_milestone(event) else None)
         with log.stage("agent"):
             ending = self._drive(
                 request, lambda: graph.invoke(start, config, durability="sync" if folder else "exit")
@@ -118,8 +122,8 @@ class Engine:
         state: Any = {**initial_state(request.text), **graph.get_state(config).values}
         state["ending"] = ending or state["ending"]
         result, self.pending = request.judge(self._result(state)), _pending(state, log)
-        if folder and keeper:
-            keeper.save()
+        if folder and checkpointer:
+            checkpointer.save()
             folder.finish(request.step, request.text, result, log)
         return result
 
@@ -222,5 +226,9 @@ def _pending(state: State, log: RunLog) -> Pending | None:
         # The reply settled nothing, so the request that it was a reply to still waits.
         return {**earlier, "question": ending["message"]}
     return Pending(
-        question=ending["message"], steps=steps, phrase=doubt.get("phrase"), ids=doubt.get("ids", [])
+        question=ending["message"],
+        steps=steps,
+        phrase=doubt.get("phrase"),
+        ids=doubt.get("ids", []),
+        readings={step: state["readings"][step] for step in steps if step in state["readings"]},
     )

@@ -16,8 +16,8 @@ from sofar_agent.agent.script import Script
 from sofar_agent.errors import InputError
 from sofar_agent.files import write_whole
 from sofar_agent.memory.locks import lock_folder
+from sofar_agent.memory.run_log import Event, Picture, RunLog
 from sofar_agent.memory.store import STORE_FILE, Store
-from sofar_agent.runtime.log import Event, Picture, RunLog
 
 FORMAT_VERSION = 1
 JOB_FILE, CHECKPOINTS, STEPS = "job.json", "checkpoints.sqlite", "steps"

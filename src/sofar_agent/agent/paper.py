@@ -1,9 +1,9 @@
 """The paper's detectors, as plugins."""
 
 from sofar_agent.agent.settings import Settings
-from sofar_agent.perception.detection import Detector
-from sofar_agent.perception.dino import DinoDetector
-from sofar_agent.perception.florence import FlorenceDetector
+from sofar_agent.perception.naming.detection import Detector
+from sofar_agent.perception.naming.dino import DinoDetector
+from sofar_agent.perception.naming.florence import FlorenceDetector
 
 
 def florence(settings: Settings) -> Detector:

@@ -5,25 +5,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sofar_agent.agent.settings import Settings
-from sofar_agent.agent.wiring import build_parts
+from sofar_agent.agent.wiring import build_models
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.hardware.real.link import WallClock
 from sofar_agent.hardware.still import StillCamera
 from sofar_agent.perception.photo.layout import lay_out
 from sofar_agent.perception.photo.monocular import estimate_depth
 from sofar_agent.perception.photo.reading import Photo, read_photo
-from sofar_agent.runtime.bearings import Aids
-from sofar_agent.runtime.photo_bearings import PhotoBearings
-from sofar_agent.runtime.photo_finder import PhotoFinder
-from sofar_agent.runtime.photo_sight import PhotoSight
-from sofar_agent.runtime.workcell import Parts, Workcell
+from sofar_agent.scene.models import Models
+from sofar_agent.scene.orientation import Aids
+from sofar_agent.scene.picture.grounder import PhotoFinder
+from sofar_agent.scene.picture.orientation import PhotoBearings
+from sofar_agent.scene.picture.proposer import PhotoSight
+from sofar_agent.skills.workcell import Workcell
 
 if TYPE_CHECKING:
-    from sofar_agent.perception.sam import Sam
+    from sofar_agent.perception.models.sam import Sam
 
 
 def photo_cell(
-    image: Path, depth: Path | None, camera: Path | None, settings: Settings, parts: Parts, aids: Aids
+    image: Path, depth: Path | None, camera: Path | None, settings: Settings, parts: Models, aids: Aids
 ) -> Workcell:
     estimate = (
         partial(estimate_depth, settings.depth_model, settings.device) if settings.depth_model else None
@@ -31,7 +32,7 @@ def photo_cell(
     return cell_of(read_photo(image, depth, camera, estimate), settings, parts, aids)
 
 
-def cell_of(photo: Photo, settings: Settings, parts: Parts, aids: Aids) -> Workcell:
+def cell_of(photo: Photo, settings: Settings, parts: Models, aids: Aids) -> Workcell:
     layout = lay_out(photo)
     robot = Robot("photo", {layout.frame.camera: StillCamera(layout.frame)}, WallClock(), layout.workspace)
     sight = PhotoSight(robot, photo, layout, partial(_sam, settings), eager=parts.chooser is not None)
@@ -47,10 +48,11 @@ class PhotoOpener:
     def __init__(self, settings: Settings) -> None:
         self._settings, chooser = settings, None
         if settings.uses_vlm:
-            from sofar_agent.agent.vlm import VlmChooser, connect
+            from sofar_agent.agent.endpoint import connect
+            from sofar_agent.planners.vlm import VlmChooser
 
             chooser = VlmChooser(connect(settings), lambda: self._cell)
-        self._parts = build_parts(settings, chooser)
+        self._parts = build_models(settings, chooser)
 
     def open(self, image: Path, depth: Path | None, camera: Path | None) -> Workcell:
         aids = Aids(vlm_arrows=self._settings.vlm_arrows, use_symmetry=self._settings.use_symmetry)
@@ -59,6 +61,6 @@ class PhotoOpener:
 
 
 def _sam(settings: Settings) -> "Sam":
-    from sofar_agent.perception.sam import load_sam
+    from sofar_agent.perception.models.sam import load_sam
 
     return load_sam(settings.sam_model, settings.device)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from sofar_agent.graphs.state import Status
-from sofar_agent.runtime.measurement import Measurement, Unit
+from sofar_agent.memory.measurement import Measurement, Unit
 from sofar_agent.spatial.goals import Check
 
 

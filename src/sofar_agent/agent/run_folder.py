@@ -10,7 +10,7 @@ from typing import Any
 from sofar_agent.agent.result import RunResult
 from sofar_agent.errors import InputError
 from sofar_agent.files import write_whole
-from sofar_agent.runtime.log import RunLog
+from sofar_agent.memory.run_log import RunLog
 
 FORMAT_VERSION = 1
 RUN_FILE, PICTURES, ANIMATION, REPORT = "run.json", "pictures", "animation.webp", "report.html"

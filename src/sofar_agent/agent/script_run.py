@@ -6,11 +6,11 @@ from functools import partial
 
 from sofar_agent.agent.engine import Engine, Request
 from sofar_agent.agent.job_folder import JobFolder
-from sofar_agent.agent.offline import mode_of, why_unread
 from sofar_agent.agent.result import RunResult, StepResult, total_seconds
 from sofar_agent.agent.script import Script, Step
 from sofar_agent.graphs.state import Status
-from sofar_agent.runtime.job import Job
+from sofar_agent.planners.offline.planner import mode_of, why_unread
+from sofar_agent.skills.place.goal import Job
 
 LAST_CHECK = "Check that every goal of the script still holds"
 

@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
-from sofar_agent.agent.tuned_folder import is_tuned
 from sofar_agent.errors import InputError
 from sofar_agent.files import explain, read_text
-from sofar_agent.motion.limits import Limits
-from sofar_agent.perception.hub import check_device_name
+from sofar_agent.motion.paths.limits import Limits
+from sofar_agent.perception.models.hub import check_device_name
+from sofar_agent.planners.tuned.folder import is_tuned
 
 SETTINGS_FILE = Path("sofar.toml")
 PATH_SETTINGS = {"scene", "robot", "checkpoint", "image", "depth", "camera", "sam_model"}

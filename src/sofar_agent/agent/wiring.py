@@ -10,15 +10,16 @@ from typing import Any
 from sofar_agent.agent.cells import cell_robot, is_cell_file
 from sofar_agent.agent.rooms import base_cell
 from sofar_agent.agent.settings import Settings
+from sofar_agent.control.gate import Approve, Motion
 from sofar_agent.errors import InputError, StoppedError
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.motion.graspnet import EitherFormat
-from sofar_agent.perception.detection import Chooser
+from sofar_agent.motion.grasping.graspnet import EitherFormat
+from sofar_agent.perception.naming.detection import Chooser
 from sofar_agent.perception.orientation.protocol import OrientationModel
-from sofar_agent.perception.separation import Separator
-from sofar_agent.runtime.bearings import Aids
-from sofar_agent.runtime.gate import Approve, Motion
-from sofar_agent.runtime.workcell import Parts, Workcell, arm_cell
+from sofar_agent.perception.tabletop.separation import Separator
+from sofar_agent.scene.models import Models
+from sofar_agent.scene.orientation import Aids
+from sofar_agent.skills.workcell import Workcell, arm_cell
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import Array
 from sofar_agent.tools.registry import Kind, load_plugin
@@ -40,10 +41,10 @@ def orientation_name(settings: Settings) -> str:
     return settings.orientation or ("pointso" if settings.preset == "paper" else "shipped")
 
 
-def build_parts(settings: Settings, chooser: Chooser | None = None) -> Parts:
+def build_models(settings: Settings, chooser: Chooser | None = None) -> Models:
     name, orientation = detector_name(settings, has_vlm=chooser is not None), orientation_name(settings)
     detector = _factory("detector", name, settings=settings, chooser=chooser)()
-    return Parts(
+    return Models(
         detector=detector,
         legibility=getattr(detector, "legibility", None) if settings.read_print else None,
         orientation=_LoadedOnUse(_factory("orientation", orientation, settings=settings)),
@@ -53,7 +54,7 @@ def build_parts(settings: Settings, chooser: Chooser | None = None) -> Parts:
     )
 
 
-def build_cell(settings: Settings, robot: Robot | None, parts: Parts) -> Workcell:
+def build_cell(settings: Settings, robot: Robot | None, parts: Models) -> Workcell:
     """Without a robot, the scene is the picture that the settings name."""
     aids = Aids(settings.extra_views, settings.vlm_arrows, settings.use_symmetry)
     if robot is not None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sofar_agent.runtime.gate import Motion
+    from sofar_agent.control.gate import Motion
 
 POLL_S = 0.02
 

@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from sofar_agent.agent.endpoint import describe_planner
 from sofar_agent.agent.run_folder import RUN_FILE
 from sofar_agent.agent.settings import Settings, load_settings
-from sofar_agent.agent.vlm import describe_planner
 from sofar_agent.app.eval_flags import EvalFlags
 from sofar_agent.app.output import say
 from sofar_agent.app.report import render_page, write_report

@@ -8,7 +8,7 @@ from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.conversation import Conversation
 from sofar_agent.agent.engine import Engine
 from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, read_order
-from sofar_agent.runtime.keeper import Keeper
+from sofar_agent.skills.checkpointer import Checkpointer
 
 
 def engine_of(agent: Agent) -> Engine:
@@ -26,7 +26,7 @@ def last_turn_folder(conversation: Conversation) -> Path | None:
 
 
 @contextmanager
-def recording_calls(agent: Agent, path: Path) -> Iterator[tuple[JobFolder, Keeper]]:
+def recording_calls(agent: Agent, path: Path) -> Iterator[tuple[JobFolder, Checkpointer]]:
     """Keep the journal and the world in a folder, for tools that are called from outside the graph."""
     engine, reopened = engine_of(agent), holds(path, "mcp")
     folder = JobFolder(path, None if reopened else agent._order(kind="mcp"))

@@ -13,7 +13,7 @@ from sofar_agent.app.output import say
 if TYPE_CHECKING:
     from sofar_agent.agent.agent import Agent
     from sofar_agent.agent.result import RunResult
-    from sofar_agent.runtime.gate import Motion
+    from sofar_agent.control.gate import Motion
 
 
 def new_folder() -> Path:
@@ -25,7 +25,7 @@ def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Age
     """An agent that prints its progress and asks here for approval. `reopen` is a run folder."""
     from sofar_agent.agent.agent import Agent
     from sofar_agent.app.inside import engine_of
-    from sofar_agent.runtime.photo_sight import PhotoSight
+    from sofar_agent.scene.picture.proposer import PhotoSight
 
     with (
         Agent.from_folder(reopen, progress=_progress, **settings)
@@ -88,7 +88,7 @@ def _ask(motion: "Motion") -> bool:
 
 
 def true_poses(agent: "Agent") -> dict[str, Any] | None:
-    from sofar_agent.hardware.sim import room_truth, truth
+    from sofar_agent.sim import room_truth, truth
 
     if room := room_truth.room_of(agent.robot):
         return room_truth.pose_fields(room)

@@ -13,8 +13,8 @@ from sofar_agent.evals.episode import Conditions, Record, build_robot, carry_out
 from sofar_agent.evals.staging import apart
 from sofar_agent.evals.stock import Item, stock, surface_points
 from sofar_agent.evals.task import Placed, Task, Wanted
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.physics import World
+from sofar_agent.sim import truth
+from sofar_agent.sim.physics import World
 from sofar_agent.spatial.clouds import distances
 from sofar_agent.spatial.poses import UP, Array, angle_between, make_pose, transform
 

@@ -12,16 +12,16 @@ from sofar_agent.errors import InputError
 from sofar_agent.evals import scoring
 from sofar_agent.evals.episode import Conditions, EvaluatedAgent, Record, record_of
 from sofar_agent.evals.robots import simulated_robot
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.bodies import BODIES
-from sofar_agent.hardware.sim.cabinets import jointed
-from sofar_agent.hardware.sim.foods import household
-from sofar_agent.hardware.sim.object_model import MovingPart, ObjectModel
-from sofar_agent.hardware.sim.panda import WORKSPACE
-from sofar_agent.hardware.sim.scenes import SceneObject
-from sofar_agent.motion.collision import CollisionWorld, Situation
-from sofar_agent.motion.descriptions import assemble
-from sofar_agent.motion.kinematics import Kinematics
+from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
+from sofar_agent.motion.robots.descriptions import assemble
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.sim import truth
+from sofar_agent.sim.objects.cabinets import jointed
+from sofar_agent.sim.objects.foods import household
+from sofar_agent.sim.objects.object_model import MovingPart, ObjectModel
+from sofar_agent.sim.robots.arms import BODIES
+from sofar_agent.sim.robots.panda import WORKSPACE
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.joints import Joint
 from sofar_agent.spatial.poses import UP, Array, make_pose, spin, transform
 from sofar_agent.spatial.scene_graph import Body, SceneGraph
@@ -66,7 +66,7 @@ class Task:
 
 
 def articulation_tasks(count: int, seed: int, robots: tuple[str, ...] = ROBOTS) -> list[Task]:
-    """Parts, actions and robots take turns. The first tasks are the same whatever the count."""
+    """Models, actions and robots take turns. The first tasks are the same whatever the count."""
     return [
         _draw(n, seed, list(KINDS)[n % 3], n // 3 % 2 == 0, robots[(n + n // 6) % len(robots)])
         for n in range(count)
@@ -122,7 +122,10 @@ def _is_in_reach(robot: str, fixed: Shape, part: MovingPart, poses: list[Array],
     post = Shape.of(np.array(list(product(*[(c - 0.05, c + 0.05) for c in place], (0, 0.2)))))
     bodies = {key: Body("", shape.vertices, shape) for key, shape in ((1, fixed), (2, post))}
     world = CollisionWorld(kinematics.robot, SceneGraph(bodies, WORKSPACE, scoring.FRONT_VIEWER))
-    hand, across = Situation(kinematics.robot.hand.rest), np.eye(3)[1] if part.hinge is None else part.axis
+    hand, across = (
+        PlanningState(kinematics.robot.hand.rest),
+        np.eye(3)[1] if part.hinge is None else part.axis,
+    )
     if world.clearance(kinematics.robot.home, hand) < 0.019:
         return False
     for side in (across, -across):

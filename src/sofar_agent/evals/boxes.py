@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from sofar_agent.agent.perceiving import perceive
 from sofar_agent.agent.photo import PhotoOpener
 from sofar_agent.errors import InputError
 from sofar_agent.files import explain, read_text
 from sofar_agent.perception.photo.regions import box_iou
-from sofar_agent.runtime.photo_scene import perceive
 
 MIN_IOU = 0.5
 

@@ -12,16 +12,17 @@ from langchain_core.language_models import BaseChatModel
 from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.settings import Settings
-from sofar_agent.agent.vlm import VlmChooser
-from sofar_agent.agent.wiring import build_parts
+from sofar_agent.agent.wiring import build_models
 from sofar_agent.evals.oracle import with_oracles
 from sofar_agent.evals.robots import simulated_robot
 from sofar_agent.evals.scoring import FRONT_VIEWER, SETTLE_S, Snapshot, faults
 from sofar_agent.evals.task import Task, Wanted
 from sofar_agent.evals.variations import Unoriented, grey, pusher
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.hardware.sim import truth
-from sofar_agent.runtime.workcell import LATEST, Parts
+from sofar_agent.planners.vlm import VlmChooser
+from sofar_agent.scene.models import Models
+from sofar_agent.sim import truth
+from sofar_agent.skills.workcell import LATEST
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import Shape
@@ -73,16 +74,16 @@ class EvaluatedAgent(Agent):
         job = self._cell.job(LATEST)
         return job.start, job.target
 
-    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
-        parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)
+    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Models:
+        parts = _shared_parts(self._settings) if chooser is None else build_models(self._settings, chooser)
         if "no-orientation" in self._conditions.variations:
             parts = replace(parts, orientation=Unoriented())
         return parts if self._world is None else with_oracles(parts, self._world, self._conditions.oracles)
 
 
 @lru_cache(maxsize=1)
-def _shared_parts(settings: Settings) -> Parts:
-    return build_parts(settings)
+def _shared_parts(settings: Settings) -> Models:
+    return build_models(settings)
 
 
 def build_robot(task: Task, conditions: Conditions) -> Robot:

@@ -12,7 +12,7 @@ from sofar_agent.evals.rearrange import AREA_M, START_GAP_M
 from sofar_agent.evals.staging import apart
 from sofar_agent.evals.stock import SAME_KIND, Item, stock
 from sofar_agent.evals.task import Placed, Task, Wanted
-from sofar_agent.hardware.sim import truth
+from sofar_agent.sim import truth
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.tools.base import Toolbox
 from sofar_agent.tools.seeing import DETECT_OBJECTS, DetectArguments, Detections
@@ -76,7 +76,7 @@ class _Seeker(EvaluatedAgent):
         return Toolbox(self._cell, [DETECT_OBJECTS]).run(DETECT_OBJECTS, DetectArguments(phrases=[name]))
 
     def closer_looks(self) -> int:
-        return sum(len(track.portraits[1:]) for track in self._cell.sight.tracker.tracks.values())
+        return sum(len(track.crops[1:]) for track in self._cell.sight.tracker.tracks.values())
 
 
 def run_finding(conditions: Conditions, task: Task, folder: Path | None) -> Record:

@@ -14,15 +14,15 @@ from PIL import Image
 from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.settings import Settings
-from sofar_agent.agent.vlm import VlmChooser
-from sofar_agent.agent.wiring import build_parts
+from sofar_agent.agent.wiring import build_models
 from sofar_agent.evals.finding import draw_scene
 from sofar_agent.evals.stock import stock
 from sofar_agent.evals.task import Task, Wanted
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.perception.sam import load_sam
-from sofar_agent.runtime.workcell import Parts
+from sofar_agent.perception.models.sam import load_sam
+from sofar_agent.planners.vlm import VlmChooser
+from sofar_agent.scene.models import Models
+from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.camera import Frame
 
 OBJECTS = 5
@@ -41,18 +41,18 @@ class Timing:
 
 
 class _WarmAgent(Agent):
-    def __init__(self, parts: Parts, settings: Settings, files: dict[str, str]) -> None:
+    def __init__(self, parts: Models, settings: Settings, files: dict[str, str]) -> None:
         self._warm_parts = parts
         given: dict[str, Any] = {**settings.model_dump(exclude={"scene", "robot"}), **files}
         super().__init__(**given)
 
-    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
+    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Models:
         return self._warm_parts
 
 
 def time_frames(count: int, settings: Settings, folder: Path | None) -> Iterator[tuple[Timing, Timing]]:
     """Each frame's first question, which includes reading its files, and its second, with other names."""
-    parts = build_parts(settings)
+    parts = build_models(settings)
     load_sam(settings.sam_model, settings.device)
     for index in range(count + 1):
         rng = np.random.default_rng([settings.seed, index])

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sofar_agent.agent.tuned import Reply
-from sofar_agent.agent.tuned_dialogue import CANNOT, read_findings, read_goal, read_search
 from sofar_agent.errors import InputError, NotUnderstoodError, TaskError
 from sofar_agent.evals.episode import Record
 from sofar_agent.evals.goals_rows import Row, open_picture
 from sofar_agent.evals.metrics import rate
+from sofar_agent.planners.tuned.dialogue import CANNOT, read_findings, read_goal, read_search
+from sofar_agent.planners.tuned.planner import Reply
 
 EXAMPLE_KINDS = ("both", "twins", "refusal")
 """The untuned model's three examples. Between them they show a place, a direction, twins and a refusal."""

@@ -9,9 +9,9 @@ from typing import Any
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.episode import Conditions, EvaluatedAgent, Record, record_of
-from sofar_agent.hardware.libero import suite
-from sofar_agent.hardware.libero.robot import libero_robot
-from sofar_agent.hardware.libero.world import LiberoWorld
+from sofar_agent.sim.libero import suite
+from sofar_agent.sim.libero.robot import libero_robot
+from sofar_agent.sim.libero.world import LiberoWorld
 
 
 @dataclass(frozen=True)

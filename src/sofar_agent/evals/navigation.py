@@ -10,17 +10,17 @@ import numpy as np
 from scipy import ndimage
 
 from sofar_agent.agent.agent import Agent
-from sofar_agent.agent.vlm import VlmChooser
-from sofar_agent.agent.wiring import build_parts
+from sofar_agent.agent.wiring import build_models
 from sofar_agent.evals.episode import Conditions, Record, _shared_parts, record_of
 from sofar_agent.evals.navigation_oracle import with_room_oracles
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.hardware.sim import room_truth
-from sofar_agent.hardware.sim.foods import household
-from sofar_agent.hardware.sim.go2 import HEAD_TO_BASE, SENSORS, simulated_go2
-from sofar_agent.hardware.sim.room import Room, Walls, hull_of
-from sofar_agent.hardware.sim.scenes import SceneObject
-from sofar_agent.runtime.workcell import Parts
+from sofar_agent.planners.vlm import VlmChooser
+from sofar_agent.scene.models import Models
+from sofar_agent.sim import room_truth
+from sofar_agent.sim.objects.foods import household
+from sofar_agent.sim.robots.go2 import HEAD_TO_BASE, SENSORS, simulated_go2
+from sofar_agent.sim.room import Room, Walls, hull_of
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import Array, invert, transform
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.stances import apart, bearing, facing, pose_of, stance_of, wrapped
@@ -172,8 +172,8 @@ class RoomAgent(Agent):
         super().__init__(robot=robot, **settings | keywords)
         self._engine.films = False
 
-    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
-        parts = _shared_parts(self._settings) if chooser is None else build_parts(self._settings, chooser)
+    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Models:
+        parts = _shared_parts(self._settings) if chooser is None else build_models(self._settings, chooser)
         room = room_truth.room_of(robot) if robot else None
         assert room is not None
         return with_room_oracles(parts, room, self._oracles)

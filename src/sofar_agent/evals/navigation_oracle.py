@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
-from sofar_agent.hardware.sim.room import Room, hull_of
-from sofar_agent.hardware.sim.scenes import SceneObject
-from sofar_agent.perception.detection import Proposal
-from sofar_agent.runtime.workcell import Parts
+from sofar_agent.perception.naming.detection import Proposal
+from sofar_agent.scene.models import Models
+from sofar_agent.sim.room import Room, hull_of
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array
 
 ASTRAY_M = 0.2
 
 
-def with_room_oracles(parts: Parts, room: Room, oracles: Sequence[str]) -> Parts:
+def with_room_oracles(parts: Models, room: Room, oracles: Sequence[str]) -> Models:
     oracle = _Oracle(room)
     return replace(
         parts,

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from sofar_agent.evals.stock import surface_points
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.physics import World
-from sofar_agent.perception.detection import Proposal
-from sofar_agent.perception.foreground import Cloud
-from sofar_agent.runtime.workcell import Parts
+from sofar_agent.perception.naming.detection import Proposal
+from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.scene.models import Models
+from sofar_agent.sim import truth
+from sofar_agent.sim.physics import World
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
 from sofar_agent.spatial.directions import Direction
@@ -20,7 +20,7 @@ from sofar_agent.spatial.poses import UP, Array, transform
 ORACLES = ("masks", "names", "orientation")
 
 
-def with_oracles(parts: Parts, world: World, oracles: Sequence[str]) -> Parts:
+def with_oracles(parts: Models, world: World, oracles: Sequence[str]) -> Models:
     oracle = _Oracle(world)
     return replace(
         parts,

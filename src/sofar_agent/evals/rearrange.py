@@ -11,7 +11,7 @@ from sofar_agent.evals.scoring import FRONT_VIEWER
 from sofar_agent.evals.staging import apart, is_fair
 from sofar_agent.evals.stock import Item, stock
 from sofar_agent.evals.task import HEADING_WORDS, Placed, Task, Wanted, sentence
-from sofar_agent.motion.hands import Hand
+from sofar_agent.motion.robots.hands import Hand
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.words import SIDES
 

@@ -7,11 +7,11 @@ from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.cell_file import is_cell_file, read_cell
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.hardware.sim.bodies import named_body
-from sofar_agent.hardware.sim.cameras import DEFAULT_CAMERAS
-from sofar_agent.hardware.sim.cell import simulated_cell
-from sofar_agent.hardware.sim.scenes import SceneObject
-from sofar_agent.motion.hands import Hand
+from sofar_agent.motion.robots.hands import Hand
+from sofar_agent.sim.robots.arms import named_body
+from sofar_agent.sim.robots.cell import simulated_cell
+from sofar_agent.sim.scenes import SceneObject
+from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS
 
 
 def simulated_robot(settings: Settings, objects: Sequence[SceneObject], seed: int) -> Robot:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from sofar_agent.evals.task import Wanted
-from sofar_agent.hardware.sim.truth import TrueObject
+from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import UP, angle_between, transform
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import SIDES, Viewer

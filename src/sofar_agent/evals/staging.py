@@ -7,8 +7,8 @@ import numpy as np
 from sofar_agent.errors import InputError
 from sofar_agent.evals.scoring import Snapshot, direction_faults, position_faults
 from sofar_agent.evals.task import Placed, Task, scene_of
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import WORKSPACE, simulated_panda
+from sofar_agent.sim import truth
+from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 
 
 def apart(objects: tuple[Placed, ...], gap_m: float) -> bool:

@@ -16,8 +16,8 @@ from langchain_core.outputs import ChatResult
 from sofar_agent.agent import run_folder
 from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.job_folder import STEPS
-from sofar_agent.agent.offline import OfflinePlanner
-from sofar_agent.runtime.log import Event
+from sofar_agent.memory.run_log import Event
+from sofar_agent.planners.offline.planner import OfflinePlanner
 
 SHUFFLE = (
     "Move the mug 10 cm to the left",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sofar_agent.evals.stock import Item
-from sofar_agent.hardware.sim.scenes import SceneObject
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import UP, Array, make_pose, spin
 from sofar_agent.spatial.rotation import shortest_rotation
 from sofar_agent.spatial.shapes import Shape

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import trimesh
 
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import WORKSPACE
-from sofar_agent.hardware.sim.physics import World
-from sofar_agent.hardware.sim.scenes import SceneObject
-from sofar_agent.runtime.log import Progress
+from sofar_agent.memory.run_log import Progress
+from sofar_agent.sim import truth
+from sofar_agent.sim.physics import World
+from sofar_agent.sim.robots.panda import WORKSPACE
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array
 from sofar_agent.spatial.shapes import COMPASS

@@ -8,8 +8,8 @@ from langchain_core.messages import AnyMessage
 from sofar_agent.graphs.context import brief
 from sofar_agent.graphs.state import Mode, State
 from sofar_agent.prompts import prompt
-from sofar_agent.runtime.errand import Errand
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.skills.ledger import GoalRecord
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.tools.base import rounded
 
 MAX_LISTED = 60
@@ -32,21 +32,23 @@ def task_brief(cell: Workcell, state: State) -> AnyMessage:
         reach=prompt("reach", x=list(space.x_m), y=list(space.y_m)) if cell.robot.arm else "",
         objects=listing(cell),
     )
-    facts = _facts(cell, state["mode"], state["instruction"], []) | {"pending": pending}
+    facts = _facts(cell, state["mode"], state["instruction"], []) | {"pending": pending, "reading": None}
     return brief("task", text, pictures=[len(cell.log.pictures) - 1], **facts)
 
 
-def subtask_brief(cell: Workcell, mode: Mode, subtasks: list[str], index: int) -> AnyMessage:
+def subtask_brief(cell: Workcell, state: State, index: int) -> AnyMessage:
+    subtasks = state["subtasks"]
     text = prompt("subtask", number=index + 1, count=len(subtasks), subtask=subtasks[index])
-    return brief("subtask", text, **_facts(cell, mode, subtasks[index], subtasks[index + 1 :]))
+    facts = _facts(cell, state["mode"], subtasks[index], subtasks[index + 1 :])
+    return brief("subtask", text, reading=state.get("readings", {}).get(subtasks[index]), **facts)
 
 
-def retry_brief(job: Errand) -> AnyMessage:
+def retry_brief(job: GoalRecord) -> AnyMessage:
     text = prompt("retry", attempt=job.attempts, attempts=job.max_attempts, **_shortfall(job))
     return brief("retry", text, call=list(job.retry))
 
 
-def replan_brief(cell: Workcell, job: Errand) -> AnyMessage:
+def replan_brief(cell: Workcell, job: GoalRecord) -> AnyMessage:
     text = prompt("replan", text=job.text, objects=listing(cell), **_shortfall(job))
     return brief("retry", text, pictures=[len(cell.log.pictures) - 1], call=list(job.retry))
 
@@ -81,7 +83,7 @@ def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> d
     }
 
 
-def _shortfall(job: Errand) -> dict[str, str]:
+def _shortfall(job: GoalRecord) -> dict[str, str]:
     return {
         "goal": job.id,
         "shortfall": job.shortfall,

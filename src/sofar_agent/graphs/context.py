@@ -9,8 +9,8 @@ from typing import Any
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 
 from sofar_agent.graphs.state import Mode
+from sofar_agent.memory.run_log import Picture
 from sofar_agent.prompts import prompt
-from sofar_agent.runtime.log import Picture
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.runnables import Runnable
 from pydantic import ValidationError
 
+from sofar_agent.control.gate import Gate
 from sofar_agent.errors import EndpointError, SofarError
-from sofar_agent.runtime.gate import Gate
-from sofar_agent.runtime.log import RunLog
+from sofar_agent.memory.run_log import RunLog
 
 MAX_DETAIL_CHARS = 240
 STOP_POLL_S = 0.01

@@ -24,9 +24,9 @@ from sofar_agent.graphs.state import Answer, Mode, Problem, State
 from sofar_agent.graphs.tool_loop import Batch, problem_of
 from sofar_agent.graphs.verdict import conclude
 from sofar_agent.prompts import prompt
-from sofar_agent.runtime.errand import Errand
-from sofar_agent.runtime.job import Job
-from sofar_agent.runtime.recovery import recover
+from sofar_agent.skills.ledger import GoalRecord
+from sofar_agent.skills.place.goal import Job
+from sofar_agent.skills.recovery import recover
 from sofar_agent.tools.acting import VERIFY_SUCCESS, VerifyArguments
 from sofar_agent.tools.base import Toolbox
 from sofar_agent.tools.seeing import DETECT_OBJECTS, DetectArguments
@@ -94,7 +94,7 @@ class _Nodes:
             return update | State(attempted=begun[-1].id if begun else None, next="verify")
         if state["subtasks"] == [state["instruction"]]:
             return update | State(next="decompose")
-        messages.append(subtask_brief(cell, state["mode"], state["subtasks"], state["current"]))
+        messages.append(subtask_brief(cell, state, state["current"]))
         return update | State(next="model")
 
     def model(self, state: State) -> State:
@@ -147,7 +147,7 @@ class _Nodes:
         current = min(state["current"] + len(fresh), len(subtasks))
         if state["last_error"] is None:
             messages.append(
-                subtask_brief(cell, state["mode"], subtasks, current)
+                subtask_brief(cell, state, current)
                 if current < len(subtasks)
                 else brief("done", prompt("done", objects=listing(cell)))
             )
@@ -169,7 +169,7 @@ class _Nodes:
     def _tools(self, mode: Mode) -> Toolbox:
         return self._box.without_moving() if mode == "ask" else self._box
 
-    def _try_again(self, state: State, job: Errand) -> State:
+    def _try_again(self, state: State, job: GoalRecord) -> State:
         if not job.may_retry:
             tries = f"{job.attempts} attempt{'s' * (job.attempts != 1)}"
             text = f"Not achieved after {tries} ({job.text}): {job.shortfall}."
@@ -192,7 +192,7 @@ class _Nodes:
             job.superseded |= not job.met
         text = prompt("given_up", number=current, cause=problem["message"], objects=listing(cell))
         return State(
-            messages=[*said, brief("given_up", text), subtask_brief(cell, state["mode"], subtasks, current)],
+            messages=[*said, brief("given_up", text), subtask_brief(cell, state, current)],
             given_up=[*state["given_up"], {**problem, "message": f"Step {current}: {problem['message']}"}],
             current=current,
             attempted=None,

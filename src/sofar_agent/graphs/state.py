@@ -1,6 +1,6 @@
 """The graph's state: messages and small plain values, so that any checkpointer can keep it."""
 
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
@@ -8,6 +8,10 @@ from langgraph.graph.message import add_messages
 Status = Literal["success", "planned", "failed", "refused", "needs_input", "stopped"]
 Mode = Literal["run", "ask", "chat", "check"]
 """A command; a question; either, in a conversation; or a last look at a script's goals."""
+
+
+Readings = dict[str, Any]
+"""What a local planner made of each step, by the step's text, so that it never parses its own sentences."""
 
 
 class Problem(TypedDict):
@@ -31,6 +35,7 @@ class Pending(TypedDict):
     phrase: str | None
     """The name that fitted several objects, or none clearly."""
     ids: list[int]
+    readings: NotRequired[Readings]
 
 
 class State(TypedDict, total=False):
@@ -41,6 +46,7 @@ class State(TypedDict, total=False):
     pending: Pending | None
     messages: Annotated[list[AnyMessage], add_messages]
     subtasks: list[str]
+    readings: Readings
     current: int
     """How many subtasks are verified or given up."""
     turns: int
@@ -73,6 +79,7 @@ def initial_state(
         pending=pending,
         messages=[],
         subtasks=[] if mode == "check" else [instruction],
+        readings=pending.get("readings", {}) if pending else {},
         current=0,
         turns=0,
         nudged=False,

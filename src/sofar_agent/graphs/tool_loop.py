@@ -11,6 +11,7 @@ from sofar_agent.graphs.context import brief
 from sofar_agent.graphs.control import CONTROLS, GiveAnswer, PlanSubtasks, ReportProblem, controls
 from sofar_agent.graphs.state import Answer, Problem, State
 from sofar_agent.tools.acting import Outcome
+from sofar_agent.tools.arranging import Arrangement
 from sofar_agent.tools.base import BadCallError, Toolbox, parse_arguments
 from sofar_agent.tools.planning import GraspChoice
 from sofar_agent.tools.remembering import Question
@@ -36,19 +37,26 @@ class Batch:
         self._update = State(attempted=None)
         self._after: list[AnyMessage] = []
         self._halted = False
+        self._artifact: object = None
+        """What the last call gives a local planner besides its text. It is never sent to an endpoint."""
 
     def run(self, message: AIMessage) -> State:
         log, replies = self._box.cell.log, []
         first_picture = len(log.pictures)
+        readings = message.response_metadata.get("readings", {})
+        self._update["readings"] = self._state.get("readings", {}) | readings
         for broken in message.invalid_tool_calls:
             error = BadCallError(
                 f"The arguments of {broken['name']} are not a JSON object. Send the call again."
             )
             replies.append(ToolMessage(self._fail(error), tool_call_id=broken["id"] or "", status="error"))
         for call in message.tool_calls:
-            was_halted = self._halted
-            text = SKIPPED if was_halted else self._answer(call["name"], call["args"])
-            replies.append(ToolMessage(text, tool_call_id=call["id"] or "", name=call["name"]))
+            self._artifact = None
+            text = SKIPPED if self._halted else self._answer(call["name"], call["args"])
+            reply = ToolMessage(
+                text, tool_call_id=call["id"] or "", name=call["name"], artifact=self._artifact
+            )
+            replies.append(reply)
         # Endpoints take pictures only from the user, and only after every call has its reply.
         pictures = [brief("pictures", "", pictures=[len(log.pictures) - 1])] * (
             len(log.pictures) > first_picture
@@ -72,6 +80,8 @@ class Batch:
             return str(error)
         if name == "compute_transform" or self._box.tools[name].moves or self._state["mode"] == "ask":
             self._update["last_error"] = None
+        if isinstance(result, Arrangement):
+            self._artifact = [goal.model_dump(mode="json", exclude_defaults=True) for goal in result.goals]
         if isinstance(result, Question):
             self._halted = True
             self._update["ending"] = Problem(kind="question", stage="language", message=result.question)
@@ -102,8 +112,8 @@ class Batch:
             return self._accept(call)
         assert isinstance(call, PlanSubtasks)
         done = state["subtasks"][: state["current"]]
-        self._update["subtasks"] = subtasks = [*done, *call.steps]
-        self._after.append(subtask_brief(self._box.cell, state["mode"], subtasks, len(done)))
+        self._update["subtasks"] = [*done, *call.steps]
+        self._after.append(subtask_brief(self._box.cell, state | self._update, len(done)))
         self._update["last_error"] = None
         self._box.cell.log.note("Steps: " + "; ".join(call.steps))
         return f"Planned {len(call.steps)} steps."

@@ -1,8 +1,8 @@
 """A run's status and message, from what was measured. The model's own words never make a success."""
 
 from sofar_agent.graphs.state import State, Status
-from sofar_agent.runtime.errand import Errand
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.skills.ledger import GoalRecord
+from sofar_agent.skills.workcell import Workcell
 
 
 def conclude(cell: Workcell, state: State) -> tuple[Status, str]:
@@ -39,7 +39,7 @@ def _without_problems(cell: Workcell, state: State) -> tuple[Status, str]:
     return "success", " ".join([*parts, state["answer"]["text"]] if state["answer"] else parts)
 
 
-def _achieved(job: Errand) -> str:
+def _achieved(job: GoalRecord) -> str:
     readings = "; ".join(f"{check.part} {check.reading}" for check in job.checks if check.reading)
     start = f"{'Done' if job.attempts else 'Already so'} ({job.text})."
     return f"{start} Measured: {readings}. {job.caveat}".strip()

@@ -20,9 +20,9 @@ from sofar_agent.hardware.real.go2 import Go2, Go2Lidar
 from sofar_agent.hardware.real.leap import RealLeapHand
 from sofar_agent.hardware.real.link import Link, WallClock
 from sofar_agent.hardware.real.realsense import RealSense
-from sofar_agent.motion.descriptions import robot_model
-from sofar_agent.motion.leap import LeapHand
-from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
+from sofar_agent.motion.robots.descriptions import robot_model
+from sofar_agent.motion.robots.leap import LeapHand
+from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array, make_pose
 
 

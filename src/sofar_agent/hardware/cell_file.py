@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, StringConstraint
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.files import read_document
 from sofar_agent.hardware.real.link import Timeouts
-from sofar_agent.motion.descriptions import ArmConfig, EffectorConfig, Mount
-from sofar_agent.motion.limits import Limits
+from sofar_agent.motion.paths.limits import Limits
+from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, Mount
 from sofar_agent.spatial.poses import Array, quat_xyzw
 from sofar_agent.spatial.scene_graph import Workspace
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.cell_file import Obstacle
-from sofar_agent.motion.assembly import OWN_CONTACT_TYPE
-from sofar_agent.motion.collision import SENSED_M
-from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
+from sofar_agent.motion.paths.collision import SENSED_M
+from sofar_agent.motion.robots.assembly import OWN_CONTACT_TYPE
+from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array
 
 OBSTACLE = "obstacle "

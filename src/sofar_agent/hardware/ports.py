@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Protocol
 
-from sofar_agent.motion.hands import EffectorCommand
-from sofar_agent.motion.limits import Limits
-from sofar_agent.motion.robot_model import RobotModel
-from sofar_agent.motion.timing import Trajectory
+from sofar_agent.motion.paths.limits import Limits
+from sofar_agent.motion.paths.timing import Trajectory
+from sofar_agent.motion.robots.hands import EffectorCommand
+from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Workspace

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sofar_agent.motion.kinematics import Kinematics
-from sofar_agent.motion.timing import Trajectory
+from sofar_agent.motion.paths.timing import Trajectory
+from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.poses import Array
 
 

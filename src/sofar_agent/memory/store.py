@@ -22,7 +22,7 @@ TABLES = f"""
 """
 
 Changes = Mapping[str, bytes | None]
-"""Parts of the state by name. None deletes one."""
+"""Pieces of the state by name. None deletes one."""
 
 
 class Store:
@@ -66,7 +66,7 @@ class Store:
         return dict(self._db.execute("SELECT name, value FROM state"))
 
     def shrink(self) -> None:
-        """The job is over, so the objects' clouds and portraits are no longer worth their space."""
+        """The job is over, so the objects' clouds and crops are no longer worth their space."""
         with self._db:
             self._db.execute("DELETE FROM state WHERE name NOT IN ('cell', 'world')")
         self._db.execute("VACUUM")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sofar_agent.perception.foreground import Cloud
+from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.track import Track
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.scene_graph import Body
@@ -14,7 +14,7 @@ from sofar_agent.spatial.shapes import Shape
 
 
 def pack(track: Track) -> bytes:
-    """Its camera frames and portraits are left out: the first are seen anew, and the second kept apart."""
+    """Its camera frames and crops are left out: the first are seen anew, and the second kept apart."""
     facts = {name: getattr(track, name) for name in ("id", "name", "moves", "epoch", "presumed")} | {
         "chosen": sorted(track.chosen),
         "directions": {p: [d.confidence, d.options.tolist()] for p, d in track.directions.items()},

@@ -50,7 +50,7 @@ def ranked_views(frames: Sequence[Frame], points: Array) -> list[Frame]:
     return sorted(frames, key=worth, reverse=True)
 
 
-def portrait(frame: Frame, points: Array, others: Array) -> Array:
+def crop_of(frame: Frame, points: Array, others: Array) -> Array:
     """A square crop around an object, turned so that up is up, with the points of `others` painted out."""
     image, to_crop = close_up(frame, points, PORTRAIT_MARGIN)
     others = others[distances(others, points, 0.003) > 1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sofar_agent.perception.foreground import Cloud
+from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances, register
 from sofar_agent.spatial.directions import Direction
@@ -27,7 +27,7 @@ class Track:
     """Views of it since it last moved."""
     body: Body
     name: str | None = None
-    portraits: list[Array] = field(default_factory=list)
+    crops: list[Array] = field(default_factory=list)
     """Crops by which it is named. They outlast a move, so it is never named twice."""
     directions: dict[str, Direction] = field(default_factory=dict)
     """Sure directions in the world frame, turned along with it."""

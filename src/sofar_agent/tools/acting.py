@@ -2,18 +2,18 @@
 
 from pydantic import BaseModel, Field
 
+from sofar_agent.control.gate import Motion
 from sofar_agent.errors import ExecutionError, GoalError, NoGraspError, TaskError
 from sofar_agent.memory.history import Move
-from sofar_agent.motion.jobs import Transfer
-from sofar_agent.runtime import planning
-from sofar_agent.runtime.blockers import cover_of, first_blocker
-from sofar_agent.runtime.gate import Motion
-from sofar_agent.runtime.holding import is_in_hand
-from sofar_agent.runtime.job import Job
-from sofar_agent.runtime.recovery import recover
-from sofar_agent.runtime.transfer import carry_out
-from sofar_agent.runtime.verification import verify
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.motion.manipulation.pick_place import PickPlacePlan
+from sofar_agent.skills.place import planning
+from sofar_agent.skills.place.blockers import cover_of, first_blocker
+from sofar_agent.skills.place.execution import carry_out
+from sofar_agent.skills.place.goal import Job
+from sofar_agent.skills.place.holding import is_in_hand
+from sofar_agent.skills.place.verification import verify
+from sofar_agent.skills.recovery import recover
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.words import SIDES
 from sofar_agent.tools.base import Tool, Toolbox, rounded
@@ -144,7 +144,7 @@ def _attempt(box: Toolbox, job: Job) -> None:
             return
 
 
-def _approved(box: Toolbox, job: Job) -> tuple[Transfer, Motion]:
+def _approved(box: Toolbox, job: Job) -> tuple[PickPlacePlan, Motion]:
     """If the scene or the arm moved while someone was deciding, the plan that they saw is not carried out."""
     cell = box.cell
     for _ in range(MAX_APPROVALS):

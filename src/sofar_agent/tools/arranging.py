@@ -2,18 +2,20 @@
 
 from itertools import pairwise
 from math import ceil, dist, sqrt
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from sofar_agent.errors import GoalError, NotFoundError
 from sofar_agent.memory.history import MOVED_M
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.layouts import GAP_M, grid_places, moving_order
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
 from sofar_agent.spatial.shapes import convex_hull
-from sofar_agent.tools.base import Tool, Toolbox
-from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
+from sofar_agent.spatial.words import Relation
+from sofar_agent.tools.base import Tool, Toolbox, rounded
+from sofar_agent.tools.goal_spec import Arguments, GoalSpec, ObjectRef, Phrase, PositionSpec
 from sofar_agent.tools.seeing import resolve
 
 EVERYTHING = "everything"
@@ -42,6 +44,11 @@ class Arrangement(BaseModel):
     ids: list[int]
     steps: list[str]
     """To pass on to plan_subtasks."""
+    goals: SkipJsonSchema[list[GoalSpec]] = Field(default_factory=list, exclude=True)
+    """The same steps as goals, for a planner that reads no English of ours."""
+
+
+Step = tuple[str, GoalSpec]
 
 
 def _arrange(box: Toolbox, arguments: ArrangeArguments) -> Arrangement:
@@ -58,15 +65,26 @@ def _arrange(box: Toolbox, arguments: ArrangeArguments) -> Arrangement:
         along = graph.viewer.axis("right" if arguments.along == "left_to_right" else "back")
         places = grid_places(graph, keys, columns, along, ordered=arguments.order != "any")
         height = graph.workspace.table_z_m
-        steps = [
-            f"Put object {key} at ({places[key][0]:.3f}, {places[key][1]:.3f}, {height:g})"
-            for key in moving_order(graph, places)
-        ]
+        steps = [_to_place(key, [*rounded(places[key][:2]), height]) for key in moving_order(graph, places)]
     elif pattern == "restore":
-        steps = [f"Put object {key} back where it started" for key in _displaced(cell, keys)]
+        steps = [
+            _step(f"Put object {key} back where it started", key, "back", since="start")
+            for key in _displaced(cell, keys)
+        ]
     else:
         steps = {"list": lambda *_: [], "stack": _stack, "swap": _swap}[pattern](keys, graph)
-    return Arrangement(ids=keys, steps=steps)
+    return Arrangement(ids=keys, steps=[text for text, _ in steps], goals=[goal for _, goal in steps])
+
+
+def _step(text: str, key: int, relation: Relation, *references: int, **details: Any) -> Step:
+    """One object's move, in words and as a goal."""
+    moved, *others = (ObjectRef(name=f"object {number}", id=number) for number in (key, *references))
+    position = PositionSpec(relation=relation, references=others, **details)
+    return text, GoalSpec(object=moved, position=[position])
+
+
+def _to_place(key: int, xyz: list[float]) -> Step:
+    return _step("Put object {} at ({:.3f}, {:.3f}, {:g})".format(key, *xyz), key, "xyz", xyz=xyz)
 
 
 def _members(box: Toolbox, arguments: ArrangeArguments) -> list[int]:
@@ -98,23 +116,28 @@ def _sorted(keys: list[int], order: Order, graph: SceneGraph, *, widest_first: b
     return keys if order == "given" or (order == "any" and not widest_first) else sorted(keys, key=measure)
 
 
-def _stack(keys: list[int], graph: SceneGraph) -> list[str]:
-    def word(lower: int, upper: int) -> str:
-        base, shape = graph.bodies[lower], graph.bodies[upper].shape
-        nests = base.cavity_depth() > 2 * MIN_CAVITY_M and shape.footprint_m2 < base.mouth().footprint_m2
-        return "in" if nests else "on"
+def _stack(keys: list[int], graph: SceneGraph) -> list[Step]:
+    """Each goes on the one before it, or in it if it fits."""
+    steps = []
+    for lower, upper in pairwise(keys):
+        base = graph.bodies[lower]
+        is_hollow = base.cavity_depth() > 2 * MIN_CAVITY_M
+        nests = is_hollow and graph.bodies[upper].shape.footprint_m2 < base.mouth().footprint_m2
+        relation: Relation = "in" if nests else "on"
+        steps.append(_step(f"Put object {upper} {relation} object {lower}", upper, relation, lower))
+    return steps
 
-    return [f"Put object {upper} {word(lower, upper)} object {lower}" for lower, upper in pairwise(keys)]
 
-
-def _swap(keys: list[int], graph: SceneGraph) -> list[str]:
+def _swap(keys: list[int], graph: SceneGraph) -> list[Step]:
     """The smaller one waits, because it is the easier to find room for."""
     first, second = sorted(keys, key=lambda key: graph.bodies[key].shape.radius)
     room_cm = round(100 * (graph.bodies[second].shape.radius + GAP_M))
     return [
-        f"Move object {first} aside to leave {room_cm} cm free",
-        f"Put object {second} where object {first} was",
-        f"Put object {first} where object {second} was",
+        _step(
+            f"Move object {first} aside to leave {room_cm} cm free", first, "aside", distance_m=room_cm / 100
+        ),
+        _step(f"Put object {second} where object {first} was", second, "back", first),
+        _step(f"Put object {first} where object {second} was", first, "back", second),
     ]
 
 

@@ -6,15 +6,15 @@ from typing import Literal
 
 from pydantic import Field
 
+from sofar_agent.control.gate import Motion
 from sofar_agent.errors import AmbiguousError, GoalError, NotFoundError, TaskError
-from sofar_agent.perception.panels import Furniture, Kind, Panel, Which
-from sofar_agent.runtime import pulling
-from sofar_agent.runtime.errand import Errand
-from sofar_agent.runtime.furniture import Survey, holder_of, large_things
-from sofar_agent.runtime.gate import Motion
-from sofar_agent.runtime.job import Job
-from sofar_agent.runtime.recovery import recover
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.perception.furniture.panels import Furniture, Kind, Panel, Which
+from sofar_agent.scene.table.furniture import Survey, holder_of, large_things
+from sofar_agent.skills.articulate import pulling
+from sofar_agent.skills.ledger import GoalRecord
+from sofar_agent.skills.place.goal import Job
+from sofar_agent.skills.recovery import recover
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.tools.acting import Outcome
 from sofar_agent.tools.base import Tool, Toolbox
@@ -124,7 +124,7 @@ def _still_to_do(panels: Sequence[Panel], opening: bool) -> list[Panel]:
     return ajar or list(panels if opening else panels[:1])
 
 
-def _errand(cell: Workcell, arguments: ArticulateArguments, key: int, label: str) -> Errand:
+def _errand(cell: Workcell, arguments: ArticulateArguments, key: int, label: str) -> GoalRecord:
     """One that was begun is taken up again, so that its attempts count."""
     text, retry = (
         f"{arguments.action} the {label}",
@@ -138,12 +138,14 @@ def _errand(cell: Workcell, arguments: ArticulateArguments, key: int, label: str
             and (old.retry == retry or (old.text, old.subject) == (text, key))
         ):
             return old
-    errand = Errand(id=cell.new_id("g"), text=text, subject=key, retry=retry)
+    errand = GoalRecord(id=cell.new_id("g"), text=text, subject=key, retry=retry)
     cell.adopt(errand)
     return errand
 
 
-def _attempt(cell: Workcell, errand: Errand, layout: pulling.Layout, label: str, *, opening: bool) -> bool:
+def _attempt(
+    cell: Workcell, errand: GoalRecord, layout: pulling.Layout, label: str, *, opening: bool
+) -> bool:
     """False in a dry run, which only plans."""
     for plans in range(MAX_PLANS):
         pull = pulling.plan_pull(cell.driver, layout, label, opening=opening)
@@ -162,7 +164,7 @@ def _attempt(cell: Workcell, errand: Errand, layout: pulling.Layout, label: str,
         cell.log.note(f"The {label} does not move as it looked. Planning again")
     with cell.log.stage("verification"):
         cell.log.note("Looking again to check the goal")
-        seen = pulling.look_again(cell.sight, layout.carcass, layout.panel)
+        seen = pulling.look_again(cell.sight, layout.cabinet_body, layout.panel)
     errand.checks = [
         Check(f"the {label} is in view", False)
         if seen is None
@@ -182,7 +184,7 @@ def _ask(cell: Workcell, motion: Motion, *, may_look: bool) -> None:
             raise TaskError("Things moved since that plan was made. Leave the table alone and try again.")
 
 
-def _set_out(cell: Workcell, errand: Errand, layout: pulling.Layout) -> None:
+def _set_out(cell: Workcell, errand: GoalRecord, layout: pulling.Layout) -> None:
     """Earlier goals for this part no longer bind, nor those for what goes out of sight with it."""
     for old in (*cell.standing, *cell.jobs):
         if isinstance(old, Job):

@@ -8,10 +8,10 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from sofar_agent.control.gate import Motion
 from sofar_agent.errors import SofarError, TaskError, unknown_name
 from sofar_agent.files import explain
-from sofar_agent.runtime.gate import Motion
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.skills.workcell import Workcell
 
 A = TypeVar("A", bound=BaseModel)
 R = TypeVar("R", bound=BaseModel)

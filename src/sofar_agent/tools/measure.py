@@ -2,27 +2,27 @@
 
 from collections.abc import Callable
 
-from sofar_agent.runtime.photo_finder import PhotoFinder
-from sofar_agent.runtime.photo_sight import PhotoSight
-from sofar_agent.tools import measure_conditions, measure_directions, measure_places
+from sofar_agent.scene.picture.grounder import PhotoFinder
+from sofar_agent.scene.picture.proposer import PhotoSight
 from sofar_agent.tools.base import Tool, Toolbox, rounded
-from sofar_agent.tools.measure_picture import PictureSurvey
-from sofar_agent.tools.measure_places import Finding
-from sofar_agent.tools.measure_spec import AXES, Kind, MeasureArguments, Measured
-from sofar_agent.tools.measure_things import Survey, sentence
+from sofar_agent.tools.measuring import conditions, directions, places
+from sofar_agent.tools.measuring.picture import PictureSurvey
+from sofar_agent.tools.measuring.places import Finding
+from sofar_agent.tools.measuring.spec import AXES, Kind, MeasureArguments, Measured
+from sofar_agent.tools.measuring.things import Survey, sentence
 
 KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
-    "distance": measure_places.distance,
-    "gap": measure_places.distance,
-    "size": measure_places.size,
-    "order": measure_places.order,
-    "relation": measure_places.relation,
-    "count": measure_conditions.count,
-    "check": measure_conditions.check,
-    "direction": measure_directions.direction,
-    "angle": measure_directions.angle,
-    "turn": measure_directions.turn,
-    "facing": measure_directions.facing,
+    "distance": places.distance,
+    "gap": places.distance,
+    "size": places.size,
+    "order": places.order,
+    "relation": places.relation,
+    "count": conditions.count,
+    "check": conditions.check,
+    "direction": directions.direction,
+    "angle": directions.angle,
+    "turn": directions.turn,
+    "facing": directions.facing,
 }
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from sofar_agent.errors import ExecutionError, GoalError, NoPathError, NotFoundError, TaskError
-from sofar_agent.motion.floor_paths import route_length_m
-from sofar_agent.runtime.approach import ANY, FRONT, Approach
-from sofar_agent.runtime.errand import Errand
-from sofar_agent.runtime.room_sight import RoomSight
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.motion.paths.floor_paths import route_length_m
+from sofar_agent.scene.room.proposer import RoomSight
+from sofar_agent.skills.ledger import GoalRecord
+from sofar_agent.skills.navigate.approach import ANY, FRONT, Approach
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.selectors import split_selector
@@ -96,7 +96,7 @@ def _target(box: Toolbox, sight: RoomSight, arguments: NavigateArguments) -> int
     return resolve(box, [reference])[0]
 
 
-def _errand(cell: Workcell, approach: Approach, arguments: NavigateArguments) -> Errand:
+def _errand(cell: Workcell, approach: Approach, arguments: NavigateArguments) -> GoalRecord:
     """The one that was begun, if this call tries it again. While that stands, no other side will do."""
     wanted = {"side": approach.side, "distance_m": approach.distance_m}
     name = arguments.object.name
@@ -113,12 +113,12 @@ def _errand(cell: Workcell, approach: Approach, arguments: NavigateArguments) ->
     cell.refuse_if_frozen(approach.key)
     place = rounded(approach.sight.track(approach.key).body.shape.center[:2], 2)
     retry = (NAVIGATE_TO.name, {"object": {"name": name}, **wanted, "seen_at": place})
-    errand = Errand(id=cell.new_id("g"), text=approach.text, subject=approach.key, retry=retry)
+    errand = GoalRecord(id=cell.new_id("g"), text=approach.text, subject=approach.key, retry=retry)
     cell.adopt(errand)
     return errand
 
 
-def _attempt(cell: Workcell, approach: Approach, errand: Errand, route: Array) -> None:
+def _attempt(cell: Workcell, approach: Approach, errand: GoalRecord, route: Array) -> None:
     sight, walker = approach.sight, approach.sight.walker
     motion = walker.motion(route, f"Walk to {errand.text}", "move")
     cell.gate.ask(motion)
@@ -138,7 +138,7 @@ def _attempt(cell: Workcell, approach: Approach, errand: Errand, route: Array) -
         cell.log.note(errand.fault)
 
 
-def _verify(cell: Workcell, approach: Approach, errand: Errand) -> None:
+def _verify(cell: Workcell, approach: Approach, errand: GoalRecord) -> None:
     sight = approach.sight
     with cell.log.stage("verification"):
         cell.log.note("Looking again to check the goal")

@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from sofar_agent.errors import GoalError, TaskError
-from sofar_agent.runtime import planning
-from sofar_agent.runtime.blockers import first_blocker
-from sofar_agent.runtime.job import Job
-from sofar_agent.runtime.photo_plan import plan_from_photo
-from sofar_agent.runtime.recovery import recover
-from sofar_agent.runtime.uses import CUT_PHRASES
+from sofar_agent.skills.place import planning
+from sofar_agent.skills.place.blockers import first_blocker
+from sofar_agent.skills.place.goal import Job
+from sofar_agent.skills.place.uses import CUT_PHRASES
+from sofar_agent.skills.place.without_arm import plan_from_photo
+from sofar_agent.skills.recovery import recover
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import quat_xyzw, rotation_angle, transform
 from sofar_agent.spatial.relations import refuse_contradictions

@@ -10,9 +10,9 @@ from support import can_and_box
 
 from sofar_agent import Agent
 from sofar_agent.app.cli import main
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.perception.photo.regions import Region
+from sofar_agent.sim import truth
+from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import look_at
 
 DETECTOR = "support:SizeDetector"

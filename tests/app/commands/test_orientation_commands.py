@@ -6,7 +6,7 @@ import trimesh
 from PIL import Image
 
 from sofar_agent.app.cli import main
-from sofar_agent.hardware.sim.generators import generate
+from sofar_agent.sim.generators import generate
 
 
 @pytest.fixture

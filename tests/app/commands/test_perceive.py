@@ -10,8 +10,8 @@ from PIL import Image
 
 from sofar_agent.agent import photo
 from sofar_agent.app.cli import main
-from sofar_agent.motion.hands import box_corners
-from sofar_agent.motion.panda import JAW
+from sofar_agent.motion.robots.hands import box_corners
+from sofar_agent.motion.robots.panda import JAW
 from sofar_agent.spatial.poses import invert, look_at, pose_from_quat, transform
 
 STAND_INS = ["--detector", "photo_support:ColourDetector", "--orientation", "photo_support:Upwards"]

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from sofar_agent import Agent
 from sofar_agent.app.cli import main
-from sofar_agent.motion.antipodal import AntipodalGrasper
+from sofar_agent.motion.grasping.antipodal import AntipodalGrasper
 from sofar_agent.spatial.directions import Direction
 
 SCENE = """objects:

@@ -10,8 +10,8 @@ from sofar_agent.errors import InputError
 from sofar_agent.evals.open6dor import episodes, official, stand_ins
 from sofar_agent.evals.open6dor.configs import CONFIG_FILE, Config, Entry, read_entries
 from sofar_agent.evals.stock import stock
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.hardware.sim.render import render
+from sofar_agent.sim.robots.panda import simulated_panda
+from sofar_agent.sim.sensors.render import render
 from sofar_agent.spatial.camera import Intrinsics
 from sofar_agent.spatial.poses import UP, spin
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sofar_agent.agent.questions.options import split_options
 from sofar_agent.evals.questions.choice import Choice, chosen_option
+from sofar_agent.planners.offline.questions.options import split_options
 
 OPTIONS = ("a mug", "front left", "left", "1.5 m")
 

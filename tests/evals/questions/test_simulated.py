@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
-from sofar_agent.agent.questions import next_calls
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.evals.episode import Conditions
 from sofar_agent.evals.questions.kinds import CLASSES
 from sofar_agent.evals.questions.simulated import ask_simulated, simulated_questions
+from sofar_agent.planners.offline.questions import next_calls
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-DOUBLE = Path(__file__).parents[2] / "hardware/simpler/double"
+DOUBLE = Path(__file__).parents[2] / "sim/simpler/double"
 HUES = {"coke can": (1, 0, 0), "green block": (0, 1, 0), "yellow block": (1, 1, 0)}
 
 

@@ -18,10 +18,10 @@ from sofar_agent.errors import InputError
 from sofar_agent.evals.runner import read_episodes
 from sofar_agent.evals.simpler.kinds import KINDS, MATCHING, VARIANTS
 from sofar_agent.evals.simpler.protocol import scenes_of, simpler_tasks
-from sofar_agent.hardware.simpler import simpler_bridge
-from sofar_agent.hardware.simpler.bodies import GOOGLE_ROBOT, WIDOWX
-from sofar_agent.hardware.simpler.robot import step_between
-from sofar_agent.hardware.simpler.world import Launch, SimplerWorld
+from sofar_agent.sim.simpler import simpler_bridge
+from sofar_agent.sim.simpler.bodies import GOOGLE_ROBOT, WIDOWX
+from sofar_agent.sim.simpler.robot import step_between
+from sofar_agent.sim.simpler.world import Launch, SimplerWorld
 from sofar_agent.spatial.poses import invert, make_pose, pose_from_quat, spin
 
 

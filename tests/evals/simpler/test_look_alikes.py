@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from sofar_agent.agent.talk.requests import read_request
-from sofar_agent.agent.talk.words import Context
 from sofar_agent.evals.simpler import rules
 from sofar_agent.evals.simpler.kinds import KINDS, MATCHING, VARIANTS
 from sofar_agent.evals.simpler.look_alikes import faults, look_alike_tasks
 from sofar_agent.evals.simpler.tables import COLUMNS, PAPER, tables
 from sofar_agent.evals.simpler.things import thing
-from sofar_agent.hardware.sim.truth import TrueObject
+from sofar_agent.planners.offline.talk.requests import read_request
+from sofar_agent.planners.offline.talk.words import Context
+from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import make_pose
 
 

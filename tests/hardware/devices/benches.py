@@ -9,7 +9,7 @@ from hardware.devices.plant import Plant
 
 from sofar_agent.hardware.cell import open_cell
 from sofar_agent.hardware.cell_file import as_mount, read_cell
-from sofar_agent.motion.descriptions import ArmConfig, EffectorConfig
+from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig
 
 ARMS = ("panda", "fr3", "ur", "flexiv")
 PATIENT_S = 5.0

@@ -13,7 +13,7 @@ from hardware.devices.ur import loopback_listener
 from sofar_agent.errors import InputError, LimitError, TrackingError
 from sofar_agent.hardware.real import franka
 from sofar_agent.hardware.real.link import Timeouts
-from sofar_agent.motion.timing import Trajectory
+from sofar_agent.motion.paths.timing import Trajectory
 
 IMPATIENT = Timeouts(read_s=0.15)
 FAULTS = [

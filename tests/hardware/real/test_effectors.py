@@ -5,8 +5,8 @@ from hardware.devices import flexiv, leap
 from sofar_agent.errors import InputError, LimitError, TrackingError
 from sofar_agent.hardware.real.leap import RANGES, RealLeapHand
 from sofar_agent.hardware.real.link import Link, Timeouts
-from sofar_agent.motion.descriptions import EffectorConfig
-from sofar_agent.motion.hands import EffectorCommand
+from sofar_agent.motion.robots.descriptions import EffectorConfig
+from sofar_agent.motion.robots.hands import EffectorCommand
 
 PATIENT = Timeouts(read_s=5)
 

@@ -7,7 +7,7 @@ from hardware.devices.plant import eventually
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.real.flexiv import FlexivServo
-from sofar_agent.motion.panda import panda_model
+from sofar_agent.motion.robots.panda import panda_model
 
 
 @pytest.mark.parametrize("parent", ["falls silent", "dies"])

@@ -18,10 +18,10 @@ from sofar_agent.errors import TrackingError
 from sofar_agent.hardware.cell import open_cell
 from sofar_agent.hardware.cell_file import as_mount, read_cell
 from sofar_agent.hardware.real.arm import MAX_STEP_S
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import simulated_panda
-from sofar_agent.motion.hands import EffectorCommand
-from sofar_agent.motion.timing import time_corners
+from sofar_agent.motion.paths.timing import time_corners
+from sofar_agent.motion.robots.hands import EffectorCommand
+from sofar_agent.sim import truth
+from sofar_agent.sim.robots.panda import simulated_panda
 
 FRANKY_SIM = os.environ.get("FRANKY_SIM_PYTHON")
 SERVER = """

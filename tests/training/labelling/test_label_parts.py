@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from sofar_agent.app.cli import main
-from sofar_agent.hardware.sim.meshes import read_surfaces
+from sofar_agent.sim.objects.meshes import read_surfaces
 from sofar_agent.training.labelling import sheet
 from sofar_agent.training.labelling.asking import Pace, retry_after_s
 from sofar_agent.training.labelling.export import Outcome, held_out

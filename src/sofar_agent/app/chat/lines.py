@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sofar_agent.agent.result import RunResult
-from sofar_agent.runtime.log import Event
+from sofar_agent.memory.run_log import Event
 
 Kind = Literal["you", "good", "bad", "question", "notice", "detail"]
 KIND_OF_STATUS: dict[str, Kind] = {"success": "good", "planned": "good", "needs_input": "question"}

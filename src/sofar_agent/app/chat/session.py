@@ -14,9 +14,9 @@ from sofar_agent.app.chat.lines import Line, progress_line, reply_line, result_l
 from sofar_agent.app.consent import Consent
 from sofar_agent.app.inside import engine_of, last_turn_folder
 from sofar_agent.app.report import write_report
+from sofar_agent.control.gate import Motion
 from sofar_agent.errors import SofarError, unknown_name
-from sofar_agent.runtime.gate import Motion
-from sofar_agent.runtime.log import Event
+from sofar_agent.memory.run_log import Event
 
 COMMANDS = {
     "/stop": "halt the robot, which keeps its grip",

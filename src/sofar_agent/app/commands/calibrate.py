@@ -12,11 +12,11 @@ from sofar_agent.app.output import JsonFlag, reporting, say
 from sofar_agent.errors import InputError, StoppedError
 
 if TYPE_CHECKING:
+    from sofar_agent.control.calibration import Calibrator
+    from sofar_agent.control.gate import Motion
     from sofar_agent.hardware.calibration.board import Board
     from sofar_agent.hardware.calibration.solve import Solution
     from sofar_agent.hardware.cell_file import Cell
-    from sofar_agent.runtime.calibrating import Calibrator
-    from sofar_agent.runtime.gate import Motion
 
 SQUARE_RANGE_MM = (10, 100)
 
@@ -93,9 +93,9 @@ def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> di
 
 def _connect(cell: "Cell", camera: str, board: "Board", opened: ExitStack) -> "Calibrator":
     from sofar_agent.agent.settings import load_settings
+    from sofar_agent.control.calibration import Calibrator
     from sofar_agent.hardware.cell import cell_address, open_cell
     from sofar_agent.memory.locks import lock_robot
-    from sofar_agent.runtime.calibrating import Calibrator
 
     settings = load_settings()
     opened.callback(lock_robot(cell_address(cell)).release)

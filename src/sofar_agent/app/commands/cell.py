@@ -87,8 +87,8 @@ def _opened(cell: "Cell", faults: dict[str, str], held: ExitStack) -> "Robot":
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.hardware.calibration.stored import camera_pose
     from sofar_agent.hardware.cell import cell_address, open_cell
-    from sofar_agent.hardware.sim.cell import simulated_cell
     from sofar_agent.memory.locks import lock_robot
+    from sofar_agent.sim.robots.cell import simulated_cell
 
     if cell.is_simulated:
         return simulated_cell(cell, [])
@@ -103,7 +103,7 @@ def _opened(cell: "Cell", faults: dict[str, str], held: ExitStack) -> "Robot":
 
 
 def _body(robot: "Robot") -> dict[str, Any]:
-    from sofar_agent.motion.kinematics import Kinematics
+    from sofar_agent.motion.robots.kinematics import Kinematics
 
     facts: dict[str, Any] = {}
     if robot.arm is not None and robot.effector is not None:

@@ -78,7 +78,7 @@ def label(
             "Labelling needs a VLM. Give --model or --base-url, or see its cost with --estimate."
         )
 
-    from sofar_agent.agent.vlm import describe_planner
+    from sofar_agent.agent.endpoint import describe_planner
     from sofar_agent.memory.locks import lock_folder
     from sofar_agent.training.labelling.asking import Asker, RateLimit
     from sofar_agent.training.labelling.pipeline import Labelling

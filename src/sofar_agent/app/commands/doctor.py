@@ -17,7 +17,7 @@ def command(given: AgentFlags) -> dict[str, Any]:
     from sofar_agent.app.doctor.endpoint import check_endpoint
     from sofar_agent.app.doctor.machine import check_machine
     from sofar_agent.app.doctor.models import check_models
-    from sofar_agent.runtime.log import RunLog
+    from sofar_agent.memory.run_log import RunLog
 
     settings, findings = load_settings(**given.settings), []
     redact = RunLog(secret=settings.key).redact

@@ -24,9 +24,9 @@ def command(
 ) -> None:
     """The share of labelled boxes that `sofar perceive` finds, at IoU 0.5."""
     with reporting(as_json) as result:
+        from sofar_agent.agent.endpoint import describe_planner
         from sofar_agent.agent.photo import PhotoOpener
         from sofar_agent.agent.settings import load_settings
-        from sofar_agent.agent.vlm import describe_planner
         from sofar_agent.evals.boxes import MIN_IOU, read_labels, score_boxes
         from sofar_agent.evals.metrics import rate
 

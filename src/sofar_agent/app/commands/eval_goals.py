@@ -10,9 +10,9 @@ from sofar_agent.app.eval_flags import Episodes
 from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting, say
 
 if TYPE_CHECKING:
-    from sofar_agent.agent.tuned import Reply
     from sofar_agent.evals.episode import Record
     from sofar_agent.evals.goals_rows import Row
+    from sofar_agent.planners.tuned.planner import Reply
 
 
 def command(
@@ -26,18 +26,18 @@ def command(
     """Goals stated rightly, for requests whose scenes and wordings were held out of training."""
     with reporting(as_json) as result:
         from sofar_agent.agent.settings import load_settings
-        from sofar_agent.agent.tuned_folder import read_card
         from sofar_agent.errors import InputError
         from sofar_agent.evals.goals import check_gradable, examples_from, figures
         from sofar_agent.evals.goals_rows import HELD_OUT_FILE, read_rows
-        from sofar_agent.perception.hub import resolve_device
+        from sofar_agent.perception.models.hub import resolve_device
+        from sofar_agent.planners.tuned.folder import read_card
 
         card, rows = read_card(model), read_rows(data, HELD_OUT_FILE)[:episodes]
         check_gradable(rows, data)
         if baseline and not data.is_dir():
             raise InputError("The baseline takes its examples from a folder. Give one, or --no-baseline.")
         examples = examples_from(read_rows(data)) if baseline else []
-        from sofar_agent.agent.tuned_model import LocalVlm, require_extra
+        from sofar_agent.planners.tuned.model import LocalVlm, require_extra
 
         require_extra()
         vlm = LocalVlm(card.base, card.picture_px, resolve_device(load_settings(device=device).device))

@@ -108,7 +108,7 @@ def _source(objects: Path | None, families: list[str], episodes: int | None, see
     from sofar_agent.evals.object_folder import read_object_folder
     from sofar_agent.evals.orientation.labelled import FIRST_EVALUATION_SEED, SEEDS_PER_SET, Generated, Meshes
     from sofar_agent.evals.orientation.orientext import OrienText, is_orientext
-    from sofar_agent.hardware.sim.generators import KINDS
+    from sofar_agent.sim.generators import KINDS
 
     if objects is None:
         first_seed = FIRST_EVALUATION_SEED + seed * SEEDS_PER_SET

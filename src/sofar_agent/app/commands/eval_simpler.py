@@ -74,7 +74,7 @@ def _benchmark(
     from sofar_agent.evals.simpler.episodes import play
     from sofar_agent.evals.simpler.kinds import MATCHING, VARIANTS
     from sofar_agent.evals.simpler.protocol import simpler_tasks
-    from sofar_agent.hardware.simpler.world import Launch
+    from sofar_agent.sim.simpler.world import Launch
 
     if not python:
         raise InputError(

@@ -33,9 +33,9 @@ def command(
     with (
         reserved_stdout() as wire,
         terminal_agent(reopen, image=image, depth=depth, camera=camera, **given.settings) as agent,
-        recording_calls(agent, folder) as (kept, keeper),
+        recording_calls(agent, folder) as (kept, checkpointer),
     ):
-        station = Station(agent, kept, keeper)
+        station = Station(agent, kept, checkpointer)
         say(f"Serving MCP on stdio. The journal is in {folder}.")
         serve(station, wire)
     return {"status": "success", "message": f"Served {station.calls} calls.", "run_dir": str(folder)}

@@ -14,8 +14,8 @@ from sofar_agent.errors import InputError
 if TYPE_CHECKING:
     from PIL import Image
 
-    from sofar_agent.runtime.photo_scene import Scene, Seen
-    from sofar_agent.runtime.workcell import Workcell
+    from sofar_agent.agent.perceiving import Perception, Seen
+    from sofar_agent.skills.workcell import Workcell
 
 FILES = {"scene_graph": "scene_graph.json", "picture": "picture.png", "cloud": "cloud.ply"}
 MAX_PHRASES, MAX_PHRASE_CHARS = 50, 120
@@ -51,11 +51,11 @@ def command(
 ) -> None:
     """Find objects in a photo or an RGB-D frame, with their places, sizes and directions."""
     with reporting(as_json) as result:
+        from sofar_agent.agent.perceiving import perceive
         from sofar_agent.agent.photo import PhotoOpener
         from sofar_agent.agent.settings import load_settings
         from sofar_agent.app.terminal import new_folder
-        from sofar_agent.runtime.log import RunLog
-        from sofar_agent.runtime.photo_scene import perceive
+        from sofar_agent.memory.run_log import RunLog
 
         _check_phrases([*(find or ()), *(orient or ())])
         settings = load_settings(
@@ -99,8 +99,10 @@ def _check_phrases(phrases: list[str]) -> None:
         )
 
 
-def _write(folder: Path, cell: "Workcell", scene: "Scene", picture: "Image.Image") -> dict[str, str | None]:
-    from sofar_agent.runtime.photo_scene import cloud_of
+def _write(
+    folder: Path, cell: "Workcell", scene: "Perception", picture: "Image.Image"
+) -> dict[str, str | None]:
+    from sofar_agent.agent.perceiving import cloud_of
 
     graph, drawn, cloud = (folder / name for name in FILES.values())
     try:
@@ -122,7 +124,7 @@ def _write(folder: Path, cell: "Workcell", scene: "Scene", picture: "Image.Image
     }
 
 
-def _lines(scene: "Scene") -> list[str]:
+def _lines(scene: "Perception") -> list[str]:
     guesses = {seen.phrase: f" It may be object {seen.id}, at {seen.box_xyxy}." for seen in scene.unsure}
     return [
         *scene.notes,

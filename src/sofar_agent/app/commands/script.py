@@ -29,7 +29,7 @@ def command(
             return carry_out(agent, folder, lambda: agent.run_script(file, out=folder))
     from sofar_agent.agent.script_run import unread_steps
     from sofar_agent.agent.settings import load_settings
-    from sofar_agent.hardware.sim.scenes import scene_names
+    from sofar_agent.sim.scenes import scene_names
 
     chosen = load_settings(**settings)
     scenes = scene_names()

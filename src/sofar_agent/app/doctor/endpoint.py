@@ -12,15 +12,15 @@ from langchain_core.runnables import Runnable
 from PIL import Image
 from pydantic import BaseModel
 
+from sofar_agent.agent.endpoint import connect, describe_planner
 from sofar_agent.agent.settings import Settings
-from sofar_agent.agent.vlm import connect, describe_planner
 from sofar_agent.app.doctor.finding import Finding, tried
+from sofar_agent.control.gate import Gate
 from sofar_agent.errors import EndpointError, InputError
 from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
-from sofar_agent.runtime.gate import Gate
-from sofar_agent.runtime.log import RunLog
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.tools.registry import load_tools
 
 NUMBER = 417

@@ -7,7 +7,7 @@ import numpy as np
 from sofar_agent.agent.settings import Settings
 from sofar_agent.app.doctor.finding import Finding, tried
 from sofar_agent.errors import InputError
-from sofar_agent.perception.hub import resolve_device
+from sofar_agent.perception.models.hub import resolve_device
 from sofar_agent.spatial.camera import Intrinsics
 from sofar_agent.spatial.poses import make_pose
 
@@ -25,8 +25,8 @@ def check_machine(settings: Settings) -> Iterator[Finding]:
 def _render() -> str:
     import trimesh
 
-    from sofar_agent.hardware.sim.props import Prop
-    from sofar_agent.hardware.sim.render import render
+    from sofar_agent.sim.sensors.props import Prop
+    from sofar_agent.sim.sensors.render import render
 
     cube = Prop(trimesh.creation.box((CUBE_M,) * 3))
     looking_down = make_pose(np.diag([1.0, -1, -1]), (0, 0, EYE_M))

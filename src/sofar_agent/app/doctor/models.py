@@ -6,7 +6,7 @@ from pathlib import Path
 from sofar_agent.agent.settings import Settings
 from sofar_agent.app.doctor.finding import Finding, tried
 from sofar_agent.errors import InputError
-from sofar_agent.perception.hub import stored_folder
+from sofar_agent.perception.models.hub import stored_folder
 
 HUB_S = 10.0
 DETECTOR_MODELS = {

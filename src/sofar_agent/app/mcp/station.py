@@ -12,11 +12,11 @@ from sofar_agent.agent.job_folder import JobFolder
 from sofar_agent.app.consent import Consent
 from sofar_agent.app.inside import engine_of
 from sofar_agent.app.output import say
+from sofar_agent.control.gate import Motion
 from sofar_agent.errors import GoalError, SofarError, StoppedError, TrackingError, unknown_name
-from sofar_agent.runtime.gate import Motion
-from sofar_agent.runtime.keeper import Keeper
-from sofar_agent.runtime.log import Picture
-from sofar_agent.runtime.recovery import recover
+from sofar_agent.memory.run_log import Picture
+from sofar_agent.skills.checkpointer import Checkpointer
+from sofar_agent.skills.recovery import recover
 from sofar_agent.tools.base import BadCallError, Toolbox, parse_arguments
 
 KEPT_GOALS, KEPT_MEASUREMENTS = 50, 200
@@ -52,8 +52,8 @@ class Caller:
 class Station:
     """`call` is for one thread. `stop` is for any."""
 
-    def __init__(self, agent: Agent, folder: JobFolder, keeper: Keeper) -> None:
-        self._agent, self._folder, self._keeper = agent, folder, keeper
+    def __init__(self, agent: Agent, folder: JobFolder, checkpointer: Checkpointer) -> None:
+        self._agent, self._folder, self._keeper = agent, folder, checkpointer
         self._engine = engine = engine_of(agent)
         self.box = Toolbox(engine.cell, (t for t in engine.box.tools.values() if t.name not in NOT_SERVED))
         self._caller = Caller(lambda line: None, None)

@@ -5,7 +5,7 @@ import numpy as np
 import trimesh
 import viser
 
-from sofar_agent.motion.robot_model import TCP_SITE, RobotModel
+from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array, make_pose
 
 COLOR = (205, 210, 218)

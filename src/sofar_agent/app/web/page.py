@@ -11,9 +11,9 @@ from sofar_agent.app.web.pace import Pace
 from sofar_agent.app.web.panel import Panel
 from sofar_agent.app.web.scene import SceneView
 from sofar_agent.app.web.server import HOST, private_server
+from sofar_agent.control.gate import Motion
 from sofar_agent.errors import SofarError
-from sofar_agent.runtime.gate import Motion
-from sofar_agent.runtime.log import Event
+from sofar_agent.memory.run_log import Event
 
 FRAME_S = 0.05
 

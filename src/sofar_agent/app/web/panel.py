@@ -13,7 +13,7 @@ from PIL import Image
 from sofar_agent.app.chat.lines import Line
 from sofar_agent.app.chat.session import Session
 from sofar_agent.app.consent import Consent
-from sofar_agent.runtime.log import Picture
+from sofar_agent.memory.run_log import Picture
 
 WIDTH_PX, WINDOW_PX, PICTURE_PX = 400, 240, 720
 SHOWN_LINES = 300

@@ -8,10 +8,10 @@ import numpy as np
 import viser
 
 from sofar_agent.app.web.arm import ArmView
+from sofar_agent.control.arm import AttachedObject
+from sofar_agent.control.gate import Motion
 from sofar_agent.perception.track import Track
-from sofar_agent.runtime.driver import Load
-from sofar_agent.runtime.gate import Motion
-from sofar_agent.runtime.workcell import Workcell
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.poses import UP, Array, invert, quat_xyzw
 from sofar_agent.spatial.shapes import convex_hull
 
@@ -108,7 +108,7 @@ class SceneView:
                 _place(self._objects[load.key][1], tcp_to_world @ invert(load.picked_at))
 
     @property
-    def _load(self) -> Load | None:
+    def _load(self) -> AttachedObject | None:
         return None if self._cell.robot.arm is None else self._cell.driver.load
 
     def _draw(self, track: Track) -> viser.FrameHandle:

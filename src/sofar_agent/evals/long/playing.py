@@ -13,8 +13,8 @@ from sofar_agent.evals.long.task import LongTask, Meddling
 from sofar_agent.evals.robots import simulated_robot
 from sofar_agent.evals.scoring import DISTURBED_M, SETTLE_S
 from sofar_agent.evals.task import Placed
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.physics import World
+from sofar_agent.sim import truth
+from sofar_agent.sim.physics import World
 from sofar_agent.spatial.poses import UP, quat_xyzw
 
 

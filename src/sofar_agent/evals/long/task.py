@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sofar_agent.evals.task import Placed, scene_of
-from sofar_agent.hardware.sim.scenes import SceneObject
+from sofar_agent.sim.scenes import SceneObject
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from sofar_agent.evals.open6dor.sampling import draw
 from sofar_agent.evals.runner import Play
 from sofar_agent.evals.stock import Item, stock
 from sofar_agent.evals.task import Task
-from sofar_agent.hardware.sim.generators import KINDS
+from sofar_agent.sim.generators import KINDS
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from sofar_agent.evals.open6dor import official
 from sofar_agent.evals.open6dor.configs import Entry
 from sofar_agent.evals.open6dor.labels import directions_of
 from sofar_agent.evals.task import Task, Wanted, sentence
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import simulated_panda
 from sofar_agent.hardware.still import StillCamera
+from sofar_agent.sim import truth
+from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import UP, Array, look_at, transform
 from sofar_agent.spatial.shapes import Shape

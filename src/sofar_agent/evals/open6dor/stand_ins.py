@@ -13,7 +13,7 @@ from sofar_agent.evals.scoring import DIRECTION_RAD, FRONT_VIEWER
 from sofar_agent.evals.staging import apart, is_fair
 from sofar_agent.evals.stock import Item, surface_points
 from sofar_agent.evals.task import Placed, Task, Wanted, sentence
-from sofar_agent.hardware.sim.panda import WORKSPACE
+from sofar_agent.sim.robots.panda import WORKSPACE
 from sofar_agent.spatial.poses import UP, Array, spin, transform
 from sofar_agent.spatial.rotation import shortest_rotation
 from sofar_agent.spatial.shapes import polygon_depth

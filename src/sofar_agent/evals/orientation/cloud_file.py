@@ -27,8 +27,8 @@ def read_cloud(path: Path) -> tuple[Array, Array | None]:
     elif suffix == ".ply" and not _has_faces(path):
         cloud = _read_ply_points(path)
     else:
-        from sofar_agent.hardware.sim.meshes import read_surfaces
         from sofar_agent.perception.orientation.mesh_points import outside_points
+        from sofar_agent.sim.objects.meshes import read_surfaces
 
         cloud = outside_points(read_surfaces(path), MESH_POINTS, np.random.default_rng(0))
     return cloud[:, :3], cloud[:, 3:] if cloud.shape[1] == 6 else None

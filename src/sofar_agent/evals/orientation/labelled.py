@@ -9,9 +9,9 @@ import numpy as np
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.evals.object_folder import ObjectEntry
-from sofar_agent.hardware.sim.generators import KINDS, generate
-from sofar_agent.hardware.sim.meshes import read_surfaces
 from sofar_agent.perception.orientation.mesh_points import outside_points
+from sofar_agent.sim.generators import KINDS, generate
+from sofar_agent.sim.objects.meshes import read_surfaces
 from sofar_agent.spatial.poses import Array
 
 CLOUD_POINTS = 12_000

@@ -17,8 +17,8 @@ from sofar_agent.evals.rearrange import AIMED_PARTS
 from sofar_agent.evals.scoring import FRONT_VIEWER
 from sofar_agent.evals.stock import surface_points
 from sofar_agent.evals.task import HEADING_WORDS
-from sofar_agent.hardware.sim.panda import FIXED_CAMERAS
-from sofar_agent.hardware.sim.truth import TrueObject
+from sofar_agent.sim.robots.panda import FIXED_CAMERAS
+from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import UP, Array, angle_between, transform
 
 OPTIONS = 4

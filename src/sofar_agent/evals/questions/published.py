@@ -19,10 +19,11 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sofar_agent.agent.agent import Agent
+from sofar_agent.agent.endpoint import connect
 from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.settings import Settings
-from sofar_agent.agent.vlm import VlmChooser, connect
-from sofar_agent.agent.wiring import build_parts
+from sofar_agent.agent.wiring import build_models
+from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError
 from sofar_agent.evals.episode import Conditions, Record
 from sofar_agent.evals.questions.choice import Choice, graded
@@ -30,10 +31,10 @@ from sofar_agent.files import explain, read_text
 from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.endpoint import ask
 from sofar_agent.hardware.ports import Robot
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.perception.photo.reading import read_photo
-from sofar_agent.runtime.gate import Gate
-from sofar_agent.runtime.log import RunLog
-from sofar_agent.runtime.workcell import Parts
+from sofar_agent.planners.vlm import VlmChooser
+from sofar_agent.scene.models import Models
 
 SPATIALBENCH_FILE, EMBSPATIAL_FILE = "spatial_data.json", "embspatial_bench.json"
 MAX_FILE_BYTES = 2**30
@@ -145,7 +146,7 @@ def sample(questions: Sequence[PictureQuestion], count: int | None, seed: int) -
     return chosen
 
 
-_shared_parts = lru_cache(maxsize=1)(build_parts)
+_shared_parts = lru_cache(maxsize=1)(build_models)
 
 
 class _PictureAgent(Agent):
@@ -157,7 +158,7 @@ class _PictureAgent(Agent):
         given.update(image=image, depth=None, camera=None)
         super().__init__(**given)
 
-    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Parts:
+    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Models:
         return _shared_parts(self._shared) if chooser is None else super()._parts(chooser, robot)
 
 

@@ -15,8 +15,8 @@ from sofar_agent.evals.rearrange import AIMED_PARTS, START_GAP_M
 from sofar_agent.evals.staging import apart
 from sofar_agent.evals.stock import Item, stock
 from sofar_agent.evals.task import Placed, Task, Wanted
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.panda import simulated_panda
+from sofar_agent.sim import truth
+from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import Array
 
 SINGLES, POINTERS = 5, 2

@@ -8,9 +8,9 @@ from pathlib import Path
 from sofar_agent.evals.episode import Conditions, EvaluatedAgent, Record, record_of
 from sofar_agent.evals.simpler.kinds import KINDS
 from sofar_agent.evals.simpler.protocol import Task
-from sofar_agent.hardware.simpler.bodies import BODIES
-from sofar_agent.hardware.simpler.robot import simpler_robot
-from sofar_agent.hardware.simpler.world import Launch, SimplerWorld
+from sofar_agent.sim.simpler.bodies import BODIES
+from sofar_agent.sim.simpler.robot import simpler_robot
+from sofar_agent.sim.simpler.world import Launch, SimplerWorld
 
 
 def play(launch: Launch, conditions: Conditions, task: Task, folder: Path | None) -> Record:

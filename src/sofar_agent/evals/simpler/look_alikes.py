@@ -17,9 +17,9 @@ from sofar_agent.evals.robots import simulated_robot
 from sofar_agent.evals.simpler import rules
 from sofar_agent.evals.simpler.kinds import KINDS, LEVELS, LOOK_ALIKE
 from sofar_agent.evals.simpler.things import thing
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.cabinets import jointed
-from sofar_agent.hardware.sim.scenes import SceneObject
+from sofar_agent.sim import truth
+from sofar_agent.sim.objects.cabinets import jointed
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import UP, Array, make_pose, spin
 
 # Places are the benchmark's, as seen from its robot's base. The WidowX's are moved out to suit a Panda.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sofar_agent.evals.simpler.kinds import KINDS, LEVELS, MATCHING, VARIANTS
-from sofar_agent.hardware.simpler.robot import Site
+from sofar_agent.sim.simpler.robot import Site
 
 Keywords = dict[str, Any]
 

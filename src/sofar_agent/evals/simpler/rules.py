@@ -6,7 +6,7 @@ The object to move is "0", and its target is "1". Boxes are those of the start, 
 import numpy as np
 
 from sofar_agent.evals.scoring import Snapshot
-from sofar_agent.hardware.sim.truth import TrueObject
+from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import Array
 
 RAISED_M = 0.01

@@ -7,13 +7,13 @@ from functools import lru_cache, partial
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sofar_agent.hardware.sim.generators import cutlery, fruit, packaging, tableware, toiletries, unlabelled
-from sofar_agent.hardware.sim.generators.catalogue import build
-from sofar_agent.hardware.sim.generators.design import Design, Draw
-from sofar_agent.hardware.sim.generators.paint import BLUE, GREEN, RED, STEEL, WHITE, YELLOW, Colour
-from sofar_agent.hardware.sim.generators.part import resized
-from sofar_agent.hardware.sim.generators.shapes import cuboid
-from sofar_agent.hardware.sim.object_model import ObjectModel
+from sofar_agent.sim.generators import cutlery, fruit, packaging, tableware, toiletries, unlabelled
+from sofar_agent.sim.generators.catalogue import build
+from sofar_agent.sim.generators.design import Design, Draw
+from sofar_agent.sim.generators.paint import BLUE, GREEN, RED, STEEL, WHITE, YELLOW, Colour
+from sofar_agent.sim.generators.part import resized
+from sofar_agent.sim.generators.shapes import cuboid
+from sofar_agent.sim.objects.object_model import ObjectModel
 
 Family = Callable[[Draw], Design]
 OPENED_CAN_KG_M3, TOY_FRUIT_KG_M3 = 50, 200

@@ -10,7 +10,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.files import read_document
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, as_mount
-from sofar_agent.motion.descriptions import Mount
+from sofar_agent.motion.robots.descriptions import Mount
 from sofar_agent.spatial.poses import Array, quat_xyzw
 
 VERSION = 1

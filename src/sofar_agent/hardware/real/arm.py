@@ -16,9 +16,9 @@ import numpy as np
 
 from sofar_agent.errors import InputError, LimitError, TrackingError
 from sofar_agent.hardware.real.link import Link
-from sofar_agent.motion.limits import JOINT_SLACK_RAD
-from sofar_agent.motion.robot_model import RobotModel
-from sofar_agent.motion.timing import Trajectory
+from sofar_agent.motion.paths.limits import JOINT_SLACK_RAD
+from sofar_agent.motion.paths.timing import Trajectory
+from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.poses import Array
 
 PERIOD_S = 0.01

@@ -12,8 +12,8 @@ from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.hardware.real import flexiv_bridge
 from sofar_agent.hardware.real.arm import PERIOD_S, Reading
 from sofar_agent.hardware.real.link import Link
-from sofar_agent.motion.hands import EffectorCommand
-from sofar_agent.motion.robot_model import RobotModel
+from sofar_agent.motion.robots.hands import EffectorCommand
+from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.poses import Array
 
 ADVICE = (

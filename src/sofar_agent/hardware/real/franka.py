@@ -14,7 +14,7 @@ from sofar_agent.errors import LimitError, TrackingError
 from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.hardware.real.arm import PERIOD_S, STILL_RAD_S, Reading
 from sofar_agent.hardware.real.link import Link, sdk
-from sofar_agent.motion.hands import EffectorCommand
+from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.spatial.poses import Array
 
 ADVICE = "Check the address, unlock the joints in Desk, and activate FCI."

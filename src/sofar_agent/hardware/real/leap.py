@@ -9,8 +9,8 @@ import numpy as np
 from sofar_agent.errors import InputError, LimitError, TrackingError
 from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.hardware.real.link import Link, sdk
-from sofar_agent.motion.hands import EffectorCommand
-from sofar_agent.motion.leap import LeapHand
+from sofar_agent.motion.robots.hands import EffectorCommand
+from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.spatial.poses import Array
 
 ADVICE = "Check the port, your permission to use it, and the hand's power. Close Dynamixel Wizard."

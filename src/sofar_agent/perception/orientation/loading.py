@@ -18,7 +18,7 @@ def load_orientation_model(
 
     `text_encoder` is fetched only when the scorer meets words that it was not trained on.
     """
-    from sofar_agent.perception.hub import resolve_device
+    from sofar_agent.perception.models.hub import resolve_device
     from sofar_agent.perception.orientation.checkpoint_file import checkpoint_path, is_safetensors
     from sofar_agent.perception.orientation.scorer.checkpoint import SHIPPED, load_scorer
     from sofar_agent.perception.orientation.scorer.model import ScorerModel

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.hub import model_folder
+from sofar_agent.perception.models.hub import model_folder
 from sofar_agent.spatial.poses import Array
 
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

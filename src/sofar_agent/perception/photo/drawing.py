@@ -31,7 +31,7 @@ class Arrow:
     """The pixels of its tail and its tip."""
 
 
-def portrait(color: Array, region: Region, *, alone: bool) -> Array:
+def crop_of(color: Array, region: Region, *, alone: bool) -> Array:
     """A square crop. With `alone`, all but the region is painted out."""
     middle, side = (
         region.box.reshape(2, 2).mean(axis=0),

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import ndimage
 
-from sofar_agent.perception.completion import complete
-from sofar_agent.perception.foreground import VOXEL_M, Cloud
 from sofar_agent.perception.photo.furniture import is_furniture
 from sofar_agent.perception.photo.layout import OVERHANG_M, STANDING_M, Layout, Support
 from sofar_agent.perception.photo.regions import Region
 from sofar_agent.perception.photo.steps import surface_labels
+from sofar_agent.perception.tabletop.completion import complete
+from sofar_agent.perception.tabletop.foreground import VOXEL_M, Cloud
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, voxel_indices
 from sofar_agent.spatial.poses import UP, Array, unit

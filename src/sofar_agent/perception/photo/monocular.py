@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.hub import load_pretrained, resolve_device
+from sofar_agent.perception.models.hub import load_pretrained, resolve_device
 from sofar_agent.spatial.poses import Array
 
 SETTING = "SOFAR_DEPTH_MODEL"

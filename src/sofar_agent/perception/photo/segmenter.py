@@ -16,7 +16,7 @@ from sofar_agent.spatial.poses import Array
 if TYPE_CHECKING:
     import torch
 
-    from sofar_agent.perception.sam import Sam
+    from sofar_agent.perception.models.sam import Sam
 
 SCENE_PX = 672
 CLOSE_UP_PX, CLOSE_UP_MARGIN, CLOSE_UP_PROMPTS = 448, 0.15, 48

@@ -10,12 +10,13 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage
 
+from sofar_agent.agent.endpoint import connect
 from sofar_agent.agent.settings import Settings
-from sofar_agent.agent.vlm import UNNAMED_MODEL, connect
 from sofar_agent.errors import EndpointError, StoppedError
 from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.endpoint import explain_failure
-from sofar_agent.runtime.log import RunLog
+from sofar_agent.memory.run_log import RunLog
+from sofar_agent.planners.vlm import UNNAMED_MODEL
 from sofar_agent.training.labelling.journal import Journal, Reply
 from sofar_agent.training.labelling.questions import FORMS, MAX_REPLY_CHARS, Step, question, read_answer
 

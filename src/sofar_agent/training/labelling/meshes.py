@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sofar_agent.errors import InputError
-from sofar_agent.hardware.sim.meshes import MESH_SUFFIXES
+from sofar_agent.sim.objects.meshes import MESH_SUFFIXES
 from sofar_agent.training.labelling.journal import Journal
 
 MAX_MESHES = 2_000_000

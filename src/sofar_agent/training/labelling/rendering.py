@@ -13,10 +13,10 @@ from scipy.ndimage import laplace
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.orientation.orientext import CLOUD_POINTS
-from sofar_agent.hardware.sim.meshes import read_surfaces
-from sofar_agent.hardware.sim.props import Prop
-from sofar_agent.hardware.sim.render import draw
 from sofar_agent.perception.orientation.mesh_points import outside_points
+from sofar_agent.sim.objects.meshes import read_surfaces
+from sofar_agent.sim.sensors.props import Prop
+from sofar_agent.sim.sensors.render import draw
 from sofar_agent.spatial.camera import Intrinsics
 from sofar_agent.spatial.poses import Array, invert, transform
 from sofar_agent.training.labelling import sheet

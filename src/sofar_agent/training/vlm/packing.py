@@ -7,9 +7,9 @@ from itertools import takewhile
 import numpy as np
 import torch
 
-from sofar_agent.agent.tuned_model import LocalVlm
 from sofar_agent.errors import InputError
 from sofar_agent.evals.goals_rows import Row, open_picture
+from sofar_agent.planners.tuned.model import LocalVlm
 
 MAX_ROW_TOKENS = 32_768
 

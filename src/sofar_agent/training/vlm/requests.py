@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sofar_agent.agent.tuned_dialogue import CANNOT, Sought, comparisons, findings, opening, search
+from sofar_agent.planners.tuned.dialogue import CANNOT, Sought, comparisons, findings, opening, search
 from sofar_agent.spatial.words import SIDES
 from sofar_agent.training.vlm.scenes import Scene, draw_item
 from sofar_agent.training.vlm.wordings import Speaker, wordings

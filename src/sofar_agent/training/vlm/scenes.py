@@ -10,11 +10,11 @@ from sofar_agent.evals.scoring import FRONT_VIEWER
 from sofar_agent.evals.staging import apart
 from sofar_agent.evals.stock import GENERATED_KINDS, Item, surface_points
 from sofar_agent.evals.task import Placed
-from sofar_agent.hardware.sim import truth
-from sofar_agent.hardware.sim.generators import KINDS
-from sofar_agent.hardware.sim.panda import WORKSPACE, simulated_panda
-from sofar_agent.hardware.sim.scenes import SceneObject
 from sofar_agent.perception import pictures
+from sofar_agent.sim import truth
+from sofar_agent.sim.generators import KINDS
+from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
+from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array, transform
 from sofar_agent.spatial.scene_graph import Body, SceneGraph

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 
-from sofar_agent.agent.tuned_folder import ADAPTER_FILES, CARD_FILE, Card
-from sofar_agent.agent.tuned_model import LocalVlm, require_extra
 from sofar_agent.errors import InputError
 from sofar_agent.evals.goals_rows import Row
 from sofar_agent.files import write_whole
-from sofar_agent.perception.hub import resolve_device
+from sofar_agent.perception.models.hub import resolve_device
+from sofar_agent.planners.tuned.folder import ADAPTER_FILES, CARD_FILE, Card
+from sofar_agent.planners.tuned.model import LocalVlm, require_extra
 from sofar_agent.training.orientation.loop import HISTORY_FILE, learning_rate
 from sofar_agent.training.vlm.config import Recipe
 from sofar_agent.training.vlm.packing import check_packing, make_pass, packs

@@ -9,10 +9,10 @@ from sofar_agent.evals.object_folder import read_object_folder
 from sofar_agent.evals.orientation.accuracy import ask_about, metrics
 from sofar_agent.evals.orientation.corruptions import on_table, random_rotation, resting_up
 from sofar_agent.evals.orientation.labelled import FIRST_EVALUATION_SEED, Generated, Meshes, error_rad
-from sofar_agent.hardware.sim.generators import KINDS, generate
 from sofar_agent.perception.orientation.loading import load_orientation_model
 from sofar_agent.perception.orientation.mesh_points import outside_points
 from sofar_agent.perception.orientation.scorer.checkpoint import SHIPPED
+from sofar_agent.sim.generators import KINDS, generate
 
 SCANS = Path(__file__).parents[5] / "shared" / "data" / "objects"
 

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.hub import fast_dtype, resolve_device
+from sofar_agent.perception.models.hub import fast_dtype, resolve_device
 from sofar_agent.perception.orientation.checkpoint_file import RELEASED
 from sofar_agent.perception.orientation.pointso.checkpoint import load_checkpoint
 from sofar_agent.perception.orientation.pointso.config import MAX_SAMPLE_POINTS

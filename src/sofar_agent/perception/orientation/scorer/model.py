@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.hub import resolve_device
+from sofar_agent.perception.models.hub import resolve_device
 from sofar_agent.perception.orientation.scorer.answers import Guess, equivalents, guesses
 from sofar_agent.perception.orientation.scorer.checkpoint import ScorerCheckpoint
 from sofar_agent.perception.orientation.scorer.confidence import SURE_ABOVE, answer_signs, shape_signs

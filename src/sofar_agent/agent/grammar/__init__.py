@@ -1,5 +1,0 @@
-"""The offline planner's grammar: English requests to goals. What it cannot wholly read, it refuses."""
-
-from sofar_agent.agent.grammar.steps import Step, parse
-
-__all__ = ["Step", "parse"]

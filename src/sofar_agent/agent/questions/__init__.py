@@ -1,6 +1,0 @@
-"""The offline planner's questions: English to one measurement, and the measurement to an answer."""
-
-from sofar_agent.agent.questions.dialogue import next_calls
-from sofar_agent.agent.questions.sorting import is_question
-
-__all__ = ["is_question", "next_calls"]

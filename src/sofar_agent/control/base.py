@@ -1,0 +1,197 @@
+"""The one way in which a base moves: through the gate, within its limits, mapping as it goes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+from sofar_agent.control.gate import Gate, Motion
+from sofar_agent.errors import ExecutionError, LimitError, NoPathError, TaskError, TrackingError
+from sofar_agent.hardware.ports import Base, Camera, Robot
+from sofar_agent.memory.run_log import RunLog
+from sofar_agent.motion.paths.floor_paths import (
+    DISC_RADIUS_M,
+    STEP_M,
+    STEP_RAD,
+    TURNING_RADIUS_M,
+    FloorSpace,
+    find_route,
+    route_length_m,
+)
+from sofar_agent.perception.room.floor_map import FloorMap, frame_points
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.poses import Array, invert, transform
+from sofar_agent.spatial.stances import along, apart, pose_of, stance_of, wrapped
+
+TOP_SPEED_M_S, TOP_TURN_RAD_S = 0.5, 0.8
+TICK_S, SENSING_S, COME_TO_REST_S = 0.1, 0.4, 0.6
+SENSING_PX, FILM_PX, FILM_PERIOD_S = 160, 320, 1.5
+FRAME_NOISE_M = 0.012
+"""How well two views agree, after the odometry is corrected."""
+GAIN_PER_S = 2.2
+LEAD, AT_CORNER, NEAR_ENOUGH = (0.24, 0.36), (0.04, 0.04), (0.1, 0.12)
+"""Metres and radians: how far ahead it steers, and how near it comes to a corner if it can, and at least."""
+BLOCKED_M, MAP_JITTER_M = 0.08, 0.04
+STALL_S, STALL_SHARE = 2.0, 0.15
+TIME_FACTOR, TIME_SLACK_S = 3.0, 10.0
+MAX_REPLANS = 10
+
+
+class BaseController:
+    def __init__(self, robot: Robot, base: Base, camera: Camera, gate: Gate) -> None:
+        self._robot, self._base, self._camera, self._gate = robot, base, camera, gate
+        self.floor, self.log = FloorMap(robot.workspace), RunLog()
+        self.trail: list[Array] = []
+        """Where it has been in this run."""
+        self._speed_m_s = min(TOP_SPEED_M_S * robot.limits.speed_share, robot.limits.tool_speed_m_s)
+        self._turn_rad_s = TOP_TURN_RAD_S * robot.limits.speed_share
+        self._sensed_s = self._filmed_s = -np.inf
+
+    def stance(self) -> Array:
+        return stance_of(self.floor.odometry_to_map @ self._base.base_to_world())
+
+    def space(self) -> FloorSpace:
+        area, limits = self._robot.workspace, self._robot.limits
+        low, high = np.transpose([area.x_m, area.y_m])
+        return FloorSpace(
+            self.floor.obstacles, np.maximum(low, limits.lower_m[:2]), np.minimum(high, limits.upper_m[:2])
+        )
+
+    def sense(self, width: int | None = None) -> Frame:
+        """Add the camera's depth and the LiDAR's sweep to the map. Returns the frame, in the map's frame."""
+        with self.log.stage("perception"):
+            frame, lidar = self._camera.capture(width), self._robot.lidar
+            points = frame_points(frame, max(frame.intrinsics.width // SENSING_PX, 1)).reshape(-1, 3)
+            swept = [] if lidar is None else [self._without_self(lidar.scan())]
+            self.floor.take_in(np.vstack([points, *swept]), frame.camera_to_world[:3, 3])
+            eye = self.floor.odometry_to_map @ frame.camera_to_world
+            frame = replace(frame, camera_to_world=eye, noise_m=max(frame.noise_m, FRAME_NOISE_M))
+            self.floor.clear(frame)
+        self._sensed_s = self._robot.clock.now()
+        self.trail.append(self.stance())
+        if self.log.film is not None and self._sensed_s >= self._filmed_s + FILM_PERIOD_S:
+            self._filmed_s, lens = self._sensed_s, frame.intrinsics.resized(FILM_PX)
+            self.log.film.append(Image.fromarray(frame.color).resize((lens.width, lens.height)))
+        return frame
+
+    def plan(self, goal: Array) -> Array:
+        space, place = self.space(), (goal[:2].round(2) + 0.0).tolist()
+        if not space.contains(goal):
+            raise LimitError(
+                f"The robot would have to stand at {place}, outside the allowed box. No request can lift "
+                "that limit: choose a place inside it."
+            )
+        with self.log.stage("planning"):
+            route = find_route(space, self.stance(), goal)
+        if route is None:
+            raise NoPathError(f"No free way leads to {place}. Clear the floor, or choose another side.")
+        return route
+
+    def has_room(self, route: Array) -> bool:
+        return bool(self.space().clearance(along(route, STEP_M, STEP_RAD)).min() > MAP_JITTER_M)
+
+    def motion(self, route: Array, text: str, kind: Literal["move", "look"]) -> Motion:
+        path = along(route, 2 * STEP_M, np.pi) * (1, 1, 0) + (0, 0, self._robot.workspace.table_z_m)
+        return Motion(text, kind, path, duration_s=round(self._duration_s(route), 1), postures=route)
+
+    def travel(self, route: Array, motion: Motion, goal_id: str | None = None) -> None:
+        """Along a route that was asked for. One that turns out blocked is planned, and asked for, again."""
+        for _ in range(MAX_REPLANS):
+            with self._gate.passing(motion, goal_id):
+                if self.follow(route):
+                    return
+            self.log.note("The way is blocked. Planning again")
+            route = self.plan(route[-1])
+            motion = self.motion(route, motion.text, motion.kind)
+            self._gate.ask(motion)
+        raise NoPathError(f"The way was blocked {MAX_REPLANS} times. Clear the floor and try again.")
+
+    def follow(self, route: Array) -> bool:
+        """Returns at rest, and False if something is seen in the way."""
+        allowed_s = TIME_FACTOR * self._duration_s(route) + TIME_SLACK_S
+        deadline_s = self._robot.clock.now() + allowed_s
+        legs = [along(np.array(ends), STEP_M, STEP_RAD) for ends in pairwise(route)]
+        stances = np.concatenate([route[:1], *legs])
+        needed_m = np.minimum(BLOCKED_M, self.space().clearance(stances) - MAP_JITTER_M)
+        self._sensed_s, index = -np.inf, 0
+        with self._ending_at_rest():
+            for corner in np.cumsum([len(leg) for leg in legs]):
+                watch = _StallWatch(self._robot.clock.now(), self.stance())
+                while True:
+                    if self._robot.clock.now() >= self._sensed_s + SENSING_S - 1e-6:
+                        self.sense(SENSING_PX)
+                        if np.any(self.space().clearance(stances[index:]) < needed_m[index:]):
+                            return False
+                    here = self.stance()
+                    while index < corner and _within(here, stances[index + 1], LEAD):
+                        index += 1
+                    stalled = watch.has_stalled(self._robot.clock.now(), here)
+                    if index == corner and _within(
+                        here, stances[corner], NEAR_ENOUGH if stalled else AT_CORNER
+                    ):
+                        break
+                    if stalled:
+                        raise TrackingError(
+                            "The base does not go where it is sent, and has stopped. Something unseen "
+                            "may be in its way. Clear that, then resume the run."
+                        )
+                    if self._robot.clock.now() > deadline_s:
+                        raise ExecutionError(f"The walk took over {allowed_s:.0f} s, and was given up.")
+                    watch.sent += np.abs(self._steer(here, stances[index])) * TICK_S
+        return True
+
+    def _without_self(self, points: Array) -> Array:
+        """A LiDAR under the chin sees the robot's own legs."""
+        local = np.abs(transform(invert(self._base.base_to_world()), points))
+        return points[(local[:, 0] > TURNING_RADIUS_M) | (local[:, 1] > DISC_RADIUS_M)]
+
+    def _steer(self, here: Array, target: Array) -> Array:
+        ahead = (target[:2] - here[:2]) @ pose_of(here)[:2, :2]
+        velocity = GAIN_PER_S * np.append(ahead, wrapped(target[2] - here[2]))
+        velocity /= max(1, np.hypot(*velocity[:2]) / self._speed_m_s, abs(velocity[2]) / self._turn_rad_s)
+        self._gate.admit()
+        self._base.drive(*velocity.tolist())
+        self._robot.clock.sleep(TICK_S)
+        return velocity
+
+    @contextmanager
+    def _ending_at_rest(self) -> Iterator[None]:
+        with self.log.stage("execution"):
+            try:
+                yield
+            except BaseException:
+                # A lost link fails this too, and the first cause is the one to report.
+                with suppress(TaskError):
+                    self._halt()
+                raise
+            self._halt()
+
+    def _halt(self) -> None:
+        self._base.drive(0.0, 0.0, 0.0)
+        self._robot.clock.sleep(COME_TO_REST_S)
+
+    def _duration_s(self, route: Array) -> float:
+        turns_rad = np.abs(wrapped(np.diff(route[:, 2]))).sum()
+        return float(route_length_m(route) / self._speed_m_s + turns_rad / self._turn_rad_s + len(route) - 1)
+
+
+class _StallWatch:
+    """Compares the motion that was sent with the motion that came of it."""
+
+    def __init__(self, now_s: float, here: Array) -> None:
+        self._since_s, self._from, self.sent = now_s, here, np.zeros(3)
+
+    def has_stalled(self, now_s: float, here: Array) -> bool:
+        if now_s < self._since_s + STALL_S:
+            return False
+        stalled = sum(apart(self._from, here)) < STALL_SHARE * self.sent.sum()
+        self._since_s, self._from, self.sent = now_s, here, np.zeros(3)
+        return bool(stalled)
+
+
+def _within(here: Array, target: Array, limits: tuple[float, float]) -> bool:
+    return bool(np.all(np.less_equal(apart(here, target), limits)))

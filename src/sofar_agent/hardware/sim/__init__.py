@@ -1,1 +1,0 @@
-"""The MuJoCo simulator and its objects."""

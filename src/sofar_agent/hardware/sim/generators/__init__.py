@@ -1,5 +1,0 @@
-"""Seeded generators of everyday objects that know their own directions."""
-
-from sofar_agent.hardware.sim.generators.catalogue import KINDS, generate
-
-__all__ = ["KINDS", "generate"]

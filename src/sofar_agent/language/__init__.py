@@ -1,0 +1,1 @@
+"""From English text to words, and from a noun phrase to a `Referent`."""

@@ -1,0 +1,1 @@
+"""Grasp generators for jaws, suction cups and hands."""

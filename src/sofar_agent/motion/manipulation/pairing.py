@@ -1,0 +1,194 @@
+"""Choosing a grasp together with a placement, such that the arm can make both."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sofar_agent.motion.grasping.grasps import Grasp
+from sofar_agent.motion.manipulation.placement import Placement
+from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
+from sofar_agent.motion.robots.hands import box_corners, clearance
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.spatial.clouds import voxel_downsample
+from sofar_agent.spatial.poses import UP, Array, invert, shifted
+from sofar_agent.spatial.scene_graph import SceneGraph
+
+TABLE_CLEARANCE_M = 0.001
+OWN_CLEARANCE_M = 0.0012
+NEIGHBOUR_CLEARANCE_M = 0.005
+ARM_CLEARANCE_M = 0.003
+STANDOFFS_M = (0.07, 0.12)
+HOVER_M = 0.05
+OVERSHOOT_M = 0.008
+"""How far below the expected height the arm may feel for contact."""
+MAX_REACH_TRIALS = 120
+MAX_PAIRS = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """The straight moves around one pose of the tool, as joint waypoints that start at that pose."""
+
+    back: Array
+    """Away from the object, against the approach."""
+    up: Array
+
+    @property
+    def joints(self) -> Array:
+        return self.up[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    grasp: Grasp
+    placement: Placement
+    pick: Visit
+    place: Visit
+    cost: float
+
+
+class PairSearch:
+    """Tries pairs in order of cost, and learns from each failure which others are likely to fail too."""
+
+    def __init__(self, kinematics: Kinematics, graph: SceneGraph, key: int, grasps: Sequence[Grasp]) -> None:
+        self.kinematics, self.graph, self.key = kinematics, graph, key
+        self.rejections: Counter[str] = Counter()
+        hand = kinematics.robot.hand
+        shapes = {command: hand.boxes(command) for command in {grasp.ready for grasp in grasps}}
+        corners = {command: box_corners(boxes) for command, boxes in shapes.items()}
+        lifted = [self._off_the_table(grasp, corners[grasp.ready]) for grasp in grasps]
+        self.grasps = [grasp for grasp in lifted if grasp is not None]
+        self._boxes = [shapes[grasp.ready] for grasp in self.grasps]
+        self._corners = np.array([corners[grasp.ready] for grasp in self.grasps])
+        self._poses = np.array([grasp.tcp_to_world for grasp in self.grasps]).reshape(-1, 4, 4)
+        self._own = voxel_downsample(graph.bodies[key].surface, 0.005)
+        others = [voxel_downsample(body.surface, 0.006) for body in graph.others(key).values()]
+        self._others = np.concatenate([np.zeros((0, 3)), *others])
+        self._picks: dict[int, Visit | None] = {}
+        self._fits: dict[int, bool] = {}
+
+    @cached_property
+    def world(self) -> CollisionWorld:
+        return CollisionWorld(self.kinematics.robot, self.graph, self.key)
+
+    def pairs(self, placements: Sequence[Placement], trials: int = MAX_REACH_TRIALS) -> Iterator[Pair]:
+        if not self.grasps or not placements:
+            return
+        releases = np.array([placement.change for placement in placements]) @ self._poses[:, None]
+        plain = self._costs(placements, releases)
+        costs = plain.copy()
+        for _ in range(MAX_PAIRS):
+            row, column = (int(i) for i in np.unravel_index(costs.argmin(), costs.shape))
+            if trials <= 0 or not np.isfinite(costs[row, column]):
+                return
+            costs[row, column], release = np.inf, releases[row, column]
+            if not self._fits_at_pick(row):
+                costs[row] = np.inf
+            elif not self._clear_of_others(row, release):
+                self.rejections["the hand has no room at the target"] += 1
+                costs += 0.15 * _alike(releases, release)
+            elif (pick := self._pick(row)) is None:
+                self.rejections["the arm cannot reach the object"] += 1
+                costs += 0.5 * _alike(self._poses, self._poses[row])[:, None]
+                costs[row], trials = np.inf, trials - 1
+            else:
+                trials -= 1
+                place = self._visit(row, placements[column], pick.up[-1])
+                costs += 0.5 * _alike(releases, release)
+                if place is None:
+                    self.rejections["the arm cannot reach the target"] += 1
+                else:
+                    yield Pair(self.grasps[row], placements[column], pick, place, float(plain[row, column]))
+
+    def _off_the_table(self, grasp: Grasp, corners: Array) -> Grasp | None:
+        """A grasp of a thin thing slides up until the fingertips clear the table."""
+        pose = grasp.tcp_to_world
+        lack = (
+            self.graph.workspace.table_z_m
+            + 2 * TABLE_CLEARANCE_M
+            - (corners @ pose[2, :3] + pose[2, 3]).min()
+        )
+        if lack <= 0:
+            return grasp
+        if lack > 0.008 or grasp.approach[2] > -0.9:
+            return None
+        return Grasp(shifted(pose, UP * lack), grasp.score * (1 - 40 * lack), grasp.ready, grasp.close)
+
+    def _costs(self, placements: Sequence[Placement], releases: Array) -> Array:
+        """(G, P): infinite where the hand would be in the table or come from below."""
+        holds = -1.5 * np.log([max(grasp.score, 1e-3) for grasp in self.grasps])
+        costs = (holds + self._strain(self._poses))[:, None] + self._strain(releases)
+        lowest = (releases[..., 2, :3] @ self._corners.transpose(0, 2, 1)).min(axis=2) + releases[..., 2, 3]
+        costs[
+            (lowest < self.graph.workspace.table_z_m + TABLE_CLEARANCE_M) | (releases[..., 2, 2] > 0.15)
+        ] = np.inf
+        return costs + np.array([placement.cost for placement in placements])
+
+    def _strain(self, poses: Array) -> Array:
+        """A guess at how hard tool poses are to reach: downwards is easiest, and back at the base hardest."""
+        outward = poses[..., :2, 3] - self.kinematics.base[:2]
+        distance = np.linalg.norm(outward, axis=-1)
+        ahead = (poses[..., :2, 2] * outward).sum(axis=-1) / distance
+        tilt = np.arccos(np.clip(-poses[..., 2, 2], -1, 1)) / (np.pi / 2)
+        wrist = distance - 0.2 * ahead
+        return 1.2 * tilt**2 + 8 * np.clip(wrist - 0.68, 0, None) + 8 * np.clip(0.32 - wrist, 0, None)
+
+    def _fits_at_pick(self, row: int) -> bool:
+        if row not in self._fits:
+            pose = self._poses[row]
+            own = clearance(self._boxes[row], pose, self._own) > OWN_CLEARANCE_M
+            self._fits[row] = own and self._clear_of_others(row, pose)
+            if own and not self._fits[row]:
+                self.rejections["other objects are too close to it"] += 1
+        return self._fits[row]
+
+    def _clear_of_others(self, row: int, pose: Array) -> bool:
+        near = self._others[np.abs(self._others - pose[:3, 3]).max(axis=1) < 0.2]
+        return clearance(self._boxes[row], pose, near) > NEIGHBOUR_CLEARANCE_M
+
+    def _pick(self, row: int) -> Visit | None:
+        if row not in self._picks:
+            stay = Placement(np.eye(4), 0.0, self.graph.support_of(self.key))
+            self._picks[row] = self._visit(row, stay, self.kinematics.robot.home)
+        return self._picks[row]
+
+    def _visit(self, row: int, where: Placement, near: Array) -> Visit | None:
+        grasp, graph = self.grasps[row], self.graph
+        pose, shape = where.change @ grasp.tcp_to_world, graph.bodies[self.key].shape.moved(where.change)
+        # Hulls fill in bowls and handles, so the objects around the hand were checked by their points.
+        close = [key for key, body in graph.others(self.key).items() if shape.gap(body.shape) < 0.004]
+        rise = max([0.0, *(graph.bodies[key].shape.top - shape.bottom for key in close)]) + HOVER_M
+        empty = PlanningState(grasp.ready, where.change, ignore=(self.key, *close))
+        loaded = PlanningState(grasp.ready, invert(grasp.tcp_to_world), held=True, ignore=close)
+        for joints in self.kinematics.solutions(pose, near):
+            if self.world.clearance(joints, empty, grazing=True) < ARM_CLEARANCE_M:
+                continue
+            up = self._line(joints, UP * rise, loaded)
+            for standoff in STANDOFFS_M if up is not None else ():
+                back = self._line(joints, -standoff * pose[:3, 2], empty)
+                if (
+                    up is None
+                    or back is None
+                    or not self._clear_of_others(row, shifted(pose, -0.035 * pose[:3, 2]))
+                ):
+                    break
+                if self.world.clearance(back[-1], PlanningState(grasp.ready, where.change)) > ARM_CLEARANCE_M:
+                    return Visit(back, up)
+        return None
+
+    def _line(self, joints: Array, offset: Array, state: PlanningState) -> Array | None:
+        path = self.kinematics.line(joints, offset)
+        if path is None or any(
+            self.world.clearance(step, state, grazing=True) < ARM_CLEARANCE_M for step in path
+        ):
+            return None
+        return path
+
+
+def _alike(poses: Array, pose: Array) -> Array:
+    """Which tool poses are near enough to one to share its fate."""
+    same_way = (poses[..., :3, 2] @ pose[:3, 2] > 0.96) & (poses[..., :3, 1] @ pose[:3, 1] > 0.85)
+    return same_way & (np.abs(poses[..., :3, 3] - pose[:3, 3]).max(axis=-1) < 0.05)

@@ -1,0 +1,227 @@
+"""Planning a whole job: one grasp where that serves, else two with a stable rest between them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from sofar_agent.errors import NoGraspError, NoPathError
+from sofar_agent.motion.grasping.grasps import Grasp, Grasper
+from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M, Pair, PairSearch
+from sofar_agent.motion.manipulation.placement import Placement, place_rests
+from sofar_agent.motion.manipulation.stable_poses import other_sides, spins
+from sofar_agent.motion.manipulation.strokes import Action, Stroke, plan_stroke
+from sofar_agent.motion.paths.collision import PlanningState
+from sofar_agent.motion.paths.joint_paths import find_path
+from sofar_agent.motion.paths.timing import Trajectory, time_corners, time_curve
+from sofar_agent.motion.robots.hands import ParallelJaw
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.spatial.goals import Goal, PositionGoal
+from sofar_agent.spatial.poses import UP, Array, angle_between, invert, shifted
+from sofar_agent.spatial.scene_graph import SceneGraph
+
+APPROACH_SPEED_M_S = 0.12
+LOWERING_SPEED_M_S = 0.04
+MAX_REGRASP_SIDES = 5
+REGRASP_TRIALS = 25
+PATH_TRIALS = 6
+STROKE_TRIALS, STROKE_PLACEMENTS = 16, 3
+OUT_OF_THE_WAY_M = 10.0
+SHALLOWER_M = (0.008, 0.014)
+"""In a bowl there may be room for the fingers only above a round thing's widest part."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The first pick and place of a job.
+
+    A regrasp is planned again after a look at how the object came to lie.
+    """
+
+    pair: Pair
+    search: PairSearch
+    then: Pair | None = None
+    """The second pick and place that was shown to be possible, if one is needed."""
+    naive: bool = False
+    """Planned as the paper does, for a baseline."""
+    stroke: Stroke | None = None
+    """What is done with the object between the two."""
+
+
+@dataclass(frozen=True, eq=False)
+class PickPlacePlan:
+    """One pick and place, timed."""
+
+    choice: Choice
+    reach: Trajectory
+    approach: Trajectory
+    lift: Trajectory
+    carry: Trajectory
+    lower: Trajectory
+    press: Trajectory | None
+    """The last few millimetres, for an arm that feels contact."""
+
+    @property
+    def duration_s(self) -> float:
+        return sum(move.duration_s for move in (self.reach, self.approach, self.lift, self.carry, self.lower))
+
+
+def choices(
+    kinematics: Kinematics,
+    grasper: Grasper,
+    graph: SceneGraph,
+    key: int,
+    placements: Sequence[Placement],
+    avoid: Sequence[Grasp] = (),
+) -> Iterator[Choice]:
+    """Ways to do the job, best first. Raises NoGraspError if there is none. `avoid` holds failed grasps."""
+    body = graph.bodies[key]
+    for other, load in graph.others(key).items():
+        if graph.support_of(other) == key:
+            raise NoGraspError(f"The {load.label} rests on or in the {body.label}. Move it away first.")
+    grasps = [_doubted(grasp, avoid) for grasp in grasper.propose(body, kinematics.robot.hand)]
+    if isinstance(kinematics.robot.hand, ParallelJaw) and graph.support_of(key) is not None:
+        grasps += [
+            _shallower(grasp, back_m)
+            for grasp in grasps
+            if grasp.approach[2] < -0.95
+            for back_m in SHALLOWER_M
+        ]
+    search, found = PairSearch(kinematics, graph, key, grasps), False
+    for pair in search.pairs(placements):
+        found = True
+        yield Choice(pair, search)
+    for choice in _regrasps(search, grasper, placements) if search.grasps else ():
+        found = True
+        yield choice
+    if found:
+        return
+    if not search.rejections:
+        size = " x ".join(f"{100 * side:.0f}" for side in body.shape.size)
+        raise NoGraspError(
+            f"The gripper has no grasp of the {body.label} ({size} cm) that lets it be put down that way. "
+            "Ask for another pose, or another object."
+        )
+    raise NoGraspError(
+        f"No grasp of the {body.label} allows this: mostly {search.rejections.most_common(1)[0][0]}. "
+        "Make room, or choose a place nearer the middle of the table."
+    )
+
+
+def stroke_choices(
+    kinematics: Kinematics,
+    grasper: Grasper,
+    graph: SceneGraph,
+    key: int,
+    placements: Sequence[Placement],
+    avoid: Sequence[Grasp],
+    action: Action,
+) -> Iterator[Choice]:
+    """Like `choices`, with a grasp from which the arm can also carry out the action."""
+    body, found = graph.bodies[key], False
+    grasps = [_doubted(g, avoid) for g in grasper.propose(body, kinematics.robot.hand) if action.suits(g)]
+    search, tried = PairSearch(kinematics, graph, key, grasps), set[int]()
+    for pair in search.pairs(placements[:STROKE_PLACEMENTS]):
+        if len(tried) == STROKE_TRIALS:
+            break
+        if id(pair.grasp) not in tried:
+            tried.add(id(pair.grasp))
+            if (stroke := plan_stroke(search, pair, action)) is not None:
+                found = True
+                yield Choice(pair, search, stroke=stroke)
+    if not found:
+        raise NoGraspError(
+            f"No grasp of the {body.label} lets the arm use it on the {graph.bodies[action.target].label}. "
+            "Make room around both, nearer the middle of the table."
+        )
+
+
+def naive_choices(
+    kinematics: Kinematics, grasper: Grasper, graph: SceneGraph, key: int, placements: Sequence[Placement]
+) -> Iterator[Choice]:
+    """The paper's way: the best grasp in reach, chosen with no thought of the one target pose."""
+    grasps = grasper.propose(graph.bodies[key], kinematics.robot.hand)
+    staying = Placement(np.eye(4), 0.0, graph.support_of(key))
+    best = [pair.grasp for pair in islice(PairSearch(kinematics, graph, key, grasps).pairs([staying]), 1)]
+    search = PairSearch(kinematics, graph, key, best)
+    pair = next(search.pairs(placements[:1]), None)
+    if pair is None:
+        raise NoGraspError(f"The best grasp of the {graph.bodies[key].label} does not allow its placement.")
+    yield Choice(pair, search, naive=True)
+
+
+def plan_pick_place(options: Iterator[Choice], start: Array) -> PickPlacePlan:
+    """Paths for the first choice that has them."""
+    for choice in islice(options, PATH_TRIALS):
+        pair, world, kinematics = choice.pair, choice.search.world, choice.search.kinematics
+        robot, limits, grasp = kinematics.robot, kinematics.limits, pair.grasp
+        loaded = PlanningState(grasp.ready, invert(grasp.tcp_to_world), held=True)
+        if choice.naive:
+            loaded = PlanningState(grasp.ready, shifted(np.eye(4), OUT_OF_THE_WAY_M * UP))
+        carry = find_path(world, limits, pair.pick.up[-1], pair.place.up[-1], loaded)
+        if carry is None:
+            continue
+        reach = find_path(
+            world, limits, kinematics.within_limits(start), pair.pick.back[-1], PlanningState(grasp.ready)
+        )
+        if reach is None:
+            continue
+        press = None if pair.placement.drop_m else kinematics.line(pair.place.joints, -UP * OVERSHOOT_M)
+        return PickPlacePlan(
+            choice,
+            reach=time_corners(robot, reach),
+            approach=time_line(kinematics, pair.pick.back[::-1]),
+            lift=time_line(kinematics, pair.pick.up),
+            carry=time_corners(robot, carry),
+            lower=time_line(kinematics, pair.place.up[::-1], LOWERING_SPEED_M_S),
+            press=None if press is None else time_line(kinematics, press, LOWERING_SPEED_M_S / 2),
+        )
+    raise NoPathError(
+        "No collision-free path joins the grasp and the placement. Clear the space around the arm."
+    )
+
+
+def time_line(kinematics: Kinematics, path: Array, speed_m_s: float = APPROACH_SPEED_M_S) -> Trajectory:
+    ends = [kinematics.tcp_to_world(joints)[:3, 3] for joints in (path[0], path[-1])]
+    return time_curve(kinematics.robot, path, float(np.linalg.norm(ends[1] - ends[0])) / speed_m_s)
+
+
+def _shallower(grasp: Grasp, back_m: float) -> Grasp:
+    pose = shifted(grasp.tcp_to_world, -back_m * grasp.approach)
+    return Grasp(pose, grasp.score * (1 - 50 * back_m), grasp.ready, grasp.close)
+
+
+def _doubted(grasp: Grasp, failed: Sequence[Grasp]) -> Grasp:
+    for other in failed:
+        near = np.linalg.norm(grasp.tcp_to_world[:3, 3] - other.tcp_to_world[:3, 3]) < 0.02
+        # A cup is the same at any roll.
+        axis = 1 if grasp.close.joints else 2
+        if near and abs(grasp.tcp_to_world[:3, axis] @ other.tcp_to_world[:3, axis]) > 0.9:
+            return Grasp(grasp.tcp_to_world, grasp.score / 5, grasp.ready, grasp.close)
+    return grasp
+
+
+def _regrasps(first: PairSearch, grasper: Grasper, placements: Sequence[Placement]) -> Iterator[Choice]:
+    graph, key, kinematics = first.graph, first.key, first.kinematics
+    body = graph.bodies[key]
+    final_down = placements[0].change[:3, :3].T @ -UP
+    # A side halfway between the two splits the turn evenly.
+    sides = sorted(
+        other_sides(body.shape), key=lambda d: max(angle_between(d, -UP), angle_between(d, final_down))
+    )
+    sides = [-UP, *sides] if angle_between(final_down, -UP) < 0.3 else [*sides[: MAX_REGRASP_SIDES - 1], -UP]
+    parked = Goal(key, (PositionGoal("on"),))
+    for down in sides[:MAX_REGRASP_SIDES]:
+        rests = place_rests(parked, graph, {}, graph.workspace.center, spins(down, 0.0))
+        for pair in islice(first.pairs(rests, REGRASP_TRIALS), 3):
+            change = pair.placement.change
+            resting = graph.with_body(key, body.moved(change))
+            second = PairSearch(
+                kinematics, resting, key, grasper.propose(resting.bodies[key], kinematics.robot.hand)
+            )
+            onward = [Placement(p.change @ invert(change), p.cost, p.support, p.drop_m) for p in placements]
+            if (then := next(second.pairs(onward, REGRASP_TRIALS), None)) is not None:
+                yield Choice(pair, first, then)
+            elif not second.rejections:
+                break

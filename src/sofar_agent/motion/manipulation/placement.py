@@ -1,0 +1,237 @@
+"""Stable, collision-free target poses that meet a goal, cheapest first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sofar_agent.errors import GoalError
+from sofar_agent.motion.manipulation.stable_poses import Rest, resting_rotations
+from sofar_agent.spatial.clouds import voxel_indices
+from sofar_agent.spatial.directions import Direction
+from sofar_agent.spatial.goals import Goal
+from sofar_agent.spatial.poses import UP, Array, make_pose, shifted
+from sofar_agent.spatial.relations import (
+    PLANNING_MARGIN,
+    Limit,
+    anchor,
+    describe_direction,
+    position_limits,
+    wanted_support,
+)
+from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
+from sofar_agent.spatial.shapes import COMPASS, Shape, polygon_depth
+
+GRID_M = 0.0125
+MIN_GAP_M = 0.006
+ROOMY_GAP_M = 0.04
+"""Nearer than this to a neighbour, fingers start to lack room."""
+PLACES_APART_M = 0.035
+MAX_PLACEMENTS = 150
+BEARING_M = 0.003
+MAX_OVERHANG_M = 0.012
+DROPS_M = (0.0, 0.008, 0.02, 0.04, 0.07)
+"""Heights to let go from, when the hand does not fit into a container."""
+COLUMN_M = 0.003
+SETTLING_SHARE = 0.3
+WALL_GAP_M, ROOMY_MOUTH_M = 0.02, 0.095
+SQUEEZE_COST = 300.0
+"""For each metre by which a thing in a container would lie over its wall or over another."""
+AIM_LIMIT_DEG = 18.0
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    change: Array
+    """Takes the object from where it is to where it is released, in the world frame."""
+    cost: float
+    support: int | None = None
+    drop_m: float = 0.0
+
+
+def find_placements(
+    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], start: Array
+) -> list[Placement]:
+    """`start` is the object's centre when the goal was set. Raises GoalError if there is none."""
+    if goal.held:
+        # The grasp must allow it to be put back.
+        return [Placement(np.eye(4), 0.0, graph.support_of(goal.object_id))]
+    label = graph.bodies[goal.object_id].label
+    rests = resting_rotations(goal, graph, directions)
+    if not rests:
+        wanted = " and ".join(describe_direction(part, graph) for part in goal.directions)
+        raise GoalError(
+            f"The {label} cannot rest with its {wanted}: it would fall over. Ask for another direction."
+        )
+    support = wanted_support(goal, graph)
+    if goal.is_insertion and support is not None and graph.bodies[support].cavity_depth() < MIN_CAVITY_M:
+        holder = graph.bodies[support].label
+        raise GoalError(f"The {holder} has no opening on top. Turn it over first, or put the {label} on it.")
+    placements = place_rests(goal, graph, directions, start, rests)
+    if not placements:
+        raise GoalError(_why_nowhere(goal, graph, start, support))
+    return placements
+
+
+def place_rests(
+    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], start: Array, rests: Sequence[Rest]
+) -> list[Placement]:
+    shape, support = graph.bodies[goal.object_id].shape, wanted_support(goal, graph)
+    centers, placements = _candidate_centers(goal, graph, start), []
+    beneath = None if support is None else _beneath(graph, goal.object_id, support)
+    for rest in rests:
+        turn = make_pose(rest.rotation, shape.center - rest.rotation @ shape.center)
+        turned = shape.moved(turn)
+        limits = position_limits(goal, graph, turned, start, centers)
+        limits += _aim_limits(goal, graph, directions, rest.rotation, centers)
+        costs = sum(limit.cost() + np.where(limit.slack() < 1, np.inf, 0) for limit in limits)
+        costs = costs + _crowding(goal, graph, turned, centers, support)
+        for index in _spread(centers, costs, max(2, min(8, MAX_PLACEMENTS // len(rests)))):
+            level = shifted(turn, np.append(centers[index] - shape.center[:2], 0))
+            placements += _set_down(goal, graph, level, support, beneath, rest.cost + costs[index])
+    return sorted(placements, key=lambda placement: placement.cost)[:MAX_PLACEMENTS]
+
+
+def _candidate_centers(goal: Goal, graph: SceneGraph, start: Array) -> Array:
+    """A grid over the table and the points that the goal names, less those that no rotation could save."""
+    space, shape = graph.workspace, graph.bodies[goal.object_id].shape
+    grid = np.stack(np.meshgrid(np.arange(*space.x_m, GRID_M), np.arange(*space.y_m, GRID_M)), axis=-1)
+    named = [point[:2] for part in goal.position if (point := anchor(part, graph, start)) is not None]
+    centers = np.array([*named, shape.center[:2], *grid.reshape(-1, 2)])
+    for limit in position_limits(goal, graph, shape, start, centers):
+        leeway = shape.radius / PLANNING_MARGIN["m"] if limit.unit == "m" else 0
+        centers = np.where((limit.slack() > -leeway)[:, None], centers, np.nan)
+    return centers[space.contains(centers, 0.02)]
+
+
+def _aim_limits(
+    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], rotation: Array, centers: Array
+) -> list[Limit]:
+    limits = []
+    for part in goal.directions:
+        if part.reference is not None:
+            ways = graph.bodies[part.reference].shape.center[:2] - centers
+            ways *= (1 if part.target == "towards" else -1) / (
+                np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9
+            )
+            options = (directions[part.phrase].options @ rotation.T)[:, :2]
+            options /= np.linalg.norm(options, axis=1, keepdims=True) + 1e-9
+            errors = np.degrees(np.arccos(np.clip((ways @ options.T).max(axis=1), -1, 1)))
+            limits.append(Limit(part.phrase, 2 * errors, AIM_LIMIT_DEG + PLANNING_MARGIN["deg"], unit="deg"))
+    return limits
+
+
+def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, support: int | None) -> Array:
+    """The cost of being near other objects or the workspace's edge; infinite where it does not fit."""
+    costs = np.zeros(len(centers))
+    floor = graph.workspace.table_z_m
+    if support is not None:
+        base = graph.bodies[support]
+        floor = base.shape.bottom if goal.is_insertion else base.shape.top - 0.02
+        costs[base.mouth().covers(centers) < min(0.008, base.shape.size[2] / 4)] = np.inf
+        if goal.is_insertion:
+            costs += _packing(base.mouth(), turned, centers, bool(_contents(graph, goal.object_id, support)))
+    for key, other in graph.others(goal.object_id, support).items():
+        if other.shape.top > floor and (support is None or graph.support_of(support) != key):
+            gaps = turned.gap(other.shape, centers)
+            is_content = goal.is_insertion and graph.support_of(key) == support
+            weight = 2 if support is None or is_content else 0.2
+            costs += weight * np.clip(1 - gaps / ROOMY_GAP_M, 0, 1)
+            lack = np.maximum(MIN_GAP_M - gaps, 0)
+            costs += SQUEEZE_COST * lack if is_content else np.where(lack > 0, np.inf, 0)
+    footprint = turned.vertices[:, :2] - turned.center[:2]
+    for corner in (footprint.min(axis=0), footprint.max(axis=0)):
+        costs[~graph.workspace.contains(centers + corner)] = np.inf
+    return costs
+
+
+def _packing(mouth: Shape, turned: Shape, centers: Array, holds_some: bool) -> Array:
+    """A container with room for several things fills from its corners, and a small one from its middle."""
+    room = (mouth.vertices[:, :2] @ COMPASS.T).max(axis=0)
+    room = room - ((turned.vertices - turned.center)[:, :2] @ COMPASS.T).max(axis=0)
+    wall_gaps = (room - centers @ COMPASS.T).min(axis=1)
+    if mouth.covers(mouth.center) < ROOMY_MOUTH_M:
+        return holds_some * 2 * SQUEEZE_COST * np.maximum(-wall_gaps - WALL_GAP_M / 2, 0)
+    # This outweighs the pull of the middle, which is 20 for each metre.
+    outward = np.linalg.norm(centers - mouth.center[:2], axis=1)
+    return SQUEEZE_COST * np.maximum(WALL_GAP_M - wall_gaps, 0) + 30 * (mouth.radius - outward)
+
+
+def _spread(centers: Array, costs: Array, count: int) -> list[int]:
+    """The cheapest few, kept apart so that they are real alternatives."""
+    chosen: list[int] = []
+    while len(chosen) < count and np.isfinite(costs).any():
+        chosen.append(int(costs.argmin()))
+        costs = np.where(
+            np.linalg.norm(centers - centers[chosen[-1]], axis=1) < PLACES_APART_M, np.inf, costs
+        )
+    return chosen
+
+
+def _contents(graph: SceneGraph, key: int, support: int) -> list[Array]:
+    return [body.points for other, body in graph.others(key).items() if graph.support_of(other) == support]
+
+
+def _beneath(graph: SceneGraph, key: int, support: int) -> Array:
+    """The highest point in each small column over a support and what it holds."""
+    points = np.concatenate([graph.bodies[support].surface, *_contents(graph, key, support)])
+    points = points[np.argsort(-points[:, 2])]
+    return points[voxel_indices(points * (1, 1, 0), COLUMN_M)]
+
+
+def _set_down(
+    goal: Goal, graph: SceneGraph, level: Array, support: int | None, beneath: Array | None, cost: float
+) -> list[Placement]:
+    """Bring the object, already turned and over its place, to the height at which it rests."""
+    placed = graph.bodies[goal.object_id].shape.moved(level)
+    if support is None or beneath is None:
+        return [Placement(shifted(level, UP * (graph.workspace.table_z_m - placed.bottom)), cost)]
+    base = graph.bodies[support]
+    low, high = placed.vertices[:, :2].min(axis=0), placed.vertices[:, :2].max(axis=0)
+    beneath = beneath[np.all((beneath[:, :2] > low) & (beneath[:, :2] < high), axis=1)]
+    rise = placed.lift_to_clear(beneath)
+    if not np.isfinite(rise):
+        return []
+    overhang = _overhang(placed.moved(make_pose(None, UP * rise)), beneath)
+    if overhang > MAX_OVERHANG_M and not goal.is_insertion:
+        return []
+    cost += overhang / 0.005
+    if not goal.is_insertion:
+        return [Placement(shifted(level, UP * rise), cost, support)]
+    # Let go on what is there already, it settles further down.
+    settling = SETTLING_SHARE * (placed.top - placed.bottom) * bool(_contents(graph, goal.object_id, support))
+    if placed.bottom + rise - settling > base.rim_z() - MIN_CAVITY_M / 2:
+        return []
+    return [
+        Placement(shifted(level, UP * (rise + drop)), cost + 40 * drop, support, drop) for drop in DROPS_M
+    ]
+
+
+def _overhang(placed: Shape, beneath: Array) -> float:
+    """How far the centre lies outside the points that bear it.
+
+    On a slope or an edge, it would slide or tip.
+    """
+    near = beneath[(placed.covers(beneath) > 0) & (beneath[:, 2] < placed.center[2])]
+    bearing = near[placed.outside(near) < BEARING_M]
+    return (
+        max(0.0, -float(polygon_depth(bearing[:, :2], placed.center[:2]))) if len(bearing) else MAX_OVERHANG_M
+    )
+
+
+def _why_nowhere(goal: Goal, graph: SceneGraph, start: Array, support: int | None) -> str:
+    label, space = graph.bodies[goal.object_id].label, graph.workspace
+    if support is not None:
+        word = "in" if goal.is_insertion else "on"
+        return (
+            f"The {label} does not fit {word} the {graph.bodies[support].label} there. Choose another place."
+        )
+    if len(_candidate_centers(goal, graph, start)) == 0:
+        return (
+            f"No place within the arm's reach meets that goal for the {label}. The workspace is x "
+            f"{space.x_m[0]:g} to {space.x_m[1]:g} m, y {space.y_m[0]:g} to {space.y_m[1]:g} m. Ask for a "
+            "place inside it."
+        )
+    return (
+        f"There is no room for the {label} there, within the arm's reach. Clear that place or choose another."
+    )

@@ -1,0 +1,1 @@
+"""Collision checks, paths, their timing and their limits."""

@@ -1,0 +1,42 @@
+"""Arm postures from which a wrist camera sees an object."""
+
+import numpy as np
+
+from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin
+from sofar_agent.spatial.shapes import Shape
+
+ELEVATIONS_RAD = np.radians([38, 52, 68])
+"""Low views show the sides that tell which way up a thing is. Higher ones are easier to reach."""
+OVERHEAD_RAD = np.radians([89, 80])
+ROLLS_RAD = np.radians([0, 90, -90, 180])
+MIN_DISTANCE_M = 0.27
+VIEW_CLEARANCE_M = 0.018
+
+
+def view_posture(
+    kinematics: Kinematics,
+    world: CollisionWorld,
+    camera_to_tcp: Array,
+    shape: Shape,
+    azimuth_rad: float | None,
+    near: Array,
+) -> Array | None:
+    """Joints that put the camera on one side of a shape, facing it. Azimuth 0 is +x, and None is above."""
+    distance = max(MIN_DISTANCE_M, 2.4 * shape.radius)
+    empty, world_to_tcp = PlanningState(kinematics.robot.hand.rest), invert(kinematics.tcp_to_world(near))
+    for elevation in OVERHEAD_RAD if azimuth_rad is None else ELEVATIONS_RAD:
+        outward = spin(UP, np.pi if azimuth_rad is None else azimuth_rad) @ (
+            np.cos(elevation),
+            0,
+            np.sin(elevation),
+        )
+        upright = look_at(shape.center + distance * outward, shape.center)
+        poses = [upright @ make_pose(spin(UP, roll)) @ invert(camera_to_tcp) for roll in ROLLS_RAD]
+        # A picture serves at any roll, so the wrist turns as little as it can.
+        for tcp_to_world in sorted(poses, key=lambda pose: rotation_angle(world_to_tcp @ pose)):
+            for joints in kinematics.solutions(tcp_to_world, near, extra_seeds=1):
+                if world.clearance(joints, empty) > VIEW_CLEARANCE_M:
+                    return joints
+    return None

@@ -1,0 +1,1 @@
+"""Robot models: reading their files, kinematics and end effectors."""

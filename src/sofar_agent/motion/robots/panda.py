@@ -1,0 +1,64 @@
+"""The Franka Panda, from the MuJoCo Menagerie description that a package ships."""
+
+from functools import partial
+
+import mujoco
+import numpy as np
+
+from sofar_agent.motion.robots.hands import ParallelJaw
+from sofar_agent.motion.robots.mjcf import menagerie
+from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
+from sofar_agent.spatial.goals import Xyz
+from sofar_agent.spatial.poses import UP, make_pose, spin
+
+DESCRIPTION = "franka_emika_panda/panda.xml"
+VISUAL_GROUP = 2
+PAD_CENTRE_M = 0.1029
+"""From the flange to the middle of the finger pads."""
+
+CAMERA_TO_TCP = make_pose(spin(UP, np.pi / 2), (0.047, 0, -0.06))
+"""The wrist camera looks past the fingers, with the hand's +x as the top of its picture."""
+CAMERA_BOX = ((0.032, -0.021, -0.085), (0.057, 0.021, -0.062))
+
+JAW = ParallelJaw(
+    max_width_m=0.08,
+    finger=(((-0.0105, 0, -0.012), (0.0105, 0.016, 0.0095)), ((-0.0105, 0, -0.04), (0.0105, 0.0265, -0.012))),
+    body=(
+        ((-0.022, -0.104, -0.075), (0.022, 0.104, -0.037)),
+        ((-0.032, -0.104, -0.129), (0.032, 0.104, -0.075)),
+        ((-0.044, -0.054, -0.2), (0.044, 0.054, -0.103)),
+        CAMERA_BOX,
+    ),
+)
+
+
+def panda_spec(base: Xyz = (0, 0, 0), *, visuals: bool = False, camera: bool = True) -> mujoco.MjSpec:
+    """Without its visual meshes it compiles in milliseconds rather than a second."""
+    spec = mujoco.MjSpec.from_file(str(menagerie(DESCRIPTION)))
+    spec.body("link0").pos = base
+    hand = spec.body("hand")
+    hand.add_site(name=TCP_SITE, pos=(0, 0, PAD_CENTRE_M))
+    if camera:
+        low, high = np.array(CAMERA_BOX) + np.array([0, 0, PAD_CENTRE_M])
+        hand.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=(low + high) / 2, size=(high - low) / 2, group=3)
+    for key in list(spec.keys):
+        spec.delete(key)
+    if not visuals:
+        for geom in [geom for geom in spec.geoms if geom.group == VISUAL_GROUP]:
+            spec.delete(geom)
+        used = {geom.meshname for geom in spec.geoms}
+        for mesh in [mesh for mesh in spec.meshes if (mesh.name or mesh.file.rsplit(".")[0]) not in used]:
+            spec.delete(mesh)
+    return spec
+
+
+def panda_model(base: Xyz = (0, 0, 0)) -> RobotModel:
+    return RobotModel(
+        name="panda",
+        make_spec=partial(panda_spec, base),
+        home=np.array([0.0, -0.95, 0.0, -2.25, 0.0, 1.6, np.pi / 4]),
+        # About half of what the arm can do, so that held things stay put.
+        max_speed=np.array([1.1, 1.1, 1.1, 1.1, 1.4, 1.4, 1.6]),
+        max_acceleration=np.array([3.0, 2.5, 3.0, 3.0, 4.0, 4.0, 5.0]),
+        hand=JAW,
+    )

@@ -1,0 +1,1 @@
+"""Detectors, which say how well a name fits a picture of an object."""

@@ -1,0 +1,1 @@
+"""From calibrated depth frames to the objects on a table."""

@@ -1,0 +1,197 @@
+"""Keeping objects, and their ids, from one look to the next.
+
+An object stays where it is until a camera sees through it. So what it touches, or what is put on it, does not
+merge with it, and each new view adds to its shape.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial import cKDTree
+
+from sofar_agent.perception.tabletop.completion import complete, floor_under
+from sofar_agent.perception.tabletop.foreground import Cloud, cleaned, foreground
+from sofar_agent.perception.tabletop.proposals import LINK_M, groups, proposals
+from sofar_agent.perception.track import Track
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.clouds import at_most, distances
+from sofar_agent.spatial.poses import Array, transform
+from sofar_agent.spatial.scene_graph import Body, Workspace
+from sofar_agent.spatial.shapes import Shape
+
+SAME_SURFACE_M = 0.004
+NEW_SIDE_REACH_M = 0.03
+MAX_MATCH_COST = 1.0
+
+
+class Tracker:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.tracks: dict[int, Track] = {}
+        self.lost: dict[int, Track] = {}
+        self.last_id = 0
+        self.revision = 0
+        """Rises whenever an object comes, goes or moves."""
+
+    def bodies(self) -> dict[int, Body]:
+        for track in self.tracks.values():
+            if track.body.label != track.label:
+                track.body = replace(track.body, label=track.label)
+        return {key: track.body for key, track in sorted(self.tracks.items())}
+
+    def update(
+        self,
+        frames: Sequence[Frame],
+        is_robot: Callable[[Array], Array],
+        expected: Mapping[int, Array] | None = None,
+    ) -> None:
+        """Take in frames of one moment.
+
+        `expected` holds the change that the robot meant to make to objects.
+        """
+        frames, expected = [cleaned(frame, self.workspace) for frame in frames], expected or {}
+        cloud = Cloud.joined([foreground(frame, self.workspace, is_robot) for frame in frames])
+        for track in self.tracks.values():
+            track.frames = track.frames or list(frames)
+        gone = [key for key, track in self.tracks.items() if key in expected or track.has_left(frames)]
+        self.lost |= {key: self.tracks.pop(key) for key in gone}
+        additions, unexplained = self._explain(cloud, frames)
+        changed = [
+            key for key, parts in additions.items() if self.tracks[key].extend(Cloud.joined(parts), frames)
+        ]
+        arrived = self._identify(self._objects(unexplained, frames, expected), frames, expected)
+        for key, change in expected.items():
+            if key in self.lost and self.lost[key].presume(change, frames):
+                self.tracks[key] = self.lost.pop(key)
+        self.revision += bool(gone or arrived)
+        self._reshape([*changed, *arrived])
+
+    def forget(self) -> None:
+        """Keep nothing of what was seen. Ids are not used again."""
+        self.tracks, self.lost = {}, {}
+        self.revision += 1
+
+    def split(self, key: int, pieces: Sequence[Cloud]) -> list[int]:
+        """One object was really several. The first keeps its id."""
+        frames = self.tracks[key].frames
+        keys = [self._add(piece, frames, key if index == 0 else None) for index, piece in enumerate(pieces)]
+        self.revision += 1
+        self._reshape(keys)
+        return keys
+
+    def merge(self, key: int, pieces: Sequence[int]) -> None:
+        """Several objects are really one, or lie loose in one and will move with it."""
+        if pieces:
+            track = self.tracks[key]
+            track.cloud = Cloud.joined([track.cloud, *(self.tracks.pop(piece).cloud for piece in pieces)])
+            self.revision += 1
+            self._reshape([key])
+
+    def _add(self, cloud: Cloud, frames: Sequence[Frame], key: int | None = None) -> int:
+        key = key or max([self.last_id, *self.tracks, *self.lost]) + 1
+        self.last_id = max(self.last_id, key)
+        self.tracks[key] = Track(key, cloud, list(frames), Body("", cloud.points, Shape.of(cloud.points)))
+        return key
+
+    def _reshape(self, keys: Sequence[int]) -> None:
+        for key in keys:
+            track = self.tracks[key]
+            others = [other.cloud.points for other in self.tracks.values() if other is not track]
+            floor_z_m = floor_under(track.cloud.points, others, self.workspace.table_z_m)
+            track.body = complete(track.label, track.cloud.points, track.frames, floor_z_m)
+
+    def _explain(self, cloud: Cloud, frames: Sequence[Frame]) -> tuple[dict[int, list[Cloud]], list[Cloud]]:
+        """Points by the unmoved object that they belong to, and the groups that are left."""
+        if not self.tracks:
+            return {}, groups(cloud)
+        owners = np.concatenate([np.full(len(track.cloud), key) for key, track in self.tracks.items()])
+        known = cKDTree(np.concatenate([track.cloud.points for track in self.tracks.values()]))
+        gaps, nearest = known.query(
+            cloud.points, distance_upper_bound=SAME_SURFACE_M + max(f.noise_m + f.slack_m for f in frames)
+        )
+        owner_of = np.append(owners, 0)[nearest]
+        additions, unexplained = {key: [cloud[owner_of == key]] for key in self.tracks}, []
+        for part in groups(cloud[np.isinf(gaps)]):
+            gaps, nearest = known.query(at_most(part.points, 400))
+            key = int(np.bincount(owners[nearest[gaps < gaps.min() + 0.004]]).argmax())
+            if gaps.min() < NEW_SIDE_REACH_M and _is_new_side(part, self.tracks[key], gaps.min()):
+                additions[key].append(part)
+            else:
+                unexplained.append(part)
+        return additions, unexplained
+
+    def _objects(
+        self, parts: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]
+    ) -> list[Cloud]:
+        """Groups that lie where the robot put an object are one object, however they are cut up."""
+        for key, change in expected.items():
+            surface = transform(change, self.lost[key].body.surface)
+            fits = [np.median(distances(at_most(part.points, 200), surface)) < LINK_M for part in parts]
+            if any(fits):
+                # Nothing else was there, so a small piece beside it is a handle that ended up turned.
+                fits = [fit or _is_offcut(part, surface) for part, fit in zip(parts, fits, strict=True)]
+                whole = Cloud.joined([part for part, fit in zip(parts, fits, strict=True) if fit])
+                parts = [whole, *(part for part, fit in zip(parts, fits, strict=True) if not fit)]
+        return proposals(sorted(parts, key=len, reverse=True), frames, self.workspace.table_z_m)
+
+    def _identify(
+        self, objects: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]
+    ) -> list[int]:
+        """Give each a lost object's id, or a new one."""
+        arrived = self._recover(objects, frames, expected)
+        return arrived + [
+            self._add(cloud, frames) for cloud in sorted(objects, key=lambda c: c.points[:, 1].mean())
+        ]
+
+    def _recover(
+        self, objects: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]
+    ) -> list[int]:
+        """Match lost objects by size, colour and place, and take the matches out of `objects`."""
+        lost = list(self.lost.values())
+        if not lost or not objects:
+            return []
+        costs = np.array(
+            [[_mismatch(track, cloud, expected.get(track.id)) for cloud in objects] for track in lost]
+        )
+        rows, columns = linear_sum_assignment(np.minimum(costs, MAX_MATCH_COST))
+        matches = {
+            int(c): lost[r] for r, c in zip(rows, columns, strict=True) if costs[r, c] < MAX_MATCH_COST
+        }
+        for column, track in sorted(matches.items(), reverse=True):
+            track.relocate(objects.pop(column), frames, expected.get(track.id))
+            self.tracks[track.id] = self.lost.pop(track.id)
+        return [track.id for track in matches.values()]
+
+
+def _is_offcut(part: Cloud, surface: Array) -> bool:
+    return len(part) < len(surface) / 5 and bool(
+        distances(at_most(part.points, 200), surface).min() < NEW_SIDE_REACH_M
+    )
+
+
+def _is_new_side(part: Cloud, track: Track, gap_m: float) -> bool:
+    """A newcomer fills space that was seen empty. A side that was merely hidden does not."""
+    points = at_most(part.points, 400)
+    was_empty = np.any([frame.sees_through(points) for frame in track.frames], axis=0).mean()
+    return bool(
+        was_empty < 0.25 and (gap_m < 2.5 * LINK_M or track.body.shape.covers(points.mean(axis=0)) > -0.005)
+    )
+
+
+def _mismatch(track: Track, cloud: Cloud, expected: Array | None) -> float:
+    old, new = track.body.shape, Shape.of(at_most(cloud.points, 1500))
+    places = [old.center] if expected is None else [old.center, transform(expected, old.center)]
+    travel = min(np.linalg.norm((place - new.center)[:2]) for place in places)
+    # Half hidden, an object looks smaller. It never looks much larger.
+    ratios = np.log((new.size[:2] + 0.01) / (old.size[:2] + 0.01))
+    size = np.where(ratios > 0, 2.0 * ratios, -0.6 * ratios).max()
+    hue = np.abs(_hue(track.cloud.colors) - _hue(cloud.colors)).sum()
+    return float((size + 1.2 * hue) * (0.4 if travel < 0.03 else 1.0) + 0.5 * travel)
+
+
+def _hue(colors: Array) -> Array:
+    """The mean colour, with brightness counting for little because it changes with the view."""
+    mean = colors.mean(axis=0) + 20
+    return np.append(mean / mean.sum(), 0.15 * np.log(mean.sum()))

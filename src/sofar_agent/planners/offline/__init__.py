@@ -1,0 +1,1 @@
+"""The planner that needs no model: a grammar for commands, questions and follow-ups."""

@@ -1,0 +1,79 @@
+"""From a question's text to its query. What is not wholly understood is declined."""
+
+from dataclasses import replace
+
+from sofar_agent.errors import NotUnderstoodError
+from sofar_agent.planners.offline.commands.tokens import tokenise
+from sofar_agent.planners.offline.questions.amount_rules import AMOUNT_RULES, AMOUNT_SLOTS
+from sofar_agent.planners.offline.questions.choice_rules import CHOICE_RULES
+from sofar_agent.planners.offline.questions.options import UNITS
+from sofar_agent.planners.offline.questions.phrases import SLOTS
+from sofar_agent.planners.offline.questions.query import Query
+from sofar_agent.planners.offline.questions.subjects import VIEWS, Named, read_one
+from sofar_agent.planners.offline.questions.templates import Words, first_reading, fits
+from sofar_agent.planners.offline.questions.wordings import replaced, trimmed, without_asides, wordings
+from sofar_agent.spatial.words import SIDES
+
+MAX_WORDS = 60
+MAX_QUOTED_CHARS = 80
+
+
+def decline(reason: str) -> NotUnderstoodError:
+    return NotUnderstoodError(
+        f"The offline planner cannot answer this: {reason}. It measures distance, size, count, order, "
+        'relation, angle and what faces what, as in "How far is the mug from the bowl?" Connect a VLM with '
+        "--model for other questions."
+    )
+
+
+def plain_words(text: str) -> Words:
+    """Lower-case words, with a comma for any stop between them."""
+    try:
+        words = tokenise(text)
+    except NotUnderstoodError:
+        raise decline("it is too long") from None
+    if len(words) > MAX_WORDS:
+        raise decline("it is too long")
+    return trimmed(tuple("," if word in ".?" else word for word in words))
+
+
+def read_question(stem: str) -> Query:
+    words = plain_words(stem)
+    unit = next((word for word in words if word in UNITS), None)
+    words, owner = _without_viewpoint(without_asides(words))
+    for wording in wordings(words):
+        query = first_reading([*AMOUNT_RULES, *CHOICE_RULES], {**SLOTS, **AMOUNT_SLOTS}, wording)
+        if query is not None and (query := _seen_from(query, owner)) is not None:
+            return replace(query, asked_unit=unit)
+    said = " ".join(stem.split())
+    raise decline(
+        f'it did not understand "{said[:MAX_QUOTED_CHARS]}{"..." * (len(said) > MAX_QUOTED_CHARS)}"'
+    )
+
+
+def _without_viewpoint(words: Words) -> tuple[Words, Named | None]:
+    """Take out "from the car's point of view", and spell out the "it" that stands for the car."""
+    for start in (at for at, word in enumerate(words) if word == "from"):
+        for end in range(len(words), start + 2, -1):
+            if name := _whose_view(words[start + 1 : end]):
+                rest = replaced((*words[:start], *words[end:]), "it", " ".join(name))
+                return replaced(rest, "its", " ".join((*name, "'s"))), read_one(name)
+    return words, None
+
+
+def _whose_view(words: Words) -> Words:
+    for at in range(1, len(words)):
+        if fits(f"the ({VIEWS}) of", words[:at]) and read_one(words[at:]):
+            return words[at:]
+        if fits(f"'s [own] ({VIEWS})", words[at:]) and read_one(words[:at]):
+            return words[:at]
+    return ()
+
+
+def _seen_from(query: Query, owner: Named | None) -> Query | None:
+    if owner is None:
+        return query
+    is_sided = query.kind == "relation" or query.settings.get("condition") in SIDES
+    if not is_sided or [thing.name for thing in query.references] not in ([], ["viewer"], [owner.name]):
+        return None
+    return replace(query, references=[owner], settings={**query.settings, "own_side": True})

@@ -1,0 +1,1 @@
+"""A VLM that `sofar train vlm` has tuned, as the planner."""

@@ -1,0 +1,81 @@
+"""A connected VLM: the chat model, and its picks among numbered marks and arrows."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage
+from PIL import Image
+from pydantic import SecretStr
+
+from sofar_agent.errors import InputError
+from sofar_agent.graphs.context import image_part
+from sofar_agent.graphs.control import function_schema
+from sofar_agent.graphs.endpoint import ask
+from sofar_agent.prompts import prompt
+from sofar_agent.skills.workcell import Workcell
+from sofar_agent.tools.base import BadCallError, parse_arguments
+from sofar_agent.tools.goal_spec import Arguments
+
+UNNAMED_MODEL = "default"
+"""Servers that hold one model take any name."""
+PICK_TRIES = 2
+
+
+def chat_model(
+    name: str | None, base_url: str | None, key: str | None, timeout_s: float, retries: int
+) -> BaseChatModel:
+    """A model at an OpenAI-compatible endpoint. Without `base_url` the endpoint is OpenAI's."""
+    from langchain_openai import ChatOpenAI
+
+    if key is None and base_url is None:
+        raise InputError(
+            f"The model {name} needs a key. Set OPENAI_API_KEY, or give your own server with --base-url."
+        )
+    return ChatOpenAI(
+        model=name or UNNAMED_MODEL,
+        base_url=base_url,
+        api_key=SecretStr(key or "none"),
+        timeout=timeout_s,
+        max_retries=retries,
+        # Some servers return streamed tool calls as plain text.
+        disable_streaming=True,
+    )
+
+
+class Choose(Arguments):
+    numbers: list[int]
+
+
+@dataclass(frozen=True)
+class VlmChooser:
+    model: BaseChatModel
+    cell: Callable[[], Workcell]
+
+    def marks(self, phrase: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
+        return self._pick(prompt("pick_marks", phrase=phrase, options=list(options)), picture, options)
+
+    def arrows(self, name: str, phrase: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
+        return self._pick(
+            prompt("pick_arrows", name=name, phrase=phrase, options=list(options)), picture, options
+        )
+
+    def _pick(self, question: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
+        encoded = io.BytesIO()
+        picture.save(encoded, "JPEG", quality=90)
+        message = HumanMessage([{"type": "text", "text": question}, image_part(encoded.getvalue())])
+        model = self.model.bind_tools(
+            [function_schema("choose", "Answer with numbers from the picture.", Choose)]
+        )
+        for _ in range(PICK_TRIES):
+            for call in ask(model, [message], self.cell().log, self.cell().gate).tool_calls[:1]:
+                try:
+                    numbers = parse_arguments("choose", Choose, call["args"]).numbers
+                except BadCallError:
+                    continue
+                if set(numbers) <= set(options):
+                    return list(dict.fromkeys(numbers))
+        raise BadCallError(
+            "The model did not choose among the numbers in the picture. Give object ids, or another model."
+        )

@@ -1,1 +1,0 @@
-"""The workcell that tools share: robot, scene, goals, plans and verification."""

@@ -1,0 +1,1 @@
+"""What the robot believes is around it: objects, supports, names and directions."""

@@ -1,0 +1,21 @@
+"""The models that a scene is seen and planned with."""
+
+from dataclasses import dataclass
+
+from sofar_agent.motion.grasping.grasps import Grasper
+from sofar_agent.perception.naming.detection import Chooser, Detector
+from sofar_agent.perception.orientation.lettering import Legibility
+from sofar_agent.perception.orientation.protocol import OrientationModel
+from sofar_agent.perception.tabletop.separation import Separate
+
+
+@dataclass(frozen=True)
+class Models:
+    """The models that a workcell works with."""
+
+    detector: Detector
+    orientation: OrientationModel
+    grasper: Grasper
+    separate: Separate
+    chooser: Chooser | None = None
+    legibility: Legibility | None = None

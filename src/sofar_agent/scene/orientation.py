@@ -1,0 +1,158 @@
+"""Which way an object's parts point, and what the robot does when the model is unsure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sofar_agent.errors import UnsureDirectionError
+from sofar_agent.perception import pictures
+from sofar_agent.perception.naming.detection import Chooser
+from sofar_agent.perception.orientation.lettering import Legibility, printed_top
+from sofar_agent.perception.orientation.protocol import OrientationModel
+from sofar_agent.perception.track import Track
+from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.directions import Direction
+from sofar_agent.spatial.poses import UP, Array, angle_between
+from sofar_agent.spatial.shapes import Shape, convex_hull
+
+AGREE_RAD = np.radians(25)
+DISTINCT_RAD = np.radians(35)
+MAX_ARROWS = 8
+ENDS = {"top": 1, "bottom": -1}
+BOX_FILL = 0.82
+"""The share of its bounding box that a box fills, and a cylinder does not."""
+ROUND_RATIO, LONG_RATIO = 1.2, 1.27
+
+
+@dataclass(frozen=True)
+class Aids:
+    extra_views: bool = True
+    vlm_arrows: bool = True
+    use_symmetry: bool = True
+
+
+class OrientationEstimator:
+    def __init__(
+        self,
+        sight: Scene,
+        model: OrientationModel,
+        chooser: Chooser | None,
+        aids: Aids,
+        legibility: Legibility | None,
+    ) -> None:
+        self._sight, self._model, self._chooser, self._aids = sight, model, chooser, aids
+        self._legibility = legibility
+
+    def guess(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
+        """The best that is known without moving or asking."""
+        track, phrases = self._sight.track(key), list(dict.fromkeys(phrases))
+        if not phrases:
+            return {}
+        with self._sight.log.stage("orientation"):
+            fresh = self._predict(track, phrases)
+            found = {
+                phrase: self._reconcile(track, phrase, _unless_printed(phrase, seen, track.body.shape))
+                for phrase, seen in zip(phrases, fresh, strict=True)
+            }
+        track.directions |= {phrase: direction for phrase, direction in found.items() if direction.sure}
+        if not self._aids.use_symmetry:
+            return {phrase: replace(direction, equivalents=()) for phrase, direction in found.items()}
+        return found
+
+    def seek(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
+        """Like `guess`, but where it is unsure it takes more views, then asks the VLM or reads the print."""
+        found = self.guess(key, phrases)
+        if self._aids.extra_views and not all(direction.sure for direction in found.values()):
+            self._sight.inspect(key, again=self._sight.track(key).inspected)
+            found = self.guess(key, phrases)
+        for phrase, direction in found.items():
+            if not direction.sure and self._chooser is not None and self._aids.vlm_arrows:
+                found[phrase] = self._ask(self._chooser, self._sight.track(key), phrase, direction)
+            elif not direction.sure and phrase in ENDS and self._legibility is not None:
+                found[phrase] = self._read(self._legibility, self._sight.track(key), phrase, direction)
+        return found
+
+    def require(self, key: int, phrases: Sequence[str], *, seek: bool = True) -> dict[str, Direction]:
+        """Sure directions, or an error. Without `seek`, the aids have been tried already."""
+        found = self.seek(key, phrases) if seek else self.guess(key, phrases)
+        for phrase, direction in found.items():
+            if not direction.sure:
+                raise UnsureDirectionError(
+                    f"I cannot tell which way the {phrase} of the {self._sight.track(key).label} points "
+                    f"(confidence {direction.confidence:.2f}). Name a part that its shape shows"
+                    f"{'' if self._chooser else ', or connect a VLM with --model to read its markings'}."
+                )
+        return found
+
+    def pin_upper_end(self, key: int, phrase: str, sign: float) -> None:
+        """Of two like ends, take the one that is up now (`sign` 1) or down now (-1) to be the one meant."""
+        track = self._sight.track(key)
+        direction = track.directions[phrase]
+        upright = direction.options[np.argmax(sign * direction.options @ UP)]
+        if direction.equivalents and angle_between(sign * upright, UP) < AGREE_RAD:
+            track.directions[phrase] = replace(direction, vector=upright, equivalents=())
+            track.chosen.add(phrase)
+
+    def _predict(self, track: Track, phrases: Sequence[str]) -> list[Direction]:
+        return self._model.predict(track.cloud.points, phrases, colors=track.cloud.colors, name=track.name)
+
+    def _reconcile(self, track: Track, phrase: str, seen: Direction) -> Direction:
+        """Weigh what is seen now against what was carried along from before a move."""
+        carried = track.directions.get(phrase)
+        if carried is None:
+            return seen
+        if phrase in track.chosen or not seen.sure:
+            return carried
+        if min(angle_between(option, carried.vector) for option in seen.options) < AGREE_RAD:
+            # A partial view can look symmetric where the fuller one did not.
+            return carried if seen.equivalents and not carried.equivalents else seen
+        if len(track.remembered) == 0:
+            return seen
+        both = np.concatenate([track.cloud.points, track.remembered])
+        track.directions.pop(phrase)
+        return self._model.predict(both, [phrase], name=track.name)[0]
+
+    def _read(self, legibility: Legibility, track: Track, phrase: str, unsure: Direction) -> Direction:
+        shape, log = track.body.shape, self._sight.log
+        if convex_hull(shape.vertices).volume < BOX_FILL * shape.size.prod():
+            return unsure
+        log.note(f"Reading the print on the {track.label}")
+        with log.stage("orientation"):
+            top = printed_top(shape, track.frames, legibility)
+        return unsure if top is None else _chosen(track, phrase, unsure, [ENDS[phrase] * top])
+
+    def _ask(self, chooser: Chooser, track: Track, phrase: str, unsure: Direction) -> Direction:
+        axes = track.body.shape.box[0]
+        vectors: list[Array] = []
+        for vector in (unsure.vector, *axes, *-axes, *unsure.candidates):
+            if len(vectors) < MAX_ARROWS and all(
+                angle_between(vector, other) > DISTINCT_RAD for other in vectors
+            ):
+                vectors.append(vector)
+        picture = pictures.arrows(
+            track.frames, track.body, {str(n): vector for n, vector in enumerate(vectors, 1)}
+        )
+        self._sight.log.picture(f"Which arrow is the {phrase} of the {track.label}?", picture)
+        picked = [
+            vectors[n - 1] for n in chooser.arrows(track.label, phrase, picture, range(1, len(vectors) + 1))
+        ]
+        return _chosen(track, phrase, unsure, picked) if picked else unsure
+
+
+def _chosen(track: Track, phrase: str, unsure: Direction, vectors: list[Array]) -> Direction:
+    """Keep an answer that shape alone does not give."""
+    track.directions[phrase] = replace(unsure, vector=vectors[0], equivalents=tuple(vectors[1:]), sure=True)
+    track.chosen.add(phrase)
+    return track.directions[phrase]
+
+
+def _unless_printed(phrase: str, direction: Direction, shape: Shape) -> Direction:
+    """Either end of a can or a long box may be its top. Of a squarish box, only the print can tell."""
+    if phrase not in ENDS or not direction.equivalents:
+        return direction
+    axes, size = shape.box
+    along = int(np.argmax(np.abs(axes @ direction.vector)))
+    wide, narrow = np.delete(size, along)
+    told = wide < ROUND_RATIO * narrow or size[along] > LONG_RATIO * wide
+    return direction if told else replace(direction, sure=False, confidence=min(direction.confidence, 0.5))

@@ -1,0 +1,1 @@
+"""Objects in one picture from a file."""

@@ -1,0 +1,43 @@
+"""Where each object is, in a form that can be remembered and said."""
+
+import numpy as np
+
+from sofar_agent.memory.history import Place
+from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.poses import make_pose, quat_xyzw
+from sofar_agent.spatial.relations import SIDE_WORDS
+from sofar_agent.spatial.scene_graph import SceneGraph
+
+
+def place_of(key: int, sight: Scene, graph: SceneGraph) -> Place:
+    track, support = sight.track(key), graph.support_of(key)
+    inside = support is not None and graph.is_inside(key, support)
+    return Place(
+        center=tuple(graph.bodies[key].shape.center.round(4).tolist()),
+        words=_beside(key, graph) if support is None else f"{'in' if inside else 'on'} {the(support, graph)}",
+        support=support,
+        inside=inside,
+        quat_xyzw=tuple(quat_xyzw(make_pose(track.turn)).tolist()),
+        epoch=track.epoch,
+    )
+
+
+def the(key: int, graph: SceneGraph) -> str:
+    label = graph.bodies[key].label
+    return label if label == f"object {key}" else f"the {label}"
+
+
+def _beside(key: int, graph: SceneGraph) -> str:
+    center, others = graph.bodies[key].shape.center, graph.others(key)
+    if not others:
+        return "on the table"
+    for cover in (other for other in others if graph.is_under(key, other)):
+        return f"under {the(cover, graph)}"
+    # A neighbour with a name is a better landmark than a nearer one without.
+    nearest = min(
+        others,
+        key=lambda k: (others[k].label == f"object {k}", np.linalg.norm(others[k].shape.center - center)),
+    )
+    offset = (center - others[nearest].shape.center) * (1, 1, 0)
+    side = max(SIDE_WORDS, key=lambda word: offset @ graph.viewer.axis(word))
+    return f"on the table, {100 * np.linalg.norm(offset):.0f} cm {SIDE_WORDS[side]} {the(nearest, graph)}"

@@ -1,0 +1,1 @@
+"""Objects in a room, seen from a base that walks."""

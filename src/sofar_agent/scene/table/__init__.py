@@ -1,0 +1,1 @@
+"""Objects on a table, seen by calibrated depth cameras."""

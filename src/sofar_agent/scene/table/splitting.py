@@ -1,0 +1,92 @@
+"""Deciding by name whether a proposal is several objects that touch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+import numpy as np
+from scipy.special import logit
+
+from sofar_agent.perception import pictures
+from sofar_agent.perception.naming.detection import Detector, Proposal
+from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.tabletop.separation import Separate
+from sofar_agent.perception.tabletop.stacks import unstacked
+from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.shapes import Shape
+
+LIKELY, WORTH_A_LOOK = 0.5, 0.1
+NEARLY_AS_GOOD = 0.5
+"""In log odds. A mug without its neighbour is no worse a mug."""
+MINOR_SHARE, CLEARLY_BETTER = 0.5, 1.5
+"""A hammer's head alone may pass for a hammer, so a short piece must fit the name better than the whole."""
+STACK_MARGIN_M = 0.01
+
+
+@dataclass(frozen=True)
+class Splitter:
+    sight: Scene
+    detector: Detector
+    separate: Separate
+
+    def unstack(self, key: int, nouns: Sequence[str], *, wary: bool) -> dict[str, int]:
+        """Like `split`, for what stands on a level face.
+
+        So does a drill on its battery. If `wary`, a piece must fit a name clearly better than the whole.
+        Otherwise the request speaks of a stack, and a piece need only be worth a closer look.
+        """
+        pieces = unstacked(self.sight.track(key).cloud)
+        return self._cut(key, nouns, pieces, wary=wary, least=LIKELY if wary else WORTH_A_LOOK)
+
+    def split(self, key: int, nouns: Sequence[str], *, insist: bool) -> dict[str, int]:
+        """If a piece of the object answers to one of the nouns, cut it. Returns each such noun's new id."""
+        track = self.sight.track(key)
+        if (tried := (tuple(nouns), insist)) in track.kept_whole:
+            return {}
+        track.kept_whole.add(tried)
+        return self._cut(key, nouns, self.separate(track.cloud, track.frames, insist), wary=False)
+
+    def _cut(
+        self, key: int, nouns: Sequence[str], pieces: list[Cloud], *, wary: bool, least: float = LIKELY
+    ) -> dict[str, int]:
+        track, shapes = self.sight.track(key), [Shape.of(piece.points) for piece in pieces]
+        is_stack = _is_stack(shapes)
+        if len(pieces) < 2 or (not is_stack and all(a.shares_place(b) for a, b in combinations(shapes, 2))):
+            return {}
+        everything = np.concatenate([other.cloud.points for other in self.sight.tracker.tracks.values()])
+        clouds = [track.cloud.points, *(piece.points for piece in pieces)]
+        crops = [pictures.crop_of(pictures.ranked_views(track.frames, p)[0], p, everything) for p in clouds]
+        crops[0] = track.crops[0] if track.crops else crops[0]
+        proposals = [
+            Proposal(n, (crop,), points)
+            for n, (crop, points) in enumerate(zip(crops, clouds, strict=True), 1)
+        ]
+        chances = np.asarray(self.detector.score(nouns, proposals, pictures.line_up(crops))).clip(
+            1e-9, 1 - 1e-9
+        )
+        whole, best = chances[:, 0], chances[:, 1:].max(axis=1)
+        lengths = np.array([shape.size[0] for shape in (track.body.shape, *shapes)])
+        is_minor = lengths[1:][chances[:, 1:].argmax(axis=1)] < MINOR_SHARE * lengths[0]
+        needed = logit(whole) + np.where(is_minor | wary, CLEARLY_BETTER, -NEARLY_AS_GOOD)
+        named = (best >= least) & ((logit(best) >= needed) | is_stack)
+        if not named.any():
+            return {}
+        self.sight.log.note(f"Object {key} is {len(pieces)} objects that touch")
+        keys = self.sight.tracker.split(key, pieces)
+        for new, crop in zip(keys, crops[1:], strict=True):
+            self.sight.track(new).crops = [crop]
+        return {
+            noun: keys[row[1:].argmax()]
+            for noun, row in zip(nouns, chances, strict=True)
+            if row[1:].max() >= least
+        }
+
+
+def _is_stack(shapes: Sequence[Shape]) -> bool:
+    """One piece stands well within a dish's outline. Seen with its dish, a thing is often easier to name."""
+    return any(
+        upper.bottom > lower.bottom
+        and lower.top > upper.bottom + STACK_MARGIN_M / 2
+        and np.mean(lower.covers(upper.vertices) > STACK_MARGIN_M) > 0.7
+        for upper, lower in permutations(shapes, 2)
+    )

@@ -1,0 +1,1 @@
+"""Simulated worlds behind the ports: our own in MuJoCo, LIBERO and SimplerEnv."""

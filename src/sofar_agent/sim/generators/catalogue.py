@@ -1,0 +1,113 @@
+"""Every family by name, and the step from a family's design to a simulator object."""
+
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import trimesh
+
+from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.sim.generators import (
+    appliances,
+    clothing,
+    cookware,
+    cutlery,
+    electronics,
+    figures,
+    fruit,
+    furniture,
+    hand_tools,
+    hardware_store,
+    kitchen,
+    lights,
+    packaging,
+    play,
+    stationery,
+    tableware,
+    toiletries,
+    vehicles,
+)
+from sofar_agent.sim.generators.design import Design, Draw, Labels
+from sofar_agent.sim.generators.part import Part
+from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.spatial.poses import Array
+
+_THEMES = (
+    appliances,
+    clothing,
+    cookware,
+    cutlery,
+    electronics,
+    figures,
+    fruit,
+    furniture,
+    hand_tools,
+    hardware_store,
+    kitchen,
+    lights,
+    packaging,
+    play,
+    stationery,
+    tableware,
+    toiletries,
+    vehicles,
+)
+_FAMILIES = {family.__name__: family for theme in _THEMES for family in theme.FAMILIES}
+KINDS: tuple[str, ...] = tuple(sorted(_FAMILIES))
+
+MIN_MASS_KG = 0.005
+
+
+def generate(kind: str, seed: int, *, textured: bool = True, typical: bool = False) -> ObjectModel:
+    """One object of a family, standing on z = 0 and centred in x and y.
+
+    `textured=False` gives the same geometry in plain colours, much sooner. `typical=True` keeps to
+    everyday proportions and to the family's plain name; otherwise styles and parts vary widely.
+    """
+    if kind not in _FAMILIES:
+        raise InputError(unknown_name("object kind", kind, KINDS))
+    if seed < 0:
+        raise InputError(f"An object's seed must be 0 or more, not {seed}.")
+    design = _FAMILIES[kind](Draw(np.random.default_rng([zlib.crc32(kind.encode()), seed]), typical))
+    return build(replace(design, name=kind.replace("_", " ")) if typical else design, textured=textured)
+
+
+def build(design: Design, *, textured: bool = True) -> ObjectModel:
+    points = np.concatenate([part.vertices for part in design.parts])
+    low, high = points.min(axis=0), points.max(axis=0)
+    parts = [part.at(-(low[0] + high[0]) / 2, -(low[1] + high[1]) / 2, -low[2]) for part in design.parts]
+    return ObjectModel(
+        name=design.name,
+        surfaces=_surfaces(parts, textured),
+        pieces=tuple(piece for part in parts for piece in part.pieces),
+        mass_kg=max(MIN_MASS_KG, design.density_kg_m3 * sum(part.volume_m3 for part in parts)),
+        directions=_by_phrase(design.directions),
+        texture_directions=_by_phrase(design.texture_directions),
+    )
+
+
+def _surfaces(parts: list[Part], textured: bool) -> tuple[trimesh.Trimesh, ...]:
+    """A mesh for each painted part, and one for all the plain parts together."""
+    meshes, plain = [], []
+    for part in parts:
+        if textured and part.painter:
+            material = trimesh.visual.material.SimpleMaterial(image=part.painter(), diffuse=(255,) * 4)
+            visual = trimesh.visual.TextureVisuals(uv=part.uv, material=material)
+            meshes.append(trimesh.Trimesh(part.vertices, part.faces, visual=visual, process=False))
+        else:
+            plain.append(part)
+    if plain:
+        vertices, faces = trimesh.util.append_faces([p.vertices for p in plain], [p.faces for p in plain])
+        colours = np.array([(*part.colour, 255) for part in plain], dtype=np.uint8)
+        colours = colours.repeat([len(part.vertices) for part in plain], axis=0)
+        meshes.append(trimesh.Trimesh(vertices, faces, vertex_colors=colours, process=False))
+    return tuple(meshes)
+
+
+def _by_phrase(labels: Labels) -> dict[str, Array]:
+    return {
+        phrase.strip(): np.array(vectors, dtype=float)
+        for vectors, phrases in labels.items()
+        for phrase in phrases.split(",")
+        if phrase.strip()
+    }

@@ -1,0 +1,137 @@
+"""A user's mesh file as a simulated object: checked, convex-decomposed and cached."""
+
+import hashlib
+import os
+import tempfile
+from codecs import BOM_UTF8
+from collections.abc import Callable, Sequence
+from io import BytesIO
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import trimesh
+from trimesh.resolvers import FilePathResolver
+
+from sofar_agent.errors import InputError
+from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.spatial.clouds import at_most
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import Shape
+
+MESH_SUFFIXES = (".obj", ".stl", ".glb", ".gltf", ".ply")
+MAX_MESH_BYTES = 200 * 2**20
+SIZE_RANGE_M = (0.005, 1.5)
+CONVEX_WITHIN_M = 0.004
+"""A mesh that dents no deeper than this collides as its hull."""
+DEFAULT_DENSITY_KG_M3 = 400.0
+"""Of the hull. Most household things are partly hollow."""
+DECOMPOSITION_VERSION = 1
+
+
+def read_surfaces(path: Path) -> tuple[trimesh.Trimesh, ...]:
+    """Every triangle mesh in a file, in the file's own frame and units."""
+    if path.suffix.lower() not in MESH_SUFFIXES:
+        raise InputError(f"{path} is not a mesh file. Use one of: {', '.join(MESH_SUFFIXES)}.")
+    if not path.is_file():
+        raise InputError(f"The mesh {path} does not exist. Check its path.")
+    if path.stat().st_size > MAX_MESH_BYTES:
+        raise InputError(f"The mesh {path} is over {MAX_MESH_BYTES >> 20} MB. Simplify it first.")
+    try:
+        data, beside = BytesIO(path.read_bytes().removeprefix(BOM_UTF8)), FilePathResolver(str(path))
+        parts = trimesh.load_scene(data, path.suffix.lower()[1:], beside, process=False).dump()
+        surfaces = tuple(part for part in parts if isinstance(part, trimesh.Trimesh) and len(part.faces))
+        finite = all(np.isfinite(surface.triangles).all() for surface in surfaces)
+    except Exception as error:  # Each of trimesh's parsers fails in its own way on a broken file.
+        raise InputError(f"The mesh {path} is broken or cut off ({error}). Export it again.") from error
+    if not surfaces:
+        raise InputError(f"The mesh {path} holds no triangles. Export it again as a surface mesh.")
+    if not finite:
+        raise InputError(f"The mesh {path} has vertices that are not numbers. Export it again.")
+    return surfaces
+
+
+def load_object(
+    path: Path, mass_kg: float | None = None, scale: float = 1.0, note: Callable[[str], None] | None = None
+) -> ObjectModel:
+    """`note` hears when a slow decomposition starts."""
+    surfaces = tuple(surface.apply_scale(scale) for surface in read_surfaces(path))
+    whole = welded(surfaces)
+    _check_size(path, whole)
+    if mass_kg is None:
+        mass_kg = float(np.clip(whole.convex_hull.volume * DEFAULT_DENSITY_KG_M3, 0.01, 2.0))
+    return ObjectModel(path.stem, surfaces, convex_pieces(whole, path.name, note), mass_kg)
+
+
+def welded(surfaces: Sequence[trimesh.Trimesh]) -> trimesh.Trimesh:
+    """Their bare shape, as one mesh."""
+    whole = trimesh.util.concatenate([trimesh.Trimesh(s.vertices, s.faces, process=False) for s in surfaces])
+    whole.merge_vertices()
+    return whole
+
+
+def convex_pieces(whole: trimesh.Trimesh, name: str, note: Callable[[str], None] | None) -> tuple[Array, ...]:
+    shape = Shape.of(whole.vertices)
+    if -shape.outside(at_most(whole.triangles_center, 2000)).min() < CONVEX_WITHIN_M:
+        return (shape.vertices,)
+    digest = hashlib.sha256(whole.vertices.tobytes() + whole.faces.tobytes()).hexdigest()[:32]
+    cached = _cache_folder() / f"{digest}.v{DECOMPOSITION_VERSION}.npz"
+    pieces = _read_pieces(cached)
+    if pieces is None:
+        if note:
+            note(f"Splitting {name} into convex pieces. This happens once.")
+        pieces = _decompose(whole)
+        _write_pieces(cached, pieces)
+    return pieces
+
+
+def _check_size(path: Path, mesh: trimesh.Trimesh) -> None:
+    longest = float(mesh.extents.max())
+    if longest > SIZE_RANGE_M[1]:
+        raise InputError(
+            f"The mesh {path} would be {longest:.4g} m long, so it is probably in millimetres. "
+            "Add `scale: 0.001` to its entry (0.01 for centimetres), or export it in metres."
+        )
+    if longest < SIZE_RANGE_M[0]:
+        raise InputError(f"The mesh {path} would be only {longest:.2g} m long. Check its units and `scale`.")
+    centred = mesh.vertices - mesh.vertices.mean(axis=0)
+    if len(centred) < 4 or np.linalg.eigvalsh(np.cov(centred.T))[0] < 1e-10:
+        raise InputError(f"The mesh {path} is flat, so it has no volume to simulate. Give it a thickness.")
+
+
+def _decompose(mesh: trimesh.Trimesh) -> tuple[Array, ...]:
+    import coacd
+
+    coacd.set_log_level("off")
+    # A shallow search is ten times quicker than CoACD's default, and still keeps rims and handles open.
+    parts = coacd.run_coacd(
+        coacd.Mesh(mesh.vertices, mesh.faces),
+        threshold=0.07,
+        resolution=1000,
+        mcts_nodes=8,
+        mcts_iterations=24,
+        mcts_max_depth=2,
+        merge=False,
+        seed=0,
+    )
+    solid = [v for v, _ in parts if len(v) > 3 and np.linalg.eigvalsh(np.cov(v.T))[0] > 1e-9]
+    return tuple(solid) or (np.asarray(mesh.convex_hull.vertices),)
+
+
+def _cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sofar" / "convex"
+
+
+def _read_pieces(path: Path) -> tuple[Array, ...] | None:
+    try:
+        with np.load(path) as stored:
+            return tuple(stored[name] for name in stored.files)
+    except (OSError, ValueError, EOFError, BadZipFile):
+        return None
+
+
+def _write_pieces(path: Path, pieces: tuple[Array, ...]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        np.savez(draft, *pieces)
+    Path(draft.name).replace(path)

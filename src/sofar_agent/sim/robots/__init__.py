@@ -1,0 +1,1 @@
+"""Simulated arms, end effectors and bases."""

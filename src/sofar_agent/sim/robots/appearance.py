@@ -1,0 +1,61 @@
+"""What a robot's links look like to the simulated cameras."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import mujoco
+import numpy as np
+import trimesh
+
+from sofar_agent.motion.robots.links import Link, Solid
+from sofar_agent.motion.robots.mjcf import compiled, link_name, mujoco_pose
+from sofar_agent.sim.sensors.props import Prop
+from sofar_agent.spatial.poses import transform
+
+METAL = (150, 154, 160, 255)
+
+
+def link_props(links: Sequence[Link], source: Path | None, prefix: str = "") -> dict[str, Prop]:
+    """An MJCF file's meshes for show where it has them, and else the collision shapes."""
+    shown = {} if source is None else shown_meshes(source)
+    props = {}
+    for link in links:
+        if (name := link.name.removeprefix(prefix)) in shown:
+            props[link.name] = shown[name]
+        elif link.solids:
+            props[link.name] = Prop(trimesh.util.concatenate([_mesh(solid) for solid in link.solids]))
+    return props
+
+
+@lru_cache(maxsize=4)
+def shown_meshes(source: Path) -> dict[str, Prop]:
+    model = compiled(source, visuals=True)
+    meshes = model.geom_type == int(mujoco.mjtGeom.mjGEOM_MESH)
+    parts: dict[str, list[trimesh.Trimesh]] = {}
+    # MuJoCo's own viewer shows the first three groups.
+    for index in np.flatnonzero(meshes & (model.geom_group < 3)):
+        mesh, material = model.geom_dataid[index], model.geom_matid[index]
+        vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+        faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+        geom_to_link = mujoco_pose(model.geom_pos[index], model.geom_quat[index])
+        colour = (235 * (model.mat_rgba[material] if material >= 0 else model.geom_rgba[index])).astype(
+            np.uint8
+        )
+        part = trimesh.Trimesh(transform(geom_to_link, vertices), faces, face_colors=colour, process=False)
+        parts.setdefault(link_name(model, model.geom_bodyid[index]), []).append(part)
+    return {link: Prop(trimesh.util.concatenate(pieces)) for link, pieces in parts.items()}
+
+
+def _mesh(solid: Solid) -> trimesh.Trimesh:
+    size = solid.size
+    if solid.kind in ("mesh", "box"):
+        points = solid.corners
+    elif solid.kind == "cylinder":
+        points = transform(solid.to_link, trimesh.creation.cylinder(size[0], 2 * size[1]).vertices)
+    else:
+        ball = trimesh.creation.icosphere(2).vertices * (size if solid.kind == "ellipsoid" else size[0])
+        ball[:, 2] += np.sign(ball[:, 2]) * size[1] * (solid.kind == "capsule")
+        points = transform(solid.to_link, ball)
+    hull = trimesh.convex.convex_hull(points)
+    return trimesh.Trimesh(hull.vertices, hull.faces, face_colors=METAL, process=False)

@@ -1,0 +1,112 @@
+"""Any arm with any end effector, simulated at the table."""
+
+from collections.abc import Mapping, Sequence
+
+import mujoco
+import numpy as np
+
+from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.hardware.ports import EndEffector, Robot
+from sofar_agent.motion.robots.assembly import ARM_PREFIX, Assembly
+from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, assemble
+from sofar_agent.motion.robots.hands import SuctionCup
+from sofar_agent.motion.robots.leap import LeapHand
+from sofar_agent.motion.robots.robot_model import RobotModel
+from sofar_agent.sim.physics import World
+from sofar_agent.sim.robots.actuators import (
+    SimArm,
+    SimGripper,
+    add_force_sensor,
+    add_jaw_drive,
+    add_servo,
+)
+from sofar_agent.sim.robots.appearance import link_props
+from sofar_agent.sim.robots.leap import SimLeap, add_motors
+from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
+from sofar_agent.sim.robots.suction import SimSuction, add_lip
+from sofar_agent.sim.scenes import SceneObject
+from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, FIXED_CAMERAS, table_cameras
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.scene_graph import Workspace
+
+BODIES = {
+    "panda": (ArmConfig(name="panda"), EffectorConfig(kind="jaw")),
+    "panda-suction": (ArmConfig(name="panda"), EffectorConfig(kind="suction")),
+    "ur5-leap": (ArmConfig(name="ur5"), EffectorConfig(kind="leap")),
+}
+USUAL_EFFORT_NM = 100.0
+EFFORTS_NM, STIFFNESSES_NM_RAD = (12.0, 87.0), (2000.0, 4500.0)
+"""A joint's servo is as stiff as one of the Panda's that is about as strong."""
+SERVO_LAG_S = 0.1
+
+
+def named_body(
+    name: str,
+    objects: Sequence[SceneObject],
+    *,
+    cameras: Sequence[str] = DEFAULT_CAMERAS,
+    depth_noise: float = 0.0,
+    seed: int = 0,
+) -> Robot:
+    if name not in BODIES:
+        raise InputError(unknown_name("simulated arm", name, BODIES))
+    if name == "panda":
+        return simulated_panda(objects, cameras=cameras, depth_noise=depth_noise, seed=seed)
+    return simulated_body(
+        *BODIES[name], objects, cameras=cameras, depth_noise=depth_noise, seed=seed, name=name
+    )
+
+
+def simulated_body(
+    arm: ArmConfig,
+    effector: EffectorConfig,
+    objects: Sequence[SceneObject],
+    *,
+    cameras: Sequence[str] = DEFAULT_CAMERAS,
+    depth_noise: float = 0.0,
+    seed: int = 0,
+    name: str | None = None,
+    fixed_cameras: Mapping[str, Array] = FIXED_CAMERAS,
+    workspace: Workspace = WORKSPACE,
+) -> Robot:
+    """`cameras` are names: `wrist`, or those of `fixed_cameras`, which gives each one's `camera_to_world`."""
+    assembly = assemble(arm, effector)
+    world = World(_physical_spec(assembly), objects)
+    sim_arm, hand = SimArm(world, assembly.model), _effector(world, assembly.model)
+    world.settle()
+    ports = {}
+    if cameras:
+        tool = assembly.effector
+        looks = link_props(assembly.arm.links, assembly.arm.source, ARM_PREFIX)
+        looks |= link_props(tool.links, tool.source)
+        wrist = (tool.camera_to_tcp, sim_arm.tcp_to_world)
+        ports = table_cameras(cameras, world, looks, wrist, depth_noise, seed, fixed=fixed_cameras)
+    name = name or f"{assembly.name}-{effector.kind}"
+    return Robot(name, ports, world, workspace, sim_arm, hand, simulation=world)
+
+
+def _physical_spec(assembly: Assembly) -> mujoco.MjSpec:
+    spec, hand = assembly.model.make_spec(), assembly.model.hand
+    # A real arm carries its own weight.
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1
+    for joint in assembly.joints:
+        effort = joint.effort or USUAL_EFFORT_NM
+        stiffness = float(np.interp(effort, EFFORTS_NM, STIFFNESSES_NM_RAD))
+        add_servo(spec, joint.name, stiffness, SERVO_LAG_S * stiffness, effort)
+    if isinstance(hand, SuctionCup):
+        add_lip(spec, hand)
+    elif isinstance(hand, LeapHand):
+        add_motors(spec)
+    else:
+        add_jaw_drive(spec)
+    add_force_sensor(spec)
+    return spec
+
+
+def _effector(world: World, model: RobotModel) -> EndEffector:
+    if isinstance(model.hand, SuctionCup):
+        return SimSuction(world, model.hand)
+    if isinstance(model.hand, LeapHand):
+        return SimLeap(world, model.hand, model.joint_count)
+    return SimGripper(world, model)

@@ -1,0 +1,81 @@
+"""A cell file's robot in simulation, to add an arm or to rehearse a bench."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sofar_agent.errors import InputError
+from sofar_agent.hardware.calibration.stored import calibration_path, camera_pose
+from sofar_agent.hardware.cell_file import Cell
+from sofar_agent.hardware.cell_model import furnished
+from sofar_agent.hardware.ports import Camera, Robot
+from sofar_agent.sim.robots.actuators import SimArm
+from sofar_agent.sim.robots.arms import simulated_body
+from sofar_agent.sim.scenes import SceneObject
+from sofar_agent.sim.sensors.cameras import FIXED_CAMERAS
+from sofar_agent.spatial.camera import CALIBRATED_SLACK_M, Frame
+from sofar_agent.spatial.poses import Array, invert
+
+
+def simulated_cell(
+    cell: Cell,
+    objects: Sequence[SceneObject],
+    *,
+    depth_noise: float = 0.0,
+    seed: int = 0,
+    calibrated: bool = True,
+) -> Robot:
+    """A camera stands at its `pose`, or in its usual place. Once calibrated, it is believed to be there."""
+    assert cell.arm is not None
+    if cell.workspace.table_z_m != 0:
+        raise InputError(
+            f"{cell.path}: the simulated table is at z = 0. Move the arm's `base`, and not the table."
+        )
+    effector, fixed, keys = cell.effector, {}, {}
+    for name, camera in cell.cameras.items():
+        # To the simulator, the name `wrist` means the wrist camera.
+        keys[name] = "wrist" if camera.mount == "wrist" else f"fixed {name}"
+        if camera.mount == "wrist":
+            effector = effector.model_copy(update={"camera": camera.pose or effector.camera})
+        elif camera.pose is not None or name in FIXED_CAMERAS:
+            fixed[keys[name]] = camera.pose.pose if camera.pose else FIXED_CAMERAS[name]
+        else:
+            raise InputError(
+                f"{cell.path}: give the camera {name!r} a `pose`, or name it {' or '.join(FIXED_CAMERAS)}."
+            )
+    robot = simulated_body(
+        cell.arm,
+        effector,
+        objects,
+        cameras=list(keys.values()),
+        depth_noise=depth_noise,
+        seed=seed,
+        name=cell.path.stem,
+        fixed_cameras=fixed,
+        workspace=cell.workspace.build(),
+    )
+    assert isinstance(robot.arm, SimArm)
+    robot.arm.model = furnished(robot.arm.model, cell.obstacles)
+    cameras: dict[str, Camera] = {}
+    for name, key in keys.items():
+        believed = camera_pose(cell, name) if calibrated and calibration_path(cell, name).exists() else None
+        cameras[name] = _CellCamera(name, robot.cameras[key], believed)
+    return replace(robot, cameras=cameras, limits=cell.limits.build())
+
+
+@dataclass(frozen=True, eq=False)
+class _CellCamera:
+    name: str
+    actual: Camera
+    believed: Array | None
+
+    @property
+    def camera_to_tcp(self) -> Array | None:
+        mount = self.actual.camera_to_tcp
+        return mount if mount is None or self.believed is None else self.believed
+
+    def capture(self, width: int | None = None) -> Frame:
+        frame, mount = self.actual.capture(width), self.actual.camera_to_tcp
+        if self.believed is None:
+            return replace(frame, camera=self.name)
+        pose = self.believed if mount is None else frame.camera_to_world @ invert(mount) @ self.believed
+        return replace(frame, camera=self.name, camera_to_world=pose, slack_m=CALIBRATED_SLACK_M)

@@ -1,0 +1,114 @@
+"""What stands on the table at the start: a named scene or a user's scene file."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.files import read_document
+from sofar_agent.sim.objects.cabinets import JOINTED_KINDS, jointed
+from sofar_agent.sim.objects.foods import household
+from sofar_agent.sim.objects.meshes import load_object
+from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.spatial.poses import Array, pose_from_quat
+
+NAMED_SCENES = Path(__file__).with_name("named_scenes")
+MAX_OBJECTS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObject:
+    id: str
+    model: ObjectModel
+    mesh_to_world: Array
+    opened: Mapping[str, float] = field(default_factory=dict)
+    """How far each moving part starts open, as a share of its travel."""
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    id: str = Field(min_length=1)
+    mesh: str | None = None
+    kind: str | None = None
+    position: Annotated[list[float], Field(min_length=3, max_length=3)]
+    quat_xyzw: Annotated[list[float], Field(min_length=4, max_length=4)] = [0, 0, 0, 1]
+    mass_kg: float | None = Field(None, ge=0.001, le=50)
+    scale: float | None = Field(None, gt=0)
+    seed: int | None = Field(None, ge=0)
+    open: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> "_Entry":
+        if (self.mesh is None) == (self.kind is None):
+            raise ValueError("give either `mesh` or `kind`")
+        if (self.scale is not None and self.mesh is None) or (self.seed is not None and self.kind is None):
+            raise ValueError("`scale` goes with `mesh`, and `seed` with `kind`")
+        if np.linalg.norm(self.quat_xyzw) < 1e-6:
+            raise ValueError("quat_xyzw must not be zero; no rotation is [0, 0, 0, 1]")
+        if max(map(abs, self.position)) > 3:
+            raise ValueError("the position is metres from the table; write it in metres, not millimetres")
+        return self
+
+
+class _SceneFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    version: Literal[1, "1"] = 1
+    objects: list[_Entry] = Field(max_length=MAX_OBJECTS)
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> "_SceneFile":
+        for name, count in Counter(entry.id for entry in self.objects).items():
+            if count > 1:
+                raise ValueError(f"{count} objects have the id {name!r}; give each its own")
+        return self
+
+
+def scene_names() -> list[str]:
+    return sorted(path.stem for path in NAMED_SCENES.glob("*.yaml"))
+
+
+def load_scene(
+    name_or_path: str, seed: int = 0, note: Callable[[str], None] | None = None
+) -> list[SceneObject]:
+    """`seed` chooses the generated objects that have no seed of their own."""
+    path = Path(name_or_path).expanduser()
+    if name_or_path in scene_names():
+        path = NAMED_SCENES / f"{name_or_path}.yaml"
+    elif not path.suffix and not path.is_file():
+        raise InputError(f"{unknown_name('scene', name_or_path, scene_names())} Or give a scene file.")
+    entries = read_document(path, _SceneFile).objects
+    return [
+        _placed(entry, _model(entry, path.parent, seed * MAX_OBJECTS + index, note))
+        for index, entry in enumerate(entries)
+    ]
+
+
+def _placed(entry: _Entry, model: ObjectModel) -> SceneObject:
+    parts = [part.name for part in model.parts]
+    for name in entry.open:
+        if name not in parts:
+            advice = (
+                unknown_name("part", name, parts) if parts else "It has no moving parts. Leave `open` out."
+            )
+            raise InputError(f"The object {entry.id!r} cannot start with its {name!r} open. {advice}")
+    return SceneObject(entry.id, model, pose_from_quat(entry.position, entry.quat_xyzw), entry.open)
+
+
+def _model(entry: _Entry, folder: Path, seed: int, note: Callable[[str], None] | None) -> ObjectModel:
+    if entry.mesh is not None:
+        path = folder / Path(entry.mesh).expanduser()
+        if path.suffix.lower() == ".urdf":
+            from sofar_agent.sim.objects.jointed_file import load_jointed
+
+            return load_jointed(path, entry.mass_kg, entry.scale or 1.0, note)
+        return load_object(path, entry.mass_kg, entry.scale or 1.0, note)
+    make = jointed if entry.kind in JOINTED_KINDS else household
+    model = make(entry.kind or "", seed if entry.seed is None else entry.seed)
+    return replace(model, mass_kg=entry.mass_kg or model.mass_kg)

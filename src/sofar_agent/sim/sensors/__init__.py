@@ -1,0 +1,1 @@
+"""Simulated cameras, and the ray caster that draws their pictures."""

@@ -1,0 +1,1 @@
+"""Opening and closing drawers, doors and lids."""

@@ -1,0 +1,1 @@
+"""Walking to one side of an object."""

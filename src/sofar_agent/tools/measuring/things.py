@@ -1,0 +1,251 @@
+"""What a measurement speaks of: objects and their parts, the viewer and the floor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from sofar_agent.errors import AmbiguousError, NotFoundError, TaskError
+from sofar_agent.scene.grounder import Match
+from sofar_agent.skills.place.planning import part_points
+from sofar_agent.spatial import angles
+from sofar_agent.spatial.angles import Aim
+from sofar_agent.spatial.lengths import Spot, own_axes, viewer_axes
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.selectors import split_selector
+from sofar_agent.spatial.shapes import Shape
+from sofar_agent.tools.base import Toolbox
+from sofar_agent.tools.goal_spec import ObjectRef
+from sofar_agent.tools.measuring.spec import Listed, Subject
+from sofar_agent.tools.seeing import resolve
+
+VIEWER_NAMES = ("viewer", "me", "observer")
+FLOOR_NAMES = ("floor", "ground")
+TABLE_NAMES = ("table", "desk", "tabletop")
+ANY_NAMES = ("object", "objects", "thing", "things", "item", "items")
+WHOLE_SURFACE = (None, "top", "surface", "top surface", "flat face")
+MIDDLES = ("centre", "center", "middle")
+EDGES = {"top": "up", "bottom": "down", **{side: side for side in ("left", "right", "front", "back")}}
+EDGE_WORDS = ("edge", "end", "side", "surface")
+SHAPE_AIMS = {"long axis": angles.long_axis, "flat face": angles.flat_face}
+
+
+@dataclass(frozen=True)
+class Thing:
+    name: str
+    key: int | None = None
+    """None for the viewer and the floor."""
+    part: str | None = None
+
+    @property
+    def is_viewer(self) -> bool:
+        return self.key is None and self.name == "viewer"
+
+    @property
+    def is_floor(self) -> bool:
+        return self.key is None and not self.is_viewer
+
+    @property
+    def whole(self) -> "Thing":
+        return replace(self, part=None)
+
+    def listed(self, value: float | None = None) -> Listed:
+        return Listed(id=self.key, name=self.name, value=None if value is None else round(value, 4))
+
+    def __str__(self) -> str:
+        name = self.name if self.name == f"object {self.key}" else f"the {self.name}"
+        return f"the {self.part} of {name}" if self.part else name
+
+
+VIEWER = Thing("viewer")
+
+
+@dataclass
+class Survey:
+    """The scene during one measurement, and the doubts that came up in it."""
+
+    box: Toolbox
+    doubts: list[str] = field(default_factory=list, init=False)
+
+    @property
+    def graph(self) -> SceneGraph:
+        return self.box.cell.sight.graph()
+
+    @property
+    def has_lengths(self) -> bool:
+        return self.box.cell.sight.has_lengths
+
+    def need_depth(self, what: str, *things: Thing) -> None:
+        if not self.has_lengths:
+            raise TaskError(
+                f"{sentence(what)} is unknown, because this picture has no depth. Only counts, and left, "
+                "right, above and below in the picture, can be measured. Give --depth or --depth-model for "
+                "the rest."
+            )
+
+    def things(self, subjects: Sequence[Subject]) -> list[Thing]:
+        """One thing for each. A name given twice means the two of that kind."""
+        if len(subjects) == 2 and subjects[0] == subjects[1] and self._fixture(subjects[0]) is None:
+            pair = self.kinds(subjects[:1])
+            if len(pair) != 2:
+                raise AmbiguousError(
+                    f"That needs two of '{subjects[0].name}', and I see {len(pair)}. Say which two, such as "
+                    "'the leftmost' and 'the rightmost', or give their ids."
+                )
+            return pair
+        fixtures = [self._fixture(subject) for subject in subjects]
+        sought = [s for s, fixture in zip(subjects, fixtures, strict=True) if fixture is None]
+        keys = iter(resolve(self.box, [ObjectRef(name=s.name, id=s.id) for s in sought]) if sought else ())
+        return [
+            fixture or Thing(_bare(subject.name), next(keys), subject.part)
+            for subject, fixture in zip(subjects, fixtures, strict=True)
+        ]
+
+    def kinds(self, subjects: Sequence[Subject], beside: Sequence[Thing] = ()) -> list[Thing]:
+        """Every object that any of the names fits, but for those `beside` which it is measured."""
+        sight = self.box.cell.sight
+        loose = [s for s in subjects if s.id is None and self._fixture(s) is None]
+        found = self.things([s for s in subjects if s not in loose])
+        if loose and not beside:
+            sight.look()
+        named = [s for s in loose if _bare(s.name) not in ANY_NAMES]
+        others = [thing.name for thing in beside if thing.key is not None]
+        matches = self._find_all([s.name for s in named], others) if named else []
+        for subject, match in zip(named, matches, strict=True):
+            found += self._all_of(subject, match, alone=len(subjects) == 1)
+        for subject in (s for s in loose if s not in named):
+            found += [Thing(sight.track(key).label, key, subject.part) for key in self._everything()]
+        self.box.cell.log.picture("The scene, with each object's id", sight.marked())
+        taken = {thing.key for thing in beside if thing.key is not None}
+        unique = {(thing.key, thing.part): thing for thing in reversed(found) if thing.key not in taken}
+        return list(reversed(unique.values()))
+
+    def _all_of(self, subject: Subject, match: Match, *, alone: bool) -> list[Thing]:
+        name = _bare(subject.name)
+        is_kind = alone and split_selector(name)[0] is None
+        keys = match.every or match.ids if is_kind else match.ids
+        if match.guess is not None:
+            self.doubts.append(f"object {match.guess} may be a {name}, and is left out")
+        elif len(keys) != 1 and not alone:
+            self.doubts.append(f"{len(keys)} objects could be the {name}" if keys else f"no {name} is seen")
+        return [
+            Thing(name if len(keys) == 1 else f"{name} (object {key})", key, subject.part) for key in keys
+        ]
+
+    def _fixture(self, subject: Subject) -> Thing | None:
+        name = _bare(subject.name)
+        found = None if subject.id is not None else VIEWER if name in VIEWER_NAMES else self._surface(name)
+        if found and found.is_floor and subject.part not in WHOLE_SURFACE:
+            raise TaskError(
+                f"Only the level of {found} is known, and not its {subject.part}. Leave the part out."
+            )
+        return found
+
+    def _surface(self, name: str) -> Thing | None:
+        return Thing("table") if name in (*FLOOR_NAMES, *TABLE_NAMES) else None
+
+    def _find_all(self, names: Sequence[str], beside: Sequence[str]) -> list[Match]:
+        # Asked together, because an object that is surely one thing is not also another.
+        return self.box.cell.find([*names, *beside])[: len(names)]
+
+    def _everything(self) -> Sequence[int]:
+        return list(self.graph.bodies)
+
+    def _part(self, key: int, part: str) -> Spot:
+        self.box.cell.sight.inspect(key)
+        points = part_points(self.box.cell, key, part)
+        return Spot(points, Shape.of(points).center)
+
+    def floor_z_m(self, floor: Thing) -> float:
+        return self.graph.workspace.table_z_m
+
+    def rests(self, key: int, relation: str, holder: int) -> bool:
+        """Whether it is `on` or `in` the holder."""
+        return self.graph.is_inside(key, holder) if relation == "in" else self.graph.support_of(key) == holder
+
+    def key(self, thing: Thing) -> int:
+        if thing.key is None:
+            raise NotFoundError(f"That cannot be measured of {thing}. Name an object in the picture.")
+        return thing.key
+
+    def look_round(self, thing: Thing) -> None:
+        if thing.key is not None:
+            self.box.cell.sight.inspect(thing.key)
+
+    def spot(self, thing: Thing, near: Spot | None = None) -> Spot:
+        """The floor is taken where it lies under `near`."""
+        if thing.is_viewer:
+            return Spot.at(self.box.cell.sight.overview.camera_to_world[:3, 3])
+        if thing.is_floor:
+            near = near or Spot.at(self.graph.workspace.center)
+            drop, floor = np.array([1.0, 1.0, 0.0]), np.array([0, 0, self.floor_z_m(thing)])
+            return Spot(near.points * drop + floor, near.center * drop + floor)
+        key, words = self.key(thing), [w for w in (thing.part or "").lower().split() if w not in EDGE_WORDS]
+        body = self.graph.bodies[key]
+        whole = Spot(np.concatenate([body.surface, body.shape.vertices]), body.shape.center)
+        if thing.part is None or (len(words) == 1 and words[0] in MIDDLES):
+            return whole if thing.part is None else Spot.at(whole.center)
+        if len(words) == 1 and words[0] in EDGES:
+            return whole.end(self.graph.viewer.axis(EDGES[words[0]]))
+        return self._part(key, thing.part)
+
+    def spots(self, one: Thing, other: Thing) -> tuple[Spot, Spot]:
+        if one.is_floor and not other.is_floor:
+            return self.spots(other, one)[::-1]
+        first = self.spot(one)
+        return first, self.spot(other, first)
+
+    def shape(self, thing: Thing) -> Shape:
+        key = self.key(thing)
+        return self.graph.bodies[key].shape if thing.part is None else Shape.of(self.spot(thing).points)
+
+    def aim(self, thing: Thing, usual: str | None = "front") -> tuple[Thing, Aim]:
+        """Which way it points, and the part that was meant. With no `usual` part, its shape decides."""
+        self.need_depth(f"the direction of {thing}", thing)
+        if thing.is_floor or (thing.name in TABLE_NAMES and not (thing.part or usual)):
+            return thing, angles.LEVEL_PLANE
+        if thing.is_viewer:
+            return thing, Aim("arrow", -self.graph.viewer.front[None])
+        self.look_round(thing)
+        key, part = self.key(thing), thing.part or usual
+        points = self.graph.bodies[key].surface
+        if part is None and (natural := angles.natural_aim(points)) is not None:
+            return replace(thing, part="long axis" if natural.form == "line" else "flat face"), natural
+        thing = replace(thing, part=(part := part or "front"))
+        if part in SHAPE_AIMS:
+            if (aim := SHAPE_AIMS[part](points)) is None:
+                raise TaskError(f"I see no {part} on {thing.whole}. Name a part of it, such as its front.")
+            return thing, aim
+        direction = self.box.cell.bearings.seek(key, [part])[part]
+        if not direction.sure:
+            self.doubts.append(f"{thing} is only a guess (confidence {direction.confidence:.2f})")
+        return thing, Aim("arrow", direction.options)
+
+    def heading(self, thing: Thing) -> tuple[Thing, Aim]:
+        """As `aim`, for a direction that must be about level."""
+        thing, aim = self.aim(thing)
+        if not aim.has_heading:
+            raise TaskError(
+                f"{sentence(str(thing))} points up or down, so it faces nothing around it. Name another part."
+            )
+        return thing, aim
+
+    def axes(self, reference: Thing, own_side: bool) -> Array:
+        """Right, front and up. What is in front of the viewer lies away from the viewer."""
+        if not (own_side or reference.is_viewer):
+            return viewer_axes(self.graph.viewer)
+        if reference.is_viewer:
+            return own_axes(-self.graph.viewer.front)
+        thing, aim = self.heading(reference)
+        if len(aim.options) > 1:
+            self.doubts.append(f"{thing} may as well be its opposite side")
+        return own_axes(aim.vectors[np.argmin(np.abs(aim.vectors[:, 2]))])
+
+
+def _bare(name: str) -> str:
+    return name.removeprefix("the ").removeprefix("The ").lower()
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
