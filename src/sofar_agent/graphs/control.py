@@ -6,8 +6,8 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, Field
 
 from sofar_agent.graphs.state import Mode
+from sofar_agent.scene.arguments import Arguments
 from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.goal_spec import Arguments
 
 MAX_SUBTASKS = 100
 

@@ -14,9 +14,9 @@ from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
 from sofar_agent.prompts import prompt
+from sofar_agent.scene.arguments import Arguments
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.tools.base import BadCallError, parse_arguments
-from sofar_agent.tools.goal_spec import Arguments
 
 UNNAMED_MODEL = "default"
 """Servers that hold one model take any name."""

@@ -6,6 +6,7 @@ from sofar_agent.control.gate import Motion
 from sofar_agent.errors import ExecutionError, GoalError, NoGraspError, TaskError
 from sofar_agent.memory.history import Move
 from sofar_agent.motion.manipulation.pick_place import PickPlacePlan
+from sofar_agent.scene.arguments import Arguments
 from sofar_agent.skills.place import planning
 from sofar_agent.skills.place.blockers import cover_of, first_blocker
 from sofar_agent.skills.place.execution import carry_out
@@ -17,7 +18,6 @@ from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.words import SIDES
 from sofar_agent.tools.base import Tool, Toolbox, rounded
-from sofar_agent.tools.goal_spec import Arguments
 from sofar_agent.tools.planning import PLAN_MOTION, GoalId, PlanArguments, state_goal
 
 MAX_TRANSFERS = 3

@@ -9,13 +9,14 @@ from pydantic.json_schema import SkipJsonSchema
 
 from sofar_agent.errors import GoalError, NotFoundError
 from sofar_agent.memory.history import MOVED_M
+from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
+from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.layouts import GAP_M, grid_places, moving_order
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
 from sofar_agent.spatial.shapes import convex_hull
 from sofar_agent.spatial.words import Relation
 from sofar_agent.tools.base import Tool, Toolbox, rounded
-from sofar_agent.tools.goal_spec import Arguments, GoalSpec, ObjectRef, Phrase, PositionSpec
 from sofar_agent.tools.seeing import resolve
 
 EVERYTHING = "everything"

@@ -9,6 +9,7 @@ from pydantic import Field
 from sofar_agent.control.gate import Motion
 from sofar_agent.errors import AmbiguousError, GoalError, NotFoundError, TaskError
 from sofar_agent.perception.furniture.panels import Furniture, Kind, Panel, Which
+from sofar_agent.scene.arguments import Arguments, ObjectRef
 from sofar_agent.scene.table.furniture import Survey, holder_of, large_things
 from sofar_agent.skills.articulate import pulling
 from sofar_agent.skills.ledger import GoalRecord
@@ -18,7 +19,6 @@ from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.tools.acting import Outcome
 from sofar_agent.tools.base import Tool, Toolbox
-from sofar_agent.tools.goal_spec import Arguments, ObjectRef
 from sofar_agent.tools.seeing import resolve
 
 NAME = "articulate"

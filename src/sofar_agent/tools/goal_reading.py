@@ -5,12 +5,12 @@ import numpy as np
 from sofar_agent.errors import GoalError
 from sofar_agent.memory.history import Place
 from sofar_agent.scene.places import the
+from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
 from sofar_agent.spatial.poses import UP, Array, make_pose, pose_from_quat, rotation_angle, spin
 from sofar_agent.spatial.shapes import Shape, convex_hull
 from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.tools.seeing import resolve
 
 ASIDE_ROOM_M = 0.03

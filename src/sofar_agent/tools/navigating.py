@@ -9,6 +9,7 @@ from pydantic import Field
 
 from sofar_agent.errors import ExecutionError, GoalError, NoPathError, NotFoundError, TaskError
 from sofar_agent.motion.paths.floor_paths import route_length_m
+from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.scene.room.proposer import RoomSight
 from sofar_agent.skills.ledger import GoalRecord
 from sofar_agent.skills.navigate.approach import ANY, FRONT, Approach
@@ -19,7 +20,6 @@ from sofar_agent.spatial.selectors import split_selector
 from sofar_agent.spatial.stances import apart
 from sofar_agent.tools.acting import Outcome
 from sofar_agent.tools.base import Tool, Toolbox, rounded
-from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
 from sofar_agent.tools.seeing import resolve
 
 DISTANCE_M, NEAREST_M, FARTHEST_M = 0.8, 0.6, 3.0

@@ -7,9 +7,11 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from sofar_agent.errors import GoalError, TaskError
+from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.skills.place import planning
 from sofar_agent.skills.place.blockers import first_blocker
 from sofar_agent.skills.place.goal import Job
+from sofar_agent.skills.place.goal_spec import GoalSpec
 from sofar_agent.skills.place.uses import CUT_PHRASES
 from sofar_agent.skills.place.without_arm import plan_from_photo
 from sofar_agent.skills.recovery import recover
@@ -18,7 +20,6 @@ from sofar_agent.spatial.poses import quat_xyzw, rotation_angle, transform
 from sofar_agent.spatial.relations import refuse_contradictions
 from sofar_agent.tools.base import Tool, Toolbox, rounded
 from sofar_agent.tools.goal_reading import typed_goal
-from sofar_agent.tools.goal_spec import Arguments, GoalSpec, ObjectRef, Phrase
 from sofar_agent.tools.seeing import (
     BUILD_SCENE_GRAPH,
     PREDICT_SEMANTIC_ORIENTATION,

@@ -4,9 +4,9 @@ from pydantic import BaseModel, Field
 
 from sofar_agent.errors import TaskError
 from sofar_agent.memory.history import Move, plain_name
+from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.tools.base import Tool, Toolbox
-from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
 from sofar_agent.tools.seeing import resolve
 
 TOLD_MOVES = 10

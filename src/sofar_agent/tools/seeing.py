@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from sofar_agent.errors import TaskError
 from sofar_agent.perception import pictures
 from sofar_agent.perception.photo.phrases import read_phrase
+from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.scene.grounder import Match
 from sofar_agent.scene.picture.grounder import PhotoFinder
 from sofar_agent.scene.picture.proposer import PhotoSight
@@ -14,7 +15,6 @@ from sofar_agent.skills.place.planning import part_points
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.tools.base import Tool, Toolbox, rounded
-from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
 
 MAX_EDGES = 30
 

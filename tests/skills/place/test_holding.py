@@ -2,8 +2,8 @@ import pytest
 from support import can_and_box, oracle_agent, true_state
 
 from sofar_agent.sim import truth
+from sofar_agent.skills.place.goal_spec import GoalSpec
 from sofar_agent.skills.place.holding import check_hold
-from sofar_agent.tools.goal_spec import GoalSpec
 
 
 def test_a_picked_object_stays_in_the_hand_until_the_next_request():

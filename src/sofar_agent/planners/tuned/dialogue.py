@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sofar_agent.errors import AmbiguousError, NotFoundError, NotUnderstoodError
+from sofar_agent.skills.place.goal_spec import GoalSpec
 from sofar_agent.spatial.scene_graph import SceneGraph
 from sofar_agent.spatial.selectors import select
-from sofar_agent.tools.goal_spec import GoalSpec
 
 CANNOT = "cannot"
 MAX_NAMES = 4

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, Field, model_validator
 
 from sofar_agent.memory.measurement import Unit
+from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.spatial.lengths import Along
-from sofar_agent.tools.goal_spec import Arguments, ObjectRef, Phrase
 
 Kind = Literal[
     "distance", "gap", "size", "order", "relation", "count", "check", "direction", "angle", "turn", "facing"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sofar_agent.errors import AmbiguousError, NotFoundError, TaskError
+from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.scene.grounder import Match
 from sofar_agent.skills.place.planning import part_points
 from sofar_agent.spatial import angles
@@ -16,7 +17,6 @@ from sofar_agent.spatial.scene_graph import SceneGraph
 from sofar_agent.spatial.selectors import split_selector
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.goal_spec import ObjectRef
 from sofar_agent.tools.measuring.spec import Listed, Subject
 from sofar_agent.tools.seeing import resolve
 

@@ -5,7 +5,8 @@ from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.planners.offline.commands import Step, lexicon, parse
 from sofar_agent.planners.offline.commands.tokens import MAX_CHARS
 from sofar_agent.planners.offline.commands.wording import sentence
-from sofar_agent.tools.goal_spec import DirectionSpec, GoalSpec, ObjectRef, PositionSpec
+from sofar_agent.scene.arguments import ObjectRef
+from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 

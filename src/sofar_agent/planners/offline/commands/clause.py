@@ -6,8 +6,8 @@ from enum import Enum, auto
 from sofar_agent.planners.offline.commands import lexicon
 from sofar_agent.planners.offline.commands.names import head
 from sofar_agent.planners.offline.commands.refusals import refusal
+from sofar_agent.skills.place.goal_spec import DirectionSpec, PositionSpec, UseSpec
 from sofar_agent.spatial.words import Heading
-from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec, UseSpec
 
 TOP_PARTS = frozenset(["top", "cap", "lid", "opening", "mouth", "neck", "rim"])
 _STORES = frozenset(["basket", "bin", "box", "crate", "bag", "tray", "drawer", "caddy", "rack", "cooler"])

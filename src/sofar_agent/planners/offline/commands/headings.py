@@ -5,8 +5,9 @@ from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.names import read_name, read_side_selector, runs_on
 from sofar_agent.planners.offline.commands.places import ME, TABLE
 from sofar_agent.planners.offline.commands.refusals import refusal
+from sofar_agent.scene.arguments import ObjectRef
+from sofar_agent.skills.place.goal_spec import DirectionSpec
 from sofar_agent.spatial.words import Heading
-from sofar_agent.tools.goal_spec import DirectionSpec, ObjectRef
 
 POINTING = """
     pointing|points|pointed|point|facing|faces|faced|face|aimed|aiming|aims|aim|oriented|orientated|directed

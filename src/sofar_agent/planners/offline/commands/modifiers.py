@@ -14,8 +14,8 @@ from sofar_agent.planners.offline.commands.places import (
     read_place,
 )
 from sofar_agent.planners.offline.commands.refusals import refusal
+from sofar_agent.skills.place.goal_spec import DirectionSpec, PositionSpec
 from sofar_agent.spatial.words import Heading
-from sofar_agent.tools.goal_spec import DirectionSpec, PositionSpec
 
 _PLACED = "placed|put|set [down]|positioned|kept|sitting|sits|resting|rests|located|stacked|dropped"
 _STAYS = """

@@ -7,7 +7,7 @@ from sofar_agent.planners.offline.commands import lexicon
 from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.headings import POINTING, read_heading
 from sofar_agent.planners.offline.commands.names import IT, head, is_name_word, read_name, read_side_selector
-from sofar_agent.tools.goal_spec import DirectionSpec
+from sofar_agent.skills.place.goal_spec import DirectionSpec
 
 MAX_PART_WORDS = 3
 MAX_LONG_PART_WORDS = 5

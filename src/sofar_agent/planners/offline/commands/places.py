@@ -7,8 +7,9 @@ from sofar_agent.planners.offline.commands.amounts import A_BIT, ROUGHLY, read_d
 from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.descriptions import read_described
 from sofar_agent.planners.offline.commands.names import IT, head, read_name, read_side_selector, runs_on
+from sofar_agent.scene.arguments import ObjectRef
+from sofar_agent.skills.place.goal_spec import PositionSpec
 from sofar_agent.spatial.words import SIDES, Relation
-from sofar_agent.tools.goal_spec import ObjectRef, PositionSpec
 
 DEFAULT_OFFSET_M = 0.10
 SMALL_OFFSET_M = 0.05

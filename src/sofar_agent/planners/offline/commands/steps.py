@@ -10,8 +10,9 @@ from sofar_agent.planners.offline.commands.reader import Reader
 from sofar_agent.planners.offline.commands.refusals import refusal
 from sofar_agent.planners.offline.commands.tokens import MAX_CHARS, tokenise
 from sofar_agent.planners.offline.commands.wording import sentence
+from sofar_agent.scene.arguments import ObjectRef
+from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec
 from sofar_agent.spatial.words import Heading
-from sofar_agent.tools.goal_spec import DirectionSpec, GoalSpec, ObjectRef, PositionSpec
 
 MAX_STEPS = 12
 MAX_PARTS = 4

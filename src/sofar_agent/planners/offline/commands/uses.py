@@ -4,7 +4,8 @@ from sofar_agent.planners.offline.commands import lexicon
 from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.names import DETERMINER, IT, head, is_plural, read_name
 from sofar_agent.planners.offline.commands.refusals import refusal
-from sofar_agent.tools.goal_spec import ObjectRef, UseSpec
+from sofar_agent.scene.arguments import ObjectRef
+from sofar_agent.skills.place.goal_spec import UseSpec
 
 _POUR = "pour|pouring|empty|emptying|dump|dumping"
 _CUT = "cut|cutting|slice|slicing"

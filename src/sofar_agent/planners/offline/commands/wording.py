@@ -1,6 +1,6 @@
 """The canonical sentence for a goal, which the grammar reads back as the same goal."""
 
-from sofar_agent.tools.goal_spec import DirectionSpec, GoalSpec, PositionSpec
+from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec
 
 _RELATIONS = {
     "left": "to the left of",

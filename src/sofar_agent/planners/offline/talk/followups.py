@@ -7,7 +7,8 @@ from sofar_agent.memory.history import Since
 from sofar_agent.planners.offline.commands import parse
 from sofar_agent.planners.offline.commands.refusals import refusal
 from sofar_agent.planners.offline.talk.words import Context, name_of
-from sofar_agent.tools.goal_spec import GoalSpec, ObjectRef, PositionSpec
+from sofar_agent.scene.arguments import ObjectRef
+from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 
 PUT = "(?:put|place|move|set|bring|take)"
 WAS = "(?:was|were|stood|lay|used to be|came from|had been|started|began)"

@@ -2,26 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from sofar_agent.memory.history import Since
+from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.spatial.words import SIDES, Heading, Relation
 
 Vector = Annotated[list[float], Field(min_length=3, max_length=3)]
-Phrase = Annotated[str, Field(min_length=1, max_length=120)]
-
-
-class Arguments(BaseModel):
-    """The base of tool arguments: a misspelt field is an error, never ignored."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
-
-
-class ObjectRef(Arguments):
-    name: Phrase = Field(description="What the object is, such as 'mug'.")
-    id: int | None = Field(
-        default=None, description="Its number in the picture. If left out, it is found by name."
-    )
 
 
 class PositionSpec(Arguments):
