@@ -26,9 +26,10 @@ class Referent:
     references: tuple["Referent", ...] = ()
     """What the relation is to: two for `between`, none for `centre`, and else one."""
     owner: "Referent | None" = None
-    """The object of which this is a part."""
+    """The object of which this is a part. A reference may have one too: "in the top drawer of the chest"."""
     owner_is_implied: bool = False
-    """The owner comes from a compound such as "bottle cap", which may also name an object of its own."""
+    """The owner comes from a compound such as "bottle cap", which may also name an object of its own.
+    A selector before the compound is then on both."""
     id: int | None = None
     """The number in "object 3"."""
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.refusals import refusal
 
 MIN_DISTANCE_M = 0.001

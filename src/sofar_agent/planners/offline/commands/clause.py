@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from sofar_agent.planners.offline.commands import lexicon
+from sofar_agent.language import lexicon
 from sofar_agent.planners.offline.commands.names import head
 from sofar_agent.planners.offline.commands.refusals import refusal
 from sofar_agent.skills.place.goal_spec import DirectionSpec, PositionSpec, UseSpec

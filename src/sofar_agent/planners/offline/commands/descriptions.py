@@ -1,7 +1,7 @@
 """Where an object is now, as a way to say which one is meant: "the bowl that is on the stove"."""
 
-from sofar_agent.planners.offline.commands import lexicon
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.names import DESCRIBED, IT, read_name
 
 MAX_NAME_CHARS = 120

@@ -1,7 +1,7 @@
 """Phrases that say which way an object, or a part of it, must point."""
 
-from sofar_agent.planners.offline.commands import lexicon
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.names import read_name, read_side_selector, runs_on
 from sofar_agent.planners.offline.commands.places import ME, TABLE
 from sofar_agent.planners.offline.commands.refusals import refusal

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from sofar_agent.language.patterns import Cursor
 from sofar_agent.planners.offline.commands.clause import VERBS
-from sofar_agent.planners.offline.commands.cursor import Cursor
 
 _VERB = "|".join(VERBS.values())
 _GREETING = """

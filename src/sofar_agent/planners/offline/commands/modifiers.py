@@ -1,9 +1,9 @@
 """Attaches one place or direction to a clause, where its verb leaves only one reading."""
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.planners.offline.commands import lexicon
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.clause import Clause, Verb
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.headings import POINTING, read_heading, read_posture
 from sofar_agent.planners.offline.commands.names import IT
 from sofar_agent.planners.offline.commands.parts import IS, LINK

@@ -2,8 +2,8 @@
 
 import re
 
-from sofar_agent.planners.offline.commands import lexicon
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.refusals import refusal
 from sofar_agent.planners.offline.commands.tokens import BRAND
 

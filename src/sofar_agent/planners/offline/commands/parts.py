@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sofar_agent.planners.offline.commands import lexicon
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.headings import POINTING, read_heading
 from sofar_agent.planners.offline.commands.names import IT, head, is_name_word, read_name, read_side_selector
 from sofar_agent.skills.place.goal_spec import DirectionSpec

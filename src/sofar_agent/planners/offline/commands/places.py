@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from sofar_agent.planners.offline.commands import lexicon
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.amounts import A_BIT, ROUGHLY, read_distance_m, read_xyz
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.descriptions import read_described
 from sofar_agent.planners.offline.commands.names import IT, head, read_name, read_side_selector, runs_on
 from sofar_agent.scene.arguments import ObjectRef

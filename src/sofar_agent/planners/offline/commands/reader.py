@@ -1,8 +1,9 @@
 """Reads a whole request, left to right, into clauses. Every word must be claimed by some rule."""
 
-from sofar_agent.planners.offline.commands import cues, lexicon
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor
+from sofar_agent.planners.offline.commands import cues
 from sofar_agent.planners.offline.commands.clause import PARTICLES, VERBS, Clause, Verb
-from sofar_agent.planners.offline.commands.cursor import Cursor
 from sofar_agent.planners.offline.commands.descriptions import read_described
 from sofar_agent.planners.offline.commands.joints import Joint, read_joint
 from sofar_agent.planners.offline.commands.modifiers import read_modifier

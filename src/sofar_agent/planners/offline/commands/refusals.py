@@ -1,7 +1,7 @@
 """Why a sentence is refused, in words that tell the user what to do next."""
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.planners.offline.commands.cursor import compiled
+from sofar_agent.language.patterns import compiled
 
 EXAMPLE = "Stand the bottle upright to the left of the mug"
 MAX_QUOTED_CHARS = 48

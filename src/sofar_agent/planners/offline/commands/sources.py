@@ -1,8 +1,9 @@
 """Where an object is taken from."""
 
-from sofar_agent.planners.offline.commands import cues, lexicon
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor
+from sofar_agent.planners.offline.commands import cues
 from sofar_agent.planners.offline.commands.clause import Clause
-from sofar_agent.planners.offline.commands.cursor import Cursor
 from sofar_agent.planners.offline.commands.names import IT, has_selector, read_name
 from sofar_agent.planners.offline.commands.places import TABLE
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from sofar_agent.planners.offline.commands import lexicon
+from sofar_agent.language import lexicon
 from sofar_agent.planners.offline.commands.clause import TOP_PARTS, Clause, Verb, finish
 from sofar_agent.planners.offline.commands.names import IT, head
 from sofar_agent.planners.offline.commands.reader import Reader

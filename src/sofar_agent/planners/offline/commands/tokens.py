@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from sofar_agent.planners.offline.commands import lexicon
-from sofar_agent.planners.offline.commands.cursor import Cursor
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor
 from sofar_agent.planners.offline.commands.refusals import refusal
 
 MAX_CHARS = 1000

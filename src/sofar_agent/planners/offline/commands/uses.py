@@ -1,7 +1,7 @@
 """Clauses that use one object on another: pouring and cutting."""
 
-from sofar_agent.planners.offline.commands import lexicon
-from sofar_agent.planners.offline.commands.cursor import Cursor, all_or_nothing
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.planners.offline.commands.names import DETERMINER, IT, head, is_plural, read_name
 from sofar_agent.planners.offline.commands.refusals import refusal
 from sofar_agent.scene.arguments import ObjectRef

@@ -2,7 +2,7 @@
 
 import re
 
-from sofar_agent.planners.offline.commands.cursor import compiled
+from sofar_agent.language.patterns import compiled
 from sofar_agent.planners.offline.questions.options import split_options
 
 _FILLER = """

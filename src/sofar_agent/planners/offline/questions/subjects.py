@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.planners.offline.commands import lexicon, names
-from sofar_agent.planners.offline.commands.cursor import Cursor
+from sofar_agent.language import lexicon
+from sofar_agent.language.patterns import Cursor
+from sofar_agent.planners.offline.commands import names
 from sofar_agent.planners.offline.questions.templates import Words, fits, meaning
 from sofar_agent.spatial.selectors import ORDINALS, split_selector
 from sofar_agent.tools.measuring.things import ANY_NAMES

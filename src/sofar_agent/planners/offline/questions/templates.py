@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from sofar_agent.planners.offline.commands.cursor import compiled
+from sofar_agent.language.patterns import compiled
 
 T = TypeVar("T")
 Words = tuple[str, ...]

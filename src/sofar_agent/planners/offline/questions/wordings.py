@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from sofar_agent.planners.offline.commands.cursor import compiled
-from sofar_agent.planners.offline.commands.lexicon import PARTS
+from sofar_agent.language.lexicon import PARTS
+from sofar_agent.language.patterns import compiled
 from sofar_agent.planners.offline.questions.options import UNITS
 from sofar_agent.planners.offline.questions.subjects import VIEWS
 from sofar_agent.planners.offline.questions.templates import Words, fits

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from sofar_agent.graphs.state import Pending
-from sofar_agent.planners.offline.commands import lexicon
+from sofar_agent.language import lexicon
 from sofar_agent.planners.offline.commands.names import head
 from sofar_agent.planners.offline.talk.words import Context, bare, name_of, noun_of, plain, typed, with_names
 

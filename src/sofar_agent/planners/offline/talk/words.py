@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.planners.offline.commands.cursor import Cursor
+from sofar_agent.language.patterns import Cursor
 from sofar_agent.planners.offline.commands.joints import read_joint
 from sofar_agent.planners.offline.commands.names import IT, read_name
 from sofar_agent.planners.offline.commands.refusals import refusal

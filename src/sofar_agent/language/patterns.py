@@ -1,16 +1,17 @@
-"""A position in a sentence, advanced by phrase patterns.
+"""Patterns over words, and a cursor that they advance through a sentence.
 
 A pattern is words with `(a|b)` for a choice, `[a|b]` for an optional choice and `$` for the end.
 Choices are tried in order, so the longer of two that start alike comes first.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 _SYNTAX = {"(": "(?:", "[": "(?:", ")": ")", "]": ")?", "|": "|", "$": "$"}
 
+Words = tuple[str, ...]
 Args = ParamSpec("Args")
 Result = TypeVar("Result")
 
@@ -22,8 +23,20 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile("".join(_SYNTAX.get(piece) or re.escape(piece) + " " for piece in pieces))
 
 
+def fits(pattern: str, words: Sequence[str]) -> bool:
+    """Whether the pattern covers all the words. Commas are ignored."""
+    return compiled(pattern).fullmatch("".join(f"{word} " for word in words if word != ",")) is not None
+
+
+def meaning(meanings: Mapping[Result, str], words: Sequence[str]) -> Result | None:
+    """The key of the first pattern that covers all the words."""
+    return next((key for key, pattern in meanings.items() if fits(pattern, words)), None)
+
+
 class Cursor:
-    def __init__(self, words: list[str]) -> None:
+    """A position in a sentence."""
+
+    def __init__(self, words: Sequence[str]) -> None:
         self._text = "".join(f"{word} " for word in words)
         self.at = 0
 

@@ -202,3 +202,41 @@ NOUNS_LIKE_MODIFIERS = _words("""
     swing bed seed sled seaweed reed led
 """)
 """Exceptions to "-ly is an adverb, -est a superlative, and -ed or -ing a verb"."""
+
+ATTRIBUTES = COLOURS | _words("""
+    orange violet dark light big small large little tiny tall short long wide narrow thin round old new empty
+    full wooden metal steel plastic ceramic cardboard
+""")
+"""Colours, sizes and materials, where they come before a kind."""
+
+SELECTORS = {
+    "leftmost": "leftmost|[far] left [most|hand]",
+    "rightmost": "rightmost|[far] right [most|hand]",
+    "nearest": "nearest|closest|nearer|closer|near|frontmost|front [most]",
+    "farthest": "farthest|furthest|farther|further|far|rearmost|backmost|(rear|back) [most]",
+    "top": "topmost|uppermost|(top|upper) [most]|highest|higher",
+    "bottom": "bottommost|bottom [most]|lowest|lower",
+    "tallest": "tallest|taller",
+    "shortest": "shortest|shorter",
+    "largest": "largest|biggest|larger|bigger",
+    "smallest": "smallest|smaller|tiniest|littlest",
+    "longest": "longest|longer",
+    "middle": "middle|centre|center|central",
+}
+"""The wordings of each selector in `spatial.selectors`."""
+
+RELATIONS = {
+    "left": "[to the|on the] left of",
+    "right": "[to the|on the] right of",
+    "front": "in front of",
+    "behind": "behind",
+    "up": "above|over",
+    "down": "below|under|underneath|beneath",
+    "between": "[in] between",
+    "near": "next to|beside|near|close to|by",
+    "nearest": "(nearest|closest) [to]",
+    "farthest": "(farthest|furthest) [away] from",
+    "on": "on top of|on",
+    "in": "inside [of]|in",
+}
+"""The wordings of each `Referent.relation` that has references."""
