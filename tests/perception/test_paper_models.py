@@ -70,11 +70,9 @@ def test_florence_encodes_once_and_answers_as_the_library_would(tmp_path, monkey
     hf.Florence2Processor(pictures, words).save_pretrained(tmp_path)
     monkeypatch.setattr("sofar_agent.perception.naming.florence.MAX_TOKENS", 3)
     detector = FlorenceDetector(str(tmp_path), "cpu")
-    model, read = detector._model, []
+    (model, processor), read = detector._loaded, []
     model.get_encoder().register_forward_hook(lambda _, __, output: read.append(output.last_hidden_state[:1]))
-    model.generate(
-        **detector._processor(Image.fromarray(COLOR), f"{TASK}can", return_tensors="pt"), max_new_tokens=1
-    )
+    model.generate(**processor(Image.fromarray(COLOR), f"{TASK}can", return_tensors="pt"), max_new_tokens=1)
     encodings = count_calls(model.model.vision_tower)
     detector.locate(COLOR, "can")
     torch.testing.assert_close(read[1], read[0])
@@ -103,7 +101,7 @@ def test_grounding_dino_encodes_once_and_answers_as_the_library_would(tmp_path):
     pictures = hf.GroundingDinoImageProcessor(size={"shortest_edge": 48, "longest_edge": 64})
     hf.GroundingDinoProcessor(pictures, words).save_pretrained(tmp_path)
     detector = DinoDetector(str(tmp_path), "cpu")
-    model, processor = detector._model, detector._processor
+    model, processor = detector._loaded
     with torch.no_grad():
         output = model(**processor(Image.fromarray(COLOR), "box.", return_tensors="pt"))
     (expected,) = processor.image_processor.post_process_object_detection(output, 0.25, [COLOR.shape[:2]])

@@ -3,7 +3,13 @@ import pytest
 
 from sofar_agent.errors import InputError
 from sofar_agent.perception.naming.detection import Proposal
-from sofar_agent.perception.naming.siglip_detector import COMMON, STORED_VECTORS, SiglipDetector, caption
+from sofar_agent.perception.naming.siglip_detector import (
+    COMMON,
+    STORED_VECTORS,
+    SiglipDetector,
+    Vectors,
+    caption,
+)
 from sofar_agent.perception.naming.vocabulary import members
 
 OWN_TEXTS = ("cereal", "soup can", "tuna can", "toy glider", "bottle of mustard")
@@ -28,10 +34,11 @@ class Fits:
 
 def chance(phrase, *views):
     detector = SiglipDetector()
-    detector._model = Fits(views)
+    encoder = Fits(views)
+    detector._vectors = Vectors(encoder)
     proposal = Proposal(1, tuple(np.array([n]) for n in range(len(views))), np.zeros((1, 3)))
     first, again = (detector.score([phrase], [proposal], None)[0, 0] for _ in range(2))
-    assert first == again and detector._model.encoded == len(views)
+    assert first == again and encoder.encoded == len(views)
     return first
 
 

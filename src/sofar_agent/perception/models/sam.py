@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,6 +12,7 @@ from torch.nn.functional import interpolate, pad
 
 from sofar_agent.errors import InputError, install_extra
 from sofar_agent.perception.models.hub import fast_dtype, load_pretrained, resolve_device
+from sofar_agent.perception.models.sharing import inference, loaded_once
 from sofar_agent.spatial.poses import Array
 
 INPUT_PX = 448
@@ -41,7 +41,7 @@ class Sam:
         self._network.encoder.to(fast_dtype(self._device))
         self._places = self._network.encoder.pos_embed.data.permute(0, 3, 1, 2).float()
 
-    @torch.inference_mode()
+    @inference()
     def encode(self, picture: Image.Image, size_px: int = INPUT_PX) -> torch.Tensor:
         """The picture is scaled so that its longer side is `size_px`, a multiple of 224."""
         scale, dtype = size_px / max(picture.size), fast_dtype(self._device)
@@ -53,7 +53,7 @@ class Sam:
         self._network.resize(size_px)
         return self._network.embed(batch.to(dtype).to(self._device)).float()
 
-    @torch.inference_mode()
+    @inference()
     def decode(self, embedding: torch.Tensor, prompts: Array) -> tuple[Array, Array]:
         """For each of (P, 2) points or (P, 4) boxes in input pixels: three masks as logits, and quality."""
         self._network.resize(embedding.shape[-1] * PATCH_PX)
@@ -67,10 +67,7 @@ class Sam:
         return interpolate(torch.from_numpy(logits), square.size, mode="bilinear").numpy() > 0, quality
 
 
-@lru_cache(maxsize=1)
-def load_sam(source: str, device: str = "auto") -> Sam:
-    """One copy serves every picture and scene."""
-    return Sam(source, device)
+load_sam = loaded_once(Sam)
 
 
 class _Converted:

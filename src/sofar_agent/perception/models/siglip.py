@@ -10,6 +10,7 @@ from transformers.utils import logging
 
 from sofar_agent.errors import InputError
 from sofar_agent.perception.models.hub import model_folder, resolve_device
+from sofar_agent.perception.models.sharing import inference
 from sofar_agent.spatial.poses import Array
 
 BATCH = 16
@@ -36,7 +37,7 @@ class Siglip:
             logging.set_verbosity(verbosity)
         self._model = model.to(self._device).eval()
 
-    @torch.inference_mode()
+    @inference()
     def pictures(self, pictures: Sequence[Array]) -> Array:
         """A row for each. Its product with a text's row is a log odds, but for a constant."""
         size = (self._model.config.vision_config.image_size,) * 2
@@ -47,7 +48,7 @@ class Siglip:
         )
         return (torch.nn.functional.normalize(rows) * self._model.logit_scale.exp()).cpu().numpy()
 
-    @torch.inference_mode()
+    @inference()
     def texts(self, texts: Sequence[str]) -> Array:
         """A unit row for each."""
         # It was trained on texts padded to its full length, and reads its answer from the last place.

@@ -1,21 +1,24 @@
 """Asking SmolVLM how likely several replies are, in one pass over each picture."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import torch
+from cachetools import LRUCache, cachedmethod
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoTokenizer
 from transformers.utils import logging
 
 from sofar_agent.errors import InputError
 from sofar_agent.perception.models.hub import fast_dtype, model_folder, resolve_device
+from sofar_agent.perception.models.sharing import inference, loaded_once, picture_key
 from sofar_agent.spatial.poses import Array
 
 BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
 AFTER_PICTURE = "<fake_token_around_image>{question}<end_of_utterance>\nAssistant:{begun}"
 
 PATCH_PX, BLOCK_PATCHES = 16, 2
+KEPT_PICTURES = 128
 PLAIN_LEVELS = 32
 """A patch whose pixels are all this near to the colour of the picture's border is backdrop."""
 
@@ -40,8 +43,10 @@ class SmolVLM:
         for weights in model.parameters():
             weights.data = weights.data.to(fast_dtype(self._device))
         self._model = model.to(self._device).eval()
+        self._encoded: LRUCache[Hashable, torch.Tensor] = LRUCache(KEPT_PICTURES)
 
-    @torch.inference_mode()
+    @inference()
+    @cachedmethod(lambda self: self._encoded, lambda _, picture, size_px: (picture_key(picture), size_px))
     def encode(self, picture: Array, size_px: int) -> torch.Tensor:
         """A picture as rows of the language model's input. `size_px` is a multiple of 64."""
         resized = np.array(Image.fromarray(picture).resize((size_px, size_px), Image.Resampling.LANCZOS))
@@ -56,7 +61,7 @@ class SmolVLM:
         hidden = vision.encoder(inputs_embeds=patches[:, kept], attention_mask=weights).last_hidden_state
         return self._model.model.connector(vision.post_layernorm(hidden)[:, groups])[0]
 
-    @torch.inference_mode()
+    @inference()
     def log_likelihoods(self, encoded: torch.Tensor, replies: Sequence[Reply]) -> Array:
         """Replies that begin alike share tokens: they form a tree, where each sees only its ancestors."""
         tokens, parents, steps = self._tree(replies)
@@ -80,7 +85,7 @@ class SmolVLM:
             [sum(float(logits[nodes.index(node), token]) for node, token in path) for path in steps]
         )
 
-    @torch.inference_mode()
+    @inference()
     def surest_reply(self, encoded: torch.Tensor, question: str, begun: str, length: int) -> float:
         """The log-likelihood of the first `length` tokens of the reply that it would give."""
         inputs = self._inputs(encoded, self._tokens(AFTER_PICTURE.format(question=question, begun=begun)))[
@@ -120,6 +125,9 @@ class SmolVLM:
 
     def _tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False)
+
+
+load_smolvlm = loaded_once(SmolVLM)
 
 
 def _patch_groups(picture: Array) -> tuple[Array, Array, Array]:

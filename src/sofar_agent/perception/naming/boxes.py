@@ -1,14 +1,16 @@
 """Detectors that draw their own boxes, such as Florence-2 and Grounding DINO."""
 
-import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
+from cachetools import LRUCache
 from PIL import Image
 
+from sofar_agent.perception.models.sharing import load_with_processor, picture_key
 from sofar_agent.perception.naming.detection import Proposal
 from sofar_agent.perception.photo.regions import box_iou
 from sofar_agent.perception.pictures import PORTRAIT_MARGIN, pixel_box
@@ -29,7 +31,7 @@ class BoxDetector(ABC):
     """On a photo its boxes prompt SAM. In a robot's scene they are matched with the proposals from depth."""
 
     def __init__(self) -> None:
-        self._seen: dict[bytes, tuple[Any, dict[str, list[Found]]]] = {}
+        self._seen: LRUCache[Hashable, tuple[Any, dict[str, list[Found]]]] = LRUCache(KEPT_PICTURES)
 
     @abstractmethod
     def _encode(self, picture: Image.Image) -> Any:
@@ -40,9 +42,8 @@ class BoxDetector(ABC):
         """Boxes as shares of the picture's width and height."""
 
     def locate(self, color: Array, phrase: str) -> list[Found]:
-        key = hashlib.sha256(str(color.shape).encode() + color.tobytes()).digest()
+        key = picture_key(color)
         if key not in self._seen:
-            self._seen = dict(list(self._seen.items())[-KEPT_PICTURES:])
             self._seen[key] = self._encode(Image.fromarray(color)), {}
         encoded, known = self._seen[key]
         if phrase not in known:
@@ -63,6 +64,23 @@ class BoxDetector(ABC):
                 ]
                 chances[row, column] = max(fits, default=0.0)
         return chances
+
+
+class PretrainedBoxDetector(BoxDetector):
+    """A `transformers` model and its processor, loaded on first use."""
+
+    classes: ClassVar[tuple[str, str]]
+    """The names of the model's class and the processor's."""
+    setting: ClassVar[str]
+    """The variable through which a user chooses the model."""
+
+    def __init__(self, source: str, device: str = "auto") -> None:
+        super().__init__()
+        self._source, self._device = source, device
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        return load_with_processor(self._source, self._device, self.classes, self.setting)
 
 
 def _view(proposal: Proposal) -> tuple[Array, Array]:

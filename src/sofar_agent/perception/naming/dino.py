@@ -1,63 +1,42 @@
 """Grounding DINO as a detector, through `transformers`."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from PIL import Image
 from scipy.special import expit, logit
 
-from sofar_agent.perception.models.hub import load_pretrained, resolve_device
-from sofar_agent.perception.naming.boxes import BoxDetector, Found
+from sofar_agent.perception.models.sharing import inference
+from sofar_agent.perception.naming.boxes import Found, PretrainedBoxDetector
 
-SETTING = "SOFAR_DINO_MODEL"
 EVEN_SCORE = 0.35
 """The threshold that its authors use, which is taken as an even chance."""
 SHARPNESS = 3.0
 MIN_SCORE, MAX_BOXES = 0.25, 20
 
 
-class DinoDetector(BoxDetector):
-    def __init__(self, source: str, device: str = "auto") -> None:
-        super().__init__()
-        self._source, self._device = source, device
-
-    @cached_property
-    def _model(self) -> Any:
-        from transformers import GroundingDinoForObjectDetection
-
-        model = load_pretrained(GroundingDinoForObjectDetection, self._source, SETTING)
-        return model.float().to(resolve_device(self._device)).eval()
-
-    @cached_property
-    def _processor(self) -> Any:
-        from transformers import GroundingDinoProcessor
-
-        return load_pretrained(GroundingDinoProcessor, self._source, SETTING)
+class DinoDetector(PretrainedBoxDetector):
+    classes = ("GroundingDinoForObjectDetection", "GroundingDinoProcessor")
+    setting = "SOFAR_DINO_MODEL"
 
     def _encode(self, picture: Image.Image) -> tuple[Any, Any]:
         """Only the backbone is free of the phrase: the layers after it attend to the words."""
-        import torch
-
-        model = self._model
-        pixels = self._processor.image_processor(picture, return_tensors="pt").to(model.device)
-        with torch.inference_mode():
+        model, processor = self._loaded
+        pixels = processor.image_processor(picture, return_tensors="pt").to(model.device)
+        with inference():
             return pixels, model.model.backbone.conv_encoder(pixels["pixel_values"], pixels["pixel_mask"])
 
+    @inference()
     def _ground(self, encoded: tuple[Any, Any], phrase: str) -> list[Found]:
-        import torch
-
-        (pixels, features), model = encoded, self._model
+        model, processor = self._loaded
+        pixels, features = encoded
         # A full stop ends a phrase, and a question mark does too.
         text = " ".join(phrase.lower().replace(".", " ").replace("?", " ").split()) + "."
-        words = self._processor.tokenizer(text, return_tensors="pt", split_special_tokens=True).to(
-            model.device
-        )
+        words = processor.tokenizer(text, return_tensors="pt", split_special_tokens=True).to(model.device)
         backbone = model.model.backbone.conv_encoder
         backbone.forward = lambda *_: features
         try:
-            with torch.inference_mode():
-                output = model(**pixels, **words)
+            output = model(**pixels, **words)
         finally:
             del backbone.forward
         scores = output.logits[0].sigmoid().amax(dim=-1).cpu().numpy().astype(float)

@@ -4,16 +4,17 @@ No one threshold on a name's fit tells whether the thing is there. So a name com
 vocabulary: its evidence is its log odds against all those names together, about 0 if it is as good as any.
 """
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from cachetools import LRUCache
 from PIL import Image
 from scipy.special import expit, logsumexp
 
+from sofar_agent.perception.models.sharing import computed_once, loaded_once, picture_key
 from sofar_agent.perception.naming.detection import Proposal
 from sofar_agent.perception.naming.vocabulary import (
     COLOURS,
@@ -55,18 +56,53 @@ class Encoder(Protocol):
     def texts(self, texts: Sequence[str]) -> Array: ...
 
 
+class Vectors:
+    """An encoder's vectors of names and crops, each computed once."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._of_pictures: LRUCache[Hashable, Array] = LRUCache(KEPT_VECTORS)
+        self._of_names: LRUCache[str, Array] = LRUCache(KEPT_VECTORS)
+        self._of_common = self._stored_vectors()
+        self.common = np.array(computed_once(self._of_common, COMMON, self._encode_names))
+
+    def of_name(self, name: str) -> Array:
+        cache = self._of_common if name in self._of_common else self._of_names
+        return computed_once(cache, [name], self._encode_names)[0]
+
+    def of_pictures(self, pictures: Sequence[Array]) -> Array:
+        return np.array(computed_once(self._of_pictures, pictures, self._encoder.pictures, picture_key))
+
+    def _encode_names(self, names: Sequence[str]) -> Array:
+        return self._encoder.texts([caption(name) for name in names])
+
+    def _stored_vectors(self) -> dict[str, Array]:
+        """The shipped vectors of `COMMON`, or none if they are another model's."""
+        with np.load(STORED_VECTORS) as stored:
+            known = dict(zip(stored["names"].tolist(), stored["vectors"].astype(np.float32), strict=True))
+        probe, fresh = known[COMMON[0]], self._encode_names(COMMON[:1])[0]
+        return known if fresh.shape == probe.shape and fresh @ probe >= 0.999 else {}
+
+
+@loaded_once
+def _load_vectors(source: str, device: str) -> Vectors:
+    from sofar_agent.perception.models.siglip import Siglip
+
+    return Vectors(Siglip(source, device))
+
+
 class SiglipDetector:
     def __init__(
         self, source: str = DEFAULT_NAMING_MODEL, device: str = "auto", legibility: Legibility | None = None
     ) -> None:
         self._source, self._device, self.legibility = source, device, legibility
-        self._seen: dict[bytes, Array] = {}
-        self._said: dict[str, Array] = {}
 
     def score(self, phrases: Sequence[str], proposals: Sequence[Proposal], marked: Image.Image) -> Array:
         if not phrases or not proposals:
             return np.zeros((len(phrases), len(proposals)))
-        views = self._views([picture for proposal in proposals for picture in proposal.pictures])
+        views = self._vectors.of_pictures(
+            [picture for proposal in proposals for picture in proposal.pictures]
+        )
         cuts = np.cumsum([len(proposal.pictures) for proposal in proposals])[:-1]
         evidence = np.array([self._evidence(phrase.lower().split(), views) for phrase in phrases])
         # One view may hide the telling part, such as a mug's handle, and one may mislead.
@@ -75,7 +111,7 @@ class SiglipDetector:
 
     def _evidence(self, words: list[str], views: Array) -> Array:
         name, first = " ".join(words), OTHER_SPELLINGS.get(words[0], words[0])
-        fits, colour_fits = np.split(views @ self._common.T, [len(NAMES)], axis=1)
+        fits, colour_fits = np.split(views @ self._vectors.common.T, [len(NAMES)], axis=1)
         total, kind = logsumexp(fits, axis=1), members(head(name))
         if kind and len(words) > 1 and not members(name) and (first in COLOURS or first in VAGUE):
             # Asked in one breath, anything red is a "red can". So the colour is judged apart.
@@ -83,7 +119,7 @@ class SiglipDetector:
             return self._evidence(words[1:], views) + COLOUR_WEIGHT * np.minimum(lag + NEAR_COLOUR, 0)
 
         def against_all(text: str) -> Array:
-            return views @ self._vector(text) - total
+            return views @ self._vectors.of_name(text) - total
 
         def share(names: set[str]) -> Array:
             return logsumexp(fits[:, [one in names for one in NAMES]], axis=1) - total
@@ -97,7 +133,7 @@ class SiglipDetector:
         if packages := packages_of(name):
             # "Milk" would lose to "milk carton", which is no other thing.
             others = logsumexp(fits[:, [one not in packages for one in NAMES]], axis=1)
-            ways.append(views @ self._vector(name) - others - FEWER_RIVALS)
+            ways.append(views @ self._vectors.of_name(name) - others - FEWER_RIVALS)
         likeliest = [NAMES[index] for index in fits.argmax(axis=1)]
         if first != "toy" and any(toys := [one.startswith("toy ") for one in likeliest]) and not kind:
             ways.append(np.where(toys, against_all(f"toy {name}"), -np.inf))
@@ -107,36 +143,8 @@ class SiglipDetector:
         return np.max(ways, axis=0)
 
     @cached_property
-    def _model(self) -> Encoder:
-        from sofar_agent.perception.models.siglip import Siglip
-
-        return Siglip(self._source, self._device)
-
-    @cached_property
-    def _common(self) -> Array:
-        with np.load(STORED_VECTORS) as stored:
-            known = dict(zip(stored["names"].tolist(), stored["vectors"].astype(np.float32), strict=True))
-        probe, fresh = known[COMMON[0]], self._vector(COMMON[0])
-        if fresh.shape != probe.shape or fresh @ probe < 0.999:
-            known = {}
-        if missing := [name for name in COMMON if name not in known]:
-            known |= zip(missing, self._model.texts([caption(name) for name in missing]), strict=True)
-        self._said |= known
-        return np.array([known[name] for name in COMMON])
-
-    def _vector(self, name: str) -> Array:
-        if name not in self._said:
-            self._said = dict(list(self._said.items())[-KEPT_VECTORS:])
-            self._said[name] = self._model.texts([caption(name)])[0]
-        return self._said[name]
-
-    def _views(self, pictures: Sequence[Array]) -> Array:
-        keys = [hashlib.sha256(picture.tobytes()).digest() for picture in pictures]
-        if new := {key: one for key, one in zip(keys, pictures, strict=True) if key not in self._seen}:
-            self._seen |= zip(new, self._model.pictures(list(new.values())), strict=True)
-        views = np.array([self._seen[key] for key in keys])
-        self._seen = dict(list(self._seen.items())[-KEPT_VECTORS:])
-        return views
+    def _vectors(self) -> Vectors:
+        return _load_vectors(self._source, self._device)
 
 
 def caption(name: str) -> str:

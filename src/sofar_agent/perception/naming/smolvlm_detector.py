@@ -19,8 +19,6 @@ from sofar_agent.perception.naming.detection import Proposal
 from sofar_agent.spatial.poses import Array
 
 if TYPE_CHECKING:
-    import torch
-
     from sofar_agent.perception.models.smolvlm import Reply, SmolVLM
 
 PICTURE_PX = 512
@@ -30,14 +28,12 @@ BLANK_PX = 64
 EVEN_EVIDENCE = 2.0
 """About one wrong name in twenty scores this much."""
 EVIDENCE_SCALE = 1.6
-KEPT_PICTURES = 128
 
 
 class SmolVLMDetector:
     def __init__(self, source: str, device: str = "auto", cache: str | None = None) -> None:
         """`cache` is a file that keeps readings between runs, for evaluations that repeat a scene."""
         self._source, self._device = source, device
-        self._encoded: dict[bytes, torch.Tensor] = {}
         try:
             self._readings = sqlite3.connect(
                 cache or ":memory:", 60, isolation_level=None, check_same_thread=False
@@ -53,9 +49,9 @@ class SmolVLMDetector:
 
     @cached_property
     def _model(self) -> "SmolVLM":
-        from sofar_agent.perception.models.smolvlm import SmolVLM
+        from sofar_agent.perception.models.smolvlm import load_smolvlm
 
-        return SmolVLM(self._source, self._device)
+        return load_smolvlm(self._source, self._device)
 
     def score(self, phrases: Sequence[str], proposals: Sequence[Proposal], marked: Image.Image) -> Array:
         # The model may not know a "gelatin box" when it sees one, and yet know that it is a box.
@@ -81,11 +77,9 @@ class SmolVLMDetector:
         rows = self._readings.execute("SELECT name, named, yes FROM readings_v1 WHERE picture = ?", (key,))
         known = {name: reading for name, *reading in rows}
         if unread := [name for name in dict.fromkeys(names) if name not in known]:
-            if key not in self._encoded:
-                self._encoded = dict(list(self._encoded.items())[-KEPT_PICTURES:])
-                self._encoded[key] = self._model.encode(picture, size_px)
+            encoded = self._model.encode(picture, size_px)
             replies = [reply for name in unread for reply in _replies(name)]
-            values = self._model.log_likelihoods(self._encoded[key], replies).reshape(-1, 3).tolist()
+            values = self._model.log_likelihoods(encoded, replies).reshape(-1, 3).tolist()
             for name, (named, yes, no) in zip(unread, values, strict=True):
                 known[name] = [named, yes - no]
                 self._readings.execute(

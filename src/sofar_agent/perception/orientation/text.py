@@ -1,13 +1,15 @@
 """Phrases and names as sentence embeddings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from sofar_agent.errors import InputError
 from sofar_agent.perception.models.hub import model_folder
+from sofar_agent.perception.models.sharing import computed_once, loaded_once
 from sofar_agent.spatial.poses import Array
 
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -21,31 +23,22 @@ class TextEmbedder:
     def __init__(self, source: str = DEFAULT_TEXT_ENCODER, known: Mapping[str, Array] | None = None) -> None:
         self.source = source
         self._known = dict(known or {})
+        self._computed: LRUCache[str, Array] = LRUCache(MAX_CACHED_TEXTS)
 
     def embed(self, texts: Sequence[str]) -> Array:
-        new = sorted({text for text in texts if text not in self._known}, key=lambda text: (len(text), text))
-        found: dict[str, Array] = {}
-        for start in range(0, len(new), BATCH):
-            batch = new[start : start + BATCH]
-            found.update(zip(batch, self._encode(batch), strict=True))
-        if len(self._known) < MAX_CACHED_TEXTS:
-            self._known.update(found)
+        """(len(texts), width) float32."""
+        # Texts of a like length share a batch, so little of it is padding.
+        new = sorted(set(texts) - self._known.keys(), key=lambda text: (len(text), text))
+        found = dict(zip(new, computed_once(self._computed, new, self._encode_in_batches), strict=True))
         return np.array([found[text] if text in found else self._known[text] for text in texts], np.float32)
+
+    def _encode_in_batches(self, texts: list[str]) -> Iterator[Array]:
+        for start in range(0, len(texts), BATCH):
+            yield from self._encode(texts[start : start + BATCH])
 
     @cached_property
     def _encoder(self) -> tuple[Any, Any]:
-        folder = model_folder(self.source, "SOFAR_TEXT_ENCODER")
-        from transformers import AutoModel, AutoTokenizer
-        from transformers.utils import logging
-
-        logging.disable_progress_bar()
-        try:
-            encoder = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).eval()
-        except Exception as error:  # Each file of a model has its own parser, with its own errors.
-            raise InputError(
-                f"Could not load the text encoder in {folder} ({type(error).__name__}). "
-                "Download it again, or point SOFAR_TEXT_ENCODER at a whole copy."
-            ) from error
+        encoder = _load_encoder(self.source, "cpu")
         self._check_against_known(encoder)
         return encoder
 
@@ -63,6 +56,23 @@ class TextEmbedder:
 
     def _encode(self, texts: list[str]) -> Array:
         return _pooled(self._encoder, texts)
+
+
+@loaded_once
+def _load_encoder(source: str, device: str) -> tuple[Any, Any]:
+    """The tokenizer and the model."""
+    folder = model_folder(source, "SOFAR_TEXT_ENCODER")
+    from transformers import AutoModel, AutoTokenizer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    try:
+        return AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).to(device).eval()
+    except Exception as error:  # Each file of a model has its own parser, with its own errors.
+        raise InputError(
+            f"Could not load the text encoder in {folder} ({type(error).__name__}). "
+            "Download it again, or point SOFAR_TEXT_ENCODER at a whole copy."
+        ) from error
 
 
 def _pooled(encoder: tuple[Any, Any], texts: list[str]) -> Array:
