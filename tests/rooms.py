@@ -3,8 +3,7 @@
 import numpy as np
 
 from sofar_agent.agent.settings import load_settings
-from sofar_agent.evals.episode import Conditions
-from sofar_agent.evals.navigation import RoomAgent
+from sofar_agent.evals.agent import Conditions, EvaluatedAgent
 from sofar_agent.sim.objects.foods import household
 from sofar_agent.sim.robots.go2 import simulated_go2
 from sofar_agent.sim.room import Walls
@@ -24,4 +23,4 @@ def go2(*objects, **options):
 
 
 def walking_agent(robot, *, oracles=("names", "orientation"), approve=None, **settings):
-    return RoomAgent(robot, Conditions(load_settings(**settings), oracles), approve=approve)
+    return EvaluatedAgent(robot, Conditions(load_settings(**settings), oracles), approve=approve)

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from sofar_agent.agent.settings import load_settings
-from sofar_agent.evals.episode import Conditions, EvaluatedAgent
+from sofar_agent.evals.agent import Conditions, EvaluatedAgent
 from sofar_agent.motion.robots.hands import box_corners
 from sofar_agent.sim import truth
 from sofar_agent.sim.generators import generate

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import Scripted, block, calls, centers, graph_of, move, oracle_agent, thing, true_state
 
-from sofar_agent.evals.long.drawing import TRACKS, long_tasks
-from sofar_agent.evals.long.judging import unmet
-from sofar_agent.evals.long.task import Want
+from sofar_agent.evals.benchmarks.long.drawing import TRACKS, long_tasks
+from sofar_agent.evals.benchmarks.long.scoring import unmet
+from sofar_agent.evals.benchmarks.long.task import Want
 from sofar_agent.spatial.layouts import grid_places, moving_order
 from sofar_agent.spatial.poses import make_pose
 

@@ -4,10 +4,11 @@ import pytest
 
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.errors import InputError
-from sofar_agent.evals.episode import Conditions, run_episode
+from sofar_agent.evals.agent import Conditions
+from sofar_agent.evals.benchmarks.rearrange import rearrange_tasks
 from sofar_agent.evals.oracle import ORACLES
-from sofar_agent.evals.rearrange import rearrange_tasks
 from sofar_agent.evals.runner import Workers, run_tasks
+from sofar_agent.evals.tabletop.episode import run_episode
 
 
 def test_two_ray_workers_give_the_same_episodes_as_one_process(cluster, tmp_path):

@@ -5,10 +5,10 @@ import pytest
 
 from sofar_agent.app.cli import main
 from sofar_agent.errors import InputError
-from sofar_agent.evals.compare import compare
+from sofar_agent.evals.benchmarks.compare import compare
 from sofar_agent.evals.metrics import rate, summarise
 from sofar_agent.evals.runner import Workers, run_tasks
-from sofar_agent.evals.task import Task, Wanted
+from sofar_agent.evals.tabletop.task import Task, Wanted
 
 TASKS = [Task(str(n), "position", f"task {n}", (), Wanted()) for n in range(4)]
 

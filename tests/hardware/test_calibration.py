@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from sofar_agent.app.cli import main
 from sofar_agent.errors import InputError
-from sofar_agent.evals.calibration import GOOD_M, GOOD_RAD, true_error
+from sofar_agent.evals.benchmarks.calibration import GOOD_M, GOOD_RAD, true_error
 from sofar_agent.hardware.calibration.board import Board, Sighting
 from sofar_agent.hardware.calibration.solve import View, solve
 from sofar_agent.hardware.calibration.stored import camera_pose, save_calibration

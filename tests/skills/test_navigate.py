@@ -6,7 +6,7 @@ from rooms import go2, piece, walking_agent
 from support import Scripted
 
 from sofar_agent import Agent
-from sofar_agent.evals.navigation import faults, wanted_stance
+from sofar_agent.evals.benchmarks.navigation import faults, wanted_stance
 from sofar_agent.sim import room_truth
 
 TASK = "Go to the front of the microwave"

@@ -12,9 +12,10 @@ from sofar_agent.app.eval_flags import EvalFlags
 from sofar_agent.app.output import say
 from sofar_agent.app.report import render_page, write_report
 from sofar_agent.errors import InputError, unknown_name
-from sofar_agent.evals.episode import Conditions, Record
+from sofar_agent.evals.agent import Conditions
 from sofar_agent.evals.metrics import summarise
 from sofar_agent.evals.oracle import ORACLES
+from sofar_agent.evals.records import Record
 from sofar_agent.evals.runner import RUNS, Play, Task, Workers, run_tasks
 from sofar_agent.evals.variations import VARIATIONS
 

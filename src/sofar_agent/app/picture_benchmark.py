@@ -10,7 +10,7 @@ from sofar_agent.app.eval_flags import EvalFlags
 from sofar_agent.errors import InputError
 
 if TYPE_CHECKING:
-    from sofar_agent.evals.questions.published import PictureQuestion
+    from sofar_agent.evals.benchmarks.questions.published import PictureQuestion
 
 Sample = Annotated[int | None, typer.Option(min=1, help="A seeded sample of this many. Default: all.")]
 NoTools = Annotated[bool, typer.Option("--no-tools", help="The baseline: the same VLM answers unaided.")]
@@ -33,8 +33,8 @@ def run_benchmark(
     """The command's JSON fields, with `method` as a table's row names it."""
     from sofar_agent.agent.settings import Settings, load_settings
     from sofar_agent.app.evaluation import evaluate
-    from sofar_agent.evals.episode import Conditions
-    from sofar_agent.evals.questions.published import ask_with_tools, ask_without_tools, sample
+    from sofar_agent.evals.agent import Conditions
+    from sofar_agent.evals.benchmarks.questions.published import ask_with_tools, ask_without_tools, sample
 
     for name in SIMULATION_FLAGS:
         if getattr(flags, name):

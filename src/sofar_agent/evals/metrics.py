@@ -7,7 +7,7 @@ from typing import Any
 
 from scipy.stats import binomtest
 
-from sofar_agent.evals.episode import Record
+from sofar_agent.evals.records import Record
 
 
 def rate(successes: int, count: int) -> dict[str, Any]:

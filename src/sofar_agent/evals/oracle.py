@@ -1,66 +1,102 @@
 """Perception stages answered from simulator truth, to isolate the others. Any result with one is labelled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
-from sofar_agent.evals.stock import surface_points
+from sofar_agent.evals.tabletop.pool import surface_points
+from sofar_agent.hardware.ports import Robot
 from sofar_agent.perception.naming.detection import Proposal
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.scene.models import Models
-from sofar_agent.sim import truth
+from sofar_agent.sim import room_truth, truth
 from sofar_agent.sim.physics import World
+from sofar_agent.sim.room import Room, hull_of
+from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, transform
 
 ORACLES = ("masks", "names", "orientation")
+MAX_OFF_FURNITURE_M = 0.2
 
 
-def with_oracles(parts: Models, world: World, oracles: Sequence[str]) -> Models:
-    oracle = _Oracle(world)
+def with_oracles(models: Models, robot: Robot, oracles: Sequence[str]) -> Models:
+    """Replace the named stages with the truth of the robot's simulated table or room."""
+    if (world := truth.world_of(robot)) is not None:
+        oracle = _Oracle(partial(_owner_on_table, world))
+        if "masks" in oracles:
+            models = replace(models, separate=partial(_separate, world))
+    elif (room := room_truth.room_of(robot)) is not None:
+        oracle = _Oracle(partial(_owner_in_room, room))
+    else:
+        return models
     return replace(
-        parts,
-        separate=oracle.separate if "masks" in oracles else parts.separate,
-        detector=oracle if "names" in oracles else parts.detector,
-        orientation=oracle if "orientation" in oracles else parts.orientation,
+        models,
+        detector=oracle if "names" in oracles else models.detector,
+        orientation=oracle if "orientation" in oracles else models.orientation,
     )
 
 
 @dataclass(frozen=True)
 class _Oracle:
-    world: World
+    """A detector and an orientation model in one."""
+
+    owner_of: Callable[[Array], TrueObject | None]
+    """Finds the object that some points lie on."""
 
     def score(self, phrases: Sequence[str], proposals: Sequence[Proposal], marked: Image.Image) -> Array:
-        names = [self._owner(proposal.points).model.name.lower() for proposal in proposals]
-        return np.array([[float(phrase in (name, name.split()[-1])) for name in names] for phrase in phrases])
+        names = [_names(self.owner_of(proposal.points)) for proposal in proposals]
+        return np.array([[float(phrase in own) for own in names] for phrase in phrases])
 
     def predict(
         self, points: Array, phrases: Sequence[str], *, colors: Array | None = None, name: str | None = None
     ) -> list[Direction]:
-        owner = self._owner(points)
-        known = {**owner.model.directions, **owner.model.texture_directions}
-        labels = [owner.labels(phrase) if phrase in known else None for phrase in phrases]
-        return [
-            Direction(UP, 0.0, False) if v is None else Direction(v[0], 1.0, True, tuple(v[1:]))
-            for v in labels
-        ]
-
-    def separate(self, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
-        objects = list(truth.snapshot(self.world).values())
-        near = [item for item in objects if np.mean(_gaps(at_most(cloud.points, 300), item) < 0.003) > 0.1]
-        if len(near) < 2:
-            return [cloud]
-        owners = np.argmin([_gaps(cloud.points, item) for item in near], axis=0)
-        return [cloud[owners == owner] for owner in np.flatnonzero(np.bincount(owners) > 30)]
-
-    def _owner(self, points: Array) -> truth.TrueObject:
-        sample = at_most(points, 200)
-        return min(truth.snapshot(self.world).values(), key=lambda item: _gaps(sample, item).mean())
+        owner = self.owner_of(points)
+        return [_direction(owner, phrase) for phrase in phrases]
 
 
-def _gaps(points: Array, item: truth.TrueObject) -> Array:
+def _names(item: TrueObject | None) -> tuple[str, ...]:
+    if item is None:
+        return ()
+    name = item.model.name.lower()
+    return name, name.split()[-1]
+
+
+def _direction(item: TrueObject | None, phrase: str) -> Direction:
+    if item is None or phrase not in {*item.model.directions, *item.model.texture_directions}:
+        return Direction(UP, 0.0, False)
+    first, *equivalents = item.labels(phrase)
+    return Direction(first, 1.0, True, tuple(equivalents))
+
+
+def _owner_on_table(world: World, points: Array) -> TrueObject:
+    sample = at_most(points, 200)
+    return min(truth.snapshot(world).values(), key=lambda item: _gaps(sample, item).mean())
+
+
+def _owner_in_room(room: Room, points: Array) -> TrueObject | None:
+    middle = np.median(points, axis=0)[None]
+    gaps_m = [hull_of(item).outside(middle)[0] for item in room.objects]
+    if min(gaps_m) >= MAX_OFF_FURNITURE_M:
+        return None
+    item = room.objects[int(np.argmin(gaps_m))]
+    return TrueObject(item.model, item.mesh_to_world, 0, frozenset())
+
+
+def _separate(world: World, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
+    """Split a cluster among the objects that it truly covers."""
+    sample = at_most(cloud.points, 300)
+    near = [item for item in truth.snapshot(world).values() if np.mean(_gaps(sample, item) < 0.003) > 0.1]
+    if len(near) < 2:
+        return [cloud]
+    owners = np.argmin([_gaps(cloud.points, item) for item in near], axis=0)
+    return [cloud[owners == owner] for owner in np.flatnonzero(np.bincount(owners) > 30)]
+
+
+def _gaps(points: Array, item: TrueObject) -> Array:
     return distances(points, transform(item.mesh_to_world, surface_points(item.model)))

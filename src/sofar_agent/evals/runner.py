@@ -13,7 +13,7 @@ from typing import Any, Protocol
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.cluster import joined_cluster
-from sofar_agent.evals.episode import Record
+from sofar_agent.evals.records import Record
 
 FORMAT_VERSION = 1
 SETTINGS_FILE, EPISODES_FILE, RUNS = "settings.json", "episodes.jsonl", "runs"

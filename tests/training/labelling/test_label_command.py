@@ -9,7 +9,7 @@ import pytest
 import typer
 
 from sofar_agent.app.cli import main
-from sofar_agent.evals.orientation.orientext import OrienText
+from sofar_agent.evals.datasets.orientext import OrienText
 from sofar_agent.memory.locks import lock_folder
 from sofar_agent.training.labelling import pipeline
 from sofar_agent.training.labelling.questions import CRITERIA

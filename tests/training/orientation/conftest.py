@@ -1,6 +1,6 @@
 import pytest
 
-from sofar_agent.evals.orientation.labelled import Generated
+from sofar_agent.evals.datasets.labelled import Generated
 from sofar_agent.training.orientation.dataset import Manifest, build_dataset
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.orientation.labelled import Generated, error_rad
-from sofar_agent.evals.orientation.vocabulary import load_vocabulary
+from sofar_agent.evals.datasets.labelled import Generated, error_rad
+from sofar_agent.evals.datasets.vocabulary import load_vocabulary
 from sofar_agent.perception.orientation.pointso.config import FUSIONS, PointSOConfig
 from sofar_agent.spatial.poses import unit
 from sofar_agent.training.orientation.calibration import fit_calibration

@@ -12,7 +12,7 @@ import torch
 
 from sofar_agent.app.cli import main
 from sofar_agent.errors import InputError
-from sofar_agent.evals.orientation.labelled import Generated
+from sofar_agent.evals.datasets.labelled import Generated
 from sofar_agent.perception.orientation import text
 from sofar_agent.perception.orientation.loading import load_orientation_model
 from sofar_agent.perception.orientation.pointso.checkpoint import save_checkpoint

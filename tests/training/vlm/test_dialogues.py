@@ -7,8 +7,8 @@ from support import block, graph_of
 
 from sofar_agent import InputError
 from sofar_agent.app.cli import main
-from sofar_agent.evals.goals import check_gradable, figures, grade
-from sofar_agent.evals.goals_rows import Row, read_rows
+from sofar_agent.evals.benchmarks.goals import check_gradable, figures, grade
+from sofar_agent.evals.datasets.dialogues import Row, read_rows
 from sofar_agent.planners.tuned.dialogue import read_findings, read_search
 from sofar_agent.training.vlm import dialogues as building
 from sofar_agent.training.vlm.requests import draw_dialogue

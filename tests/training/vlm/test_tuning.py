@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from sofar_agent import InputError
 from sofar_agent.app.cli import main
-from sofar_agent.evals.goals_rows import open_picture, read_rows
+from sofar_agent.evals.datasets.dialogues import open_picture, read_rows
 from sofar_agent.planners.tuned.model import LocalVlm
 from sofar_agent.planners.tuned.planner import load_tuned
 from sofar_agent.training.vlm.config import load_recipe

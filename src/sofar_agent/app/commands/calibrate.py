@@ -49,7 +49,7 @@ def command(
 
 
 def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> dict[str, Any]:
-    from sofar_agent.evals.calibration import rehearsal, true_error
+    from sofar_agent.evals.benchmarks.calibration import rehearsal, true_error
     from sofar_agent.hardware.calibration.stored import calibration_path, save_calibration
     from sofar_agent.hardware.cell_file import read_cell
     from sofar_agent.spatial.poses import transform

@@ -36,8 +36,8 @@ def orientation(
 ) -> None:
     """Build a data set for `sofar train orientation`."""
     with reporting(as_json) as result:
-        from sofar_agent.evals.object_folder import read_object_folder
-        from sofar_agent.evals.orientation.labelled import SEEDS_PER_SET, Generated, Meshes, Source
+        from sofar_agent.evals.datasets.labelled import SEEDS_PER_SET, Generated, Meshes, Source
+        from sofar_agent.evals.datasets.object_folder import read_object_folder
         from sofar_agent.sim.generators import KINDS
         from sofar_agent.training.orientation.dataset import EVERYDAY, Manifest, build_dataset
 

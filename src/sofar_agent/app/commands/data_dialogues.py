@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Build LLaVA rows for `sofar train vlm`."""
     with reporting(as_json) as result:
-        from sofar_agent.evals.goals_rows import HELD_OUT_FILE, ROWS_FILE
+        from sofar_agent.evals.datasets.dialogues import HELD_OUT_FILE, ROWS_FILE
         from sofar_agent.training.vlm.dialogues import Manifest, build_dialogues
 
         tests = held_out or min(HELD_OUT, math.ceil(count * HELD_OUT_SHARE))

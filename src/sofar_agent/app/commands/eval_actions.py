@@ -16,7 +16,7 @@ def command(
 ) -> dict[str, Any]:
     """Aim one object at another, insert a rod, pour loose pieces and draw a knife across bread."""
     from sofar_agent.app.evaluation import begin, chosen, evaluate
-    from sofar_agent.evals.actions import ACTIONS, action_tasks, play
+    from sofar_agent.evals.benchmarks.actions import ACTIONS, action_tasks, play
 
     actions, conditions = chosen("action", action, ACTIONS) or ACTIONS, begin(flags, episodes)
     tasks = action_tasks(episodes, conditions.settings.seed, flags.objects, actions)

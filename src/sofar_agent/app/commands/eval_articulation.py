@@ -11,7 +11,7 @@ from sofar_agent.errors import InputError
 def command(flags: EvalFlags, episodes: Episodes = 30) -> dict[str, Any]:
     """Open and close generated drawers, doors and lids. Without --robot, gripper and suction take turns."""
     from sofar_agent.app.evaluation import begin, evaluate
-    from sofar_agent.evals.articulation import ROBOTS, articulation_tasks, play
+    from sofar_agent.evals.benchmarks.articulation import ROBOTS, articulation_tasks, play
 
     if flags.objects is not None or flags.vary:
         raise InputError("This evaluation draws its own scenes. Leave out --objects and --vary.")

@@ -27,7 +27,7 @@ def command(
         from sofar_agent.agent.endpoint import describe_planner
         from sofar_agent.agent.photo import PhotoOpener
         from sofar_agent.agent.settings import load_settings
-        from sofar_agent.evals.boxes import MIN_IOU, read_labels, score_boxes
+        from sofar_agent.evals.benchmarks.boxes import MIN_IOU, read_labels, score_boxes
         from sofar_agent.evals.metrics import rate
 
         settings = load_settings(

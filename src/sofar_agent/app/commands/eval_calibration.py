@@ -18,7 +18,7 @@ def command(
 ) -> None:
     """Calibrate wrist and fixed cameras at random poses. Success is within 3 mm and 0.5° of the truth."""
     with reporting(as_json) as fields:
-        from sofar_agent.evals.calibration import run_episode, summarise
+        from sofar_agent.evals.benchmarks.calibration import run_episode, summarise
 
         if not 0 <= noise <= 20:
             raise InputError("--noise must be between 0 and 20.")

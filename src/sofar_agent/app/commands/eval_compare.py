@@ -15,7 +15,7 @@ def command(
 ) -> None:
     """Pair two evaluations' episodes, and test whether they differ."""
     with reporting(as_json) as fields:
-        from sofar_agent.evals.compare import compare
+        from sofar_agent.evals.benchmarks.compare import compare
 
         fields.update(compare(a, b))
         for side, folder in (("a", a), ("b", b)):

@@ -19,8 +19,8 @@ def command(
     depth_model: DepthModel = None,
 ) -> dict[str, Any]:
     """EmbSpatial-Bench: questions about indoor views, on near, far, left, right, above and under."""
-    from sofar_agent.evals.questions.published import read_embspatial
-    from sofar_agent.evals.questions.tables import table_8
+    from sofar_agent.evals.benchmarks.questions.published import read_embspatial
+    from sofar_agent.evals.benchmarks.questions.tables import table_8
 
     fields = run_benchmark(
         "EmbSpatial-Bench",

@@ -12,7 +12,7 @@ from sofar_agent.app.output import say
 def command(flags: EvalFlags, episodes: Episodes = 40) -> dict[str, Any]:
     """How often a named object is found, and how often an absent one is reported missing or unsure."""
     from sofar_agent.app.evaluation import begin, evaluate
-    from sofar_agent.evals.finding import finding_tasks, run_finding
+    from sofar_agent.evals.benchmarks.finding import finding_tasks, run_finding
 
     conditions = begin(flags, episodes)
     tasks = finding_tasks(episodes, conditions.settings.seed, flags.objects)

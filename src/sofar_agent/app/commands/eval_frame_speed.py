@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Seconds for a question with three names about a frame of five objects, and for a second question."""
     from sofar_agent.agent.settings import load_settings
-    from sofar_agent.evals.frame_speed import time_frames
+    from sofar_agent.evals.benchmarks.frame_speed import time_frames
 
     with reporting(as_json) as fields:
         settings = load_settings(seed=seed, detector=detector, device=device, model="offline")

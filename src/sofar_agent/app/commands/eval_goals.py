@@ -10,8 +10,8 @@ from sofar_agent.app.eval_flags import Episodes
 from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting, say
 
 if TYPE_CHECKING:
-    from sofar_agent.evals.episode import Record
-    from sofar_agent.evals.goals_rows import Row
+    from sofar_agent.evals.datasets.dialogues import Row
+    from sofar_agent.evals.records import Record
     from sofar_agent.planners.tuned.planner import Reply
 
 
@@ -27,8 +27,8 @@ def command(
     with reporting(as_json) as result:
         from sofar_agent.agent.settings import load_settings
         from sofar_agent.errors import InputError
-        from sofar_agent.evals.goals import check_gradable, examples_from, figures
-        from sofar_agent.evals.goals_rows import HELD_OUT_FILE, read_rows
+        from sofar_agent.evals.benchmarks.goals import check_gradable, examples_from, figures
+        from sofar_agent.evals.datasets.dialogues import HELD_OUT_FILE, read_rows
         from sofar_agent.perception.models.hub import resolve_device
         from sofar_agent.planners.tuned.folder import read_card
 
@@ -62,7 +62,7 @@ def command(
 
 
 def _ask(title: str, reply: "Reply", rows: "list[Row]") -> "list[Record]":
-    from sofar_agent.evals.goals import grade
+    from sofar_agent.evals.benchmarks.goals import grade
 
     records = []
     for number, row in enumerate(rows, 1):

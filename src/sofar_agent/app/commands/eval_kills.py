@@ -11,7 +11,7 @@ from sofar_agent.errors import InputError
 def command(flags: EvalFlags, episodes: Episodes = 20) -> dict[str, Any]:
     """Kill a script's process, mid-grasp included. It must resume with nothing lost or repeated."""
     from sofar_agent.app.evaluation import begin, evaluate
-    from sofar_agent.evals.kills import kills, play
+    from sofar_agent.evals.benchmarks.kills import kills, play
 
     if flags.objects or flags.oracle or flags.vary:
         raise InputError(

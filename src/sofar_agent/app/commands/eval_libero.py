@@ -27,7 +27,7 @@ def command(
 ) -> dict[str, Any]:
     """Run LIBERO's tasks under its own check. --seed is the first of its fixed starts."""
     from sofar_agent.app.evaluation import conditions_of, evaluate
-    from sofar_agent.evals.libero import libero_tasks, play, step_figures
+    from sofar_agent.evals.benchmarks.libero import libero_tasks, play, step_figures
 
     for name in SET_BY_LIBERO:
         if getattr(flags, name):

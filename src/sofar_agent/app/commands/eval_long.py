@@ -20,8 +20,8 @@ def command(
     """Packing, sorting, rows, grids, stacks, swaps, blockers, and tasks that need memory."""
     from sofar_agent.app.evaluation import begin, chosen, evaluate
     from sofar_agent.errors import InputError
-    from sofar_agent.evals.long.drawing import TRACKS, long_tasks
-    from sofar_agent.evals.long.playing import play
+    from sofar_agent.evals.benchmarks.long.benchmark import play
+    from sofar_agent.evals.benchmarks.long.drawing import TRACKS, long_tasks
     from sofar_agent.evals.metrics import rate
 
     conditions = begin(flags, episodes)

@@ -12,7 +12,7 @@ from sofar_agent.errors import InputError
 def command(flags: EvalFlags, episodes: Episodes = 30) -> dict[str, Any]:
     """Walk the simulated GO2 to the front, back or side of an object in generated rooms."""
     from sofar_agent.app.evaluation import begin, evaluate
-    from sofar_agent.evals.navigation import play, room_tasks
+    from sofar_agent.evals.benchmarks.navigation import play, room_tasks
 
     if flags.objects or flags.vary or flags.robot not in (None, "go2"):
         raise InputError(

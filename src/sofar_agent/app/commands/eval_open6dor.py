@@ -29,8 +29,8 @@ def command(
 ) -> dict[str, Any]:
     """Open6DOR V2, scored strictly and by its official rules side by side."""
     from sofar_agent.app.evaluation import begin, chosen, evaluate
-    from sofar_agent.evals.open6dor.benchmark import prepare
-    from sofar_agent.evals.open6dor.configs import TRACKS
+    from sofar_agent.evals.benchmarks.open6dor.benchmark import prepare
+    from sofar_agent.evals.benchmarks.open6dor.configs import TRACKS
 
     tracks, conditions = chosen("track", track, TRACKS) or TRACKS, begin(flags, episodes)
     bench = prepare(tasks, flags.objects, tracks, episodes, conditions, execute=setting is Setting.execution)

@@ -12,7 +12,7 @@ from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting, say
 from sofar_agent.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
-    from sofar_agent.evals.orientation.labelled import Source
+    from sofar_agent.evals.datasets.labelled import Source
 
 COLUMNS = {
     "within_45": "45°",
@@ -59,8 +59,8 @@ def command(
     with reporting(as_json) as result:
         import numpy as np
 
-        from sofar_agent.evals.orientation.accuracy import WORDING_CONDITION, ask_about, metrics
-        from sofar_agent.evals.orientation.corruptions import CONDITIONS
+        from sofar_agent.evals.benchmarks.orientation.accuracy import WORDING_CONDITION, ask_about, metrics
+        from sofar_agent.evals.datasets.corruptions import CONDITIONS
 
         conditions = list(
             dict.fromkeys([*(condition or CONDITIONS), *([WORDING_CONDITION] if wording else [])])
@@ -74,7 +74,7 @@ def command(
         result["settings"] = {"checkpoint": checkpoint, "objects": objects and str(objects), "seed": seed}
         result["settings"] |= {"episodes": count, "conditions": conditions, "names": names}
         if speed:
-            from sofar_agent.evals.orientation.speed import measure_speed
+            from sofar_agent.evals.benchmarks.orientation.speed import measure_speed
 
             result.update(metrics=measure_speed(model), episodes=[])
             say(
@@ -105,9 +105,9 @@ def _left_out(recipe: str) -> tuple[str, ...]:
 
 
 def _source(objects: Path | None, families: list[str], episodes: int | None, seed: int) -> "Source":
-    from sofar_agent.evals.object_folder import read_object_folder
-    from sofar_agent.evals.orientation.labelled import FIRST_EVALUATION_SEED, SEEDS_PER_SET, Generated, Meshes
-    from sofar_agent.evals.orientation.orientext import OrienText, is_orientext
+    from sofar_agent.evals.datasets.labelled import FIRST_EVALUATION_SEED, SEEDS_PER_SET, Generated, Meshes
+    from sofar_agent.evals.datasets.object_folder import read_object_folder
+    from sofar_agent.evals.datasets.orientext import OrienText, is_orientext
     from sofar_agent.sim.generators import KINDS
 
     if objects is None:

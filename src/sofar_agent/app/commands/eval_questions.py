@@ -11,8 +11,8 @@ from sofar_agent.app.output import say
 def command(flags: EvalFlags, episodes: Episodes = 24) -> dict[str, Any]:
     """Spatial questions about simulated scenes, in SpatialBench's four classes. Guessing gets 25%."""
     from sofar_agent.app.evaluation import begin, evaluate
-    from sofar_agent.evals.questions.simulated import ask_simulated, simulated_questions
-    from sofar_agent.evals.questions.tables import by_subject
+    from sofar_agent.evals.benchmarks.questions.simulated import ask_simulated, simulated_questions
+    from sofar_agent.evals.benchmarks.questions.tables import by_subject
 
     conditions = begin(flags, episodes)
     questions = simulated_questions(episodes, conditions.settings.seed, flags.objects)

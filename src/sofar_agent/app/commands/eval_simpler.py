@@ -36,8 +36,8 @@ def command(
 ) -> dict[str, Any]:
     """SimplerEnv's tasks for the Google Robot and the WidowX, as the paper's Tables 4 and 5."""
     from sofar_agent.app.evaluation import chosen
-    from sofar_agent.evals.simpler.kinds import KINDS
-    from sofar_agent.evals.simpler.tables import as_text, steps_used, tables
+    from sofar_agent.evals.benchmarks.simpler.kinds import KINDS
+    from sofar_agent.evals.benchmarks.simpler.tables import as_text, steps_used, tables
 
     kinds = chosen("kind", kind, list(KINDS)) or tuple(KINDS)
     if flags.objects:
@@ -55,7 +55,7 @@ def command(
 
 def _look_alikes(flags: EvalFlags, episodes: int, kinds: tuple[str, ...]) -> dict[str, Any]:
     from sofar_agent.app.evaluation import begin, evaluate
-    from sofar_agent.evals.simpler.look_alikes import look_alike_tasks, play
+    from sofar_agent.evals.benchmarks.simpler.look_alikes import look_alike_tasks, play
 
     conditions, title = begin(flags, episodes), "Look-alikes of SimplerEnv's tasks, in our simulator"
     tasks = look_alike_tasks(episodes, conditions.settings.seed, kinds)
@@ -71,9 +71,9 @@ def _benchmark(
     patience_s: float,
 ) -> dict[str, Any]:
     from sofar_agent.app.evaluation import chosen, conditions_of, evaluate
-    from sofar_agent.evals.simpler.episodes import play
-    from sofar_agent.evals.simpler.kinds import MATCHING, VARIANTS
-    from sofar_agent.evals.simpler.protocol import simpler_tasks
+    from sofar_agent.evals.benchmarks.simpler.episodes import play
+    from sofar_agent.evals.benchmarks.simpler.kinds import MATCHING, VARIANTS
+    from sofar_agent.evals.benchmarks.simpler.protocol import simpler_tasks
     from sofar_agent.sim.simpler.world import Launch
 
     if not python:

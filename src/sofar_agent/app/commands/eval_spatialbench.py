@@ -19,8 +19,8 @@ def command(
     depth_model: DepthModel = None,
 ) -> dict[str, Any]:
     """6-DoF SpatialBench: questions about photos, on position and orientation."""
-    from sofar_agent.evals.questions.published import read_spatialbench
-    from sofar_agent.evals.questions.tables import by_subject, table_6
+    from sofar_agent.evals.benchmarks.questions.published import read_spatialbench
+    from sofar_agent.evals.benchmarks.questions.tables import by_subject, table_6
 
     fields = run_benchmark(
         "6-DoF SpatialBench",

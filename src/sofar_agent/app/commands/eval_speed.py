@@ -11,8 +11,8 @@ from sofar_agent.app.output import say
 def command(flags: EvalFlags, episodes: Episodes = 12) -> dict[str, Any]:
     """Median seconds by stage for one move among 3, 10, 20 and 30 objects."""
     from sofar_agent.app.evaluation import begin, evaluate
-    from sofar_agent.evals.episode import run_episode
-    from sofar_agent.evals.speed import crowd_tasks
+    from sofar_agent.evals.benchmarks.speed import crowd_tasks
+    from sofar_agent.evals.tabletop.episode import run_episode
 
     conditions = begin(flags, episodes)
     tasks = crowd_tasks(episodes, conditions.settings.seed, flags.objects)

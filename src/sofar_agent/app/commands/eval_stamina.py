@@ -15,7 +15,7 @@ def command(
     steps: Annotated[int, typer.Option(min=0, max=1000, help="Of the script.")] = 100,
 ) -> dict[str, Any]:
     """Time the stop, and follow time, prompt size and memory over a long script."""
-    from sofar_agent.evals.stamina import endurance, stop_times
+    from sofar_agent.evals.benchmarks.stamina import endurance, stop_times
 
     settings = given.settings | {"scene": "desk"}
     metrics: dict[str, Any] = {}

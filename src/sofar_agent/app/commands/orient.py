@@ -33,7 +33,7 @@ def command(
 ) -> None:
     """Find which way parts of an object point, in its file's frame."""
     with reporting(as_json) as result:
-        from sofar_agent.evals.orientation.cloud_file import read_cloud
+        from sofar_agent.evals.datasets.cloud_file import read_cloud
         from sofar_agent.perception.orientation.picture import check_picture_path, draw_arrows
 
         if picture:

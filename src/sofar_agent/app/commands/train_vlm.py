@@ -29,7 +29,7 @@ def command(
     """Tune a VLM with LoRA. The agent then plans with it, given --model and the run's folder."""
     with reporting(as_json) as result:
         from sofar_agent.agent.settings import load_settings
-        from sofar_agent.evals.goals_rows import read_rows
+        from sofar_agent.evals.datasets.dialogues import read_rows
         from sofar_agent.training.vlm.config import load_recipe
 
         settings, recipe = load_settings(device=device), load_recipe(config, changes or ())

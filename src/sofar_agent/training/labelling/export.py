@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.orientation.orientext import CLOUDS, make_row
+from sofar_agent.evals.datasets.orientext import CLOUDS, make_row
 from sofar_agent.training.labelling.journal import FORMAT_VERSION, JOURNAL, Journal
 from sofar_agent.training.labelling.meshes import MeshFile
 from sofar_agent.training.labelling.sheet import VIEWS

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.orientation.orientext import CLOUDS
+from sofar_agent.evals.datasets.orientext import CLOUDS
 from sofar_agent.training.labelling.questions import Pairing, Step, Verdict
 
 JOURNAL, SHEETS = "journal.jsonl", "views"

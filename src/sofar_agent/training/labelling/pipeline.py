@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from sofar_agent.errors import EndpointError, StoppedError
-from sofar_agent.evals.orientation.orientext import write_cloud
+from sofar_agent.evals.datasets.orientext import write_cloud
 from sofar_agent.training.labelling.asking import Asker
 from sofar_agent.training.labelling.journal import Journal, Seen
 from sofar_agent.training.labelling.meshes import MeshFile

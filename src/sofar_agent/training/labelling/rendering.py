@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import laplace
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.orientation.orientext import CLOUD_POINTS
+from sofar_agent.evals.datasets.orientext import CLOUD_POINTS
 from sofar_agent.perception.orientation.mesh_points import outside_points
 from sofar_agent.sim.objects.meshes import read_surfaces
 from sofar_agent.sim.sensors.props import Prop

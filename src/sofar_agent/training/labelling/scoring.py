@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sofar_agent.evals.episode import Record
+from sofar_agent.evals.datasets.labelled import error_rad
+from sofar_agent.evals.datasets.vocabulary import load_vocabulary
 from sofar_agent.evals.metrics import rate
-from sofar_agent.evals.orientation.labelled import error_rad
-from sofar_agent.evals.orientation.vocabulary import load_vocabulary
+from sofar_agent.evals.records import Record
 from sofar_agent.perception.orientation.scorer.wording import bare_phrase
 from sofar_agent.spatial.poses import Array
 from sofar_agent.training.labelling.export import Outcome

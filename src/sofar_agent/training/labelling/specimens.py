@@ -9,7 +9,7 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from sofar_agent.evals.orientation.labelled import FIRST_EVALUATION_SEED
+from sofar_agent.evals.datasets.labelled import FIRST_EVALUATION_SEED
 from sofar_agent.sim.generators import generate
 from sofar_agent.sim.objects.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array, make_pose

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.evals.orientation.corruptions import (
+from sofar_agent.evals.datasets.corruptions import (
     MAX_TABLE_VIEWS,
     PAPER_JITTER,
     jittered,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from sofar_agent.evals.orientation.labelled import Source, error_rad
+from sofar_agent.evals.datasets.labelled import Source, error_rad
 from sofar_agent.perception.orientation.scorer.checkpoint import load_scorer
 from sofar_agent.perception.orientation.scorer.confidence import SIGNS, Calibration
 from sofar_agent.perception.orientation.scorer.model import ScorerModel

@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.orientation.corruptions import radius_of
-from sofar_agent.evals.orientation.labelled import Labelled, Source
+from sofar_agent.evals.datasets.corruptions import radius_of
+from sofar_agent.evals.datasets.labelled import Labelled, Source
 from sofar_agent.files import read_document
 from sofar_agent.perception.orientation.scorer.checkpoint import FORMAT_VERSION
 from sofar_agent.perception.orientation.scorer.descriptors import describe

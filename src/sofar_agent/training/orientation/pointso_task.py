@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.orientation import corruptions
-from sofar_agent.evals.orientation.orientext import FAMILY, OrienText
+from sofar_agent.evals.datasets import corruptions
+from sofar_agent.evals.datasets.orientext import FAMILY, OrienText
 from sofar_agent.perception.orientation.pointso.checkpoint import load_checkpoint, save_checkpoint
 from sofar_agent.perception.orientation.pointso.config import PointSOConfig
 from sofar_agent.perception.orientation.pointso.network import PointSONetwork

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from sofar_agent.evals.orientation.vocabulary import FRAMES, load_vocabulary
+from sofar_agent.evals.datasets.vocabulary import FRAMES, load_vocabulary
 from sofar_agent.perception.orientation.scorer.wording import plain
 from sofar_agent.spatial.poses import Array
 from sofar_agent.training.orientation.task import padded_answers

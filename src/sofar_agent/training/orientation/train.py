@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from sofar_agent.errors import InputError, install_extra
-from sofar_agent.evals.orientation.orientext import OrienText, is_orientext
+from sofar_agent.evals.datasets.orientext import OrienText, is_orientext
 from sofar_agent.perception.models.hub import resolve_device
 from sofar_agent.perception.orientation.text import DEFAULT_TEXT_ENCODER
 from sofar_agent.training.orientation.config import Recipe

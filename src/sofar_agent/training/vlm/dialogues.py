@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.goals_rows import HELD_OUT_FILE, PICTURE_MARK, ROWS_FILE, SPEAKERS
+from sofar_agent.evals.datasets.dialogues import HELD_OUT_FILE, PICTURE_MARK, ROWS_FILE, SPEAKERS
 from sofar_agent.files import read_document, write_whole
 from sofar_agent.training.vlm.requests import draw_dialogue
 from sofar_agent.training.vlm.scenes import draw_scene

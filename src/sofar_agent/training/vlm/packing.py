@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.goals_rows import Row, open_picture
+from sofar_agent.evals.datasets.dialogues import Row, open_picture
 from sofar_agent.planners.tuned.model import LocalVlm
 
 MAX_ROW_TOKENS = 32_768

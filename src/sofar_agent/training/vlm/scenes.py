@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from sofar_agent.evals.rearrange import AREA_M
-from sofar_agent.evals.scoring import FRONT_VIEWER
-from sofar_agent.evals.staging import apart
-from sofar_agent.evals.stock import GENERATED_KINDS, Item, surface_points
-from sofar_agent.evals.task import Placed
+from sofar_agent.evals.benchmarks.rearrange import AREA_M
+from sofar_agent.evals.tabletop.layout import apart
+from sofar_agent.evals.tabletop.pool import GENERATED_KINDS, Item, surface_points
+from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
+from sofar_agent.evals.tabletop.task import Placed
 from sofar_agent.perception import pictures
 from sofar_agent.sim import truth
 from sofar_agent.sim.generators import KINDS

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.goals_rows import Row
+from sofar_agent.evals.datasets.dialogues import Row
 from sofar_agent.files import write_whole
 from sofar_agent.perception.models.hub import resolve_device
 from sofar_agent.planners.tuned.folder import ADAPTER_FILES, CARD_FILE, Card

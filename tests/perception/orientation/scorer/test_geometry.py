@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import trimesh
 
-from sofar_agent.evals.orientation.corruptions import random_rotation, single_view
-from sofar_agent.evals.orientation.labelled import Generated, error_rad
+from sofar_agent.evals.datasets.corruptions import random_rotation, single_view
+from sofar_agent.evals.datasets.labelled import Generated, error_rad
 from sofar_agent.perception.orientation.mesh_points import outside_points
 from sofar_agent.perception.orientation.scorer.answers import equivalents, guesses
 from sofar_agent.perception.orientation.scorer.descriptors import _profiles, describe, reversal

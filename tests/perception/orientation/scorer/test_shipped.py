@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.object_folder import read_object_folder
-from sofar_agent.evals.orientation.accuracy import ask_about, metrics
-from sofar_agent.evals.orientation.corruptions import on_table, random_rotation, resting_up
-from sofar_agent.evals.orientation.labelled import FIRST_EVALUATION_SEED, Generated, Meshes, error_rad
+from sofar_agent.evals.benchmarks.orientation.accuracy import ask_about, metrics
+from sofar_agent.evals.datasets.corruptions import on_table, random_rotation, resting_up
+from sofar_agent.evals.datasets.labelled import FIRST_EVALUATION_SEED, Generated, Meshes, error_rad
+from sofar_agent.evals.datasets.object_folder import read_object_folder
 from sofar_agent.perception.orientation.loading import load_orientation_model
 from sofar_agent.perception.orientation.mesh_points import outside_points
 from sofar_agent.perception.orientation.scorer.checkpoint import SHIPPED

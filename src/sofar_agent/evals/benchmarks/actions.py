@@ -1,0 +1,180 @@
+"""Directed actions: aim, insert, pour and cut, in turn. Each is judged on the simulator's truth."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from sofar_agent.errors import InputError
+from sofar_agent.evals.agent import Conditions
+from sofar_agent.evals.records import Record, record_of
+from sofar_agent.evals.tabletop import scoring
+from sofar_agent.evals.tabletop.episode import build_robot, carry_out
+from sofar_agent.evals.tabletop.layout import apart
+from sofar_agent.evals.tabletop.pool import Item, object_pool, surface_points
+from sofar_agent.evals.tabletop.task import Placed, Task, Wanted
+from sofar_agent.sim import truth
+from sofar_agent.sim.physics import World
+from sofar_agent.spatial.clouds import distances
+from sofar_agent.spatial.poses import UP, Array, angle_between, make_pose, transform
+
+ACTIONS = ("aim", "insert", "pour", "cut")
+AREA_M = ((0.38, -0.28), (0.66, 0.28))
+START_GAP_M = 0.07
+AIMED_PARTS = ("tip", "nose", "chuck", "head", "tines")
+RODS = ("marker", "screwdriver", "fork", "spoon")
+PIECES = 6
+MIN_POURED_SHARE = 0.8
+ON_EDGE_M = 0.003
+WATCH_PERIOD_S = 0.1
+MAX_DRAWS = 300
+
+Cast = tuple[Item, Item, str, str]
+"""The object to move, the other one, the part that matters and the sentence."""
+
+
+def action_tasks(
+    count: int, seed: int, folder: Path | None, actions: tuple[str, ...] = ACTIONS
+) -> list[Task]:
+    """An action's first tasks are the same whatever the count and the other actions."""
+    return [_draw(actions[n % len(actions)], n // len(actions), seed, folder) for n in range(count)]
+
+
+def _draw(action: str, index: int, seed: int, folder: Path | None) -> Task:
+    rng = np.random.default_rng([seed, ACTIONS.index(action), index])
+    items = object_pool(folder, int(rng.integers(2**31)))
+    casts = [cast for moved in items for cast in _CASTS[action](moved, items, int(rng.integers(2**31)))]
+    for _ in range(MAX_DRAWS if casts else 0):
+        moved, other, part, text = casts[int(rng.integers(len(casts)))]
+        spare = items[int(rng.integers(len(items)))]
+        objects = tuple(
+            Placed.resting(item, item.usual_side(), rng.uniform(0, 2 * np.pi), rng.uniform(*AREA_M))
+            for item in (moved, other, spare)
+        )
+        aimed = action == "aim" and _aim_error_rad(objects, part) < 2 * scoring.DIRECTION_RAD
+        if spare.kind not in (moved.kind, other.kind) and apart(objects, START_GAP_M) and not aimed:
+            objects += _pieces(objects[0], rng) if action == "pour" else ()
+            return Task(f"{action}-{index:02}", action, text, objects, Wanted(directions=((part, ""),)), seed)
+    raise InputError(f"These objects make no {action} task. See docs/benchmarks.md for what it needs.")
+
+
+def _aims(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+    labels, down = moved.model.directions, moved.usual_side()
+    parts = [part for part in AIMED_PARTS if part in labels and np.abs(labels[part] @ down).max() < 0.2]
+    if not parts or not moved.fits_gripper(down):
+        return []
+    return [
+        (moved, other, parts[0], f"Point the {moved.name}'s {parts[0]} at the {other.name}.")
+        for other in items
+        if other.kind != moved.kind
+    ]
+
+
+def _inserts(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+    """A holder that outweighs the rod and has over 0.4 of its length keeps it leaning inside."""
+    holders = [
+        i for i in items if i.kind == "cup" and np.ptp(i.shape.vertices[:, 2]) > 0.4 * moved.shape.size[0]
+    ]
+    return [
+        (moved, h, "", f"Insert the {moved.name} into the {h.name}.")
+        for h in holders
+        if moved.kind in RODS and h.model.mass_kg > moved.model.mass_kg
+    ]
+
+
+def _pours(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+    if moved.name != "cup" or np.ptp(moved.shape.vertices[:, :2], axis=0).max() > 0.078:
+        return []
+    return [(moved, b, "", "Pour the candies from the cup into the bowl.") for b in items if b.kind == "bowl"]
+
+
+def _cuts(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+    text = f"Cut the bread with the {moved.name}."
+    return [(moved, Item("bread", "bread", seed=seed), "tip", text)] if moved.kind == "knife" else []
+
+
+_CASTS: dict[str, Callable[[Item, list[Item], int], list[Cast]]] = dict(
+    zip(ACTIONS, (_aims, _inserts, _pours, _cuts), strict=True)
+)
+
+
+def _pieces(cup: Placed, rng: np.random.Generator) -> tuple[Placed, ...]:
+    """In layers of three, from which they settle."""
+    shape = cup.shape
+    spots = [(0.0105, 2 * np.pi * (n % 3 + n // 3 / 2) / 3, 0.012 + 0.015 * (n // 3)) for n in range(PIECES)]
+    return tuple(
+        Placed(
+            Item("candy", "candy", seed=int(rng.integers(2**31))),
+            make_pose(None, np.append(shape.center[:2] + r * np.array([np.cos(a), np.sin(a)]), z)),
+        )
+        for r, a, z in spots
+    )
+
+
+def _aim_error_rad(objects: tuple[Placed, ...], part: str) -> float:
+    moved, other = objects[:2]
+    way = (other.shape.center - moved.shape.center) * (1, 1, 0)
+    return min(angle_between(moved.mesh_to_world[:3, :3] @ v, way) for v in moved.item.model.directions[part])
+
+
+def play(conditions: Conditions, task: Task, folder: Path | None) -> Record:
+    started, robot = time.perf_counter(), build_robot(task, conditions)
+    world = truth.world_of(robot)
+    assert world is not None
+    trace = _EdgeTrace(world)
+    world.on_step += [trace.watch] * (task.track == "cut")
+    result, start, end = carry_out(robot, conditions, task.instruction, folder)
+    found = _faults(task, start, end) + (trace.faults(start["1"]) if task.track == "cut" else [])
+    return record_of(result, found, started, claimed=result.status == "success")
+
+
+def _faults(task: Task, start: scoring.Snapshot, end: scoring.Snapshot) -> list[str]:
+    rigid = [{key: state[key] for key in "012"} for state in (start, end)]
+    if task.track == "insert":
+        leaning = abs(end["0"].shape.box[0][0] @ UP) > np.cos(np.radians(60))
+        found = scoring.position_faults(Wanted("in", 1), *rigid) + ["not along the axis"] * (not leaning)
+        return found + scoring.handling_faults(*rigid)
+    found = scoring.faults(Wanted(), *rigid)
+    if task.track == "aim":
+        now = tuple(replace(task.objects[n], mesh_to_world=end[str(n)].mesh_to_world) for n in range(2))
+        found += ["wrong direction"] * bool(
+            _aim_error_rad(now, task.wanted.directions[0][0]) > scoring.DIRECTION_RAD
+        )
+    if task.track == "pour":
+        pieces = [item for key, item in end.items() if key not in rigid[0]]
+        arrived = np.mean([scoring.is_inside(piece, end["1"]) for piece in pieces])
+        found += ["not poured"] * bool(arrived < MIN_POURED_SHARE)
+        found += ["spilled"] * any("table" in piece.touches for piece in pieces)
+    return found
+
+
+class _EdgeTrace:
+    """Where a held knife has been with its blade upright and its edge on the bread."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._next_s, self._touched = world, 0.0, False
+        self._places: list[Array] = []
+
+    def watch(self) -> None:
+        if self._world.now() < self._next_s:
+            return
+        self._next_s, state = self._world.now() + WATCH_PERIOD_S, truth.snapshot(self._world)
+        knife, bread = state["0"], state["1"]
+        if "robot" not in knife.touches or "table" in knife.touches or knife.shape.gap(bread.shape) > 0:
+            return
+        blade = transform(knife.mesh_to_world, surface_points(knife.model))
+        blade = blade[(blade - knife.shape.center) @ knife.labels("tip")[0] > 0]
+        flat = np.linalg.eigh(np.cov(blade.T))[1][:, 0]
+        is_edge_down = "cutting edge" not in knife.model.directions or knife.labels("cutting edge")[0][2] < 0
+        near = (
+            distances(transform(bread.mesh_to_world, surface_points(bread.model)), blade, ON_EDGE_M).min() < 1
+        )
+        if near and is_edge_down and abs(flat[2]) < np.sin(scoring.DIRECTION_RAD):
+            self._places.append(knife.shape.center[:2])
+            self._touched |= "1" in knife.touches
+
+    def faults(self, bread: truth.TrueObject) -> list[str]:
+        drawn = np.linalg.norm(np.ptp(self._places, axis=0)) if self._touched else 0.0
+        return ["not drawn across"] * bool(drawn < bread.shape.size[1] / 2)

@@ -1,0 +1,44 @@
+"""How the time of seeing and planning grows with the number of objects on the table."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from sofar_agent.errors import InputError
+from sofar_agent.evals.tabletop.pool import Item, object_pool
+from sofar_agent.evals.tabletop.task import Placed, Task, Wanted, sentence
+
+COUNTS = (3, 10, 20, 30)
+CELLS = np.array(list(product(np.arange(0.25, 0.8, 0.105), np.arange(-0.42, 0.43, 0.105))))
+MOVED_XY, REFERENCE_XY, GOAL_XY = (0.46, 0.21), (0.46, -0.105), (0.565, -0.105)
+MAX_SIDE_M = 0.085
+
+
+def crowd_tasks(count: int, seed: int, folder: Path | None) -> list[Task]:
+    """The same move among more and more small objects. A task's track is their number."""
+    return [_task(COUNTS[n % len(COUNTS)], n // len(COUNTS), seed, folder) for n in range(count)]
+
+
+def _task(size: int, index: int, seed: int, folder: Path | None) -> Task:
+    rng = np.random.default_rng([seed, index])
+    items = [item for item in object_pool(folder, int(rng.integers(2**31))) if _is_small(item)]
+    kinds = list({items[n].kind: items[n] for n in rng.permutation(len(items))}.values())
+    if len(kinds) < 3:
+        raise InputError(f"This needs three kinds of object under {100 * MAX_SIDE_M:g} cm wide.")
+    kept = np.linalg.norm(CELLS[:, None] - np.array([MOVED_XY, REFERENCE_XY, GOAL_XY]), axis=2).min(axis=1)
+    spots = [MOVED_XY, REFERENCE_XY, *rng.permutation(CELLS[kept > 0.11])[: size - 2]]
+    cast = [*kinds[:2], *(kinds[2 + n % (len(kinds) - 2)] for n in range(size - 2))]
+    objects = tuple(
+        Placed.resting(item, item.usual_side(), rng.uniform(0, 2 * np.pi), np.array(spot))
+        for item, spot in zip(cast, spots, strict=True)
+    )
+    wanted = Wanted("front", 1)
+    text = sentence([item.name for item in cast], wanted)
+    return Task(f"{size:02}-{index:02}", f"{size} objects", text, objects, wanted, seed)
+
+
+def _is_small(item: Item) -> bool:
+    down = item.usual_side()
+    width_m = np.ptp(Placed.resting(item, down, 0.0, np.zeros(2)).shape.vertices[:, :2], axis=0).max()
+    return bool(width_m < MAX_SIDE_M and item.fits_gripper(down))
