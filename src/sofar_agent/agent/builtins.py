@@ -8,26 +8,25 @@ from sofar_agent.errors import InputError
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.perception.naming.detection import Chooser, Detector, MarkDetector
 from sofar_agent.perception.orientation.protocol import OrientationModel
+from sofar_agent.sim import factory
 
 
 def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
-    from sofar_agent.sim.robots.arms import named_body
-    from sofar_agent.sim.scenes import load_scene
-    from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS
-
-    cameras = settings.camera_names or DEFAULT_CAMERAS
-    objects = load_scene(settings.scene, settings.seed, note)
-    return named_body(name, objects, cameras=cameras, depth_noise=settings.depth_noise, seed=settings.seed)
+    return factory.arm_robot(
+        name,
+        settings.scene,
+        seed=settings.seed,
+        cameras=settings.camera_names,
+        depth_noise=settings.depth_noise,
+        note=note,
+    )
 
 
 panda, panda_suction, ur5_leap = (partial(_body, name) for name in ("panda", "panda-suction", "ur5-leap"))
 
 
 def libero(settings: Settings) -> Robot:
-    from sofar_agent.sim.libero.robot import libero_robot
-    from sofar_agent.sim.libero.suite import named_problem
-
-    return libero_robot(named_problem(settings.scene), settings.seed)
+    return factory.libero_robot(settings.scene, seed=settings.seed)
 
 
 def siglip(settings: Settings) -> Detector:

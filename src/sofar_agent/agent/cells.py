@@ -7,6 +7,7 @@ from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.cell_file import Cell, is_cell_file, read_cell
 from sofar_agent.hardware.ports import Robot
+from sofar_agent.sim import factory
 
 __all__ = ["cell_robot", "is_cell_file"]
 
@@ -14,11 +15,9 @@ __all__ = ["cell_robot", "is_cell_file"]
 def cell_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
     cell = _with_cameras(read_cell(Path(settings.robot).expanduser()), settings.camera_names)
     if cell.is_simulated:
-        from sofar_agent.sim.robots.cell import simulated_cell
-        from sofar_agent.sim.scenes import load_scene
-
-        objects = load_scene(settings.scene, settings.seed, note)
-        return simulated_cell(cell, objects, depth_noise=settings.depth_noise, seed=settings.seed)
+        return factory.cell_robot(
+            cell, settings.scene, seed=settings.seed, depth_noise=settings.depth_noise, note=note
+        )
     for name in ("scene", "depth_noise"):
         # Whoever gives one of these expects a simulation, and must not get a real robot.
         if getattr(settings, name) != Settings.model_fields[name].default:
