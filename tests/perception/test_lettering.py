@@ -6,7 +6,7 @@ import trimesh
 from support import thing
 
 from sofar_agent.perception.orientation.lettering import printed_top
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import transform
 from sofar_agent.spatial.shapes import Shape

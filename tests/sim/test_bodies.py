@@ -12,7 +12,7 @@ from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, ro
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.mjcf import menagerie
 from sofar_agent.sim import truth
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.robots.arms import BODIES, named_body, simulated_body
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import UP, make_pose, spin

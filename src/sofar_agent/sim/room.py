@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from sofar_agent.errors import InputError
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.objects.foods import household
-from sofar_agent.sim.objects.object_model import ObjectModel
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import UP, Array, invert, shifted, transform
 from sofar_agent.spatial.shapes import Shape, convex_hull

@@ -11,10 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.files import read_document
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.objects.cabinets import JOINTED_KINDS, jointed
 from sofar_agent.sim.objects.foods import household
 from sofar_agent.sim.objects.meshes import load_object
-from sofar_agent.sim.objects.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array, pose_from_quat
 
 NAMED_SCENES = Path(__file__).with_name("named_scenes")

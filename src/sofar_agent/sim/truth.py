@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.physics import TIMESTEP_S, World
 from sofar_agent.spatial.poses import Array, quat_xyzw
 from sofar_agent.spatial.shapes import Shape

@@ -17,9 +17,9 @@ from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.robots.descriptions import assemble
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.sim import truth
+from sofar_agent.sim.object_model import MovingPart, ObjectModel
 from sofar_agent.sim.objects.cabinets import jointed
 from sofar_agent.sim.objects.foods import household
-from sofar_agent.sim.objects.object_model import MovingPart, ObjectModel
 from sofar_agent.sim.robots.arms import BODIES
 from sofar_agent.sim.robots.panda import WORKSPACE
 from sofar_agent.sim.scenes import SceneObject

@@ -12,8 +12,8 @@ from sofar_agent.hardware.calibration.board import Board
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, CellEffector, as_mount
 from sofar_agent.motion.paths.timing import time_corners
+from sofar_agent.sim.calibration_board import with_board
 from sofar_agent.sim.robots.cell import simulated_cell
-from sofar_agent.sim.sensors.board import with_board
 from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin
 
 GOOD_M, GOOD_RAD = 0.003, np.radians(0.5)

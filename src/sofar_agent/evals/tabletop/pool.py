@@ -10,9 +10,9 @@ import trimesh
 from sofar_agent.evals.datasets.object_folder import read_object_folder
 from sofar_agent.motion.robots.hands import Hand, SuctionCup
 from sofar_agent.motion.robots.leap import LeapHand
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.objects.foods import household
 from sofar_agent.sim.objects.meshes import load_object
-from sofar_agent.sim.objects.object_model import ObjectModel
 from sofar_agent.sim.sensors.props import Prop
 from sofar_agent.sim.truth import hull_of
 from sofar_agent.spatial.poses import UP, Array, perpendicular

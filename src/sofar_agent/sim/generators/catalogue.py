@@ -29,7 +29,7 @@ from sofar_agent.sim.generators import (
 )
 from sofar_agent.sim.generators.design import Design, Draw, Labels
 from sofar_agent.sim.generators.part import Part
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
 
 _THEMES = (

@@ -23,7 +23,7 @@ from sofar_agent.sim.generators.paint import (
     WOOD,
     Colour,
 )
-from sofar_agent.sim.objects.object_model import MovingPart, ObjectModel
+from sofar_agent.sim.object_model import MovingPart, ObjectModel
 from sofar_agent.spatial.poses import UP, Array
 
 BOARD_M, TRAY_M, SEAM_M = 0.014, 0.007, 0.002

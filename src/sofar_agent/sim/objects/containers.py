@@ -3,7 +3,7 @@
 import numpy as np
 import trimesh
 
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 
 CARDBOARD, INSIDE, TAPE = (196, 152, 98), (168, 126, 78), (222, 196, 150)
 WALL_M = 0.005

@@ -12,8 +12,8 @@ from sofar_agent.sim.generators import KINDS, generate, unlabelled
 from sofar_agent.sim.generators.catalogue import build
 from sofar_agent.sim.generators.design import Draw
 from sofar_agent.sim.generators.paint import BRIGHT, Colour
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.objects.containers import cardboard_box
-from sofar_agent.sim.objects.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import convex_hull
 

@@ -11,9 +11,9 @@ import trimesh
 
 from sofar_agent.errors import InputError
 from sofar_agent.motion.robots.urdf import child_of, locate_mesh, numbers_of, origin_of, parse
+from sofar_agent.sim.object_model import MovingPart, ObjectModel
 from sofar_agent.sim.objects.cabinets import MASS_KG
 from sofar_agent.sim.objects.meshes import SIZE_RANGE_M, convex_pieces, read_surfaces, welded
-from sofar_agent.sim.objects.object_model import MovingPart, ObjectModel
 from sofar_agent.spatial.joints import Joint
 from sofar_agent.spatial.poses import Array, make_pose, unit
 

@@ -14,7 +14,7 @@ import trimesh
 from trimesh.resolvers import FilePathResolver
 
 from sofar_agent.errors import InputError
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape

@@ -8,7 +8,7 @@ import numpy as np
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.ports import Robot
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.room import CEILING_M, Room, Walls
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import spoil

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from sofar_agent.evals.datasets.labelled import FIRST_EVALUATION_SEED
 from sofar_agent.sim.generators import generate
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array, make_pose
 from sofar_agent.training.labelling.questions import CRITERIA
 from sofar_agent.training.orientation.dataset import EVERYDAY

@@ -13,7 +13,7 @@ from sofar_agent.sim.generators.design import Design, Draw
 from sofar_agent.sim.generators.paint import BLUE, GREEN, RED, STEEL, WHITE, YELLOW, Colour
 from sofar_agent.sim.generators.part import resized
 from sofar_agent.sim.generators.shapes import cuboid
-from sofar_agent.sim.objects.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel
 
 Family = Callable[[Draw], Design]
 OPENED_CAN_KG_M3, TOY_FRUIT_KG_M3 = 50, 200
