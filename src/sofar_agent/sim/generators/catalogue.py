@@ -1,58 +1,33 @@
 """Every family by name, and the step from a family's design to a simulator object."""
 
+import inspect
+import pkgutil
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import trimesh
 
 from sofar_agent.errors import InputError, unknown_name
-from sofar_agent.sim.generators import (
-    appliances,
-    clothing,
-    cookware,
-    cutlery,
-    electronics,
-    figures,
-    fruit,
-    furniture,
-    hand_tools,
-    hardware_store,
-    kitchen,
-    lights,
-    packaging,
-    play,
-    stationery,
-    tableware,
-    toiletries,
-    vehicles,
-)
+from sofar_agent.sim.generators import families
 from sofar_agent.sim.generators.design import Design, Draw, Labels
 from sofar_agent.sim.generators.part import Part
 from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array
 
-_THEMES = (
-    appliances,
-    clothing,
-    cookware,
-    cutlery,
-    electronics,
-    figures,
-    fruit,
-    furniture,
-    hand_tools,
-    hardware_store,
-    kitchen,
-    lights,
-    packaging,
-    play,
-    stationery,
-    tableware,
-    toiletries,
-    vehicles,
-)
-_FAMILIES = {family.__name__: family for theme in _THEMES for family in theme.FAMILIES}
+
+def _find_families() -> dict[str, Callable[[Draw], Design]]:
+    found: dict[str, Callable[[Draw], Design]] = {}
+    for theme in pkgutil.iter_modules(families.__path__, f"{families.__name__}."):
+        for name, function in inspect.getmembers(import_module(theme.name), inspect.isfunction):
+            if function.__module__ == theme.name and not name.startswith("_"):
+                found[name] = function
+    return found
+
+
+_FAMILIES = _find_families()
 KINDS: tuple[str, ...] = tuple(sorted(_FAMILIES))
 
 MIN_MASS_KG = 0.005

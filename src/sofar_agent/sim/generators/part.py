@@ -41,6 +41,10 @@ class Part:
         """`move` maps points (N, 3), and must be close to linear across any one piece."""
         return replace(self, vertices=move(self.vertices), pieces=tuple(move(p) for p in self.pieces))
 
+    def bent(self, axis: str, shift: Callable[[Array], Array]) -> "Part":
+        """Each of its points (N, 3) moves along the "x", "y" or "z" axis by what `shift` gives for it."""
+        return self.warped(lambda points: points + np.outer(shift(points), np.eye(3)["xyz".index(axis)]))
+
     def at(self, x: float = 0, y: float = 0, z: float = 0) -> "Part":
         offset = np.array([x, y, z])
         return self.warped(lambda points: points + offset)
@@ -75,6 +79,10 @@ class Part:
     def pair(self) -> list["Part"]:
         """The part and its mirror image on the other side of y = 0."""
         return [self, self.scaled(1, -1, 1)]
+
+    def around(self, axis: str, count: int, start_deg: float = 0) -> list["Part"]:
+        """Copies spaced evenly about an axis, as spokes or blades are."""
+        return [self.turned(axis, start_deg + 360 * index / count) for index in range(count)]
 
     def four(self) -> list["Part"]:
         """The part mirrored into all four corners, as legs or wheels are."""

@@ -112,6 +112,18 @@ def arc(
     return sweep(path, radius, flat=flat, smooth=False, sides=8)
 
 
+def hoop(half_span: float, height: float, radius: float, *, flat: float = 1) -> Part:
+    """An upright half ring, such as a bucket's handle, with its ends on the x axis."""
+    return arc(half_span, height, radius, 0, 180, flat=flat).turned("x", 90)
+
+
+def reel(radius: float, half_wall: float, half_height: float, power: float) -> Part:
+    """A roll of tape or paper about z. `radius` reaches the middle of its wall."""
+    angles = np.radians(np.arange(0, 361, 18))
+    path = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * radius
+    return sweep(path, half_wall, flat=half_height / half_wall, power=power, smooth=False, sides=8)
+
+
 def disc(radius: float, height: float, *, sides: int = 16) -> Part:
     """A cylinder that stands on z = 0."""
     return lathe([(0, radius), (height, radius)], sides=sides)

@@ -20,10 +20,10 @@ def eggplant(d: Draw) -> Design:
     green = [
         lathe([(0.88 * length, 0.58 * r), (length, 0.42 * r), (1.03 * length, 0.15 * r)]),
         rod((0, 0, length), (0, 0, 1.17 * length), 0.17 * r),
-        *(sepal.turned("z", 72 * n) for n in range(5)),
+        *sepal.around("z", 5),
     ]
     parts = [body.painted(PURPLE, mottled(PURPLE, SHEEN, 7, 2)), *(p.painted(LEAF).detail() for p in green)]
-    bent = [part.forward().warped(lambda p: p + np.outer(bow * p[:, 0] ** 2, [0, 1, 0])) for part in parts]
+    bent = [part.forward().bent("y", lambda p: bow * p[:, 0] ** 2) for part in parts]
     return Design("eggplant", bent, {}, 600)
 
 

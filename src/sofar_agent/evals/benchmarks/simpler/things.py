@@ -7,9 +7,10 @@ from functools import lru_cache, partial
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sofar_agent.sim.generators import cutlery, fruit, packaging, tableware, toiletries, unlabelled
+from sofar_agent.sim.generators import unlabelled
 from sofar_agent.sim.generators.catalogue import build
 from sofar_agent.sim.generators.design import Design, Draw
+from sofar_agent.sim.generators.families import cutlery, fruit, packaging, tableware, toiletries
 from sofar_agent.sim.generators.paint import BLUE, GREEN, RED, STEEL, WHITE, YELLOW, Colour
 from sofar_agent.sim.generators.part import resized
 from sofar_agent.sim.generators.shapes import cuboid

@@ -1,10 +1,6 @@
 """Kitchen and household machines, facing +x."""
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, FACING, UP, Design, Draw
-from sofar_agent.sim.generators.paint import BLACK, GLASS, IRON, RED, STEEL, WHITE
-from sofar_agent.sim.generators.part import Part, coloured
-from sofar_agent.sim.generators.shapes import arc, bar, blob, block, disc, lathe, sweep
-from sofar_agent.sim.generators.tableware import side_handle
+from sofar_agent.sim.generators.kit import *
 
 
 def _knob(y: float, z: float, r: float) -> Part:
@@ -144,10 +140,7 @@ def desk_fan(d: Draw) -> Design:
     r, count = d(0.08, 0.18), d.style(3, 4, 5)
     z = r * d(1.35, 1.9)
     blade = blob(0.03 * r, 0.28 * r, 0.42 * r, sides=8).turned("z", 25).at(z=0.48 * r)
-    head = [
-        arc(r, r, 0.05 * r, flat=d(2, 5)).forward(),
-        *(blade.turned("x", 360 * i / count) for i in range(count)),
-    ]
+    head = [arc(r, r, 0.05 * r, flat=d(2, 5)).forward(), *blade.around("x", count)]
     head.append(blob(0.42 * r, 0.28 * r, 0.28 * r, 2.6).at(x=-0.32 * r))
     stand = lathe([(0, r * d(0.55, 0.75)), (0.1 * r, 0.55 * r), (0.2 * r, 0.1 * r), (z, 0.09 * r)]).at(
         x=-0.38 * r
@@ -156,6 +149,3 @@ def desk_fan(d: Draw) -> Design:
     return Design(
         d.style("fan", "desk fan"), parts, {**FACING, AHEAD: "front, blow", DOWN: "bottom, base"}, 600
     )
-
-
-FAMILIES = (microwave, fridge, washing_machine, toaster, coffee_maker, blender, clothes_iron, desk_fan)

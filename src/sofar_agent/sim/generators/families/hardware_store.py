@@ -2,23 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, RIGHT, STANDING, UP, Design, Draw
-from sofar_agent.sim.generators.hand_tools import grip
-from sofar_agent.sim.generators.paint import BRASS, BROWN, GRAIN, IRON, RED, STEEL, WHITE, WOOD
-from sofar_agent.sim.generators.part import coloured, joined
-from sofar_agent.sim.generators.shapes import (
-    arc,
-    bar,
-    blob,
-    block,
-    cuboid,
-    disc,
-    lathe,
-    rod,
-    slab,
-    sweep,
-    vessel,
-)
+from sofar_agent.sim.generators.kit import *
 
 
 def paintbrush(d: Draw) -> Design:
@@ -57,7 +41,7 @@ def padlock(d: Draw) -> Design:
     else:
         h, body = w, disc(w / 2, thick, sides=24).at(z=-thick / 2).forward().at(z=w / 2)
     top = h + w * d.style(d(0.05, 0.35), d(0.05, 0.35), d(0.3, 0.9))
-    shackle = [arc(bow, bow, r, 0, 180).turned("x", 90).turned("z", 90).at(z=top)]
+    shackle = [hoop(bow, bow, r).turned("z", 90).at(z=top)]
     shackle += rod((0, bow, 0.7 * h), (0, bow, top + 0.2 * r), r).pair()
     barrel = disc(0.3 * thick, 0.002).at(z=-0.001).painted(IRON).detail()
     labels = {UP: "top, shackle", DOWN: "bottom, keyhole"}
@@ -98,9 +82,7 @@ def funnel(d: Draw) -> Design:
 
 def tape_roll(d: Draw) -> Design:
     r, wall, half = d(0.025, 0.06, 0.04), d(0.003, 0.011), d(0.007, 0.025)
-    angles = np.radians(np.arange(0, 361, 18))
-    path = np.column_stack([r * np.cos(angles), r * np.sin(angles), 0 * angles])
-    roll = sweep(path, wall, flat=half / wall, power=12, smooth=False, sides=8).painted(d.colour())
+    roll = reel(r, wall, half, 12).painted(d.colour())
     return Design(
         d.style("tape roll", "tape"), [roll], {UP + DOWN: "hole, opening, flat end, top, bottom"}, 900
     )
@@ -174,9 +156,7 @@ def scrub_brush(d: Draw) -> Design:
     ]
     back = [blob(long, half, 0.009, 3.5, sides=16).at(z=tall + 0.008)]
     if handled:
-        back.append(
-            arc(0.7 * long, d(0.035, 0.05), 0.008, 0, 180, flat=1.4).turned("x", 90).at(z=tall + 0.01)
-        )
+        back.append(hoop(0.7 * long, d(0.035, 0.05), 0.008, flat=1.4).at(z=tall + 0.01))
     parts = [joined([tuft.at(*spot) for spot in spots]).convex().painted(WHITE), *coloured(d.colour(), *back)]
     return Design(
         d.style("scrub brush", "brush"), parts, {UP: "top, handle", DOWN: "bottom, bristles, brush"}, 600
@@ -190,19 +170,3 @@ def syringe(d: Draw) -> Design:
     rows += [(length, r), (length + 0.4 * r, 0.002), (length + d(0.012, 0.04), 0.001)]
     parts = coloured(WHITE, lathe(rows, sides=12).forward(), blob(0.0012, 2.3 * r, 1.15 * r, 3))
     return Design("syringe", parts, {AHEAD: "tip, needle, nozzle, inject", BEHIND: "plunger, press"}, 800)
-
-
-FAMILIES = (
-    paintbrush,
-    padlock,
-    key,
-    bolt,
-    funnel,
-    tape_roll,
-    dustpan,
-    c_clamp,
-    utility_knife,
-    chisel,
-    scrub_brush,
-    syringe,
-)

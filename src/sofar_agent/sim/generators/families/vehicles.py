@@ -2,43 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    LEFT,
-    RIGHT,
-    STANDING,
-    UP,
-    Design,
-    Draw,
-    Labels,
-    when,
-)
-from sofar_agent.sim.generators.paint import (
-    BLACK,
-    BLUE,
-    GLASS,
-    GREEN,
-    IRON,
-    RED,
-    STEEL,
-    WHITE,
-    YELLOW,
-)
-from sofar_agent.sim.generators.part import Part, coloured, resized
-from sofar_agent.sim.generators.shapes import (
-    ball,
-    bar,
-    blob,
-    block,
-    cuboid,
-    disc,
-    lathe,
-    rod,
-    slab,
-    vessel,
-)
+from sofar_agent.sim.generators.kit import *
 
 DRIVING: Labels = {
     UP: "top, roof",
@@ -190,7 +154,7 @@ def toy_airplane(d: Draw) -> Design:
         parts += disc(0.03, 0.12, sides=10).forward().at(place, 0.35 * span, level - 0.035).pair()
     else:
         blade, phase = _wing(d(0.13, 0.24), 0.055, 1.2, 0, 0.01).turned("y", 70).painted(BLACK), d(0, 180)
-        parts += [blade.turned("x", phase + 360 * i / count).at(x=0.51) for i in range(count)]
+        parts += [p.at(x=0.51) for p in blade.around("x", count, phase)]
         parts.append(
             blob(d(0.1, 0.18), 0.65 * r, r * d(0.4, 0.8)).at(d(0, 0.18), 0, 0.85 * r * tall).painted(GLASS)
         )
@@ -225,7 +189,7 @@ def toy_helicopter(d: Draw) -> Design:
         d.colour(), *parts, _wing(0.15, 0.1, 0.6, 0.05, 0.012).turned("x", 90).at(-0.46, 0, 0.06)
     )
     blade = _wing(d(0.35, 0.5), 0.06, 1, 0, 0.008)
-    parts += [blade.turned("z", phase + 360 * i / count).at(0.2, 0, r + 0.07) for i in range(count)]
+    parts += [p.at(0.2, 0, r + 0.07) for p in blade.around("z", count, phase)]
     parts += [
         disc(0.025, 0.1).at(0.2, 0, r - 0.01),
         *rod((0.03, r, -r - 0.05), (0.45, r, -r - 0.05), 0.015).pair(),
@@ -270,9 +234,6 @@ def toy_rocket(d: Draw) -> Design:
     fin = (
         slab([(0.5 * r, 0.1, d(0.3, 0.45)), (r + span, 0, d(0.06, 0.18))], 0.02).turned("x", 90).painted(RED)
     )
-    parts = [body.painted(WHITE), *(fin.turned("z", 360 * i / count) for i in range(count))]
+    parts = [body.painted(WHITE), *fin.around("z", count)]
     labels = {UP: "top, nose, tip, fly", DOWN: "bottom, tail"}
     return Design(d.style("toy rocket", "rocket"), resized(d(0.1, 0.25), *parts), labels, 400)
-
-
-FAMILIES = (toy_car, toy_truck, toy_train, toy_airplane, toy_helicopter, toy_boat, toy_rocket)

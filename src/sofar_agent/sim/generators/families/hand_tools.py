@@ -1,58 +1,6 @@
 """Hand tools, lying flat with the working end at +x."""
 
-import numpy as np
-
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    LEFT,
-    RIGHT,
-    UP,
-    Design,
-    Draw,
-    when,
-)
-from sofar_agent.sim.generators.paint import (
-    BLACK,
-    BLUE,
-    GRAIN,
-    IRON,
-    ORANGE,
-    RED,
-    STEEL,
-    TEAL,
-    WOOD,
-    YELLOW,
-    banded,
-)
-from sofar_agent.sim.generators.part import Part, coloured, resized
-from sofar_agent.sim.generators.shapes import (
-    arc,
-    bar,
-    blob,
-    block,
-    cuboid,
-    disc,
-    lathe,
-    rod,
-    slab,
-    sweep,
-)
-
-
-def grip(d: Draw, length: float, r: float, flat: float = 1) -> Part:
-    """A handle from x = -length to 0, of half width `r` and half height `r * flat`."""
-    waisted = (0.65, 1, 1.05, 0.95, 0.65, 0.95, 0.6)
-    girths = d.style(
-        waisted,
-        (0.85, 1, 1, 1, 1, 1, 0.9),
-        (0.5, 0.95, 1.1, 1, 0.8, 0.7, 0.6),
-        (0.8, 1.1, 0.9, 1, 0.9, 0.8, 0.8),
-    )
-    places = (1, 0.95, 0.7, 0.4, 0.2, 0.08, 0)
-    rows = [(-t * length, g * r, g * r * flat) for t, g in zip(places, girths, strict=True)]
-    return bar(rows, smooth=True, power=d(2, 3.5, 2.8))
+from sofar_agent.sim.generators.kit import *
 
 
 def hammer(d: Draw) -> Design:
@@ -175,7 +123,7 @@ def drill(d: Draw) -> Design:
     column = lathe(
         [(0.01, 0.62 * r), (0.35 * h, 0.55 * r), (0.65 * h, 0.62 * r), (h, 0.6 * r)], depth=1.4, power=2.6
     )
-    column = column.warped(lambda p: p + np.outer((p[:, 2] / h - 1) * rake, [1, 0, 0]))
+    column = column.bent("x", lambda p: (p[:, 2] / h - 1) * rake)
     parts = coloured(d.any(YELLOW, RED, TEAL, ORANGE), body, column)
     parts += coloured(BLACK, jaws, block((0.4 * r, 1.3 * r), 0.5 * r, (h - 2 * r, h - r), 0.3))
     cordless = d.chance(0.85)
@@ -231,12 +179,9 @@ def trowel(d: Draw) -> Design:
     reach, half, drop, dish = d(0.1, 0.17), d(0.025, 0.045), d(0, 0.025), d.style(d(3, 10), 0)
     outline = [(0, 0.5), (0.08, 1), (0.5, d(0.7, 1)), (0.85, d(0.3, 0.7)), (1, d(0.04, 0.3))]
     blade = bar([(t * reach, w * half, 0.002) for t, w in outline]).convex()
-    blade = blade.warped(lambda p: p + np.outer(dish * p[:, 1] ** 2, [0, 0, 1])).at(0.03, 0, -drop)
+    blade = blade.bent("z", lambda p: dish * p[:, 1] ** 2).at(0.03, 0, -drop)
     parts = coloured(STEEL, blade, rod((-0.003, 0, 0), (0.04, 0, -drop), 0.004))
     parts.append(grip(d, d(0.1, 0.14), d(0.012, 0.017)).painted(WOOD, GRAIN))
     return Design(
         d.style("trowel", "shovel"), parts, {AHEAD: "blade, tip, dig", BEHIND: "handle, grip"}, 1500
     )
-
-
-FAMILIES = (hammer, screwdriver, wrench, pliers, spring_clamp, scissors, drill, saw, axe, mallet, trowel)

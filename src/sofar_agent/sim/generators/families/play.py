@@ -1,10 +1,6 @@
 """Bricks, blocks, balls and bats."""
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, UP, Design, Draw, box_labels
-from sofar_agent.sim.generators.hand_tools import grip
-from sofar_agent.sim.generators.paint import BLACK, GRAIN, RED, WHITE, WOOD, banded
-from sofar_agent.sim.generators.part import coloured, joined, resized
-from sofar_agent.sim.generators.shapes import arc, ball, bar, blob, cuboid, disc, lathe, rod, vessel
+from sofar_agent.sim.generators.kit import *
 
 
 def toy_brick(d: Draw) -> Design:
@@ -118,6 +114,3 @@ def toy_gun(d: Draw) -> Design:
     parts = [bar(rows, power=d(2, 5)), handle, rod((0.03, 0, 0), (0.035, 0, -r - 0.025), 0.005, 0.003)]
     labels = {UP: "top", DOWN: "bottom, handle, grip", AHEAD: "front, nozzle, tip, spray", BEHIND: "back"}
     return Design(d.style("water pistol", "glue gun", "spray gun"), coloured(d.colour(), *parts), labels, 600)
-
-
-FAMILIES = (toy_brick, wooden_block, cube, sports_ball, bat, paddle, chess_piece, toy_gun)

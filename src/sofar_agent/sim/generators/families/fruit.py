@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, UP, Design, Draw
-from sofar_agent.sim.generators.paint import BROWN, GREEN, ORANGE, RED, YELLOW, banded, mottled
-from sofar_agent.sim.generators.part import joined, resized
-from sofar_agent.sim.generators.shapes import bar, blob, disc, lathe, rod, sweep
+from sofar_agent.sim.generators.kit import *
 from sofar_agent.spatial.poses import Array
 
 
@@ -57,7 +54,7 @@ def pear(d: Draw) -> Design:
     h, neck, lean = d(2.4, 3.4), d(0.38, 0.65), d(0, 0.025)
     profile = [(0.05, 0.05), (0, 0.55), (0.22 * h, 1.12), (0.5 * h, 0.9), (0.68 * h, neck)]
     body = lathe([*profile, (0.95 * h, 0.85 * neck), (h, 0.06)], smooth=True)
-    body = body.warped(lambda p: p + np.outer(lean * p[:, 2] ** 2, [1, 0, 0]))
+    body = body.bent("x", lambda p: lean * p[:, 2] ** 2)
     colour, x = (170, 186, 66), lean * h * h
     parts = [body.painted(colour, mottled(colour, BROWN, 24, 16, 0.25))]
     if d.chance(0.6):
@@ -72,7 +69,7 @@ def strawberry(d: Draw) -> Design:
     parts = [body.painted(RED, mottled(RED, YELLOW, 40, 30, 0.35))]
     leaf = blob(0.4, 0.17, 0.04, sides=6).at(x=0.4).turned("y", d(-10, 25, 8)).painted(GREEN)
     if d.chance(0.7):
-        parts.append(joined([leaf.turned("z", 60 * i) for i in range(6)]).convex())
+        parts.append(joined(leaf.around("z", 6)).convex())
     parts = resized(d(0.014, 0.024), *(p.forward() for p in parts))
     return Design("strawberry", parts, {AHEAD: "tip, pointed end", BEHIND: "leaves, stem"}, 800)
 
@@ -107,6 +104,3 @@ def bell_pepper(d: Draw) -> Design:
     stem = rod((0, 0, h - 0.3), (d(0, 0.25), 0, h + d(0.2, 0.6)), 0.15, 0.11).painted(GREEN)
     parts = resized(d(0.028, 0.042, 0.029), body, stem)
     return Design(d.style("bell pepper", "pepper"), parts, {UP: "top, stem", DOWN: "bottom"}, 500)
-
-
-FAMILIES = (apple, banana, orange, lemon, pear, strawberry, carrot, bell_pepper)

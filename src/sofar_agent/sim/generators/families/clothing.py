@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, FACING, UP, Design, Draw, when
-from sofar_agent.sim.generators.paint import BLACK, BRIGHT, BROWN, IRON, WHITE
-from sofar_agent.sim.generators.part import coloured, resized
-from sofar_agent.sim.generators.shapes import arc, bar, blob, lathe, rod, sweep, vessel
+from sofar_agent.sim.generators.kit import *
 from sofar_agent.spatial.poses import Array
 
 
@@ -57,11 +54,12 @@ def shoe(d: Draw) -> Design:
         upper[0] = bar(shell, power=d(2.3, 3.5), smooth=True).floored(sole / 2)
         upper.append(blob(0.1, 0.5 * half, 0.025).turned("y", d(25, 60)).at(0.48, 0, sole + 0.95 * high))
 
-    def lasted(points: Array) -> Array:
-        rise = np.interp(points[:, 0], [0.15, 0.65, 0.8, 1], [heel, 0, 0, spring])
-        return points + np.outer(rise, [0, 0, 1])
+    def rise(points: Array) -> Array:
+        return np.interp(points[:, 0], [0.15, 0.65, 0.8, 1], [heel, 0, 0, spring])
 
-    parts = [p.warped(lasted) for p in (base.painted(WHITE), *coloured(d.any(BROWN, BLACK, *BRIGHT), *upper))]
+    parts = [
+        p.bent("z", rise) for p in (base.painted(WHITE), *coloured(d.any(BROWN, BLACK, *BRIGHT), *upper))
+    ]
     if heel:
         foot = half * (d(0.12, 0.45) if heel > 0.1 else 0.7)
         parts.append(lathe([(0, foot), (heel + 0.01, 0.7 * half)], sides=12).at(x=0.125).painted(BLACK))
@@ -80,7 +78,7 @@ def hat(d: Draw) -> Design:
     if peaked:
         brim = blob(r * d(0.8, 1), 0.9 * r, 0.003, 2.6, sides=16).at(x=r)
         curl = d(0.5, 4)
-        brim = brim.warped(lambda p: p - np.outer(curl * p[:, 1] ** 2, [0, 0, 1])).at(z=0.005)
+        brim = brim.bent("z", lambda p: -curl * p[:, 1] ** 2).at(z=0.005)
     else:
         wide = r * d(0.15, 0.4)
         brim = arc(r + 0.9 * wide, r + 0.9 * wide, wide, flat=0.003 / wide)
@@ -119,9 +117,7 @@ def handbag(d: Draw) -> Design:
         (0.1 * h, half, half * depth),
         (h, top * half, half * depth * d(0.3, 0.9)),
     ]
-    strap = (
-        arc(half * d(0.35, 0.6), half * d(0.4, 1.1), d(0.004, 0.008), 0, 180).turned("x", 90).turned("z", 90)
-    )
+    strap = hoop(half * d(0.35, 0.6), half * d(0.4, 1.1), d(0.004, 0.008)).turned("z", 90)
     parts = [
         bar(rows, power=d(3.5, 8)).turned("y", -90),
         *(strap.at(s * 0.2 * half * depth, 0, 0.97 * h) for s in (1, -1)),
@@ -143,11 +139,8 @@ def backpack(d: Draw) -> Design:
         (x - slack, 0.55 * half, 0.35 * h),
         (x, 0.65 * half, 0.08 * h),
     ]
-    loop = arc(0.035, 0.045, 0.005, 0, 180).turned("x", 90).turned("z", 90).at(0.3 * x, 0, 0.98 * h)
+    loop = hoop(0.035, 0.045, 0.005).turned("z", 90).at(0.3 * x, 0, 0.98 * h)
     parts = coloured(d.colour(), body, pocket) + coloured(BLACK, loop, *sweep(path, 0.006, flat=4).pair())
     return Design(
         d.style("backpack", "bag"), parts, {**FACING, UP: "top, handle", BEHIND: "back, straps"}, 60
     )
-
-
-FAMILIES = (shoe, hat, glasses, handbag, backpack)

@@ -2,20 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, STANDING, UP, Design, Draw, Labels
-from sofar_agent.sim.generators.paint import (
-    BLACK,
-    BLUE,
-    BROWN,
-    GREEN,
-    GREY,
-    ORANGE,
-    WHITE,
-    WOOD,
-    YELLOW,
-)
-from sofar_agent.sim.generators.part import Part, coloured, resized
-from sofar_agent.sim.generators.shapes import ball, bar, blob, block, rod, slab, sweep
+from sofar_agent.sim.generators.kit import *
 
 WALKING: Labels = {UP: "top", DOWN: "bottom, feet", AHEAD: "front, head, face, nose", BEHIND: "back, tail"}
 UPRIGHT: Labels = {UP: "top, head", DOWN: "bottom, feet", AHEAD: "front, face", BEHIND: "back"}
@@ -201,6 +188,3 @@ def toy_figure(d: Draw) -> Design:
     parts += _eyes(0.9 * head, 0.35 * head, z + 0.25 * head, 0.12 * head)
     name = "toy robot" if power > 4 else d.style("action figure", "doll", "figurine")
     return Design(name, resized(d(0.05, 0.16, 0.08), *parts), UPRIGHT, 800)
-
-
-FAMILIES = (toy_animal, toy_dinosaur, rubber_duck, toy_fish, teddy_bear, toy_figure)

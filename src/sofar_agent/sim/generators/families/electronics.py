@@ -2,32 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    FACING,
-    STANDING,
-    UP,
-    Design,
-    Draw,
-    Labels,
-    towards,
-)
-from sofar_agent.sim.generators.paint import (
-    BLACK,
-    BLUE,
-    BRASS,
-    GREY,
-    IRON,
-    RED,
-    STEEL,
-    WHITE,
-    Colour,
-    banded,
-)
-from sofar_agent.sim.generators.part import Part, coloured, joined
-from sofar_agent.sim.generators.shapes import arc, bar, blob, block, cuboid, disc, lathe, rod
+from sofar_agent.sim.generators.kit import *
 from sofar_agent.spatial.poses import Array
 
 PLUG_LABELS: Labels = {AHEAD: "plug-in, insert, front, tip, plug, connector", BEHIND: "back, grip"}
@@ -209,7 +184,7 @@ def camera(d: Draw) -> Design:
 
 def headphones(d: Draw) -> Design:
     half, h, r = d(0.06, 0.085), d(0.09, 0.13), d(0.03, 0.048)
-    band = arc(half + 0.012, h, d(0.004, 0.008), 0, 180, flat=d(1.8, 3)).turned("x", 90).turned("z", 90)
+    band = hoop(half + 0.012, h, d(0.004, 0.008), flat=d(1.8, 3)).turned("z", 90)
     cup = lathe(
         [(-0.022, 0.8 * r), (-0.015, r), (0.005, r), (d(0.012, 0.022), 0.6 * r)], depth=d(0.75, 1), sides=16
     )
@@ -265,21 +240,3 @@ def alarm_clock(d: Draw) -> Design:
     hand = block((-0.1 * r, -0.06 * r), 0.06 * r, (0, 0.65 * r)).painted(BLACK).detail()
     parts += [hand.turned("x", d(0, 360, 60)), hand.turned("x", d(0, 360, 300))]
     return Design(d.style("alarm clock", "clock"), parts, {**FACING, AHEAD: "front, face, display"}, 600)
-
-
-FAMILIES = (
-    plug,
-    usb_stick,
-    battery,
-    computer_mouse,
-    keyboard,
-    remote_control,
-    phone,
-    laptop,
-    monitor,
-    camera,
-    headphones,
-    microphone,
-    game_controller,
-    alarm_clock,
-)

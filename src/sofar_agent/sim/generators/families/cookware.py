@@ -2,22 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    LEFT,
-    OPEN,
-    RIGHT,
-    UP,
-    Design,
-    Draw,
-    when,
-)
-from sofar_agent.sim.generators.paint import BLACK, BROWN, GRAIN, IRON, RED, STEEL, WOOD, mottled
-from sofar_agent.sim.generators.part import Part, coloured
-from sofar_agent.sim.generators.shapes import arc, bar, disc, lathe, rod, slab, sweep, vessel
-from sofar_agent.sim.generators.tableware import side_handle
+from sofar_agent.sim.generators.kit import *
 
 SHEET_METAL_KG_M3 = 2700
 
@@ -26,7 +11,7 @@ def _lid(d: Draw, r: float) -> list[Part]:
     dome = r * d(0.06, 0.3)
     shell = vessel([(0, 0.2 * r), (0.35 * dome, 0.65 * r), (dome, r), (dome + 0.005, r)], 0.003)
     knob = lathe([(0, 0.008), (0.012, 0.007), (0.015, d(0.014, 0.024)), (d(0.022, 0.03), 0.015)], sides=12)
-    strap = arc(0.035, 0.028, 0.004, 0, 180, flat=2).turned("x", 90).at(z=-0.003)
+    strap = hoop(0.035, 0.028, 0.004, flat=2).at(z=-0.003)
     cover = shell.convex().turned("x", 180).at(z=dome + 0.005).painted(STEEL)
     return [cover, d.style(knob, knob, strap).at(z=dome + 0.004).painted(BLACK)]
 
@@ -105,7 +90,7 @@ def bucket(d: Draw) -> Design:
     rim = r * d(1, 1.08)
     parts = [vessel([(0, r * d(0.62, 0.88)), (0.88 * h, r), (0.89 * h, rim), (h, rim)], 0.003)]
     if handled:
-        parts.append(arc(rim, r * d(0.9, 1.2), 0.004, 0, 180).turned("x", 90).at(z=0.92 * h))
+        parts.append(hoop(rim, r * d(0.9, 1.2), 0.004).at(z=0.92 * h))
     name = "bucket" if handled else d.style("flower pot", "planter", "waste bin", "trash can")
     return Design(
         name,
@@ -139,6 +124,3 @@ def cutting_board(d: Draw) -> Design:
     outline += [(length - 0.015, half), (length, 0.85 * half)]
     board = slab([(x, -w, w) for x, w in outline], thick).painted(WOOD, GRAIN)
     return Design("cutting board", [board], {BEHIND: "handle", UP + DOWN: "largest face"})
-
-
-FAMILIES = (pan, pot, pot_lid, kettle, watering_can, bucket, basket, cutting_board)

@@ -1,15 +1,6 @@
 """Kitchen gadgets and things from the pantry."""
 
-import numpy as np
-
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, OPEN, STANDING, UP, Design, Draw
-from sofar_agent.sim.generators.hand_tools import grip
-from sofar_agent.sim.generators.packaging import CAPPED, PRINTED, sleeve
-from sofar_agent.sim.generators.paint import BLACK, BRIGHT, BROWN, STEEL, WHITE, WOOD
-from sofar_agent.sim.generators.part import coloured, resized
-from sofar_agent.sim.generators.shapes import arc, bar, block, cuboid, disc, lathe, sweep, vessel
-from sofar_agent.sim.generators.tableware import CERAMIC_KG_M3, side_handle
-from sofar_agent.spatial.poses import Array
+from sofar_agent.sim.generators.kit import *
 
 
 def peeler(d: Draw) -> Design:
@@ -83,7 +74,7 @@ def flask(d: Draw) -> Design:
     top = [lathe([(h, neck), (h + 0.85 * cap, neck), (h + cap, 0.8 * neck)], sides=16)]
     style = d.style("sports bottle", "water bottle", "thermos", "baby bottle")
     if style == "water bottle":
-        top.append(arc(0.7 * neck, 0.025, 0.004, 0, 180).turned("x", 90).at(z=h + cap - 0.002))
+        top.append(hoop(0.7 * neck, 0.025, 0.004).at(z=h + cap - 0.002))
     elif style != "thermos":
         teat = [(0, 0.6 * neck), (0.012, 0.3 * neck), (d(0.02, 0.035), 0.25 * neck)]
         top.append(lathe(teat, sides=12).at(z=h + cap))
@@ -118,18 +109,11 @@ def carafe(d: Draw) -> Design:
     r = d(0.045, 0.075)
     h, foot, beak, start = r * d(2.5, 4.2), r * d(0.72, 1.15), d(0.06, 0.35), d(0.7, 0.92)
     body = vessel([(0, 0.88 * foot), (0.04 * h, foot), (start * h, r), (h, r * d(1, 1.06))], d(0.002, 0.004))
-
-    def pull_lip(points: Array) -> Array:
-        ahead = np.exp(-((np.arctan2(points[:, 1], points[:, 0]) / 0.35) ** 2))
-        return points + np.outer(
-            ahead * np.clip((points[:, 2] / h - start) / (1 - start), 0, 1) * beak * r, [1, 0, 0]
-        )
-
     low = d(0.2, 0.5)
     handle = side_handle(
         d, (low * h, foot + (r - foot) * low / start), (h * d(0.85, 0.93), r), r * d(0.55, 0.95)
     )
-    parts, lidded = [body.warped(pull_lip), handle], d.chance(0.3)
+    parts, lidded = [with_lip(body, r, h, beak, start, 0.35), handle], d.chance(0.3)
     if lidded:
         parts.append(
             lathe([(h - 0.004, r), (h + 0.008, r), (h + 0.012, 0.25 * r), (h + d(0.015, 0.035), 0.25 * r)])
@@ -155,18 +139,3 @@ def mushroom(d: Draw) -> Design:
         lathe([(0, 1.15 * stalk), (h + 0.1, stalk)]).painted(WHITE),
     ]
     return Design("mushroom", resized(d(0.018, 0.035), *parts), {UP: "top, cap", DOWN: "bottom, stem"}, 500)
-
-
-FAMILIES = (
-    peeler,
-    pizza_cutter,
-    rolling_pin,
-    strainer,
-    shaker,
-    canister,
-    flask,
-    snack_bag,
-    teacup,
-    carafe,
-    mushroom,
-)

@@ -2,34 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    OPEN,
-    STANDING,
-    UP,
-    Design,
-    Draw,
-    when,
-)
-from sofar_agent.sim.generators.paint import BLUE, BRIGHT, GLASS, GREEN, RED, TEAL, WHITE, banded
-from sofar_agent.sim.generators.part import Part, coloured
-from sofar_agent.sim.generators.shapes import arc, blob, disc, lathe, sweep, vessel
-
-CERAMIC_KG_M3 = 2000
-
-
-def side_handle(d: Draw, low: tuple[float, float], high: tuple[float, float], reach: float) -> Part:
-    """A loop on the -x side of a wall, between two places on it given as (z, radius)."""
-    (z0, r0), (z1, r1) = low, high
-    far, span = max(r0, r1) + reach, z1 - z0
-    ear = [(r1, z1), (far, z1 + 0.12 * span), (far + 0.1 * reach, z0 + 0.3 * span), (r0, z0)]
-    square = [(r1, z1), (far - 0.3 * reach, z1), (far, z1), (far, z0), (far - 0.3 * reach, z0), (r0, z0)]
-    loop = [(r1, z1), (far, z1), (far, z0), (r0, z0)]
-    hook = [(r1, z1), (far, z1 + 0.05 * span), (far, z0 + 0.5 * span), (far, z0)]
-    path = [(-r, 0, z) for r, z in d.style(loop, ear, square, loop, ear, hook)]
-    return sweep(path, reach * d(0.1, 0.19, 0.15), flat=d(1, 2.2, 1.4), power=d(2, 4, 2.3))
+from sofar_agent.sim.generators.kit import *
 
 
 def mug(d: Draw) -> Design:
@@ -116,14 +89,8 @@ def pitcher(d: Draw) -> Design:
     h, foot, neck, mouth = r * d(2, 4), r * d(0.7, 1.05), r * d(0.6, 1.05), r * d(0.75, 1.1)
     body = vessel([(0, foot), (0.3 * h, r), (0.8 * h, neck), (h, mouth)], d(0.002, 0.005), smooth=True)
     beak, start = d(0.12, 0.55), d(0.6, 0.88)
-
-    def pull_lip(points: np.ndarray) -> np.ndarray:
-        ahead = np.exp(-((np.arctan2(points[:, 1], points[:, 0]) / 0.4) ** 2))
-        rise = np.clip((points[:, 2] / h - start) / (1 - start), 0, 1)
-        return points + np.outer(ahead * rise * beak * r, [1, 0, 0])
-
     ends = (h * d(0.2, 0.4), 0.25 * foot + 0.65 * r), (0.86 * h, 0.65 * neck + 0.3 * mouth)
-    parts = coloured(d.colour(), body.warped(pull_lip), side_handle(d, *ends, r * d(0.6, 1)))
+    parts = coloured(d.colour(), with_lip(body, r, h, beak, start, 0.4), side_handle(d, *ends, r * d(0.6, 1)))
     labels = {**OPEN, AHEAD: "spout, pour out", BEHIND: "handle"}
     return Design(d.style("pitcher", "jug", "measuring cup"), parts, labels, 1200)
 
@@ -142,7 +109,7 @@ def teapot(d: Draw) -> Design:
     ]
     spout = sweep(path, [r * d(0.2, 0.3), 0.18 * r, 0.12 * r, 0.08 * r])
     overhead = d.chance(0.25)
-    bail = arc(0.7 * r, r * d(0.9, 1.3), 0.06 * r, 0, 180).turned("x", 90).at(z=0.8 * h)
+    bail = hoop(0.7 * r, r * d(0.9, 1.3), 0.06 * r).at(z=0.8 * h)
     handle = bail if overhead else side_handle(d, (0.28 * h, 0.85 * r), (0.78 * h, 0.75 * r), r * d(0.6, 0.9))
     knob = blob(0.13 * r, 0.13 * r, 0.12 * r).at(z=h + 0.22 * r)
     parts = coloured(d.any(WHITE, *BRIGHT), lathe(profile, smooth=True), lid, knob, spout, handle)
@@ -161,6 +128,3 @@ def vase(d: Draw) -> Design:
     profile = [(0, r * d(0.45, 0.85)), (h * d(0.2, 0.55), 1.2 * r), (h * d(0.68, 0.85), neck)]
     body = vessel([*profile, (h, neck * d(1, 1.8))], 0.004, smooth=True, power=d.style(2, 2, 4))
     return Design("vase", coloured(d.colour(), body), OPEN, CERAMIC_KG_M3)
-
-
-FAMILIES = (mug, cup, stacking_cup, wine_glass, bowl, plate, pitcher, teapot, vase)

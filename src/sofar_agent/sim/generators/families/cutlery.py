@@ -2,22 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    LEFT,
-    OPEN,
-    RIGHT,
-    UP,
-    Design,
-    Draw,
-    towards,
-)
-from sofar_agent.sim.generators.hand_tools import grip
-from sofar_agent.sim.generators.paint import BLACK, BLUE, BROWN, RED, STEEL
-from sofar_agent.sim.generators.part import Part, coloured
-from sofar_agent.sim.generators.shapes import bar, disc, slab, sweep, vessel
+from sofar_agent.sim.generators.kit import *
 
 
 def _haft(d: Draw, length: float, half: float, neck: float, lift: float) -> list[Part]:
@@ -88,7 +73,7 @@ def spoon(d: Draw) -> Design:
     deep, egg = half * d(0.3, 0.55, 0.4), d(0, 0.22)
     profile = [(0, 0.2 * half), (0.25 * deep, 0.58 * half), (0.6 * deep, 0.85 * half), (deep, half)]
     cupped = vessel(profile, d(0.001, 0.002), depth=long).convex()
-    cupped = cupped.warped(lambda p: p - np.outer(egg * p[:, 0] * p[:, 1] / (half * long), [0, 1, 0]))
+    cupped = cupped.bent("y", lambda p: -egg * p[:, 0] * p[:, 1] / (half * long))
     parts = _haft(d, half * d(4.5, 8.5, 5.8), half * d(0.25, 0.5, 0.42), 0.17 * half, d(0.002, 0.012, 0.002))
     parts.append(cupped.at(half * long, 0, -deep).painted(STEEL))
     labels = {AHEAD: "bowl, head, tip, scoop", BEHIND: "handle, grip", UP: "top, opening", DOWN: "bottom"}
@@ -142,6 +127,3 @@ def tongs(d: Draw) -> Design:
     rows += [(0.85 * length, 0.002, half * d(1.3, 2.2), 0, gape), (length, 0.002, half, 0, 0.85 * gape)]
     parts = coloured(STEEL, *bar(rows, power=5).pair(), disc(0.008, 2 * half).at(z=-half))
     return Design("tongs", parts, {AHEAD: "jaws, tip, pinch", BEHIND: "handle, hinge"}, 2500)
-
-
-FAMILIES = (knife, fork, spoon, spatula, ladle, whisk, tongs)

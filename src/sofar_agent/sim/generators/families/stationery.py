@@ -1,30 +1,6 @@
 """Things from a desk. What writes lies with its writing end at +x."""
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    LEFT,
-    STANDING,
-    UP,
-    Design,
-    Draw,
-    when,
-)
-from sofar_agent.sim.generators.paint import (
-    BLACK,
-    BLUE,
-    GREEN,
-    GREY,
-    RED,
-    STEEL,
-    WHITE,
-    WOOD,
-    YELLOW,
-    banded,
-)
-from sofar_agent.sim.generators.part import coloured
-from sofar_agent.sim.generators.shapes import bar, block, cuboid, disc, lathe, slab, sweep
+from sofar_agent.sim.generators.kit import *
 
 
 def _slim_cap(d: Draw, joint: float, length: float, r: float) -> list[tuple[float, float]]:
@@ -135,6 +111,3 @@ def binder_clip(d: Draw) -> Design:
     wire = sweep([*side, *((x, -y, z) for x, y, z in side[::-1])], 0.025 * w, sides=6).convex().painted(STEEL)
     labels = {AHEAD: "jaws, mouth, pinch", BEHIND: "handle, handles"}
     return Design(d.style("binder clip", "clip"), [body, wire, wire.scaled(1, 1, -1)], labels, 1500)
-
-
-FAMILIES = (marker, pen, pencil, stapler, book, tape_dispenser, binder_clip)

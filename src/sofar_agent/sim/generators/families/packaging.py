@@ -2,44 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    OPEN,
-    STANDING,
-    UP,
-    Design,
-    Draw,
-    Labels,
-    box_labels,
-    when,
-)
-from sofar_agent.sim.generators.paint import (
-    BLUE,
-    BRIGHT,
-    BROWN,
-    GLASS,
-    GREEN,
-    ORANGE,
-    RED,
-    STEEL,
-    WHITE,
-    YELLOW,
-    label,
-)
-from sofar_agent.sim.generators.part import Part, coloured
-from sofar_agent.sim.generators.shapes import arc, bar, blob, cuboid, disc, lathe, sweep, vessel
-
-PRINTED: Labels = {AHEAD: "front, label"}
-CAPPED: Labels = {UP: "top, cap, opening, pour out", DOWN: "bottom"}
-
-
-def sleeve(d: Draw, word: str, r: float, low: float, high: float, depth: float = 1, power: float = 2) -> Part:
-    """A printed label, just proud of a straight wall of radius `r`."""
-    colour = d.any(RED, BLUE, GREEN)
-    band = lathe([(low, r + 0.0003), (high, r + 0.0003)], depth=depth, power=power)
-    return band.painted(colour, label(word, colour, colour, np.pi * r * (1 + depth) / (high - low))).skin()
+from sofar_agent.sim.generators.kit import *
 
 
 def bottle(d: Draw) -> Design:
@@ -113,9 +76,7 @@ def squeeze_bottle(d: Draw) -> Design:
     parts = [body.painted(d.style(YELLOW, RED, WHITE, BLUE)), lathe(top, sides=16).painted(d.colour())]
     if d.chance(0.25):
         aside = (r - neck) * d(0.15, 0.6)
-        parts = [
-            p.warped(lambda q: q + np.outer(np.clip(q[:, 2] / h, 0, 1) ** 2, [0, aside, 0])) for p in parts
-        ]
+        parts = [p.bent("y", lambda q: aside * np.clip(q[:, 2] / h, 0, 1) ** 2) for p in parts]
     labels = {UP: "top, cap, opening, pour out" + when(nozzle, "nozzle, tip"), DOWN: "bottom"}
     return Design(
         d.style(f"{name} bottle", f"{name} bottle", "bottle"),
@@ -135,7 +96,7 @@ def spray_bottle(d: Draw) -> Design:
         (h * d(0.72, 0.88), 1.5 * neck),
     ]
     body = lathe([*profile, (h, 1.3 * neck)], depth=flat, power=d(2, 3.5), smooth=True).turned("z", 90)
-    body = body.warped(lambda p: p + np.outer((p[:, 2] / h - 1) * shift, [1, 0, 0]))
+    body = body.bent("x", lambda p: (p[:, 2] / h - 1) * shift)
     reach, rear, z = d(0.04, 0.06), d(0.02, 0.04), h + d(0.03, 0.042)
     rows = [(-rear, 0.008, 0.008, -0.006), (-0.5 * rear, 0.013, 0.016), (0.5 * reach, 0.012, 0.014)]
     head = bar([*rows, (0.8 * reach, 0.008, 0.009, 0.003), (reach, 0.008, 0.008, 0.003)], power=3.5).at(z=z)
@@ -272,9 +233,7 @@ def jug(d: Draw) -> Design:
         (h, 0.3 * r),
     ]
     body = lathe(profile, depth=flat, power=d(3, 5)).turned("z", 90)
-    body = body.warped(
-        lambda p: p + np.outer(np.interp(p[:, 2], [0.55 * h, 0.62 * h], [0, 0.38 * r]), [1, 0, 0])
-    )
+    body = body.bent("x", lambda p: np.interp(p[:, 2], [0.55 * h, 0.62 * h], [0, 0.38 * r]))
     path = [(0.1 * r, 0, 0.9 * h), (-0.8 * r, 0, 0.9 * h), (-0.8 * r, 0, 0.5 * h)]
     parts = coloured(d.any(WHITE, *BRIGHT), body, sweep(path, d(0.011, 0.016)))
     parts.append(disc(d(0.017, 0.028), d(0.015, 0.04)).at(0.38 * r, 0, h - 0.002).painted(BLUE))
@@ -294,21 +253,3 @@ def drink_can(d: Draw) -> Design:
     parts.append(blob(0.011, 0.006, 0.001, 3).at(-0.004, 0, h - 0.003).painted(WHITE).detail())
     labels = {UP + DOWN: "top, bottom, flat end"}
     return Design(d.style("soda can", "can"), parts, labels, 900, {**OPEN, **PRINTED})
-
-
-FAMILIES = (
-    bottle,
-    can,
-    box,
-    squeeze_bottle,
-    spray_bottle,
-    pump_bottle,
-    spray_can,
-    jar,
-    milk_carton,
-    tin,
-    flat_box,
-    tub,
-    jug,
-    drink_can,
-)

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, FACING, UP, Design, Draw, towards
-from sofar_agent.sim.generators.paint import BLACK, BLUE, BRASS, IRON, RED, STEEL, WHITE
-from sofar_agent.sim.generators.part import coloured, resized
-from sofar_agent.sim.generators.shapes import ball, blob, disc, lathe, rod, sweep, vessel
+from sofar_agent.sim.generators.kit import *
 
 
 def desk_lamp(d: Draw) -> Design:
@@ -88,6 +85,3 @@ def candle(d: Draw) -> Design:
             )
         )
     return Design("candle", parts, {UP: "top, wick, light", DOWN: "bottom, base"}, 900)
-
-
-FAMILIES = (desk_lamp, table_lamp, flashlight, light_bulb, candle)

@@ -2,43 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import (
-    AHEAD,
-    BEHIND,
-    DOWN,
-    LEFT,
-    RIGHT,
-    UP,
-    Design,
-    Draw,
-    box_labels,
-    when,
-)
-from sofar_agent.sim.generators.hand_tools import grip
-from sofar_agent.sim.generators.paint import (
-    BLACK,
-    BLUE,
-    BROWN,
-    GREY,
-    RED,
-    STEEL,
-    WHITE,
-    YELLOW,
-    banded,
-    mottled,
-)
-from sofar_agent.sim.generators.part import coloured, joined
-from sofar_agent.sim.generators.shapes import (
-    bar,
-    blob,
-    block,
-    cuboid,
-    lathe,
-    rod,
-    slab,
-    sweep,
-    vessel,
-)
+from sofar_agent.sim.generators.kit import *
 
 
 def toothbrush(d: Draw) -> Design:
@@ -134,11 +98,7 @@ def sponge(d: Draw) -> Design:
 
 def paper_roll(d: Draw) -> Design:
     r, core, h = d(0.04, 0.062), d(0.018, 0.023), d.style(0.1, 0.1, d(0.2, 0.28))
-    wall, angles = (r - core) / 2, np.radians(np.arange(0, 361, 18))
-    path = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * (core + wall)
-    roll = sweep(path, wall, flat=h / 2 / wall, power=20, smooth=False, sides=8).painted(WHITE)
+    wall = (r - core) / 2
+    roll = reel(core + wall, wall, h / 2, 20).painted(WHITE)
     name = "toilet paper" if h < 0.15 else "paper towel roll"
     return Design(name, [roll], {UP + DOWN: "top, bottom, hole, flat end"}, 130)
-
-
-FAMILIES = (toothbrush, tube, hairbrush, comb, razor, hair_dryer, sponge, paper_roll)

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from sofar_agent.sim.generators.design import AHEAD, BEHIND, DOWN, FACING, UP, Design, Draw
-from sofar_agent.sim.generators.paint import BLACK, BROWN, GLASS, IRON, WOOD
-from sofar_agent.sim.generators.part import Part, coloured
-from sofar_agent.sim.generators.shapes import block, cuboid, disc, lathe, rod, sweep
+from sofar_agent.sim.generators.kit import *
 
 
 def _legs(d: Draw, deep: float, wide: float, h: float) -> list[Part]:
@@ -22,7 +19,7 @@ def chair(d: Draw) -> Design:
         parts += _legs(d, deep, wide, seat - thick / 2)
     else:
         spoke = rod((0, 0, 0.09), (0.3, 0, 0.03), 0.022)
-        parts += [disc(0.028, seat - 0.08).at(z=0.07), *(spoke.turned("z", 72 * i) for i in range(5))]
+        parts += [disc(0.028, seat - 0.08).at(z=0.07), *spoke.around("z", 5)]
     back = block((0, 0.03), 0.035, (-0.02, tall)).at(y=wide / 2 - 0.02).pair()
     low = tall * d.style(0.55, 0, 0.8)
     back.append(block((0, max(0.02, thick)), wide, (low, tall), 0.35))
@@ -120,6 +117,3 @@ def picture_frame(d: Draw) -> Design:
     prop = sweep([(-0.6 * h * np.tan(np.radians(lean)), 0, 0.6 * h), (-0.5 * h, 0, 0.002)], 0.004, power=4)
     parts = [*(p.turned("y", -lean) for p in face), prop.scaled(1, 4, 1).painted(BLACK)]
     return Design(d.style("picture frame", "photo frame"), parts, {**FACING, AHEAD: "front, picture"}, 600)
-
-
-FAMILIES = (chair, sofa, table, cabinet, bookshelf, picture_frame)
