@@ -1,6 +1,8 @@
 """Fetching pretrained models, and choosing where and in which type they run."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,25 +52,31 @@ def stored_folder(source: str, setting: str) -> Path | None:
     return cached if _is_whole(cached) else None
 
 
+@contextmanager
+def opening(source: str, what: str, setting: str) -> Iterator[Path]:
+    """Give a model's folder to load it from, and turn any failure to do so into an InputError."""
+    folder = model_folder(source, setting)
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    try:
+        yield folder
+    except ImportError as error:
+        raise InputError(f"{source} needs a package that is missing. {install_extra('paper')}") from error
+    except Exception as error:  # Each file of a model has its own parser, with its own errors.
+        raise InputError(f"{source} cannot be loaded as {what} ({error}). Check {setting}.") from error
+
+
 def load_pretrained(kind: Any, source: str, setting: str) -> Any:
     """A model or processor of a `transformers` class, from `model_folder`."""
     from transformers import PreTrainedConfig
-    from transformers.utils import logging
 
-    folder = model_folder(source, setting)
-    logging.disable_progress_bar()
-    try:
+    with opening(source, kind.__name__, setting) as folder:
         # Given another architecture, `transformers` only warns, and fills the model with random weights.
         found = PreTrainedConfig.get_config_dict(folder)[0].get("model_type")
         if getattr(kind, "config_class", None) and found != kind.config_class.model_type:
             raise ValueError(f"it is a {found} model")
         return kind.from_pretrained(folder)
-    except ImportError as error:
-        raise InputError(f"{source} needs a package that is missing. {install_extra('paper')}") from error
-    except Exception as error:  # A damaged file raises whatever its parser does.
-        raise InputError(
-            f"{source} cannot be loaded as {kind.__name__} ({error}). Check {setting}."
-        ) from error
 
 
 def _is_whole(folder: Path) -> bool:

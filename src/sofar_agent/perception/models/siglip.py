@@ -8,8 +8,7 @@ from PIL import Image
 from transformers import AutoConfig, PreTrainedTokenizerFast, SiglipModel
 from transformers.utils import logging
 
-from sofar_agent.errors import InputError
-from sofar_agent.perception.models.hub import model_folder, resolve_device
+from sofar_agent.perception.models.hub import opening, resolve_device
 from sofar_agent.perception.models.sharing import inference
 from sofar_agent.spatial.poses import Array
 
@@ -18,21 +17,17 @@ BATCH = 16
 
 class Siglip:
     def __init__(self, source: str, device: str = "auto") -> None:
-        folder, self._device = model_folder(source, "SOFAR_NAMING_MODEL"), resolve_device(device)
-        logging.disable_progress_bar()
+        self._device = resolve_device(device)
         verbosity = logging.get_verbosity()
         # The released configurations draw warnings about token ids that the model never uses.
         logging.set_verbosity_error()
         try:
-            if (kind := AutoConfig.from_pretrained(folder).model_type) != "siglip":
-                raise ValueError(f"its type is {kind}")
-            self._tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
-            # In the file's own type the weights stay mapped, so the rows of unused words are never read.
-            model = SiglipModel.from_pretrained(folder, dtype=torch.float32)
-        except Exception as error:  # Each file of a model has its own parser, with its own errors.
-            raise InputError(
-                f"{source} is not a SigLIP model ({error}). Check SOFAR_NAMING_MODEL."
-            ) from error
+            with opening(source, "a SigLIP model", "SOFAR_NAMING_MODEL") as folder:
+                if (kind := AutoConfig.from_pretrained(folder).model_type) != "siglip":
+                    raise ValueError(f"its type is {kind}")
+                self._tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
+                # In the file's own type the weights stay mapped, so the rows of unused words are never read.
+                model = SiglipModel.from_pretrained(folder, dtype=torch.float32)
         finally:
             logging.set_verbosity(verbosity)
         self._model = model.to(self._device).eval()

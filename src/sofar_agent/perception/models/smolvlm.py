@@ -7,10 +7,8 @@ import torch
 from cachetools import LRUCache, cachedmethod
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoTokenizer
-from transformers.utils import logging
 
-from sofar_agent.errors import InputError
-from sofar_agent.perception.models.hub import fast_dtype, model_folder, resolve_device
+from sofar_agent.perception.models.hub import fast_dtype, opening, resolve_device
 from sofar_agent.perception.models.sharing import inference, loaded_once, picture_key
 from sofar_agent.spatial.poses import Array
 
@@ -28,15 +26,10 @@ Reply = tuple[str, str, str]
 
 class SmolVLM:
     def __init__(self, source: str, device: str = "auto") -> None:
-        folder, self._device = model_folder(source, "SOFAR_READING_MODEL"), resolve_device(device)
-        logging.disable_progress_bar()
-        try:
+        self._device = resolve_device(device)
+        with opening(source, "a SmolVLM model", "SOFAR_READING_MODEL") as folder:
             self._tokenizer = AutoTokenizer.from_pretrained(folder)
             model = AutoModelForImageTextToText.from_pretrained(folder, dtype="auto")
-        except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(
-                f"{source} is not a SmolVLM model ({error}). Check SOFAR_READING_MODEL."
-            ) from error
         # Copying first lets go of the mapped file, so that it and the widened weights are never both held.
         for weights in model.parameters():
             weights.data = weights.data.clone()

@@ -8,7 +8,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.models.hub import model_folder
+from sofar_agent.perception.models.hub import opening
 from sofar_agent.perception.models.sharing import computed_once, loaded_once
 from sofar_agent.spatial.poses import Array
 
@@ -61,18 +61,10 @@ class TextEmbedder:
 @loaded_once
 def _load_encoder(source: str, device: str) -> tuple[Any, Any]:
     """The tokenizer and the model."""
-    folder = model_folder(source, "SOFAR_TEXT_ENCODER")
-    from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
+    with opening(source, "a text encoder", "SOFAR_TEXT_ENCODER") as folder:
+        from transformers import AutoModel, AutoTokenizer
 
-    logging.disable_progress_bar()
-    try:
         return AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).to(device).eval()
-    except Exception as error:  # Each file of a model has its own parser, with its own errors.
-        raise InputError(
-            f"Could not load the text encoder in {folder} ({type(error).__name__}). "
-            "Download it again, or point SOFAR_TEXT_ENCODER at a whole copy."
-        ) from error
 
 
 def _pooled(encoder: tuple[Any, Any], texts: list[str]) -> Array:
