@@ -72,7 +72,7 @@ def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
         draw.rectangle(box.tolist(), outline=colour(key - 1), width=2)
     for key, box in boxes.items():
         others = [other for other_key, other in boxes.items() if other_key != key]
-        draw_tag(draw, _tag_place(box, others), str(key), colour(key - 1), image.size)
+        draw_tag(draw, _tag_place(box, others), str(key), colour(key - 1))
     return image
 
 
@@ -86,12 +86,9 @@ def _tag_place(box: Array, others: Sequence[Array]) -> tuple[float, float]:
 
 def line_up(crops: Sequence[Array]) -> Image.Image:
     """Crops side by side, each in a box numbered from 1."""
-    sheet = Image.fromarray(np.hstack(crops))
-    draw = ImageDraw.Draw(sheet)
-    for index in range(len(crops)):
-        left = index * PORTRAIT_PX
-        draw.rectangle((left + 4, 4, left + PORTRAIT_PX - 4, PORTRAIT_PX - 4), outline=colour(index), width=3)
-        draw_tag(draw, (left + 22, 22), str(index + 1), colour(index), sheet.size)
+    sheet = Image.new("RGB", (PORTRAIT_PX * len(crops), PORTRAIT_PX))
+    for index, crop in enumerate(crops):
+        draw_tile(sheet, crop, (index * PORTRAIT_PX, 0), PORTRAIT_PX, index + 1)
     return sheet
 
 
@@ -106,7 +103,7 @@ def arrows(frames: Sequence[Frame], body: Body, vectors: Mapping[str, Array]) ->
             reach = body.shape.extent(vector)
             ends = center + np.outer([reach, reach + 0.55 * body.shape.radius], vector)
             tail, tip = frame.project(ends)[0] @ to_crop[:, :2].T + to_crop[:, 2]
-            draw_arrow(draw, tail, tip, text, colour(index), image.size)
+            draw_arrow(draw, tail, tip, colour(index), text)
         sheet.paste(image, (column * PORTRAIT_PX, 0))
     return sheet
 
@@ -161,23 +158,31 @@ def _backdrop(frame: Frame) -> tuple[int, ...]:
 
 
 def draw_arrow(
-    draw: ImageDraw.ImageDraw, tail: Array, tip: Array, text: str, ink: str, size: tuple[int, int]
+    draw: ImageDraw.ImageDraw, tail: Array, tip: Array, ink: str, text: str = "", width: int = 5
 ) -> None:
     along = (tip - tail) / max(float(np.linalg.norm(tip - tail)), 1e-6)
     across = np.array([-along[1], along[0]])
     # The white edge keeps an arrow visible on an object of its own colour.
-    for fill, width in (("white", 9), (ink, 5)):
-        draw.line([*tail, *(tip - 10 * along)], fill=fill, width=width)
+    for fill, stroke in (("white", width + 4), (ink, width)):
+        draw.line([*tail, *(tip - 10 * along)], fill=fill, width=stroke)
     head = [*tip, *(tip - 20 * along + 11 * across), *(tip - 20 * along - 11 * across)]
     draw.polygon(head, fill=ink, outline="white", width=2)
     if text:
-        draw_tag(draw, tuple(tip + (16 + 5 * len(text) * abs(along[0])) * along), text, ink, size)
+        draw_tag(draw, tuple(tip + (16 + 5 * len(text) * abs(along[0])) * along), text, ink)
 
 
-def draw_tag(
-    draw: ImageDraw.ImageDraw, at: Sequence[float], text: str, ink: str, size: tuple[int, int]
-) -> None:
-    font, text = ImageFont.load_default(20), " ".join(text.split())[:40]
+def draw_tile(sheet: Image.Image, crop: Array, corner: tuple[int, int], side_px: int, key: int) -> None:
+    """Paste a crop onto a sheet, in a box with its number."""
+    left, top = corner
+    sheet.paste(Image.fromarray(crop).resize((side_px, side_px)), corner)
+    draw, ink = ImageDraw.Draw(sheet), colour(key - 1)
+    draw.rectangle((left + 4, top + 4, left + side_px - 4, top + side_px - 4), outline=ink, width=3)
+    draw_tag(draw, (left + 22, top + 22), str(key), ink)
+
+
+def draw_tag(draw: ImageDraw.ImageDraw, at: Sequence[float], text: str, ink: str) -> None:
+    """Write a label centred on a pixel, or as near to it as keeps the label in the picture."""
+    font, text, size = ImageFont.load_default(20), " ".join(text.split())[:40], draw.im.size
     half = draw.textlength(text, font) / 2 + 5
     x, y = float(np.clip(at[0], half, size[0] - half)), float(np.clip(at[1], 12, size[1] - 12))
     draw.rounded_rectangle((x - half, y - 12, x + half, y + 12), 5, fill=ink, outline="white")

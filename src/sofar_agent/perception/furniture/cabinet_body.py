@@ -48,7 +48,7 @@ class CabinetBody:
         return np.maximum(self.low - local, local - self.high).max(axis=-1)
 
 
-def find_carcass(surface: Surface, floor_z_m: float) -> CabinetBody | None:
+def find_cabinet_body(surface: Surface, floor_z_m: float) -> CabinetBody | None:
     """None if the points show no box of at least 10 cm each way."""
     # More may be seen of an open door than of the walls. The box that is square to the walls is the tighter.
     best = None

@@ -11,7 +11,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from sofar_agent.perception.furniture.cabinet_body import CabinetBody, find_carcass
+from sofar_agent.perception.furniture.cabinet_body import CabinetBody, find_cabinet_body
 from sofar_agent.perception.furniture.planes import SPACING_M, Plane, Surface, find_planes
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.spatial.clouds import clusters
@@ -25,7 +25,7 @@ RECESS_M = 0.03
 """A front may lie this far behind the edge of the top."""
 MIN_PANEL_M, EDGE_M = 0.045, 0.012
 BOARD_M, PROUD_M = 0.015, 0.022
-"""A panel's usual thickness, and the most by which a shut one stands out from the cabinet_body."""
+"""A panel's usual thickness, and the most by which a shut one stands out from the cabinet body."""
 MIN_FILL = 0.4
 PARALLEL_RAD = np.radians(1.5)
 STEEP_RAD = np.radians(30)
@@ -37,7 +37,7 @@ OFF_CENTRE = 0.2
 BOTTOM_HINGED = 0.25
 """Counts against a level hinge for a door with a knob, which is rare."""
 MIDDLE_LEVELS = (0.42, 0.7)
-"""As shares of the cabinet_body's height, plinth and all."""
+"""As shares of the cabinet body's height, plinth and all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +145,7 @@ def _foremost(panels: Sequence[Panel], places_m: Sequence[float]) -> list[Panel]
 
 def find_furniture(cloud: Cloud, floor_z_m: float) -> Furniture | None:
     surface = Surface.of(cloud)
-    cabinet_body = find_carcass(surface, floor_z_m)
+    cabinet_body = find_cabinet_body(surface, floor_z_m)
     if cabinet_body is None:
         return None
     panels = [
@@ -268,7 +268,7 @@ def _swung(face: Plane, cabinet_body: CabinetBody, plane: Plane, own: Array, poi
         return None
     hinge = panel.plane.point - outward * panel.size_m[0] / 2 - plane.normal * BOARD_M / 2
     if angle > STEEP_RAD:
-        # The near end may be hidden, or run on into the cabinet_body's side.
+        # The near end may be hidden, or run on into the cabinet body's side.
         hinge = hinge - outward * face.heights(hinge) / (outward @ face.normal)
     handles = _handles(panel, points)
     handle = max(handles, key=lambda one: float(one.tip @ outward), default=None)

@@ -64,14 +64,14 @@ def marked(
     draw, taken = ImageDraw.Draw(image), np.zeros((0, 4))
     for arrow in pointing:
         tail, tip = arrow.ends * scale
-        draw_arrow(draw, tail, tip, arrow.text, colour(arrow.key - 1), image.size)
+        draw_arrow(draw, tail, tip, colour(arrow.key - 1), arrow.text)
         taken = np.vstack([taken, [*tip, 5.5 * len(arrow.text) + TAG_PX, 1.5 * TAG_PX]])
     for key in reversed(largest_first):
         text = (labels or {}).get(key, str(key))
         half = np.array([5.5 * min(len(text), 40) + 6, TAG_PX / 2])
         at = _free_spot(regions[key], scale, half, taken)
         taken = np.vstack([taken, [*at, *half]])
-        draw_tag(draw, at.tolist(), text, colour(key - 1), image.size)
+        draw_tag(draw, at.tolist(), text, colour(key - 1))
     return image
 
 
@@ -107,7 +107,7 @@ def moved(frame: Frame, region: Region, body: Body, colors: Array, change: Array
         draw.ellipse(dots[index].tolist(), fill=tuple(fills[index].tolist()))
     tail, tip = frame.project(np.array([body.shape.center, goal.shape.center]))[0] * scale
     if np.linalg.norm(tip - tail) > 3 * TAG_PX:
-        draw_arrow(draw, tail, tail + 0.6 * (tip - tail), "", colour(2), image.size)
+        draw_arrow(draw, tail, tail + 0.6 * (tip - tail), colour(2))
     return image
 
 

@@ -110,14 +110,9 @@ def sheet(frame: Frame, crops: Mapping[int, Array]) -> Image.Image:
     ahead.thumbnail((width, 2 * TILE_PX))
     image = Image.new("RGB", (width, ahead.height + TILE_PX * -(-len(tiles) // TILES_ACROSS)), "white")
     image.paste(ahead, ((width - ahead.width) // 2, 0))
-    draw = ImageDraw.Draw(image)
     for index, (key, crop) in enumerate(tiles):
-        x, y = TILE_PX * (index % TILES_ACROSS), ahead.height + TILE_PX * (index // TILES_ACROSS)
-        image.paste(Image.fromarray(crop).resize((TILE_PX, TILE_PX)), (x, y))
-        draw.rectangle(
-            (x + 2, y + 2, x + TILE_PX - 3, y + TILE_PX - 3), outline=pictures.colour(key - 1), width=3
-        )
-        pictures.draw_tag(draw, (x + 20, y + 18), str(key), pictures.colour(key - 1), image.size)
+        row, column = divmod(index, TILES_ACROSS)
+        pictures.draw_tile(image, crop, (TILE_PX * column, ahead.height + TILE_PX * row), TILE_PX, key)
     return image
 
 
@@ -144,11 +139,7 @@ def plan_view(
     for places, ink in ((walked, "#8c8c8c"), (route, "#1b66c9")):
         draw.line(pixels(places).ravel().tolist(), fill=ink, width=3)
     for key, body in bodies.items():
-        pictures.draw_tag(
-            draw, pixels(body.shape.center).tolist(), str(key), pictures.colour(key - 1), image.size
-        )
+        pictures.draw_tag(draw, pixels(body.shape.center).tolist(), str(key), pictures.colour(key - 1))
     nose = 0.35 * heading(route[-1, 2])
-    pictures.draw_arrow(
-        draw, pixels(route[-1, :2] - nose), pixels(route[-1, :2] + nose), "", "#1b66c9", image.size
-    )
+    pictures.draw_arrow(draw, pixels(route[-1, :2] - nose), pixels(route[-1, :2] + nose), "#1b66c9")
     return image
