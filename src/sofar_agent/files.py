@@ -17,11 +17,16 @@ MAX_NESTING = 16
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+def check_file(path: Path, max_bytes: int, what: str = "file") -> None:
+    """Raise InputError unless the file exists and is small enough to read."""
     if not path.is_file():
-        raise InputError(f"The file {path} does not exist. Check its path.")
+        raise InputError(f"The {what} {path} does not exist. Check its path.")
     if path.stat().st_size > max_bytes:
         raise InputError(f"{path} is over the limit of {max_bytes >> 20} MB. Is it the right file?")
+
+
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+    check_file(path, max_bytes)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -136,6 +136,8 @@ def test_a_file_as_people_save_it_gives_the_same_arm(tmp_path, saved):
         (urdf(), {"joint_limits": [(1, 2)] * 6}, "outside its limits"),
         (urdf('<box size="0.05 0.05 2"/>'), {}, "collide"),
         (urdf('<box size="0,05 0,05 0,05"/>'), {}, "at the link 'link6'"),
+        (urdf('<cylinder radius="0.02"/>'), {}, "a cylinder has no size"),
+        (urdf().replace("<limit", '<mimic joint="joint0"/><limit'), {}, "mimic none"),
         (urdf('<mesh filename="gone.stl"/>'), {}, "'gone.stl' is not beside"),
         (urdf('<mesh filename="big.stl"/>'), {}, "millimetres"),
         (urdf('<mesh filename="bad.stl"/>'), {}, "bad.stl"),

@@ -55,6 +55,16 @@ def test_a_urdf_stands_on_the_table_with_its_door_swung_outwards(tmp_path):
     assert (face[:, 0].min(), face[:, 0].max()) == pytest.approx((0.63 - 0.3 * np.sin(1.5), 0.63), abs=0.003)
 
 
+@pytest.mark.parametrize("kind", ["cylinder", "capsule"])
+def test_a_round_shape_is_centred_on_its_origin(tmp_path, kind):
+    (boxed,) = scene(tmp_path)
+    (tmp_path / "round").mkdir()
+    shape = f'<{kind} radius="0.02" length="0.2"/>'
+    (rounded,) = scene(tmp_path / "round", URDF.replace('<box size="0.04 0.3 0.1"/>', shape))
+    box, rod = (item.model.parts[0].surfaces[1].bounds.mean(axis=0) for item in (boxed, rounded))
+    assert rod == pytest.approx(box, abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "entry", "said"),
     [

@@ -5,9 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
-from typing import Protocol, TypeVar
-
-import mujoco
+from typing import Any, Protocol, TypeVar
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.calibration.stored import camera_pose
@@ -22,6 +20,7 @@ from sofar_agent.hardware.real.link import Link, WallClock
 from sofar_agent.hardware.real.realsense import RealSense
 from sofar_agent.motion.robots.descriptions import robot_model
 from sofar_agent.motion.robots.leap import LeapHand
+from sofar_agent.motion.robots.mujoco_parts import posed, world_pose
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array, make_pose
 
@@ -69,33 +68,19 @@ class _Opener:
         self._opened.callback(arm.stop)
         effector = self._effector(config.driver, servo, model)
         cameras = self._cameras(_tool_locator(arm))
-        return Robot(
-            cell.path.stem,
-            cameras,
-            WallClock(),
-            cell.workspace.build(),
-            arm,
-            effector,
-            limits=cell.limits.build(),
-            address=self._address,
-            close=self._opened.pop_all().close,
-        )
+        return self._robot(cameras, arm=arm, effector=effector, limits=cell.limits.build())
 
     def base(self, config: CellBase) -> Robot:
         link = self._link(f"the GO2 on {self._address}")
         base = self._keep(Go2(link, self._address, config.max_speed_m_s, config.max_turn_rad_s))
         lidar = self._keep(Go2Lidar(self._link("the GO2's LiDAR"), base)) if config.lidar else None
-        cameras = self._cameras(base.body_to_world)
-        return Robot(
-            self._cell.path.stem,
-            cameras,
-            WallClock(),
-            self._cell.workspace.build(),
-            base=base,
-            lidar=lidar,
-            address=self._address,
-            close=self._opened.pop_all().close,
-        )
+        return self._robot(self._cameras(base.body_to_world), base=base, lidar=lidar)
+
+    def _robot(self, cameras: Mapping[str, Camera], **ports: Any) -> Robot:
+        """From here on it is the robot that closes the devices."""
+        name, workspace = self._cell.path.stem, self._cell.workspace.build()
+        close = self._opened.pop_all().close
+        return Robot(name, cameras, WallClock(), workspace, address=self._address, close=close, **ports)
 
     def _model(self, config: CellArm) -> RobotModel:
         """With the camera's housing where the calibration found the camera."""
@@ -157,15 +142,8 @@ class _Opener:
 
 def _tool_locator(arm: Arm) -> Callable[[], Array]:
     model = arm.model.make_spec().compile()
-
-    def tcp_to_world() -> Array:
-        # Cameras may be read from several threads, so each call has data of its own.
-        data = mujoco.MjData(model)
-        data.qpos[: arm.model.joint_count] = arm.joints()
-        mujoco.mj_kinematics(model, data)
-        return make_pose(data.site(TCP_SITE).xmat.reshape(3, 3), data.site(TCP_SITE).xpos)
-
-    return tcp_to_world
+    # Cameras may be read from several threads, so each call has data of its own.
+    return lambda: world_pose(posed(model, arm.joints()).site(TCP_SITE))
 
 
 def _given(cell: Cell, value: Value | None, what: str) -> Value:

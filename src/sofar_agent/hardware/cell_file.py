@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, StringConstraints, model_validator
+from pydantic import Field, PrivateAttr, StringConstraints, model_validator
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.files import read_document
 from sofar_agent.hardware.real.link import Timeouts
 from sofar_agent.motion.paths.limits import Limits
-from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, Mount
+from sofar_agent.motion.robots.descriptions import ArmConfig, Config, EffectorConfig, Mount
 from sofar_agent.spatial.poses import Array, quat_xyzw
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -24,10 +24,6 @@ Corner = tuple[Metres, Metres, Metres]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
 CameraName = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$")]
 Port = Annotated[int, Field(ge=0, le=17)]
-
-
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class CellArm(ArmConfig):
@@ -47,7 +43,7 @@ class CellEffector(EffectorConfig):
     """The digital input of a vacuum switch."""
 
 
-class CellBase(_Part):
+class CellBase(Config):
     driver: Literal["go2"]
     interface: Word | None = None
     """The network interface that leads to the robot."""
@@ -56,7 +52,7 @@ class CellBase(_Part):
     max_turn_rad_s: float = Field(default=1.0, gt=0, le=2)
 
 
-class CellCamera(_Part):
+class CellCamera(Config):
     mount: Literal["wrist", "fixed", "base"]
     serial: Word | None = None
     recording: Path | None = None
@@ -73,7 +69,7 @@ class CellCamera(_Part):
         return self
 
 
-class CellWorkspace(_Part):
+class CellWorkspace(Config):
     x_m: tuple[Metres, Metres] = (0.16, 0.86)
     y_m: tuple[Metres, Metres] = (-0.5, 0.5)
     table_z_m: float = Field(default=0.0, ge=-2, le=2)
@@ -89,7 +85,7 @@ class CellWorkspace(_Part):
         return Workspace(self.x_m, self.y_m, self.table_z_m, self.height_m)
 
 
-class _Box(_Part):
+class _Box(Config):
     lower_m: Corner
     upper_m: Corner
 
@@ -116,7 +112,7 @@ class Obstacle(_Box):
     """One in the tool's frame moves with it, as a camera and its bracket do."""
 
 
-class CellTimeouts(_Part):
+class CellTimeouts(Config):
     connect_s: float = Field(default=Timeouts.connect_s, ge=0.1, le=120)
     read_s: float = Field(default=Timeouts.read_s, ge=0.05, le=5)
 
@@ -124,7 +120,7 @@ class CellTimeouts(_Part):
         return Timeouts(self.connect_s, self.read_s)
 
 
-class Cell(_Part):
+class Cell(Config):
     version: int = 1
     arm: CellArm | None = None
     effector: CellEffector = CellEffector.model_validate({})

@@ -13,6 +13,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.hardware.cell_file import Obstacle
 from sofar_agent.motion.paths.collision import SENSED_M
 from sofar_agent.motion.robots.assembly import OWN_CONTACT_TYPE
+from sofar_agent.motion.robots.mujoco_parts import posed
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array
 
@@ -53,10 +54,7 @@ def _check_home(robot: RobotModel, obstacles: Sequence[Obstacle]) -> None:
         raise InputError(
             f"`home` puts joint {outside.argmax() + 1} outside this arm's limits. Choose another."
         )
-    data = mujoco.MjData(model)
-    data.qpos[:] = (*robot.home, *robot.hand.rest.joints)
-    mujoco.mj_kinematics(model, data)
-    mujoco.mj_collision(model, data)
+    data = posed(model, (*robot.home, *robot.hand.rest.joints))
     for geom in data.contact.geom[data.contact.dist < 0].ravel():
         if (name := model.geom(geom).name).startswith(OBSTACLE):
             raise InputError(

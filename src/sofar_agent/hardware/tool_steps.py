@@ -1,11 +1,42 @@
-"""For an arm that takes steps of its tool: a joint trajectory as one tool pose for each step."""
+"""Arms that move by steps of the tool rather than by joint targets, as those of benchmarks do."""
+
+import threading
+from abc import ABC, abstractmethod
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.poses import Array
+
+
+class ToolStepArm(ABC):
+    """What such arms share. Each adds `follow`, and is its robot's clock, as time passes only by steps."""
+
+    def __init__(self, model: RobotModel) -> None:
+        self.model = model
+        self._kinematics = Kinematics(model)
+        self._stopped = threading.Event()
+
+    @abstractmethod
+    def _measured(self) -> Array:
+        """The joints as they are read."""
+
+    def joints(self) -> Array:
+        # A simulator's limits are soft, and give a little.
+        return np.clip(self._measured(), *self._kinematics.limits.T)
+
+    def tcp_to_world(self) -> Array:
+        return self._kinematics.tcp_to_world(self._measured())
+
+    def force(self) -> None:
+        """The benchmarks' observations hold none."""
+        return
+
+    def stop(self) -> None:
+        self._stopped.set()
 
 
 def tool_poses(

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import trimesh
+from numpy.typing import ArrayLike
 
 from sofar_agent.spatial.poses import Array
 
@@ -47,3 +49,9 @@ class ObjectModel:
     """The same, where only the texture tells."""
     parts: tuple[MovingPart, ...] = ()
     """What moves on joints. The fields above are of the rest."""
+
+
+def coloured_mesh(vertices: Array, faces: Array, colours: ArrayLike) -> trimesh.Trimesh:
+    """A surface with one RGB or RGBA colour from 0 to 255, or one for each vertex."""
+    rows = np.broadcast_to(colours, (len(vertices), np.shape(colours)[-1])).astype(np.uint8)
+    return trimesh.Trimesh(vertices, faces, vertex_colors=rows, process=False)

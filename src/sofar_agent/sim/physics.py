@@ -9,8 +9,9 @@ import numpy as np
 import trimesh
 
 from sofar_agent.errors import InputError
+from sofar_agent.motion.robots.mujoco_parts import placed, world_pose
 from sofar_agent.sim.scenes import SceneObject
-from sofar_agent.spatial.poses import UP, Array, make_pose, quat_xyzw, shifted, transform
+from sofar_agent.spatial.poses import UP, Array, shifted, transform
 from sofar_agent.spatial.shapes import convex_hull
 
 TIMESTEP_S = 0.002
@@ -79,7 +80,7 @@ class World:
         mujoco.mj_forward(self.model, self.data)
 
     def body_to_world(self, body: int) -> Array:
-        return make_pose(self.data.xmat[body].reshape(3, 3), self.data.xpos[body])
+        return world_pose(self.data.body(body))
 
     @property
     def object_velocities(self) -> Array:
@@ -148,7 +149,7 @@ def _add_object(spec: mujoco.MjSpec, name: str, item: SceneObject) -> None:
     # A mesh's origin may be anywhere in it, so one that starts partly in the table is lifted out.
     sunk_m = max(0.0, -transform(item.mesh_to_world, np.concatenate(pieces))[:, 2].min())
     pose = shifted(item.mesh_to_world, UP * sunk_m)
-    body = spec.worldbody.add_body(name=name, pos=pose[:3, 3], quat=np.roll(quat_xyzw(pose), 1))
+    body = spec.worldbody.add_body(name=name, **placed(pose))
     body.add_freejoint()
     _add_pieces(spec, body, pieces, item.model.mass_kg)
     carriers: dict[str | None, mujoco.MjsBody] = {None: body}

@@ -4,21 +4,19 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from sofar_agent.errors import InputError
-from sofar_agent.files import read_document
+from sofar_agent.files import read_document, write_whole
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, as_mount
-from sofar_agent.motion.robots.descriptions import Mount
+from sofar_agent.motion.robots.descriptions import Config, Mount
 from sofar_agent.spatial.poses import Array, quat_xyzw
 
 VERSION = 1
 
 
-class Calibration(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class Calibration(Config):
     version: int = Field(ge=VERSION, le=VERSION)
     pose: Mount
     made_for: dict[str, str]
@@ -49,9 +47,7 @@ def save_calibration(cell: Cell, camera: str, solution: Solution) -> Calibration
     )
     path = calibration_path(cell, camera)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(path.name + ".part")
-    draft.write_text(stored.model_dump_json(indent=2) + "\n")
-    draft.replace(path)
+    write_whole(path, stored.model_dump_json(indent=2) + "\n")
     return stored
 
 

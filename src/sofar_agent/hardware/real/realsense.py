@@ -16,9 +16,9 @@ from sofar_agent.spatial.poses import Array
 
 FRAME_TIMEOUT_S = 2.0
 WARM_UP_FRAMES = 20
+"""Automatic exposure needs this many."""
 PLAYBACK_STARTS = 3
 """About one start in 200 stalls, as the library leaves real time after it has begun to play."""
-"""Automatic exposure needs this many."""
 STALE_FRAMES = 2
 """One waits in the queue and one is on the cable, and both were exposed before they were asked for."""
 STRAIGHT_ENOUGH_PX = 0.25

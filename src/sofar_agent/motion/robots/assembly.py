@@ -9,9 +9,11 @@ import mujoco
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.motion.robots import mjcf, urdf
+from sofar_agent.files import check_file
+from sofar_agent.motion.robots import mjcf, urdf, urdf_arm
 from sofar_agent.motion.robots.effectors import TOOL_LINK, Effector
 from sofar_agent.motion.robots.links import Joint, Link, Solid, add_links
+from sofar_agent.motion.robots.mujoco_parts import posed
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array
 
@@ -46,10 +48,7 @@ class ArmFile:
 
 
 def read_arm(path: Path, flange: str) -> ArmFile:
-    if not path.is_file():
-        raise InputError(f"The arm's file {path} does not exist. Check its path.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB. Is it the right file?")
+    check_file(path, MAX_FILE_BYTES, "arm's file")
     return _read_arm(path.resolve(), flange, path.stat().st_mtime_ns)
 
 
@@ -57,7 +56,7 @@ def read_arm(path: Path, flange: str) -> ArmFile:
 def _read_arm(path: Path, flange: str, _saved_at: int) -> ArmFile:
     root = urdf.parse(path)
     if root.tag == "robot":
-        return ArmFile(tuple(urdf.read_chain(path, root, flange)), None)
+        return ArmFile(tuple(urdf_arm.read_chain(urdf.Urdf(path, root), flange)), None)
     if root.tag == "mujoco":
         return ArmFile(tuple(mjcf.read_chain(path, flange)), path)
     raise InputError(f"{path} begins with <{root.tag}>. Give a URDF (<robot>) or MJCF (<mujoco>) file.")
@@ -166,11 +165,7 @@ class Assembly:
             raise InputError(
                 f"The arm {self.name} cannot be built: {' '.join(str(error).split())}"
             ) from error
-        data, posture = mujoco.MjData(model), (*self.home, *self.effector.hand.rest.joints)
-        data.qpos[:] = posture
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_collision(model, data)
-        for geoms in data.contact.geom:
+        for geoms in posed(model, (*self.home, *self.effector.hand.rest.joints)).contact.geom:
             one, two = (model.body(body).name for body in sorted(model.geom_bodyid[geoms]))
             if depths.get(two, len(self.home)) - depths.get(one, len(self.home)) > NEIGHBOURS:
                 raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
 
 from sofar_agent.errors import unknown_name
-from sofar_agent.motion.robots import effectors
+from sofar_agent.motion.robots import effectors, panda
 from sofar_agent.motion.robots.assembly import Assembly, read_arm
 from sofar_agent.motion.robots.links import Solid
 from sofar_agent.motion.robots.mjcf import menagerie
@@ -17,11 +17,13 @@ from sofar_agent.spatial.poses import Array, make_pose, pose_from_quat, spin
 Metres = Annotated[float, Field(ge=-3, le=3)]
 
 
-class _Config(BaseModel):
+class Config(BaseModel):
+    """Part of a file that a person writes: a misspelt key or an infinite number is refused."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Mount(_Config):
+class Mount(Config):
     """One frame's pose in another."""
 
     position: tuple[Metres, Metres, Metres] = (0, 0, 0)
@@ -40,12 +42,12 @@ class Mount(_Config):
 
 BUILT_IN_ARMS: dict[str, dict[str, Any]] = {
     "panda": {
-        "file": "franka_emika_panda/panda.xml",
+        "file": panda.DESCRIPTION,
         "flange": "link7",
         "mount": Mount(position=(0, 0, 0.107), quat_xyzw=(0, 0, -0.3826834, 0.9238795)),
-        "home": (0.0, -0.95, 0.0, -2.25, 0.0, 1.6, np.pi / 4),
-        "max_speed": (1.1, 1.1, 1.1, 1.1, 1.4, 1.4, 1.6),
-        "max_acceleration": (3.0, 2.5, 3.0, 3.0, 4.0, 4.0, 5.0),
+        "home": panda.HOME,
+        "max_speed": panda.MAX_SPEED_RAD_S,
+        "max_acceleration": panda.MAX_ACCELERATION_RAD_S2,
     },
     "ur5": {
         "file": "universal_robots_ur5e/ur5e.xml",
@@ -67,7 +69,7 @@ COVERS: dict[str | None, dict[str, Solid]] = {
 """Housings that a built-in arm's collision shapes leave out, and that a camera would take for objects."""
 
 
-class ArmConfig(_Config):
+class ArmConfig(Config):
     """A built-in arm by `name`, or any other by `file`, `flange` and `home`. A bare name will do."""
 
     name: str | None = None
@@ -116,7 +118,7 @@ class ArmConfig(_Config):
         return self.model_copy(update=missing | {"file": menagerie(known["file"])})
 
 
-class EffectorConfig(_Config):
+class EffectorConfig(Config):
     """A bare kind will do."""
 
     kind: Literal["jaw", "suction", "leap"] = "jaw"

@@ -16,6 +16,7 @@ from scipy.optimize import least_squares
 from sofar_agent.motion.robots.hands import Box, EffectorCommand
 from sofar_agent.motion.robots.links import Link, Solid, add_links
 from sofar_agent.motion.robots.mjcf import menagerie, read_subtree
+from sofar_agent.motion.robots.mujoco_parts import world_pose
 from sofar_agent.spatial.poses import Array, invert, make_pose, transform
 from sofar_agent.spatial.shapes import convex_hull
 
@@ -157,8 +158,7 @@ def _boxes(joints: tuple[float, ...]) -> Array:
     """A digit slants, so it is boxed in slabs along the approach."""
     data, digits = _posed(joints), dict[str, list[Array]]()
     for name, points in _outlines().items():
-        pose = make_pose(data.body(name).xmat.reshape(3, 3), data.body(name).xpos)
-        digits.setdefault(name[:2], []).append(transform(pose, points))
+        digits.setdefault(name[:2], []).append(transform(world_pose(data.body(name)), points))
     boxes = []
     for name, parts in digits.items():
         points, count = np.concatenate(parts), SLABS if f"{name}_ds" in TIPS else 1

@@ -7,7 +7,8 @@ import mujoco
 import numpy as np
 
 from sofar_agent.motion.robots.hands import Box, box_corners
-from sofar_agent.spatial.poses import Array, make_pose, quat_xyzw, transform
+from sofar_agent.motion.robots.mujoco_parts import placed
+from sofar_agent.spatial.poses import Array, make_pose, transform
 from sofar_agent.spatial.shapes import convex_hull
 
 ROBOT_GROUP = 5
@@ -67,11 +68,6 @@ class Link:
     mass_kg: float = 0.0
     center_of_mass: Array = field(default_factory=lambda: np.zeros(3))
     inertia: Array = field(default_factory=lambda: np.zeros((3, 3)))
-
-
-def placed(pose: Array) -> dict[str, Array]:
-    """A pose as the arguments that MuJoCo takes."""
-    return {"pos": pose[:3, 3], "quat": np.roll(quat_xyzw(pose), 1)}
 
 
 def add_links(spec: mujoco.MjSpec, root: mujoco.MjsBody, links: Iterable[Link]) -> None:

@@ -10,7 +10,8 @@ import numpy as np
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.motion.robots.links import Joint, Link, Solid
-from sofar_agent.spatial.poses import Array, make_pose, pose_from_quat
+from sofar_agent.motion.robots.mujoco_parts import mesh_vertices, mujoco_pose, remove_visuals
+from sofar_agent.spatial.poses import make_pose
 
 FLANGE_LINK = "flange site"
 SOLID_KINDS = {
@@ -33,15 +34,11 @@ def menagerie(name: str) -> Path:
 
 
 def compiled(path: Path, *, visuals: bool = False) -> mujoco.MjModel:
-    """Without the meshes that are only for show it takes milliseconds rather than seconds."""
+    """Compile an MJCF file. With `visuals` it takes seconds rather than milliseconds."""
     try:
         spec = _spec(path)
         if not visuals:
-            for geom in [geom for geom in spec.geoms if not (geom.contype or geom.conaffinity)]:
-                spec.delete(geom)
-            used = {geom.meshname for geom in spec.geoms}
-            for mesh in [mesh for mesh in spec.meshes if (mesh.name or Path(mesh.file).stem) not in used]:
-                spec.delete(mesh)
+            remove_visuals(spec)
         spec.compiler.fusestatic, spec.compiler.boundmass, spec.compiler.boundinertia = False, 1e-3, 1e-7
         return spec.compile()
     except ValueError as error:
@@ -89,16 +86,11 @@ def link_name(model: mujoco.MjModel, body: int) -> str:
     return model.body(body).name or f"body {body}"
 
 
-def mujoco_pose(position: Array, quat_wxyz: Array) -> Array:
-    return pose_from_quat(position, np.roll(quat_wxyz, -1))
-
-
 def solid_of(model: mujoco.MjModel, index: int) -> Solid:
     geom = model.geom(index)
     kind, size = SOLID_KINDS[int(geom.type[0])], geom.size.copy()
     if kind == "mesh":
-        mesh = geom.dataid[0]
-        size = Solid.hull(model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]).size
+        size = Solid.hull(mesh_vertices(model, geom.dataid[0])).size
     return Solid(kind, size.astype(float), mujoco_pose(geom.pos, geom.quat), geom.name)
 
 

@@ -7,12 +7,16 @@ import numpy as np
 
 from sofar_agent.motion.robots.hands import ParallelJaw
 from sofar_agent.motion.robots.mjcf import menagerie
+from sofar_agent.motion.robots.mujoco_parts import remove_visuals
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.goals import Xyz
 from sofar_agent.spatial.poses import UP, make_pose, spin
 
 DESCRIPTION = "franka_emika_panda/panda.xml"
-VISUAL_GROUP = 2
+HOME = (0.0, -0.95, 0.0, -2.25, 0.0, 1.6, np.pi / 4)
+MAX_SPEED_RAD_S = (1.1, 1.1, 1.1, 1.1, 1.4, 1.4, 1.6)
+"""About half of what the arm can do, so that held things stay put."""
+MAX_ACCELERATION_RAD_S2 = (3.0, 2.5, 3.0, 3.0, 4.0, 4.0, 5.0)
 PAD_CENTRE_M = 0.1029
 """From the flange to the middle of the finger pads."""
 
@@ -32,8 +36,8 @@ JAW = ParallelJaw(
 )
 
 
-def panda_spec(base: Xyz = (0, 0, 0), *, visuals: bool = False, camera: bool = True) -> mujoco.MjSpec:
-    """Without its visual meshes it compiles in milliseconds rather than a second."""
+def panda_spec(base: Xyz = (0, 0, 0), *, camera: bool = True) -> mujoco.MjSpec:
+    """Its collision model, with the tool's site and, if `camera`, the wrist camera's housing."""
     spec = mujoco.MjSpec.from_file(str(menagerie(DESCRIPTION)))
     spec.body("link0").pos = base
     hand = spec.body("hand")
@@ -43,12 +47,7 @@ def panda_spec(base: Xyz = (0, 0, 0), *, visuals: bool = False, camera: bool = T
         hand.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=(low + high) / 2, size=(high - low) / 2, group=3)
     for key in list(spec.keys):
         spec.delete(key)
-    if not visuals:
-        for geom in [geom for geom in spec.geoms if geom.group == VISUAL_GROUP]:
-            spec.delete(geom)
-        used = {geom.meshname for geom in spec.geoms}
-        for mesh in [mesh for mesh in spec.meshes if (mesh.name or mesh.file.rsplit(".")[0]) not in used]:
-            spec.delete(mesh)
+    remove_visuals(spec)
     return spec
 
 
@@ -56,9 +55,8 @@ def panda_model(base: Xyz = (0, 0, 0)) -> RobotModel:
     return RobotModel(
         name="panda",
         make_spec=partial(panda_spec, base),
-        home=np.array([0.0, -0.95, 0.0, -2.25, 0.0, 1.6, np.pi / 4]),
-        # About half of what the arm can do, so that held things stay put.
-        max_speed=np.array([1.1, 1.1, 1.1, 1.1, 1.4, 1.4, 1.6]),
-        max_acceleration=np.array([3.0, 2.5, 3.0, 3.0, 4.0, 4.0, 5.0]),
+        home=np.array(HOME),
+        max_speed=np.array(MAX_SPEED_RAD_S),
+        max_acceleration=np.array(MAX_ACCELERATION_RAD_S2),
         hand=JAW,
     )

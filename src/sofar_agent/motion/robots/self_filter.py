@@ -4,6 +4,7 @@ import mujoco
 import numpy as np
 
 from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.motion.robots.mujoco_parts import mesh_vertices
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import convex_hull
 
@@ -31,6 +32,5 @@ class SelfFilter:
 
 def _planes(model: mujoco.MjModel, geom: int) -> Array:
     if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_MESH:
-        mesh = model.geom_dataid[geom]
-        return convex_hull(model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]).equations
+        return convex_hull(mesh_vertices(model, model.geom_dataid[geom])).equations
     return np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), -np.tile(model.geom_aabb[geom, 3:], 2)])

@@ -14,7 +14,7 @@ from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.sim.generators import families
 from sofar_agent.sim.generators.design import Design, Draw, Labels
 from sofar_agent.sim.generators.part import Part
-from sofar_agent.sim.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel, coloured_mesh
 from sofar_agent.spatial.poses import Array
 
 
@@ -73,9 +73,8 @@ def _surfaces(parts: list[Part], textured: bool) -> tuple[trimesh.Trimesh, ...]:
             plain.append(part)
     if plain:
         vertices, faces = trimesh.util.append_faces([p.vertices for p in plain], [p.faces for p in plain])
-        colours = np.array([(*part.colour, 255) for part in plain], dtype=np.uint8)
-        colours = colours.repeat([len(part.vertices) for part in plain], axis=0)
-        meshes.append(trimesh.Trimesh(vertices, faces, vertex_colors=colours, process=False))
+        colours = np.repeat([part.colour for part in plain], [len(part.vertices) for part in plain], axis=0)
+        meshes.append(coloured_mesh(vertices, faces, colours))
     return tuple(meshes)
 
 

@@ -1,6 +1,5 @@
 """LIBERO's Panda behind the ports. It moves by the benchmark's actions: a step of the tool, and a grip."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,10 +9,9 @@ import numpy as np
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.ports import EffectorState, Robot
-from sofar_agent.hardware.tool_steps import pose_error, tool_poses
+from sofar_agent.hardware.tool_steps import ToolStepArm, pose_error, tool_poses
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.motion.robots.hands import EffectorCommand
-from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.panda import CAMERA_BOX, JAW, panda_model, panda_spec
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.sim.libero import suite
@@ -52,19 +50,15 @@ JAW_STEP = 1 / 8
 JAW_STILL_M, EMPTY_WIDTH_M = 0.0002, 0.0025
 
 
-class StepArm:
-    """It is the clock too, as time passes only by steps, and each must say where the tool is to be."""
+class StepArm(ToolStepArm):
+    """Each step must say where the tool is to be, even one that only lets time pass."""
 
     def __init__(self, world: LiberoWorld, model: RobotModel) -> None:
-        self.model, self._world, self._kinematics = model, world, Kinematics(model)
-        self._stopped = threading.Event()
+        super().__init__(model)
+        self._world = world
 
-    def joints(self) -> Array:
-        # Its limits are soft, and give a little.
-        return np.clip(self._world.joints(), *self._kinematics.limits.T)
-
-    def tcp_to_world(self) -> Array:
-        return self._kinematics.tcp_to_world(self._world.joints())
+    def _measured(self) -> Array:
+        return self._world.joints()
 
     def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
         self._stopped.clear()
@@ -86,12 +80,6 @@ class StepArm:
         action = (GAIN * pose_error(self.tcp_to_world(), tcp_to_world) + LAG_S * velocity) / FULL_STEP
         parts = action.reshape(2, 3)
         self._world.step((parts / np.abs(parts).max(axis=1, initial=1, keepdims=True)).ravel(), gripper)
-
-    def force(self) -> None:
-        """The benchmark's observations hold none."""
-
-    def stop(self) -> None:
-        self._stopped.set()
 
     def now(self) -> float:
         return self._world.steps * PERIOD_S

@@ -23,7 +23,7 @@ from sofar_agent.sim.generators.paint import (
     WOOD,
     Colour,
 )
-from sofar_agent.sim.object_model import MovingPart, ObjectModel
+from sofar_agent.sim.object_model import MovingPart, ObjectModel, coloured_mesh
 from sofar_agent.spatial.poses import UP, Array
 
 BOARD_M, TRAY_M, SEAM_M = 0.014, 0.007, 0.002
@@ -92,7 +92,7 @@ def _drawer_cabinet(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
         ]
         shapes = _shapes([*solids, *pull])
         parts.append(MovingPart(f"{word}drawer", *shapes, 0.6, AHEAD, None, deep - 0.04, d(2, 7), None, grip))
-    return "cabinet", _carcass(deep, wide, base, base + count * pitch + BOARD_M, paint), parts
+    return "cabinet", _cabinet_body(deep, wide, base, base + count * pitch + BOARD_M, paint), parts
 
 
 def _cupboard(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
@@ -113,7 +113,7 @@ def _cupboard(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
         (0.5 * high, 0.53 * high),
         WOOD,
     )
-    return "cupboard", [*_carcass(deep, wide, base, high, paint), shelf], doors
+    return "cupboard", [*_cabinet_body(deep, wide, base, high, paint), shelf], doors
 
 
 def _microwave_oven(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
@@ -127,7 +127,7 @@ def _microwave_oven(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
     glass = _box((front - 0.002, front + 2e-4), (0.03 - wide / 2, split - 0.06), (0.06, high - 0.04), BLACK)
     handle = _Handle.drawn(d, knobs=0)
     door = _door(d, "door", deep / 2, (-wide / 2, split), (0.02, high), 0.6, paint, handle, [glass])
-    return "microwave", [*_carcass(deep, wide, 0.02, high, paint), controls, *dials], [door]
+    return "microwave", [*_cabinet_body(deep, wide, 0.02, high, paint), controls, *dials], [door]
 
 
 def _chest(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
@@ -163,7 +163,7 @@ def _door(
     return MovingPart(name, *shapes, 0.5, side * UP, hinge, SWING_RAD, d(0.2, 0.8), None, grip)
 
 
-def _carcass(deep: float, wide: float, base: float, high: float, paint: Colour) -> Solids:
+def _cabinet_body(deep: float, wide: float, base: float, high: float, paint: Colour) -> Solids:
     """A box that is open at the front, on a plinth."""
     x, y, between = (-deep / 2, deep / 2), (-wide / 2, wide / 2), (base, high - BOARD_M)
     return [
@@ -187,8 +187,7 @@ def _rod(start: Array, end: Array, radius_m: float, colour: Colour, sides: int =
 
 
 def _painted(mesh: trimesh.Trimesh, colour: Colour) -> trimesh.Trimesh:
-    colours = np.tile(np.array([*colour, 255], np.uint8), (len(mesh.vertices), 1))
-    return trimesh.Trimesh(mesh.vertices, mesh.faces, vertex_colors=colours, process=False)
+    return coloured_mesh(mesh.vertices, mesh.faces, colour)
 
 
 def _shapes(solids: Sequence[trimesh.Trimesh]) -> tuple[tuple[trimesh.Trimesh, ...], tuple[Array, ...]]:

@@ -12,7 +12,7 @@ from sofar_agent.sim.generators import KINDS, generate, unlabelled
 from sofar_agent.sim.generators.catalogue import build
 from sofar_agent.sim.generators.design import Draw
 from sofar_agent.sim.generators.paint import BRIGHT, Colour
-from sofar_agent.sim.object_model import ObjectModel
+from sofar_agent.sim.object_model import ObjectModel, coloured_mesh
 from sofar_agent.sim.objects.containers import cardboard_box
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import convex_hull
@@ -63,9 +63,7 @@ def _candy(rng: np.random.Generator) -> ObjectModel:
 
 
 def _solid(points: Array, faces: Array, colours: Array | Colour, mass_kg: float) -> ObjectModel:
-    painted = np.broadcast_to(colours, points.shape).astype(np.uint8)
-    mesh = trimesh.Trimesh(points, faces, vertex_colors=painted, process=False)
-    return ObjectModel("", (mesh,), (points,), mass_kg)
+    return ObjectModel("", (coloured_mesh(points, faces, colours),), (points,), mass_kg)
 
 
 _PLAIN: dict[str, Callable[[np.random.Generator], ObjectModel]] = {

@@ -9,9 +9,10 @@ import numpy as np
 from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.motion.robots.hands import EffectorCommand
+from sofar_agent.motion.robots.mujoco_parts import world_pose
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.sim.physics import STIFF_CONTACT, World
-from sofar_agent.spatial.poses import Array, make_pose
+from sofar_agent.spatial.poses import Array
 
 CONTROL_S = 0.01
 STILL_RAD_S = 0.01
@@ -32,7 +33,10 @@ def add_servo(spec: mujoco.MjSpec, joint: str, stiffness: float, damping: float,
     servo.set_to_position(kp=stiffness, kv=damping)
 
 
-def add_force_sensor(spec: mujoco.MjSpec) -> None:
+def add_arm_physics(spec: mujoco.MjSpec) -> None:
+    """Make the arm carry its own weight and feel the force on its tool, as a real one does."""
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1
     spec.add_sensor(
         name=FORCE_SENSOR,
         type=mujoco.mjtSensor.mjSENS_FORCE,
@@ -82,8 +86,7 @@ class SimArm:
         return self.world.data.qpos[self._joints].copy()
 
     def tcp_to_world(self) -> Array:
-        site = self.world.data.site(TCP_SITE)
-        return make_pose(site.xmat.reshape(3, 3), site.xpos)
+        return world_pose(self.world.data.site(TCP_SITE))
 
     def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
         self._stopped.clear()

@@ -9,7 +9,8 @@ import numpy as np
 import trimesh
 
 from sofar_agent.motion.robots.links import Link, Solid
-from sofar_agent.motion.robots.mjcf import compiled, link_name, mujoco_pose
+from sofar_agent.motion.robots.mjcf import compiled, link_name
+from sofar_agent.motion.robots.mujoco_parts import mesh_vertices, mujoco_pose
 from sofar_agent.sim.sensors.props import Prop
 from sofar_agent.spatial.poses import transform
 
@@ -36,7 +37,7 @@ def shown_meshes(source: Path) -> dict[str, Prop]:
     # MuJoCo's own viewer shows the first three groups.
     for index in np.flatnonzero(meshes & (model.geom_group < 3)):
         mesh, material = model.geom_dataid[index], model.geom_matid[index]
-        vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+        vertices = mesh_vertices(model, mesh)
         faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
         geom_to_link = mujoco_pose(model.geom_pos[index], model.geom_quat[index])
         colour = (235 * (model.mat_rgba[material] if material >= 0 else model.geom_rgba[index])).astype(

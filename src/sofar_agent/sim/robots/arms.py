@@ -13,13 +13,7 @@ from sofar_agent.motion.robots.hands import SuctionCup
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.sim.physics import World
-from sofar_agent.sim.robots.actuators import (
-    SimArm,
-    SimGripper,
-    add_force_sensor,
-    add_jaw_drive,
-    add_servo,
-)
+from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics, add_jaw_drive, add_servo
 from sofar_agent.sim.robots.appearance import link_props
 from sofar_agent.sim.robots.leap import SimLeap, add_motors
 from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
@@ -87,9 +81,6 @@ def simulated_body(
 
 def _physical_spec(assembly: Assembly) -> mujoco.MjSpec:
     spec, hand = assembly.model.make_spec(), assembly.model.hand
-    # A real arm carries its own weight.
-    for body in spec.bodies[1:]:
-        body.gravcomp = 1
     for joint in assembly.joints:
         effort = joint.effort or USUAL_EFFORT_NM
         stiffness = float(np.interp(effort, EFFORTS_NM, STIFFNESSES_NM_RAD))
@@ -100,7 +91,7 @@ def _physical_spec(assembly: Assembly) -> mujoco.MjSpec:
         add_motors(spec)
     else:
         add_jaw_drive(spec)
-    add_force_sensor(spec)
+    add_arm_physics(spec)
     return spec
 
 

@@ -1,4 +1,7 @@
-"""The simulated Panda at its table, with a fixed and a wrist camera."""
+"""The simulated Panda at its table, with a fixed and a wrist camera.
+
+It keeps the Menagerie's own servos and collision shapes. Any other arm or effector is put together in `arms`.
+"""
 
 from collections.abc import Sequence
 
@@ -8,21 +11,12 @@ from sofar_agent.hardware.ports import Robot
 from sofar_agent.motion.robots.mjcf import menagerie
 from sofar_agent.motion.robots.panda import CAMERA_TO_TCP, DESCRIPTION, panda_model, panda_spec
 from sofar_agent.sim.physics import World
-from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_force_sensor, set_jaw_force
+from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics, set_jaw_force
 from sofar_agent.sim.robots.appearance import shown_meshes
 from sofar_agent.sim.scenes import SceneObject
-from sofar_agent.sim.sensors.cameras import (
-    DEFAULT_CAMERAS,
-    FIXED_CAMERAS,
-    FIXED_LENS,
-    WRIST_LENS,
-    table_cameras,
-)
-from sofar_agent.sim.sensors.props import Prop
+from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, table_cameras
 from sofar_agent.spatial.goals import Xyz
 from sofar_agent.spatial.scene_graph import Workspace
-
-__all__ = ["DEFAULT_CAMERAS", "FIXED_CAMERAS", "FIXED_LENS", "WORKSPACE", "WRIST_LENS", "simulated_panda"]
 
 WORKSPACE = Workspace(x_m=(0.16, 0.86), y_m=(-0.5, 0.5))
 
@@ -40,24 +34,16 @@ def simulated_panda(
     world.settle()
     ports = {}
     if cameras:
+        looks = shown_meshes(menagerie(DESCRIPTION))
         wrist = (CAMERA_TO_TCP, arm.tcp_to_world)
-        ports = table_cameras(
-            cameras, world, _link_props(), wrist, depth_noise, seed, behind_wrist=("link7", "hand")
-        )
+        ports = table_cameras(cameras, world, looks, wrist, depth_noise, seed, behind_wrist=("link7", "hand"))
     return Robot("panda", ports, world, WORKSPACE, arm, gripper, simulation=world)
 
 
 def _physical_spec(base: Xyz) -> mujoco.MjSpec:
     spec = panda_spec(base)
-    # The real arm carries its own weight.
-    for body in spec.bodies[1:]:
-        body.gravcomp = 1
     for actuator in spec.actuators:
         actuator.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE
     set_jaw_force(spec, spec.actuators[-1])
-    add_force_sensor(spec)
+    add_arm_physics(spec)
     return spec
-
-
-def _link_props() -> dict[str, Prop]:
-    return shown_meshes(menagerie(DESCRIPTION))

@@ -1,6 +1,5 @@
 """A SimplerEnv robot behind the ports. It moves by the benchmark's own actions, and time passes only so."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,10 +8,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sofar_agent.hardware.ports import EffectorState, Robot
-from sofar_agent.hardware.tool_steps import pose_error, tool_poses
+from sofar_agent.hardware.tool_steps import ToolStepArm, pose_error, tool_poses
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.motion.robots.hands import EffectorCommand
-from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.sim.simpler.model import Description, describe
 from sofar_agent.sim.simpler.world import SimplerWorld
 from sofar_agent.spatial.camera import Frame
@@ -40,23 +38,17 @@ class Site:
     """Of the table, if the robot stands beside it."""
 
 
-class StepArm:
-    """It is the clock too, and it sends the jaw's part of each action."""
+class StepArm(ToolStepArm):
+    """It also sends the jaw's part of each action."""
 
     def __init__(self, world: SimplerWorld, description: Description, base_to_world: Array) -> None:
-        self.model, self._world, self._description = description.model, world, description
-        self._kinematics, self._to_base = Kinematics(self.model), invert(base_to_world)
-        self._period_s, self._stopped = 1 / world.body.rate_hz, threading.Event()
+        super().__init__(description.model)
+        self._world, self._description = world, description
+        self._to_base = invert(base_to_world)
+        self._period_s = 1 / world.body.rate_hz
         self._held = self.tcp_to_world()
         self.jaw_value: float | None = world.joints()[description.finger_joint]
         """Where the finger joint is to be. None squeezes."""
-
-    def joints(self) -> Array:
-        # Its limits are soft, and give a little.
-        return np.clip(self._measured(), *self._kinematics.limits.T)
-
-    def tcp_to_world(self) -> Array:
-        return self._kinematics.tcp_to_world(self._measured())
 
     def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
         self._stopped.clear()
@@ -73,12 +65,6 @@ class StepArm:
             miss, moved = (np.abs(pose_error(self.tcp_to_world(), pose)) for pose in (wanted, before))
             if index >= len(poses) and (np.all(np.maximum(miss, moved / 2) < THERE) or np.all(moved < STILL)):
                 return
-
-    def force(self) -> None:
-        """The benchmark's observations hold none."""
-
-    def stop(self) -> None:
-        self._stopped.set()
 
     def now(self) -> float:
         return self._world.steps * self._period_s

@@ -48,11 +48,8 @@ class SimplerWorld:
         }
         begun = self._ask("start", name, build | control, overlay, options)
         self.instruction, self.urdf = begun["instruction"], Path(begun["urdf"])
-        self._names, self._state, self.base_to_world = (
-            begun["joint_names"],
-            begun["state"],
-            _pose(begun["base_pose"]),
-        )
+        self._names, self._state = begun["joint_names"], begun["state"]
+        self.base_to_world = _pose(begun["base_pose"])
 
     def step(self, action: Array) -> None:
         self._state, self.steps = self._ask("step", action.tolist()), self.steps + 1

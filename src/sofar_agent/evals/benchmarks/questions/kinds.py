@@ -17,7 +17,7 @@ from sofar_agent.evals.benchmarks.rearrange import AIMED_PARTS
 from sofar_agent.evals.tabletop.pool import surface_points
 from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
 from sofar_agent.evals.tabletop.task import HEADING_WORDS
-from sofar_agent.sim.robots.panda import FIXED_CAMERAS
+from sofar_agent.sim.sensors.cameras import FIXED_CAMERAS
 from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import UP, Array, angle_between, transform
 
