@@ -94,7 +94,8 @@ def test_a_cells_devices_are_read_and_sent_nothing(tmp_path, monkeypatch):
     from hardware.devices.benches import Bench
     from support import can_and_box, simulated_panda
 
-    pytest.importorskip("pyrealsense2")
+    # The wheel needs the system's libusb, and without it fails with a plain ImportError.
+    pytest.importorskip("pyrealsense2", exc_type=ImportError)
     with (
         Bench("panda", tmp_path, monkeypatch) as bench,
         simulated_panda(can_and_box(), cameras=["front"]) as twin,
