@@ -20,7 +20,7 @@ ORACLE = "--oracle masks,names,orientation"
 
 QUICK = {
     "run": f"run 'Put the apple in the bowl' {DESK}",
-    "run --image": f"run 'Move the box 5 cm to the left' --image {FRAME}",
+    "run --image": f"run 'Move the tallest can 5 cm to the left' --image {FRAME}",
     "ask": f"ask 'How far is the mug from the bowl?' {DESK}",
     "script": f"script steps.txt {DESK}",
     "script --check": "script steps.txt --check",

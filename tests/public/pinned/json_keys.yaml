@@ -1,24 +1,29 @@
-- of: [an error, ask, cell check, cell new, chat, data dialogues, data label --estimate, data orientation,
-    doctor, eval boxes, eval orientation, orient, perceive, run, run --image, script, script --check]
+- of: [an error, ask, cell check, cell new, chat, data dialogues, data label, data label --estimate,
+    data orientation, doctor, eval boxes, eval compare, eval goals, eval orientation, eval rearrange,
+    orient, perceive, resume, run, run --image, script, script --check, train vlm]
   names: [schema_version]
-- of: [an error, ask, cell check, cell new, chat, data dialogues, data label --estimate, data orientation,
-    doctor, run, run --image, script, script --check]
+- of: [an error, ask, cell check, cell new, chat, data dialogues, data label, data label --estimate,
+    data orientation, doctor, resume, run, run --image, script, script --check, train vlm]
   names: [status]
-- of: [an error, ask, chat, doctor, run, run --image, script, script --check]
+- of: [an error, ask, chat, data label, doctor, resume, run, run --image, script, script --check]
   names: [message]
 - of: [ask]
   names: ['measurements[].id', 'measurements[].text', 'measurements[].unit', 'measurements[].value']
-- of: [ask, chat, run, run --image, script]
-  names: [run_dir, tokens, tokens.input, tokens.output]
-- of: [ask, chat, run, script]
+- of: [ask, chat, resume, run, run --image, script]
+  names: [run_dir, tokens.input, tokens.output]
+- of: [ask, chat, resume, run, run --image, script, train vlm]
+  names: [tokens]
+- of: [ask, chat, resume, run, script]
   names: [truth, truth.*, truth.*.end, truth.*.end.position, truth.*.end.quat_xyzw, truth.*.start,
     truth.*.start.position, truth.*.start.quat_xyzw]
-- of: [ask, perceive, run, run --image, script]
+- of: [ask, eval rearrange, resume, run, run --image, script]
+  names: [report]
+- of: [ask, perceive, resume, run, run --image, script, train vlm]
   names: [seconds]
-- of: [ask, run, run --image, script]
-  names: [answer, attempts, failed_stage, goals, measurements, model_turns, plan, planner, report,
-    resumable, tool_calls, unit, value]
-- of: [ask, run, run --image, script, script --check]
+- of: [ask, resume, run, run --image, script]
+  names: [answer, attempts, failed_stage, goals, measurements, model_turns, plan, planner, resumable,
+    tool_calls, unit, value]
+- of: [ask, resume, run, run --image, script, script --check, train vlm]
   names: [steps]
 - of: [cell check]
   names: [cameras, cameras.eye, cameras.eye.depth_share, cameras.eye.table_z_m, effector_joints, faults,
@@ -33,8 +38,14 @@
     'turns[].status', 'turns[].steps', 'turns[].text', 'turns[].tokens', 'turns[].tokens.input',
     'turns[].tokens.output', 'turns[].tool_calls', 'turns[].unit', 'turns[].value']
 - of: [data dialogues]
-  names: [count, held_out, held_out_count, rows]
-- of: [data label --estimate]
+  names: [count, held_out, held_out_count]
+- of: [data dialogues, data label]
+  names: [rows]
+- of: [data label]
+  names: [broken, counts, counts.broken, counts.duplicate, counts.filtered, counts.kept, counts.unanswered,
+    counts.waiting, labels, left_out, meshes, models, review, spent, spent.cost, spent.input_tokens,
+    spent.output_tokens, spent.requests, splits, splits.test, splits.train, test, train, unanswered]
+- of: [data label, data label --estimate]
   names: [estimate, estimate.cost, estimate.input_tokens, estimate.meshes, estimate.output_tokens,
     estimate.requests]
 - of: [data orientation]
@@ -45,11 +56,28 @@
   names: [checks, 'checks[].detail', 'checks[].fix', 'checks[].name', 'checks[].status']
 - of: [eval boxes]
   names: ['episodes[].box_xyxy', 'episodes[].fault', 'episodes[].found_xyxy', 'episodes[].image',
-    'episodes[].iou', 'episodes[].phrase', 'episodes[].seconds', 'episodes[].success', metrics.episodes,
-    metrics.failures, metrics.interval, metrics.successes, settings.detector, settings.labels,
-    settings.min_iou, settings.name, settings.planner, settings.preset]
-- of: [eval boxes, eval orientation]
+    'episodes[].iou', 'episodes[].phrase', metrics.failures, settings.labels, settings.min_iou]
+- of: [eval boxes, eval goals, eval orientation, eval rearrange]
   names: [episodes, metrics, metrics.success, settings]
+- of: [eval boxes, eval goals, eval rearrange]
+  names: ['episodes[].success', metrics.episodes, metrics.interval, metrics.successes]
+- of: [eval boxes, eval rearrange]
+  names: ['episodes[].seconds', settings.detector, settings.name, settings.planner, settings.preset]
+- of: [eval compare]
+  names: [a, a.episodes, a.interval, a.success, a.successes, b, b.episodes, b.interval, b.success,
+    b.successes, only_a, only_b, p_value, paired]
+- of: [eval goals]
+  names: ['episodes[].goal_right', 'episodes[].replies', 'episodes[].wanted', metrics.given_names,
+    metrics.given_names.episodes, metrics.given_names.interval, metrics.given_names.success,
+    metrics.given_names.successes, settings.base, settings.data, settings.examples, settings.picture_px,
+    settings.training, settings.training.dialogues, settings.training.pictures,
+    settings.training.processes, settings.training.seconds, settings.training.step,
+    settings.training.steps, settings.training.tokens, settings.training.trained_weights,
+    untuned_episodes]
+- of: [eval goals, eval rearrange]
+  names: ['episodes[].id', 'episodes[].instruction', 'episodes[].stage', 'episodes[].track',
+    metrics.failures_by_stage, metrics.tracks, metrics.tracks.*, metrics.tracks.*.episodes,
+    metrics.tracks.*.interval, metrics.tracks.*.success, metrics.tracks.*.successes, settings.model]
 - of: [eval orientation]
   names: ['episodes[].answers', 'episodes[].answers[].condition', 'episodes[].answers[].confidence',
     'episodes[].answers[].error_deg', 'episodes[].answers[].false_equivalent',
@@ -77,8 +105,21 @@
     metrics.overall.sure_and_within_30, metrics.overall.sure_and_within_45,
     metrics.overall.sure_and_within_5, metrics.overall.sure_and_wrong,
     metrics.overall.sure_with_false_equivalent, metrics.overall.within_15, metrics.overall.within_30,
-    metrics.overall.within_45, metrics.overall.within_5, settings.checkpoint, settings.conditions,
-    settings.episodes, settings.names, settings.objects, settings.seed]
+    metrics.overall.within_45, metrics.overall.within_5, settings.conditions, settings.episodes,
+    settings.names]
+- of: [eval orientation, eval rearrange]
+  names: [settings.checkpoint, settings.objects, settings.seed]
+- of: [eval rearrange]
+  names: ['episodes[].attempts', 'episodes[].claimed', 'episodes[].faults', 'episodes[].message',
+    'episodes[].model_turns', 'episodes[].source', 'episodes[].status', metrics.claims,
+    metrics.false_claims, metrics.median_seconds, metrics.tracks.*.median_seconds, settings.approval,
+    settings.camera, settings.cameras, settings.depth, settings.depth_model, settings.depth_noise,
+    settings.device, settings.dino_model, settings.extra_views, settings.fence_m, settings.florence_model,
+    settings.grasper, settings.image, settings.max_context_chars, settings.max_pictures,
+    settings.max_turns, settings.memory, settings.naming_model, settings.oracle, settings.orientation,
+    settings.read_print, settings.reading_model, settings.reasoning_steps, settings.retries,
+    settings.robot, settings.sam_model, settings.speed_share, settings.text_encoder, settings.timeout_s,
+    settings.tool_speed_m_s, settings.use_symmetry, settings.variations, settings.vlm_arrows, title]
 - of: [orient]
   names: [directions, directions.*, directions.*.confidence, directions.*.equivalents, directions.*.sure,
     directions.*.vector]
@@ -94,18 +135,27 @@
     'supports[].size', unsure, up]
 - of: [perceive, run --image]
   names: [frame]
-- of: [run]
+- of: [resume, run]
   names: ['goals[].checks[].final', 'goals[].checks[].measured', 'goals[].checks[].ok',
     'goals[].checks[].part', 'goals[].checks[].unit', 'goals[].checks[].wanted']
-- of: [run, run --image]
+- of: [resume, run, run --image]
   names: ['goals[].attempts', 'goals[].binds', 'goals[].checks', 'goals[].met', 'goals[].text']
 - of: [run --image]
-  names: [grasps, note, object_id, plan.frame, plan.grasps, plan.note, plan.object_id, plan.start_center,
-    plan.target_pose, plan.target_pose.position, plan.target_pose.quat_xyzw, plan.transform, start_center,
-    target_pose, target_pose.position, target_pose.quat_xyzw, transform]
+  names: [grasps, 'grasps[].pick', 'grasps[].pick.position', 'grasps[].pick.quat_xyzw', 'grasps[].place',
+    'grasps[].place.position', 'grasps[].place.quat_xyzw', 'grasps[].score', 'grasps[].width_m', note,
+    object_id, plan.frame, plan.grasps, 'plan.grasps[].pick', 'plan.grasps[].pick.position',
+    'plan.grasps[].pick.quat_xyzw', 'plan.grasps[].place', 'plan.grasps[].place.position',
+    'plan.grasps[].place.quat_xyzw', 'plan.grasps[].score', 'plan.grasps[].width_m', plan.note,
+    plan.object_id, plan.start_center, plan.target_pose, plan.target_pose.position,
+    plan.target_pose.quat_xyzw, plan.transform, start_center, target_pose, target_pose.position,
+    target_pose.quat_xyzw, transform]
 - of: [script]
   names: ['steps[].answer', 'steps[].message', 'steps[].status', 'steps[].unit', 'steps[].value']
 - of: [script, script --check]
   names: ['steps[].line', 'steps[].text']
 - of: [script --check]
   names: [scene, 'steps[].ask']
+- of: [train vlm]
+  names: [checkpoint, dialogues, finished, history, 'history[].held_out_loss', 'history[].held_out_right',
+    'history[].loss', 'history[].seconds', 'history[].step', 'history[].tokens', pictures, processes, step,
+    trained_weights]
