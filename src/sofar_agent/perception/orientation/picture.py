@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.pictures import colour, draw_arrow
+from sofar_agent.perception.pictures import draw_arrow
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import Array, look_at
 
@@ -17,6 +17,7 @@ ARROW_PX = 165
 LINE_PX = 22
 MAX_DRAWN_POINTS = 16_000
 EYES = ((1.0, -1.0, 0.7), (1.0, 1.0, 0.7), (-0.6, 0.0, -1.0))
+COLOURS = ("#d62728", "#1f77b4", "#2ca02c", "#ff7f0e", "#9467bd", "#17becf", "#8c564b", "#e377c2")
 PLAIN_GREY = 170
 
 
@@ -52,10 +53,12 @@ def draw_arrows(points: Array, colors: Array | None, directions: Mapping[str, Di
             for vector in direction.options @ axes:
                 # Each phrase stops a little shorter, so that two which agree both show.
                 tip = centre + vector[:2] * (ARROW_PX - 14 * (index % 4))
-                draw_arrow(pen, centre, tip, colour(index), width=5 if direction.sure else 1)
+                draw_arrow(pen, centre, tip, COLOURS[index % len(COLOURS)], width=5 if direction.sure else 1)
     for index, (phrase, direction) in enumerate(directions.items()):
         text = f"{phrase}: {direction.confidence:.2f}" + ("" if direction.sure else ", not sure")
-        pen.text((12, PANEL_PX + LINE_PX * index), " ".join(text.split()), colour(index), font)
+        pen.text(
+            (12, PANEL_PX + LINE_PX * index), " ".join(text.split()), COLOURS[index % len(COLOURS)], font
+        )
     return picture
 
 

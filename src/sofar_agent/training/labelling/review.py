@@ -6,7 +6,7 @@ from math import atan2, degrees
 from pathlib import Path
 from typing import get_args
 
-from sofar_agent.perception.pictures import COLOURS
+from sofar_agent.perception.orientation.picture import COLOURS
 from sofar_agent.training.labelling import sheet
 from sofar_agent.training.labelling.export import Outcome, Status, lot
 from sofar_agent.training.labelling.journal import Journal
