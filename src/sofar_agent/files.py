@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -33,11 +34,18 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """Yield a file to write, which replaces `path` only once it is whole."""
+    draft = path.with_name(f"{path.name}.draft")
+    yield draft
+    draft.replace(path)
+
+
 def write_whole(path: Path, text: str) -> None:
     """A kill leaves the old file or the new one, never half."""
-    draft = path.with_name(f"{path.name}.draft")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    with drafted(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def read_document(path: Path, model: type[Model]) -> Model:
@@ -60,6 +68,18 @@ def read_document(path: Path, model: type[Model]) -> Model:
     except ValidationError as error:
         line = line_of(outline(text), _most_helpful_first(error)[0]["loc"])
         raise InputError(f"{path}{f', line {line}' if line else ''}: {explain(error, model)}") from error
+
+
+def read_json_lines(path: Path, model: type[Model], max_bytes: int = MAX_FILE_BYTES) -> list[Model]:
+    """Read a file with one JSON object a line, validated."""
+    rows = []
+    for number, line in enumerate(read_text(path, max_bytes).split("\n"), 1):
+        try:
+            if line.strip():
+                rows.append(model.model_validate_json(line))
+        except ValidationError as error:
+            raise InputError(f"{path}, line {number}: {explain(error, model)} Mend that line.") from error
+    return rows
 
 
 def outline(text: str) -> yaml.Node | None:

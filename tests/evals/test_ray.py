@@ -1,18 +1,13 @@
-from functools import partial
-
 import pytest
 
-from sofar_agent.agent.settings import load_settings
 from sofar_agent.errors import InputError
-from sofar_agent.evals.agent import Conditions
-from sofar_agent.evals.benchmarks.rearrange import rearrange_tasks
+from sofar_agent.evals.benchmarks.rearrange import Rearrange, rearrange_tasks
 from sofar_agent.evals.oracle import ORACLES
 from sofar_agent.evals.runner import Workers, run_tasks
-from sofar_agent.evals.tabletop.episode import run_episode
 
 
 def test_two_ray_workers_give_the_same_episodes_as_one_process(cluster, tmp_path):
-    play, tasks = partial(run_episode, Conditions(load_settings(), ORACLES)), rearrange_tasks(2, 100)
+    play, tasks = Rearrange(oracle=ORACLES).play, rearrange_tasks(2, 100)
     local, remote = (
         [record | {"seconds": None} for record in run_tasks(tasks, play, {}, tmp_path / name, workers, print)]
         for name, workers in (("local", Workers()), ("ray", Workers(ray_address=cluster)))

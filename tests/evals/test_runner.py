@@ -5,12 +5,12 @@ import pytest
 
 from sofar_agent.app.cli import main
 from sofar_agent.errors import InputError
-from sofar_agent.evals.benchmarks.compare import compare
+from sofar_agent.evals.compare import compare
 from sofar_agent.evals.metrics import rate, summarise
+from sofar_agent.evals.records import Task
 from sofar_agent.evals.runner import Workers, run_tasks
-from sofar_agent.evals.tabletop.task import Task, Wanted
 
-TASKS = [Task(str(n), "position", f"task {n}", (), Wanted()) for n in range(4)]
+TASKS = [Task(str(n), "position", f"task {n}") for n in range(4)]
 
 
 def outcome(success):
@@ -31,6 +31,13 @@ class KillsItsProcess:
 def test_a_crash_is_a_counted_failure(tmp_path):
     metrics = summarise(run(tmp_path, lambda task, folder: outcome(1 / int(task.id) > 0)))
     assert (metrics["success"], metrics["failures_by_stage"]) == (0.75, {"crash": 1})
+
+
+def test_a_crash_is_not_timed_as_taking_no_time(tmp_path):
+    records = run(
+        tmp_path, lambda task, folder: outcome(1 / (task.id == "0") > 0) | {"seconds": {"grasp": 5}}
+    )
+    assert summarise(records)["median_seconds"]["grasp"] == 5
 
 
 def test_a_dead_worker_is_a_counted_failure(tmp_path):

@@ -6,35 +6,11 @@ from importlib import import_module
 
 import typer
 
-from sofar_agent.app.commands import cell, data, train
+from sofar_agent.app.commands import cell, data, evaluate, train
 from sofar_agent.app.output import print_json, say
 from sofar_agent.errors import InputError, SofarError
 
 COMMANDS = ("run", "chat", "script", "resume", "ask", "perceive", "orient", "mcp", "doctor", "calibrate")
-EVALUATIONS = (
-    "rearrange",
-    "open6dor",
-    "actions",
-    "long",
-    "questions",
-    "spatialbench",
-    "embspatial",
-    "articulation",
-    "boxes",
-    "calibration",
-    "compare",
-    "finding",
-    "frame-speed",
-    "goals",
-    "kills",
-    "labels",
-    "libero",
-    "navigation",
-    "orientation",
-    "simpler",
-    "speed",
-    "stamina",
-)
 """Each has a module in `commands`."""
 
 app = typer.Typer(
@@ -43,14 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-evals = typer.Typer(help="Measure the agent or one of its models.", rich_markup_mode=None)
-
-for group, prefix, names in ((app, "", COMMANDS), (evals, "eval_", EVALUATIONS)):
-    for name in names:
-        group.command(name)(
-            import_module(f"sofar_agent.app.commands.{prefix}{name.replace('-', '_')}").command
-        )
-app.add_typer(evals, name="eval")
+for name in COMMANDS:
+    app.command(name)(import_module(f"sofar_agent.app.commands.{name}").command)
+app.add_typer(evaluate.app, name="eval")
 app.add_typer(cell.app, name="cell")
 app.add_typer(data.app, name="data")
 app.add_typer(train.app, name="train")

@@ -1,9 +1,9 @@
-"""What every command shares: the JSON envelope, messages as plain text, and exit statuses."""
+"""What every command shares: the JSON envelope, messages as plain text, a progress bar, and exit statuses."""
 
 import contextlib
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any
 
 import typer
@@ -20,6 +20,19 @@ def say(text: str, style: str | None = None) -> None:
 
     printable = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
     Console(soft_wrap=True, markup=False, highlight=False, emoji=False).print(printable, style=style)
+
+
+@contextlib.contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a bar on standard error. Yields a function that takes how much is done, and the total."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def print_json(fields: Mapping[str, Any]) -> None:

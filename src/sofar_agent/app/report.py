@@ -1,4 +1,4 @@
-"""A run folder as one self-contained page."""
+"""Runs and evaluations as self-contained pages."""
 
 import base64
 import mimetypes
@@ -9,13 +9,25 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sofar_agent.agent import run_folder
 from sofar_agent.agent.job_folder import STEPS
+from sofar_agent.evals.runner import RUNS
 
 mimetypes.add_type("image/webp", ".webp")
 
 
-def render_page(template: str, **values: Any) -> str:
+def write_page(path: Path, template: str, **values: Any) -> Path:
+    """Fill in a template, in which `inline` embeds a picture's file."""
     pages = Environment(loader=PackageLoader("sofar_agent.app"), autoescape=True, undefined=StrictUndefined)
-    return pages.get_template(template).render(**values)
+    page = pages.get_template(template).render(inline=_inline, **values)
+    path.write_text(page, encoding="utf-8", errors="replace")
+    return path
+
+
+def write_evaluation_page(folder: Path, result: dict[str, Any]) -> Path:
+    """Write an evaluation's figures, with a link to a page of each failed run."""
+    failed = [folder / RUNS / record["id"] for record in result["episodes"] if not record["success"]]
+    kept = [run for run in failed if (run / run_folder.RUN_FILE).exists()]
+    links = {run.name: write_report(run).relative_to(folder).as_posix() for run in kept}
+    return write_page(Path(result["report"]), "evaluation.html", links=links, **result)
 
 
 def write_report(folder: Path) -> Path:
@@ -29,7 +41,8 @@ def write_report(folder: Path) -> Path:
     ]
     checks = [event for event in record["events"] if event["name"] == "verify_success" and event["pictures"]]
     animation = folder / run_folder.ANIMATION
-    page = render_page(
+    return write_page(
+        folder / run_folder.REPORT,
         "report.html",
         run=record,
         pictures=pictures,
@@ -37,8 +50,6 @@ def write_report(folder: Path) -> Path:
         after=pictures[checks[-1]["pictures"][-1]] if checks else None,
         animation=_inline(animation) if animation.exists() else None,
     )
-    (folder / run_folder.REPORT).write_text(page, encoding="utf-8", errors="replace")
-    return folder / run_folder.REPORT
 
 
 def _step(part: Path, folder: Path) -> dict[str, str]:

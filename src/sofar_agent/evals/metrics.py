@@ -1,4 +1,4 @@
-"""Figures from an evaluation's episodes."""
+"""Figures from an evaluation's episodes, and their text."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,9 +9,11 @@ from scipy.stats import binomtest
 
 from sofar_agent.evals.records import Record
 
+Metrics = dict[str, Any]
 
-def rate(successes: int, count: int) -> dict[str, Any]:
-    """A share with its 95% Wilson interval."""
+
+def rate(successes: int, count: int) -> Metrics:
+    """Return a share with its 95% Wilson interval."""
     low, high = binomtest(successes, count).proportion_ci(method="wilson")
     return {
         "success": successes / count,
@@ -21,29 +23,56 @@ def rate(successes: int, count: int) -> dict[str, Any]:
     }
 
 
-def summarise(records: Sequence[Record]) -> dict[str, Any]:
-    tracks = {
-        track: [r for r in records if r["track"] == track]
-        for track in dict.fromkeys(r["track"] for r in records)
-    }
-    official = {
-        track: rate(sum(r.get("official", False) for r in some), len(some)) for track, some in tracks.items()
-    }
-    return {
-        **({"official": official} if any("official" in record for record in records) else {}),
-        **rate(sum(record["success"] for record in records), len(records)),
+def rate_of(records: Sequence[Record], key: str = "success") -> Metrics:
+    """Return the share of records in which `key` is true. One that lacks it is a failure."""
+    return rate(sum(record.get(key, False) for record in records), len(records))
+
+
+def grouped(records: Sequence[Record], key: str = "track") -> dict[str, list[Record]]:
+    groups: dict[str, list[Record]] = {}
+    for record in records:
+        groups.setdefault(record[key], []).append(record)
+    return groups
+
+
+def failures_by(records: Sequence[Record], key: str) -> dict[str, int]:
+    return dict(Counter(record[key] for record in records if not record["success"]).most_common())
+
+
+def summarise(records: Sequence[Record]) -> Metrics:
+    """Compute the figures that every evaluation of the agent reports."""
+    tracks = grouped(records)
+    metrics = rate_of(records) | {
         "claims": sum(record["claimed"] for record in records),
         "false_claims": sum(record["claimed"] and not record["success"] for record in records),
         "tracks": {
-            track: rate(sum(r["success"] for r in some), len(some))
-            | {"median_seconds": _median_seconds(some)}
-            for track, some in tracks.items()
+            track: rate_of(some) | {"median_seconds": _median_seconds(some)} for track, some in tracks.items()
         },
-        "failures_by_stage": dict(Counter(r["stage"] for r in records if not r["success"]).most_common()),
+        "failures_by_stage": failures_by(records, "stage"),
         "median_seconds": _median_seconds(records),
     }
+    if any("official" in record for record in records):
+        metrics["official"] = {track: rate_of(some, "official") for track, some in tracks.items()}
+    return metrics
 
 
 def _median_seconds(records: Sequence[Record]) -> dict[str, float]:
-    stages = dict.fromkeys(stage for record in records for stage in record["seconds"])
-    return {stage: round(median(r["seconds"].get(stage, 0) for r in records), 2) for stage in stages}
+    """A stage that an episode never reached took no time. A crashed episode was not timed, so is left out."""
+    timings = [record["seconds"] for record in records if record["seconds"]]
+    stages = dict.fromkeys(stage for seconds in timings for stage in seconds)
+    return {stage: round(median(seconds.get(stage, 0) for seconds in timings), 2) for stage in stages}
+
+
+def rate_text(figure: Metrics) -> str:
+    return "{successes} of {episodes}  (95%: {interval[0]:.0%} to {interval[1]:.0%})".format(**figure)
+
+
+def percent_text(share: float | None, digits: int = 1) -> str:
+    return "-" if share is None else f"{100 * share:.{digits}f}"
+
+
+def table_text(rows: Sequence[Sequence[object]]) -> str:
+    """Lay rows out in aligned columns."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -3,35 +3,25 @@
 import json
 import multiprocessing
 import os
+import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.cluster import joined_cluster
-from sofar_agent.evals.records import Record
+from sofar_agent.evals.records import Record, Task
+from sofar_agent.files import write_whole
 
 FORMAT_VERSION = 1
 SETTINGS_FILE, EPISODES_FILE, RUNS = "settings.json", "episodes.jsonl", "runs"
 
 Play = Callable[[Any, Path | None], Record]
-
-
-class Task(Protocol):
-    """Any picklable thing with these."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def track(self) -> str: ...
-    @property
-    def instruction(self) -> str: ...
-    @property
-    def source(self) -> str: ...
+Done = Callable[[Record], None]
 
 
 @dataclass(frozen=True)
@@ -41,20 +31,13 @@ class Workers:
 
 
 def run_tasks(
-    tasks: Sequence[Task],
-    play: Play,
-    settings: Mapping[str, Any],
-    folder: Path,
-    workers: Workers,
-    done: Callable[[Record], None],
+    tasks: Sequence[Task], play: Play, settings: Mapping[str, Any], folder: Path, workers: Workers, done: Done
 ) -> list[Record]:
-    """Episodes that the folder holds already are not run again. `done` hears of every one."""
+    """Play the tasks that the folder does not hold yet, and return all records. `done` hears of every one."""
     _claim(folder, settings)
     records = {record["id"]: record for record in read_episodes(folder)}
     # Written anew, so that a line cut off by a kill does not spoil the next.
-    draft = folder / f"{EPISODES_FILE}.draft"
-    draft.write_text("".join(json.dumps(record) + "\n" for record in records.values()), encoding="utf-8")
-    draft.replace(folder / EPISODES_FILE)
+    write_whole(folder / EPISODES_FILE, "".join(json.dumps(record) + "\n" for record in records.values()))
     for task in tasks:
         if task.id in records:
             done(records[task.id])
@@ -77,10 +60,9 @@ def read_episodes(folder: Path) -> list[Record]:
 
 
 def _claim(folder: Path, settings: Mapping[str, Any]) -> None:
-    wanted, path = (
-        json.loads(json.dumps({"format_version": FORMAT_VERSION, **settings})),
-        folder / SETTINGS_FILE,
-    )
+    """Store the settings in a new folder, or check them against those of a used one."""
+    wanted = json.loads(json.dumps({"format_version": FORMAT_VERSION, **settings}))
+    path = folder / SETTINGS_FILE
     folder.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         path.write_text(json.dumps(wanted, indent=1), encoding="utf-8")
@@ -121,10 +103,8 @@ def _in_processes(
     try:
         futures = {pool.submit(_play_one, task, play, runs): task for task in tasks}
         for future in as_completed(futures):
-            yield (
-                futures[future],
-                None if isinstance(future.exception(), BrokenProcessPool) else future.result(),
-            )
+            died = isinstance(future.exception(), BrokenProcessPool)
+            yield futures[future], None if died else future.result()
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -145,22 +125,24 @@ def _on_ray(tasks: Sequence[Task], play: Play, runs: Path, address: str) -> Iter
                 yield _crashed(task, str(error))
 
 
-def _play_one(task: Task, play: Play, runs: Path | None) -> Record:
+def _play_one(task: Task, play: Play, runs: Path) -> Record:
+    started = time.perf_counter()
     try:
-        record = _heading(task) | play(task, runs and runs / task.id)
+        record = _blank(task) | play(task, runs / task.id)
     except InputError:
         raise
     except Exception:  # A crash is a counted failure, whatever its cause.
         return _crashed(task, traceback.format_exc(limit=-4))
     if record["status"] == "stopped":
         raise KeyboardInterrupt
-    return record
+    return record | {"seconds": {**record["seconds"], "episode": round(time.perf_counter() - started, 2)}}
 
 
-def _heading(task: Task) -> Record:
-    return {"id": task.id, "track": task.track, "instruction": task.instruction, "source": task.source}
+def _blank(task: Task) -> Record:
+    heading = {"id": task.id, "track": task.track, "instruction": task.instruction, "source": task.source}
+    return heading | {"faults": [], "attempts": 0, "model_turns": 0, "seconds": {}}
 
 
 def _crashed(task: Task, message: str) -> Record:
-    outcome = {"success": False, "claimed": False, "stage": "crash", "faults": [], "status": "failed"}
-    return _heading(task) | outcome | {"message": message, "attempts": 0, "model_turns": 0, "seconds": {}}
+    outcome = {"success": False, "claimed": False, "stage": "crash", "status": "failed", "message": message}
+    return _blank(task) | outcome

@@ -32,10 +32,6 @@ class Schedule(BaseModel):
 Kind = TypeVar("Kind", bound=Schedule)
 
 
-class _Fields(RootModel[dict[str, Any]]):
-    pass
-
-
 def names_in(shipped: Path) -> list[str]:
     return sorted(path.stem for path in shipped.glob("*.yaml"))
 
@@ -61,7 +57,7 @@ def _read_fields(shipped: Path, source: str, folder: Path, depth: int) -> dict[s
         raise InputError(unknown_name("recipe", source, names_in(shipped)) + " Or give a YAML file.")
     if not depth:
         raise InputError(f"{path} extends itself, or over {MAX_EXTENDS} other recipes. Break the chain.")
-    fields = read_document(path, _Fields).root
+    fields = read_document(path, RootModel[dict[str, Any]]).root
     parent = fields.pop("extends", None)
     return _merged(_read_fields(shipped, str(parent), path.parent, depth - 1), fields) if parent else fields
 

@@ -3,30 +3,28 @@ from dataclasses import replace
 import pytest
 from support import centers, oracle_agent, thing
 
-from sofar_agent.agent.settings import load_settings
-from sofar_agent.evals.agent import Conditions
 from sofar_agent.evals.benchmarks import actions
 from sofar_agent.evals.benchmarks.speed import crowd_tasks
 from sofar_agent.evals.tabletop.layout import apart
 
-ORACLE = Conditions(load_settings(), ("masks", "names", "orientation"))
+ORACLE = actions.Actions(oracle=["masks", "names", "orientation"])
 
 
 @pytest.fixture(scope="module")
 def tasks():
-    return {task.track: task for task in actions.action_tasks(4, 100, None)}
+    return {task.track: task for task in actions.Actions(episodes=4, given={"seed": 100}).tasks()}
 
 
 @pytest.mark.parametrize("action", actions.ACTIONS)
 def test_each_action_is_carried_out_and_seen_to_be(tasks, action):
-    record = actions.play(ORACLE, tasks[action], None)
+    record = ORACLE.play(tasks[action], None)
     assert (record["faults"], record["claimed"]) == ([], True)
 
 
 @pytest.mark.parametrize("seed", [101, 102])
 def test_a_knife_does_not_drag_the_loaf_over(seed):
-    task = next(task for task in actions.action_tasks(4, seed, None) if task.track == "cut")
-    record = actions.play(ORACLE, task, None)
+    (task,) = actions.Actions(episodes=1, action=["cut"], given={"seed": seed}).tasks()
+    record = ORACLE.play(task, None)
     assert (record["faults"], record["claimed"]) == ([], True)
 
 
@@ -40,7 +38,7 @@ def test_a_knife_does_not_drag_the_loaf_over(seed):
     ],
 )
 def test_doing_nothing_fails(tasks, action, fault):
-    assert fault in actions.play(ORACLE, replace(tasks[action], instruction="Sing"), None)["faults"]
+    assert fault in ORACLE.play(replace(tasks[action], instruction="Sing"), None)["faults"]
 
 
 @pytest.mark.parametrize(

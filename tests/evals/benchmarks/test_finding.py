@@ -3,9 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sofar_agent.agent.settings import load_settings
-from sofar_agent.evals.agent import Conditions
-from sofar_agent.evals.benchmarks.finding import are_synonyms, finding_tasks, run_finding
+from sofar_agent.evals.benchmarks.finding import Finding, are_synonyms, finding_tasks
 from sofar_agent.evals.benchmarks.frame_speed import save_frame
 from sofar_agent.evals.tabletop.pool import Item
 from sofar_agent.perception.photo.reading import read_photo
@@ -39,10 +37,10 @@ def test_only_true_synonyms_are_never_asked_as_absent(one, other, same):
 
 
 def test_the_right_object_passes_and_one_taken_for_an_absent_name_fails(tasks):
-    right = run_finding(Conditions(load_settings(), ("names", "masks")), tasks[0], None)
+    right = Finding(oracle=["names", "masks"]).play(tasks[0], None)
     assert right["success"] and right["answer"] == "found"
-    eager = Conditions(load_settings(detector=f"{__name__}:AlwaysTheLast"), ("masks",))
-    wrong = run_finding(eager, tasks[1], None)
+    eager = Finding(oracle=["masks"], given={"detector": f"{__name__}:AlwaysTheLast"})
+    wrong = eager.play(tasks[1], None)
     assert not wrong["success"] and wrong["stage"] == "false claim"
 
 

@@ -1,6 +1,7 @@
 import json
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,11 +36,13 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch, evaluate):
 
 
 def test_flags_for_our_own_simulator_are_refused(evaluate):
-    assert evaluate("--oracle", "names") == (2, "LIBERO brings its own robot and scenes. Leave --oracle out.")
+    assert evaluate("--oracle", "names") == (2, "LIBERO brings its own robot and scenes. Leave out --oracle.")
 
 
 def test_every_task_gets_a_start_before_any_gets_a_second(monkeypatch):
-    monkeypatch.setattr(suite, "problems", lambda name: [suite.Problem(name, n, "", None) for n in range(3)])
+    monkeypatch.setattr(
+        suite, "problems", lambda name: [suite.Problem(name, n, "", Path()) for n in range(3)]
+    )
     monkeypatch.setattr(suite, "starts", lambda problem: np.zeros((6, 1)))
     tasks = libero_tasks("s", 4, 4, ())
     assert [(task.problem.index, task.start) for task in tasks] == [(0, 4), (0, 5), (1, 4), (2, 4)]

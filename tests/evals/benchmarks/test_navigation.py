@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 from rooms import go2
 
-from sofar_agent.agent.settings import load_settings
-from sofar_agent.evals.agent import Conditions
-from sofar_agent.evals.benchmarks.navigation import faults, play, room_tasks, wanted_stance
+from sofar_agent.evals.benchmarks.navigation import Navigation, faults, wanted_stance
 from sofar_agent.perception.room.floor_map import frame_points
 from sofar_agent.sim.robots.go2 import simulated_go2
 from sofar_agent.sim.room import hull_of
@@ -12,7 +10,7 @@ from sofar_agent.sim.room import hull_of
 
 @pytest.fixture(scope="module")
 def tasks():
-    return room_tasks(2, 100)
+    return Navigation(episodes=2, given={"seed": 100}).tasks()
 
 
 def test_every_second_target_starts_out_of_view_with_the_straight_way_blocked(tasks):
@@ -27,7 +25,7 @@ def test_every_second_target_starts_out_of_view_with_the_straight_way_blocked(ta
 
 
 def test_a_hidden_target_is_found_and_faced_by_the_shipped_orientation_model(tasks):
-    record = play(Conditions(load_settings(), ("names",)), tasks[1], None)
+    record = Navigation(oracle=["names"]).play(tasks[1], None)
     assert record["success"] and record["claimed"] and record["error_m"] < 0.15
 
 

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from sofar_agent.app.benchmarks.labels import score
 from sofar_agent.app.cli import main
 from sofar_agent.sim.objects.meshes import read_surfaces
 from sofar_agent.training.labelling import sheet
@@ -20,7 +21,6 @@ from sofar_agent.training.labelling.export import Outcome, held_out
 from sofar_agent.training.labelling.questions import CRITERIA, Pairing, read_answer
 from sofar_agent.training.labelling.renderers import DIED, open_renderer
 from sofar_agent.training.labelling.rendering import render_mesh
-from sofar_agent.training.labelling.scoring import score
 from sofar_agent.training.labelling.specimens import Specimen, write_specimens
 
 PAIRS = [{"phrase": " The\x00Handle.", "view": "2"}, {"phrase": "handle", "views": [5, 2]}]

@@ -96,7 +96,7 @@ def test_a_model_that_ignores_positions_may_not_be_packed(tiny, rows):
 def test_a_resumed_run_ends_as_an_unbroken_one(tiny, rows, tmp_path):
     recipe = load_recipe("smolvlm", changes(tiny["llava"], "epochs=2"))
     train(recipe, rows, tmp_path / "whole", device="cpu")
-    assert train(recipe, rows, tmp_path / "parts", device="cpu", stop_after=1).card.training["step"] == 1
+    assert train(recipe, rows, tmp_path / "parts", device="cpu", stop_after=1).size["step"] == 1
     train(recipe, rows, tmp_path / "parts", device="cpu")
     whole, parts = (load_file(tmp_path / name / "adapter_model.safetensors") for name in ("whole", "parts"))
     torch.testing.assert_close(whole, parts)

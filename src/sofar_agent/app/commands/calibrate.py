@@ -2,13 +2,13 @@
 
 import sys
 from contextlib import ExitStack
-from math import degrees
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sofar_agent.app.output import JsonFlag, reporting, say
+from sofar_agent.app.flags import Fields, with_flags
+from sofar_agent.app.output import say
 from sofar_agent.errors import InputError, StoppedError
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SQUARE_RANGE_MM = (10, 100)
 
 
+@with_flags()
 def command(
     cell_file: Annotated[Path | None, typer.Argument(metavar="CELL", help="The cell file.")] = None,
     camera: Annotated[str | None, typer.Option(help="Which of its cameras, if it has several.")] = None,
@@ -29,27 +30,25 @@ def command(
     ] = False,
     square_mm: Annotated[float, typer.Option(help="A square's side, as you measure it on the print.")] = 30.0,
     board: Annotated[Path | None, typer.Option(help="Only write the board, to this .pdf file.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
+) -> Fields:
     """Find a wrist or fixed camera's pose from a printed board, and save it beside the cell file."""
-    with reporting(as_json) as fields:
-        from sofar_agent.hardware.calibration.board import Board, opencv, write_board
+    from sofar_agent.hardware.calibration.board import Board, opencv, write_board
 
-        if (board is None) == (cell_file is None):
-            raise InputError("Write the board with `--board board.pdf`, and then run again with a cell file.")
-        if not SQUARE_RANGE_MM[0] <= square_mm <= SQUARE_RANGE_MM[1]:
-            raise InputError("--square-mm is in millimetres, from {} to {}.".format(*SQUARE_RANGE_MM))
-        opencv()
-        if board is not None:
-            write_board(board)
-            say(f"Wrote {board}. Print it at 100%, and glue it to something flat and stiff.")
-            fields.update(status="success", board=str(board))
-        elif cell_file is not None:
-            fields.update(_calibrate(cell_file, camera, Board(square_mm / 1000), auto))
+    if (board is None) == (cell_file is None):
+        raise InputError("Write the board with `--board board.pdf`, and then run again with a cell file.")
+    if not SQUARE_RANGE_MM[0] <= square_mm <= SQUARE_RANGE_MM[1]:
+        raise InputError("--square-mm is in millimetres, from {} to {}.".format(*SQUARE_RANGE_MM))
+    opencv()
+    if board is not None:
+        write_board(board)
+        say(f"Wrote {board}. Print it at 100%, and glue it to something flat and stiff.")
+        return {"status": "success", "board": str(board)}
+    assert cell_file is not None
+    return _calibrate(cell_file, camera, Board(square_mm / 1000), auto)
 
 
 def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> dict[str, Any]:
-    from sofar_agent.evals.benchmarks.calibration import rehearsal, true_error
+    from sofar_agent.evals.benchmarks.calibration import error_text, rehearsal, true_error
     from sofar_agent.hardware.calibration.stored import calibration_path, save_calibration
     from sofar_agent.hardware.cell_file import read_cell
     from sofar_agent.spatial.poses import transform
@@ -76,14 +75,11 @@ def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> di
         f"From {solution.views} views ({solution.left_out} more left out), which agree within "
         f"{1000 * solution.scatter_m:.1f} mm and {solution.reprojection_px:.1f} px."
     )
-    say(
-        f"Estimated error: {1000 * solution.error_m:.1f} mm and {degrees(solution.error_rad):.2f}°.",
-        "bold green",
-    )
+    say(f"Estimated error: {error_text(solution.error_m, solution.error_rad)}.", "bold green")
     if truth is not None:
         miss_m, miss_rad = true_error(solution, truth)
         fields.update(true_error_m=miss_m, true_error_rad=miss_rad)
-        say(f"True error: {1000 * miss_m:.1f} mm and {degrees(miss_rad):.2f}°.")
+        say(f"True error: {error_text(miss_m, miss_rad)}.")
     if calibrator.on_wrist:
         fields["board_z_m"] = height_m = float(transform(solution.board_to_holder, board.center)[2])
         say(f"The board's face is at z = {height_m:.4f} m. Less its thickness, that is `table_z_m`.")
@@ -132,8 +128,5 @@ def _guided(calibrator: "Calibrator") -> "Solution":
 
 
 def _approve(motion: "Motion") -> bool:
-    say(
-        f"{motion.text} (about {motion.duration_s:.0f} s). Table clear, and the stop at hand? [y/N]",
-        "bold",
-    )
+    say(f"{motion.text} (about {motion.duration_s:.0f} s). Table clear, and the stop at hand? [y/N]", "bold")
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sofar_agent.app.output import JsonFlag, reporting, say
+from sofar_agent.app.flags import Fields, with_flags
+from sofar_agent.app.output import say
 from sofar_agent.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -24,66 +25,64 @@ GOOD_TABLE_M, GOOD_TABLE_SHARE = 0.003, 0.01
 
 
 @app.command()
+@with_flags()
 def new(
     name: Annotated[str, typer.Argument(help="panda, ur5-leap, flexiv-suction, go2 or own-arm.")],
     file: Annotated[Path | None, typer.Argument(help="Where to write it. Default: NAME.yaml.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
+) -> Fields:
     """Copy a shipped cell file, to fill in."""
-    with reporting(as_json) as fields:
-        from sofar_agent.hardware.cell_file import shipped_cells
+    from sofar_agent.hardware.cell_file import shipped_cells
 
-        cells, file = shipped_cells(), file or Path(f"{name}.yaml")
-        if name not in cells:
-            raise InputError(unknown_name("shipped cell", name, cells))
-        if file.suffix.lower() not in (".yaml", ".yml"):
-            raise InputError(f"A cell file's name ends in .yaml. Try {file.stem}.yaml.")
-        copies = {file: cells[name]}
-        copies |= {file.parent / arm.name: arm for arm in cells[name].parent.glob(f"{name}.urdf")}
-        for target in copies:
-            if target.exists():
-                raise InputError(f"{target} exists already. Choose another name or folder.")
-        for target, source in copies.items():
-            target.write_bytes(source.read_bytes())
-            say(f"Wrote {target}.")
-        fields.update(status="success", files=[str(target) for target in copies])
+    cells, file = shipped_cells(), file or Path(f"{name}.yaml")
+    if name not in cells:
+        raise InputError(unknown_name("shipped cell", name, cells))
+    if file.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"A cell file's name ends in .yaml. Try {file.stem}.yaml.")
+    copies = {file: cells[name]}
+    copies |= {file.parent / arm.name: arm for arm in cells[name].parent.glob(f"{name}.urdf")}
+    for target in copies:
+        if target.exists():
+            raise InputError(f"{target} exists already. Choose another name or folder.")
+    for target, source in copies.items():
+        target.write_bytes(source.read_bytes())
+        say(f"Wrote {target}.")
+    return {"status": "success", "files": [str(target) for target in copies]}
 
 
 @app.command()
+@with_flags()
 def check(
     file: Annotated[Path, typer.Argument(help="The cell file.")],
     out: Annotated[Path | None, typer.Option(help="Save each camera's picture in this folder.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
+) -> Fields:
     """Connect to every device and read it. Nothing moves."""
-    with reporting(as_json) as fields:
-        from PIL import Image
+    from PIL import Image
 
-        from sofar_agent.hardware.cell_file import read_cell
+    from sofar_agent.hardware.cell_file import read_cell
 
-        cell = read_cell(file)
-        faults: dict[str, str] = {}
-        with ExitStack() as held, _opened(cell, faults, held) as robot:
-            fields.update(_body(robot), cameras={})
-            for name, camera in robot.cameras.items():
-                frame = camera.capture()
-                lens = frame.intrinsics
-                seen = fields["cameras"][name] = {"depth_share": float((frame.depth > 0).mean())}
-                say(f"{name}: {lens.width}×{lens.height}, {seen['depth_share']:.0%} with depth")
-                if name not in faults:
-                    seen.update(_table(frame, robot.workspace, faults))
-                if out is not None:
-                    out.mkdir(parents=True, exist_ok=True)
-                    Image.fromarray(frame.color).save(out / f"{name}.png")
-        for fault in faults.values():
-            say(fault, "red")
-        if not faults:
-            say("Ready for a dry run.", "bold green")
-        fields.update(status="failed" if faults else "success", faults=faults)
+    cell = read_cell(file)
+    faults: dict[str, str] = {}
+    with ExitStack() as held, _opened(cell, faults, held) as robot:
+        fields: Fields = _body(robot) | {"cameras": {}}
+        for name, camera in robot.cameras.items():
+            frame = camera.capture()
+            lens = frame.intrinsics
+            seen = fields["cameras"][name] = {"depth_share": float((frame.depth > 0).mean())}
+            say(f"{name}: {lens.width}×{lens.height}, {seen['depth_share']:.0%} with depth")
+            if name not in faults:
+                seen.update(_table(frame, robot.workspace, faults))
+            if out is not None:
+                out.mkdir(parents=True, exist_ok=True)
+                Image.fromarray(frame.color).save(out / f"{name}.png")
+    for fault in faults.values():
+        say(fault, "red")
+    if not faults:
+        say("Ready for a dry run.", "bold green")
+    return fields | {"status": "failed" if faults else "success", "faults": faults}
 
 
 def _opened(cell: "Cell", faults: dict[str, str], held: ExitStack) -> "Robot":
-    """A camera that has no pose yet is opened all the same, and goes into `faults`."""
+    """Open a cell. A camera that has no pose yet is opened all the same, and goes into `faults`."""
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.hardware.calibration.stored import camera_pose
     from sofar_agent.hardware.cell import cell_address, open_cell

@@ -3,12 +3,11 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from sofar_agent.app import flags
-from sofar_agent.app.agent_flags import AgentFlags, agent_command
+from sofar_agent.app.flags import AGENT, PICTURE, Fields, Given, Out, with_flags
 from sofar_agent.app.output import say
 from sofar_agent.app.terminal import new_folder, terminal_agent, true_poses
 from sofar_agent.errors import InputError
@@ -16,11 +15,11 @@ from sofar_agent.errors import InputError
 DEFAULT_PORT = 8080
 
 
-@agent_command
+@with_flags(*PICTURE, *AGENT)
 def command(
-    given: AgentFlags,
+    given: Given,
     folder: Annotated[Path | None, typer.Argument(help="A conversation to reopen.")] = None,
-    out: flags.Out = None,
+    out: Out = None,
     web: Annotated[bool, typer.Option("--web", help="Chat in a browser, beside a live 3D view.")] = False,
     port: Annotated[
         int | None,
@@ -28,10 +27,7 @@ def command(
             min=0, max=64000, help=f"The page's port, or the next free one. Default: {DEFAULT_PORT}."
         ),
     ] = None,
-    image: Annotated[Path | None, typer.Option(help="Talk about this picture, in place of a robot.")] = None,
-    depth: Annotated[Path | None, typer.Option(help="The picture's depth: a 16-bit PNG or an .npy.")] = None,
-    camera: Annotated[Path | None, typer.Option(help="The picture's camera file.")] = None,
-) -> dict[str, Any]:
+) -> Fields:
     """Give commands and ask questions in turn. Ctrl-C stops the robot."""
     from sofar_agent.app.chat.session import Session
     from sofar_agent.app.inside import holds
@@ -45,7 +41,7 @@ def command(
     path = folder or out or new_folder()
     reopen = path if holds(path, "chat") else None
     with (
-        terminal_agent(reopen, image=image, depth=depth, camera=camera, **given.settings) as agent,
+        terminal_agent(reopen, **given) as agent,
         agent.converse(path) as conversation,
     ):
         start = true_poses(agent)

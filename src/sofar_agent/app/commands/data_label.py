@@ -1,6 +1,5 @@
 """`sofar data label`: a folder of meshes, labelled by a VLM in the layout of OrienText300K."""
 
-import base64
 import math
 import sys
 from collections import Counter
@@ -10,10 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
-from sofar_agent.app import flags
-from sofar_agent.app.commands.progress import progress_bar
-from sofar_agent.app.output import JsonFlag, say
-from sofar_agent.app.shared_flags import sharing
+from sofar_agent.app.flags import BaseUrl, Fields, with_flags
+from sofar_agent.app.output import progress_bar, say
 from sofar_agent.errors import EndpointError, InputError
 
 if TYPE_CHECKING:
@@ -26,10 +23,10 @@ MAX_LISTED = 20
 RESUME = "Every answer so far is kept. Repeat the command to carry on."
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
 class LabelFlags:
     model: Annotated[str | None, typer.Option(help="The VLM's name.")] = None
-    base_url: flags.BaseUrl = None
+    base_url: BaseUrl = None
     estimate: Annotated[bool, typer.Option("--estimate", help="Print the cost, and send nothing.")] = False
     input_price: Annotated[float | None, typer.Option(min=0, help="Of a million input tokens.")] = None
     output_price: Annotated[float | None, typer.Option(min=0, help="Of a million output tokens.")] = None
@@ -40,39 +37,38 @@ class LabelFlags:
         int, typer.Option(min=0, max=256, help="Processes that render. With 0, this one does.")
     ] = 1
     ray: Annotated[str | None, typer.Option(help="Render on the Ray cluster at this address.")] = None
-    as_json: JsonFlag = False
 
     def __post_init__(self) -> None:
-        given = [price for price in (self.input_price, self.output_price) if price is not None]
-        if len(given) == 1 or not all(map(math.isfinite, given)):
+        prices = [price for price in (self.input_price, self.output_price) if price is not None]
+        if len(prices) == 1 or not all(map(math.isfinite, prices)):
             raise InputError("Give both --input-price and --output-price, as numbers, or neither.")
 
 
-@sharing(LabelFlags)
+@with_flags()
 def command(
-    given: LabelFlags,
+    flags: LabelFlags,
     mesh_dir: Annotated[Path, typer.Argument(help="Holds glb, gltf, obj, ply or stl files, at any depth.")],
     out: Annotated[Path, typer.Option(help="The folder to fill. Giving it again resumes.")],
     limit: Annotated[int | None, typer.Option(min=1, help="Take only this many more meshes.")] = None,
-) -> dict[str, Any]:
+) -> Fields:
     """Have a VLM filter and label meshes, for `sofar train orientation`."""
-    return label(mesh_dir, out, given, limit)[0]
+    return label(mesh_dir, out, flags, limit)[0]
 
 
 def label(
-    mesh_dir: Path, out: Path, given: LabelFlags, limit: int | None = None
+    mesh_dir: Path, out: Path, flags: LabelFlags, limit: int | None = None
 ) -> tuple[dict[str, Any], list["Outcome"]]:
-    """The command's JSON fields, and what became of each mesh unless it only estimated or was stopped."""
+    """Label a folder. Returns the JSON fields, and each mesh's outcome unless it estimated or was stopped."""
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.training.labelling.export import check_folder
     from sofar_agent.training.labelling.journal import Journal
     from sofar_agent.training.labelling.meshes import find_meshes
 
-    settings = load_settings(model=given.model, base_url=given.base_url)
+    settings = load_settings(model=flags.model, base_url=flags.base_url)
     meshes = find_meshes(mesh_dir)
     check_folder(out)
-    if given.estimate:
-        return {"status": "planned", "estimate": _plan(meshes, Journal(out), given, limit)[1]}, []
+    if flags.estimate:
+        return {"status": "planned", "estimate": _plan(meshes, Journal(out), flags, limit)[1]}, []
     if not settings.uses_vlm:
         raise InputError(
             "Labelling needs a VLM. Give --model or --base-url, or see its cost with --estimate."
@@ -84,25 +80,25 @@ def label(
     from sofar_agent.training.labelling.pipeline import Labelling
     from sofar_agent.training.labelling.renderers import open_renderer
 
-    asker = Asker(settings, RateLimit(given.per_minute, given.concurrency))
+    asker = Asker(settings, RateLimit(flags.per_minute, flags.concurrency))
     out.mkdir(parents=True, exist_ok=True)
     lock = lock_folder(out)
     try:
         journal = Journal(out)
-        waiting, estimate = _plan(meshes, journal, given, limit)
+        waiting, estimate = _plan(meshes, journal, flags, limit)
         say(f"Model: {describe_planner(settings)}. To resume, run again with --out {out}")
-        if estimate["requests"] and not given.yes and not _is_confirmed():
+        if estimate["requests"] and not flags.yes and not _is_confirmed():
             return _stopped("Nothing was sent."), []
         journal.begin()
         try:
-            with open_renderer(given.workers, given.ray) as renderer, progress_bar("Meshes") as show:
+            with open_renderer(flags.workers, flags.ray) as renderer, progress_bar("Meshes") as show:
                 Labelling(journal, renderer, asker).run(waiting, show)
         except EndpointError as error:
-            _write(meshes, journal, given)
+            _write(meshes, journal, flags)
             raise EndpointError(f"{error} {RESUME}") from None
         except KeyboardInterrupt:
             return _stopped(f"Stopped. {RESUME}"), []
-        fields, outcomes = _write(meshes, journal, given)
+        fields, outcomes = _write(meshes, journal, flags)
     finally:
         lock.release()
     return fields | {"estimate": estimate}, outcomes
@@ -114,7 +110,7 @@ def _stopped(message: str) -> dict[str, Any]:
 
 
 def _plan(
-    meshes: list["MeshFile"], journal: "Journal", given: LabelFlags, limit: int | None
+    meshes: list["MeshFile"], journal: "Journal", flags: LabelFlags, limit: int | None
 ) -> tuple[list["MeshFile"], dict[str, Any]]:
     from sofar_agent.training.labelling.cost import estimate
     from sofar_agent.training.labelling.meshes import unfinished
@@ -122,16 +118,16 @@ def _plan(
     waiting = unfinished(meshes, journal)[:limit]
     cost = estimate(waiting, journal)
     say(f"{len(waiting):,} of {len(meshes):,} meshes to do.")
-    return waiting, {"meshes": len(waiting), **_priced("Estimate, if all pass the filter", cost, given)}
+    return waiting, {"meshes": len(waiting), **_priced("Estimate, if all pass the filter", cost, flags)}
 
 
-def _priced(title: str, cost: "Cost", given: LabelFlags) -> dict[str, Any]:
+def _priced(title: str, cost: "Cost", flags: LabelFlags) -> dict[str, Any]:
     money = None
     if cost.requests and not cost.input_tokens:
         say(f"{title}: {cost.requests:,} requests. It gave no count of tokens.")
         return asdict(cost) | {"cost": money}
-    if given.input_price is not None and given.output_price is not None:
-        money = (cost.input_tokens * given.input_price + cost.output_tokens * given.output_price) / 1e6
+    if flags.input_price is not None and flags.output_price is not None:
+        money = (cost.input_tokens * flags.input_price + cost.output_tokens * flags.output_price) / 1e6
     say(
         f"{title}: {cost.requests:,} requests, {cost.input_tokens:,} input tokens and "
         f"{cost.output_tokens:,} output tokens" + ("." if money is None else f", which cost {money:,.2f}.")
@@ -150,24 +146,28 @@ def _is_confirmed() -> bool:
 
 
 def _write(
-    meshes: list["MeshFile"], journal: "Journal", given: LabelFlags
+    meshes: list["MeshFile"], journal: "Journal", flags: LabelFlags
 ) -> tuple[dict[str, Any], list["Outcome"]]:
+    from sofar_agent.app.report import write_page
     from sofar_agent.training.labelling import export
     from sofar_agent.training.labelling.cost import Cost
+    from sofar_agent.training.labelling.review import cards
+    from sofar_agent.training.labelling.sheet import SIZE_PX, TILE_PX
 
     outcomes, out = export.outcomes_of(meshes, journal), journal.folder
     splits = export.write_lists(outcomes, journal)
     tally = Counter(outcome.status for outcome in outcomes)
     counts = {status: tally[status] for status in get_args(export.Status)}
     models = sorted({outcome.model for outcome in outcomes if outcome.model})
-    _write_review(out / export.REVIEW, outcomes, journal, counts=counts, models=models)
+    layout = {"groups": cards(outcomes, journal), "size": SIZE_PX, "tile": TILE_PX}
+    write_page(out / export.REVIEW, "labels.html", counts=counts, models=models, **layout)
     fields: dict[str, Any] = {"status": "success", "labels": "model-labelled", "models": models}
     for status in ("broken", "unanswered"):
         fields[status] = [{"mesh": o.mesh, "reason": o.reason} for o in outcomes if o.status == status]
         for item in fields[status][:MAX_LISTED]:
             say(f"{status.capitalize()}: {item['mesh']}. {item['reason']}", "red")
     say(", ".join(f"{count:,} {status}" for status, count in counts.items() if count) + ".")
-    fields["spent"] = _priced("In all runs, as the server reports", Cost(**journal.spent), given)
+    fields["spent"] = _priced("In all runs, as the server reports", Cost(**journal.spent), flags)
     say(f"Model-labelled objects in {out}: {splits['train']:,} to train on, {splits['test']:,} to test on.")
     fields["left_out"] = export.count_left_out(outcomes, journal)
     if fields["left_out"]:
@@ -188,17 +188,3 @@ def _write(
     files = {"rows": export.ROWS, "train": "train.json", "test": "test.json", "meshes": export.OUTCOMES}
     paths = {key: str((out / name).resolve()) for key, name in (files | {"review": export.REVIEW}).items()}
     return fields | paths | {"counts": counts, "splits": splits}, outcomes
-
-
-def _write_review(path: Path, outcomes: list["Outcome"], journal: "Journal", **values: Any) -> None:
-    from sofar_agent.app.report import render_page
-    from sofar_agent.training.labelling.review import cards
-    from sofar_agent.training.labelling.sheet import SIZE_PX, TILE_PX
-
-    def inline(picture: Path) -> str:
-        return f"data:image/jpeg;base64,{base64.b64encode(picture.read_bytes()).decode()}"
-
-    page = render_page(
-        "labels.html", groups=cards(outcomes, journal), inline=inline, size=SIZE_PX, tile=TILE_PX, **values
-    )
-    path.write_text(page, encoding="utf-8", errors="replace")

@@ -1,16 +1,15 @@
 """`sofar doctor`: what works in this set-up, and how to fix what does not."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
-from sofar_agent.app.agent_flags import AgentFlags, agent_command
+from sofar_agent.app.flags import AGENT, Fields, Given, with_flags
 from sofar_agent.app.output import say
 
 STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red", "skipped": "dim"}
 
 
-@agent_command
-def command(given: AgentFlags) -> dict[str, Any]:
+@with_flags(*AGENT)
+def command(given: Given) -> Fields:
     """Check rendering, models, the endpoint and the robot's devices. Nothing moves or is downloaded."""
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.app.doctor.devices import check_devices
@@ -19,7 +18,7 @@ def command(given: AgentFlags) -> dict[str, Any]:
     from sofar_agent.app.doctor.models import check_models
     from sofar_agent.memory.run_log import RunLog
 
-    settings, findings = load_settings(**given.settings), []
+    settings, findings = load_settings(**given), []
     redact = RunLog(secret=settings.key).redact
     for check in (check_machine, check_models, check_endpoint, check_devices):
         for found in check(settings):

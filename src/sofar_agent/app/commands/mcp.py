@@ -1,26 +1,18 @@
 """`sofar mcp`: the robot's tools, for a model that runs elsewhere."""
 
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Annotated, Any
 
-import typer
-
-from sofar_agent.app import flags
-from sofar_agent.app.agent_flags import AgentFlags, agent_command
+from sofar_agent.app.flags import AGENT, PICTURE, Fields, Given, Out, with_flags
 from sofar_agent.app.output import say
 from sofar_agent.app.terminal import new_folder, terminal_agent
 from sofar_agent.errors import InputError, install_extra
 
 
-@agent_command
+@with_flags(*PICTURE, *AGENT)
 def command(
-    given: AgentFlags,
-    out: flags.Out = None,
-    image: Annotated[Path | None, typer.Option(help="Serve this picture, in place of a robot.")] = None,
-    depth: Annotated[Path | None, typer.Option(help="The picture's depth: a 16-bit PNG or an .npy.")] = None,
-    camera: Annotated[Path | None, typer.Option(help="The picture's camera file.")] = None,
-) -> dict[str, Any]:
+    given: Given,
+    out: Out = None,
+) -> Fields:
     """Serve the tools to an MCP client over stdio, behind the same limits, approval and stop."""
     if find_spec("mcp") is None:
         raise InputError(f"The MCP library is missing. {install_extra('mcp')}")
@@ -32,7 +24,7 @@ def command(
     reopen = folder if holds(folder, "mcp") else None
     with (
         reserved_stdout() as wire,
-        terminal_agent(reopen, image=image, depth=depth, camera=camera, **given.settings) as agent,
+        terminal_agent(reopen, **given) as agent,
         recording_calls(agent, folder) as (kept, checkpointer),
     ):
         station = Station(agent, kept, checkpointer)

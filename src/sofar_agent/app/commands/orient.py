@@ -5,63 +5,59 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sofar_agent.app.output import DeviceFlag, JsonFlag, reporting, say
+from sofar_agent.app.flags import Fields, Given, with_flags
+from sofar_agent.app.output import say
 
 if TYPE_CHECKING:
     from sofar_agent.perception.orientation.protocol import OrientationModel
     from sofar_agent.spatial.directions import Direction
 
-CheckpointFlag = Annotated[
-    str | None,
-    typer.Option(help="Either model's checkpoint, by path or hub name. By default, the shipped one."),
-]
 
-
+@with_flags("checkpoint", "device")
 def command(
+    given: Given,
     file: Annotated[
         Path, typer.Argument(help="A mesh, a .ply cloud, or an .npy of N×3 or N×6 (colour 0-255).")
     ],
     phrases: Annotated[list[str], typer.Argument(help='Directions, parts or uses: top handle "pour out".')],
     name: Annotated[str | None, typer.Option(help="What the object is called.")] = None,
-    checkpoint: CheckpointFlag = None,
     raw: Annotated[
         bool, typer.Option("--raw", help="One float32 pass, with no resampling or refinement.")
     ] = False,
     picture: Annotated[Path | None, typer.Option(help="Draw the arrows into this .png file.")] = None,
-    device: DeviceFlag = None,
-    as_json: JsonFlag = False,
-) -> None:
+) -> Fields:
     """Find which way parts of an object point, in its file's frame."""
-    with reporting(as_json) as result:
-        from sofar_agent.evals.datasets.cloud_file import read_cloud
-        from sofar_agent.perception.orientation.picture import check_picture_path, draw_arrows
+    from sofar_agent.evals.datasets.cloud_file import read_cloud
+    from sofar_agent.perception.orientation.picture import check_picture_path, draw_arrows
 
-        if picture:
-            check_picture_path(picture)
-        points, colors = read_cloud(file)
-        found = load_model(checkpoint, device, raw=raw).predict(points, phrases, colors=colors, name=name)
-        directions = dict(zip(phrases, found, strict=True))
-        say("\n".join(_line(phrase, direction) for phrase, direction in directions.items()))
-        result["directions"] = {
-            phrase: {
-                "vector": direction.vector.tolist(),
-                "confidence": direction.confidence,
-                "sure": direction.sure,
-                "equivalents": [vector.tolist() for vector in direction.equivalents],
-            }
-            for phrase, direction in directions.items()
+    if picture:
+        check_picture_path(picture)
+    points, colors = read_cloud(file)
+    found = load_model(given, raw=raw).predict(points, phrases, colors=colors, name=name)
+    directions = dict(zip(phrases, found, strict=True))
+    say("\n".join(_line(phrase, direction) for phrase, direction in directions.items()))
+    result: Fields = {}
+    result["directions"] = {
+        phrase: {
+            "vector": direction.vector.tolist(),
+            "confidence": direction.confidence,
+            "sure": direction.sure,
+            "equivalents": [vector.tolist() for vector in direction.equivalents],
         }
-        if picture:
-            draw_arrows(points, colors, directions).save(picture)
-            say(f"Wrote {picture}.")
-            result["picture"] = str(picture)
+        for phrase, direction in directions.items()
+    }
+    if picture:
+        draw_arrows(points, colors, directions).save(picture)
+        say(f"Wrote {picture}.")
+        result["picture"] = str(picture)
+    return result
 
 
-def load_model(checkpoint: str | None, device: str | None, *, raw: bool = False) -> "OrientationModel":
+def load_model(given: Given, *, raw: bool = False) -> "OrientationModel":
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.perception.orientation.loading import load_orientation_model
 
-    settings = load_settings(checkpoint=checkpoint, device=device)
+    settings = load_settings(**given)
     return load_orientation_model(
         settings.checkpoint, device=settings.device, text_encoder=settings.text_encoder, raw=raw
     )
@@ -69,6 +65,5 @@ def load_model(checkpoint: str | None, device: str | None, *, raw: bool = False)
 
 def _line(phrase: str, direction: "Direction") -> str:
     options = " or ".join("({:+.3f}, {:+.3f}, {:+.3f})".format(*vector) for vector in direction.options)
-    return f"{phrase}: {options}, confidence {direction.confidence:.2f}" + (
-        "" if direction.sure else ", not sure"
-    )
+    doubt = "" if direction.sure else ", not sure"
+    return f"{phrase}: {options}, confidence {direction.confidence:.2f}{doubt}"

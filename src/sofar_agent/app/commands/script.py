@@ -5,25 +5,24 @@ from typing import Annotated, Any
 
 import typer
 
-from sofar_agent.app import flags
-from sofar_agent.app.agent_flags import AgentFlags, agent_command
+from sofar_agent.app.flags import AGENT, Fields, Given, Out, with_flags
 from sofar_agent.app.output import say
 from sofar_agent.app.terminal import carry_out, new_folder, terminal_agent
 from sofar_agent.errors import InputError, unknown_name
 
 
-@agent_command
+@with_flags(*AGENT)
 def command(
-    given: AgentFlags,
+    given: Given,
     file: Annotated[Path, typer.Argument(help="YAML, or plain text with a step a line.")],
-    out: flags.Out = None,
+    out: Out = None,
     check: Annotated[bool, typer.Option("--check", help="Only read the file. Nothing moves.")] = False,
-) -> dict[str, Any]:
+) -> Fields:
     """Run a task script, and check all its goals at the end."""
     from sofar_agent.agent.script import read_script
 
     script, folder = read_script(file), out or new_folder()
-    settings: dict[str, Any] = {"scene": script.scene} | given.settings
+    settings: dict[str, Any] = {"scene": script.scene} | given
     if not check:
         with terminal_agent(**settings) as agent:
             return carry_out(agent, folder, lambda: agent.run_script(file, out=folder))

@@ -1,20 +1,21 @@
 """Directed actions: aim, insert, pour and cut, in turn. Each is judged on the simulator's truth."""
 
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from typer import Option
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.agent import Conditions
+from sofar_agent.evals.benchmark import Episodes, chosen
+from sofar_agent.evals.draws import any_of, new_seed
+from sofar_agent.evals.episode import Table, TableBenchmark
 from sofar_agent.evals.records import Record, record_of
 from sofar_agent.evals.tabletop import scoring
-from sofar_agent.evals.tabletop.episode import build_robot, carry_out
 from sofar_agent.evals.tabletop.layout import apart
 from sofar_agent.evals.tabletop.pool import Item, object_pool, surface_points
-from sofar_agent.evals.tabletop.task import Placed, Task, Wanted
+from sofar_agent.evals.tabletop.task import Placed, TableTask, Wanted
 from sofar_agent.sim import truth
 from sofar_agent.sim.physics import World
 from sofar_agent.spatial.clouds import distances
@@ -31,36 +32,55 @@ ON_EDGE_M = 0.003
 WATCH_PERIOD_S = 0.1
 MAX_DRAWS = 300
 
-Cast = tuple[Item, Item, str, str]
+Pair = tuple[Item, Item, str, str]
 """The object to move, the other one, the part that matters and the sentence."""
 
 
-def action_tasks(
-    count: int, seed: int, folder: Path | None, actions: tuple[str, ...] = ACTIONS
-) -> list[Task]:
-    """An action's first tasks are the same whatever the count and the other actions."""
-    return [_draw(actions[n % len(actions)], n // len(actions), seed, folder) for n in range(count)]
+class Actions(TableBenchmark):
+    """Aim one object at another, insert a rod, pour loose pieces and draw a knife across bread."""
+
+    name, title = "actions", "Directed actions"
+    episodes: Episodes = 20
+    action: Annotated[list[str] | None, Option(help="aim, insert, pour or cut. Default: all.")] = None
+
+    def tasks(self) -> list[TableTask]:
+        """Actions take turns. An action's first tasks are the same whatever the count and the others."""
+        actions = chosen("action", self.action, ACTIONS) or ACTIONS
+        turns = (divmod(number, len(actions)) for number in range(self.episodes))
+        return [_draw(actions[which], index, self.settings.seed, self.objects) for index, which in turns]
+
+    def play(self, task: TableTask, folder: Path | None) -> Record:
+        table = Table(self.conditions, task.scene(), task.seed)
+        trace = _EdgeTrace(table.world)
+        if task.track == "cut":
+            table.world.on_step.append(trace.watch)
+        result = table.run(task.instruction, folder)
+        faults = _faults(task, table.start, table.settle())
+        if task.track == "cut":
+            faults += trace.faults(table.start["1"])
+        return record_of(result, faults)
 
 
-def _draw(action: str, index: int, seed: int, folder: Path | None) -> Task:
+def _draw(action: str, index: int, seed: int, folder: Path | None) -> TableTask:
     rng = np.random.default_rng([seed, ACTIONS.index(action), index])
-    items = object_pool(folder, int(rng.integers(2**31)))
-    casts = [cast for moved in items for cast in _CASTS[action](moved, items, int(rng.integers(2**31)))]
-    for _ in range(MAX_DRAWS if casts else 0):
-        moved, other, part, text = casts[int(rng.integers(len(casts)))]
-        spare = items[int(rng.integers(len(items)))]
+    items = object_pool(folder, new_seed(rng))
+    pairs = [pair for moved in items for pair in _PAIRS[action](moved, items, new_seed(rng))]
+    for _ in range(MAX_DRAWS if pairs else 0):
+        moved, other, part, text = any_of(pairs, rng)
+        spare = any_of(items, rng)
         objects = tuple(
-            Placed.resting(item, item.usual_side(), rng.uniform(0, 2 * np.pi), rng.uniform(*AREA_M))
-            for item in (moved, other, spare)
+            Placed.at_random(item, item.usual_side(), AREA_M, rng) for item in (moved, other, spare)
         )
         aimed = action == "aim" and _aim_error_rad(objects, part) < 2 * scoring.DIRECTION_RAD
         if spare.kind not in (moved.kind, other.kind) and apart(objects, START_GAP_M) and not aimed:
             objects += _pieces(objects[0], rng) if action == "pour" else ()
-            return Task(f"{action}-{index:02}", action, text, objects, Wanted(directions=((part, ""),)), seed)
+            return TableTask(
+                f"{action}-{index:02}", action, text, objects, Wanted(directions=((part, ""),)), seed
+            )
     raise InputError(f"These objects make no {action} task. See docs/benchmarks.md for what it needs.")
 
 
-def _aims(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+def _aims(moved: Item, items: list[Item], seed: int) -> list[Pair]:
     labels, down = moved.model.directions, moved.usual_side()
     parts = [part for part in AIMED_PARTS if part in labels and np.abs(labels[part] @ down).max() < 0.2]
     if not parts or not moved.fits_gripper(down):
@@ -72,7 +92,7 @@ def _aims(moved: Item, items: list[Item], seed: int) -> list[Cast]:
     ]
 
 
-def _inserts(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+def _inserts(moved: Item, items: list[Item], seed: int) -> list[Pair]:
     """A holder that outweighs the rod and has over 0.4 of its length keeps it leaning inside."""
     holders = [
         i for i in items if i.kind == "cup" and np.ptp(i.shape.vertices[:, 2]) > 0.4 * moved.shape.size[0]
@@ -84,20 +104,18 @@ def _inserts(moved: Item, items: list[Item], seed: int) -> list[Cast]:
     ]
 
 
-def _pours(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+def _pours(moved: Item, items: list[Item], seed: int) -> list[Pair]:
     if moved.name != "cup" or np.ptp(moved.shape.vertices[:, :2], axis=0).max() > 0.078:
         return []
     return [(moved, b, "", "Pour the candies from the cup into the bowl.") for b in items if b.kind == "bowl"]
 
 
-def _cuts(moved: Item, items: list[Item], seed: int) -> list[Cast]:
+def _cuts(moved: Item, items: list[Item], seed: int) -> list[Pair]:
     text = f"Cut the bread with the {moved.name}."
     return [(moved, Item("bread", "bread", seed=seed), "tip", text)] if moved.kind == "knife" else []
 
 
-_CASTS: dict[str, Callable[[Item, list[Item], int], list[Cast]]] = dict(
-    zip(ACTIONS, (_aims, _inserts, _pours, _cuts), strict=True)
-)
+_PAIRS = {"aim": _aims, "insert": _inserts, "pour": _pours, "cut": _cuts}
 
 
 def _pieces(cup: Placed, rng: np.random.Generator) -> tuple[Placed, ...]:
@@ -106,7 +124,7 @@ def _pieces(cup: Placed, rng: np.random.Generator) -> tuple[Placed, ...]:
     spots = [(0.0105, 2 * np.pi * (n % 3 + n // 3 / 2) / 3, 0.012 + 0.015 * (n // 3)) for n in range(PIECES)]
     return tuple(
         Placed(
-            Item("candy", "candy", seed=int(rng.integers(2**31))),
+            Item("candy", "candy", seed=new_seed(rng)),
             make_pose(None, np.append(shape.center[:2] + r * np.array([np.cos(a), np.sin(a)]), z)),
         )
         for r, a, z in spots
@@ -119,18 +137,7 @@ def _aim_error_rad(objects: tuple[Placed, ...], part: str) -> float:
     return min(angle_between(moved.mesh_to_world[:3, :3] @ v, way) for v in moved.item.model.directions[part])
 
 
-def play(conditions: Conditions, task: Task, folder: Path | None) -> Record:
-    started, robot = time.perf_counter(), build_robot(task, conditions)
-    world = truth.world_of(robot)
-    assert world is not None
-    trace = _EdgeTrace(world)
-    world.on_step += [trace.watch] * (task.track == "cut")
-    result, start, end = carry_out(robot, conditions, task.instruction, folder)
-    found = _faults(task, start, end) + (trace.faults(start["1"]) if task.track == "cut" else [])
-    return record_of(result, found, started, claimed=result.status == "success")
-
-
-def _faults(task: Task, start: scoring.Snapshot, end: scoring.Snapshot) -> list[str]:
+def _faults(task: TableTask, start: scoring.Snapshot, end: scoring.Snapshot) -> list[str]:
     rigid = [{key: state[key] for key in "012"} for state in (start, end)]
     if task.track == "insert":
         leaning = abs(end["0"].shape.box[0][0] @ UP) > np.cos(np.radians(60))

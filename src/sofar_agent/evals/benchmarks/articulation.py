@@ -1,18 +1,19 @@
 """Opening and closing generated drawers, doors and lids, judged on the simulator's joints."""
 
-import time
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.agent import Conditions, EvaluatedAgent
-from sofar_agent.evals.records import Record, record_of
+from sofar_agent.evals.benchmark import AgentBenchmark, Episodes
+from sofar_agent.evals.draws import any_of, new_seed
+from sofar_agent.evals.episode import Table
+from sofar_agent.evals.records import Record, Task, record_of
 from sofar_agent.evals.tabletop import scoring
-from sofar_agent.evals.tabletop.robots import simulated_robot
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.robots.descriptions import assemble
 from sofar_agent.motion.robots.kinematics import Kinematics
@@ -43,10 +44,7 @@ REACH_STEPS, MAX_DRAWS = 8, 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    id: str
-    track: str
-    instruction: str
+class JointTask(Task):
     robot: str
     kind: str
     seed: int
@@ -55,7 +53,6 @@ class Task:
     start: float
     """How far the part is open at first, in metres or radians. If at all, the task is to close it."""
     bystander: tuple[str, Array]
-    source: str = ""
 
     def scene(self) -> list[SceneObject]:
         model, (kind, place) = jointed(self.kind, self.seed), self.bystander
@@ -66,7 +63,33 @@ class Task:
         ]
 
 
-def articulation_tasks(count: int, seed: int, robots: tuple[str, ...] = ROBOTS) -> list[Task]:
+class Articulation(AgentBenchmark[JointTask]):
+    """Open and close generated drawers, doors and lids. Without --robot, gripper and suction take turns."""
+
+    name, title = "articulation", "Drawers, doors and lids"
+    episodes: Episodes = 30
+
+    @property
+    def robots(self) -> tuple[str, ...]:
+        return (self.given["robot"],) if self.given.get("robot") else ROBOTS
+
+    def tasks(self) -> list[JointTask]:
+        self.refuse("objects", "vary", because="This evaluation draws its own scenes.")
+        return articulation_tasks(self.episodes, self.settings.seed, self.robots)
+
+    def about(self) -> dict[str, Any]:
+        return super().about() | {"robots": ", ".join(self.robots)}
+
+    def play(self, task: JointTask, folder: Path | None) -> Record:
+        table = Table(self.conditions, task.scene(), task.seed, task.robot)
+        start = truth.watch(table.world, 0.25)
+        result = table.run(task.instruction, folder)
+        end = table.settle()
+        opening = round(end["0"].openings[task.part], 4)
+        return record_of(result, faults(task, start, end)) | {"robot": task.robot, "opening": opening}
+
+
+def articulation_tasks(count: int, seed: int, robots: tuple[str, ...] = ROBOTS) -> list[JointTask]:
     """Models, actions and robots take turns. The first tasks are the same whatever the count."""
     return [
         _draw(n, seed, list(KINDS)[n % 3], n // 3 % 2 == 0, robots[(n + n // 6) % len(robots)])
@@ -74,22 +97,21 @@ def articulation_tasks(count: int, seed: int, robots: tuple[str, ...] = ROBOTS) 
     ]
 
 
-def _draw(index: int, seed: int, track: str, opening: bool, robot: str) -> Task:
+def _draw(index: int, seed: int, track: str, opening: bool, robot: str) -> JointTask:
     rng = np.random.default_rng([seed, index])
-    kind, model_seed = str(rng.choice(KINDS[track])), int(rng.integers(2**31))
+    kind, model_seed = str(rng.choice(KINDS[track])), new_seed(rng)
     model = jointed(kind, model_seed)
     for _ in range(MAX_DRAWS):
-        part = model.parts[int(rng.integers(len(model.parts)))]
+        part = any_of(model.parts, rng)
         wide = float(rng.uniform(*(START_OPEN_M if part.hinge is None else START_OPEN_RAD)))
         if layout := draw_layout(robot, model, part, wide, rng):
             pose, place = layout
-            text = f"{'Open' if opening else 'Close'} the {part.name}" + f" of the {model.name}" * (
-                index % 4 < 2
-            )
-            name, other = f"{track}-{index:02}-{robot}", (str(rng.choice(BYSTANDERS)), place)
-            return Task(
-                name, track, f"{text}.", robot, kind, model_seed, pose, part.name, wide * (not opening), other
-            )
+            owner = f" of the {model.name}" if index % 4 < 2 else ""
+            text = f"{'Open' if opening else 'Close'} the {part.name}{owner}."
+            name = f"{track}-{index:02}-{robot}"
+            bystander = (str(rng.choice(BYSTANDERS)), place)
+            start = 0.0 if opening else wide
+            return JointTask(name, track, text, robot, kind, model_seed, pose, part.name, start, bystander)
     raise InputError(f"The robot {robot} can reach no {track} on this table. Choose another --robot.")
 
 
@@ -123,10 +145,8 @@ def _is_in_reach(robot: str, fixed: Shape, part: MovingPart, poses: list[Array],
     post = Shape.of(np.array(list(product(*[(c - 0.05, c + 0.05) for c in place], (0, 0.2)))))
     bodies = {key: Body("", shape.vertices, shape) for key, shape in ((1, fixed), (2, post))}
     world = CollisionWorld(kinematics.robot, SceneGraph(bodies, WORKSPACE, scoring.FRONT_VIEWER))
-    hand, across = (
-        PlanningState(kinematics.robot.hand.rest),
-        np.eye(3)[1] if part.hinge is None else part.axis,
-    )
+    hand = PlanningState(kinematics.robot.hand.rest)
+    across = np.eye(3)[1] if part.hinge is None else part.axis
     if world.clearance(kinematics.robot.home, hand) < 0.019:
         return False
     for side in (across, -across):
@@ -149,36 +169,16 @@ def _kinematics(robot: str) -> Kinematics:
     return Kinematics(assemble(*BODIES[robot]).model)
 
 
-def play(conditions: Conditions, task: Task, folder: Path | None) -> Record:
-    started = time.perf_counter()
-    robot = simulated_robot(
-        conditions.settings.model_copy(update={"robot": task.robot}), task.scene(), task.seed
-    )
-    world = truth.world_of(robot)
-    assert world is not None
-    start = truth.watch(world, 0.25)
-    with EvaluatedAgent(robot, conditions) as agent:
-        result = agent.run(task.instruction, out=folder)
-    end = truth.watch(world, scoring.SETTLE_S)
-    record = record_of(result, faults(task, start, end), started, claimed=result.status == "success")
-    opening = round(end["0"].openings[task.part], 4)
-    return record | {"robot": task.robot, "opening": opening}
-
-
-def faults(task: Task, start: scoring.Snapshot, end: scoring.Snapshot) -> list[str]:
+def faults(task: JointTask, start: scoring.Snapshot, end: scoring.Snapshot) -> list[str]:
     found = []
     for part in end["0"].model.parts:
-        value, (wide, shut) = (
-            end["0"].openings[part.name],
-            (OPEN_M, SHUT_M) if part.hinge is None else (OPEN_RAD, SHUT_RAD),
-        )
+        value = end["0"].openings[part.name]
+        wide, shut = (OPEN_M, SHUT_M) if part.hinge is None else (OPEN_RAD, SHUT_RAD)
         if part.name != task.part:
             found += ["another part moved"] * bool(value > shut)
         else:
             found += ["not closed"] * bool(value > shut) if task.start else ["not open"] * bool(value < wide)
     shift_m = np.linalg.norm(end["0"].shape.vertices - start["0"].shape.vertices, axis=1).max()
-    return (
-        found
-        + ["the furniture moved"] * bool(shift_m > scoring.DISTURBED_M)
-        + scoring.handling_faults(start, end)
-    )
+    if shift_m > scoring.DISTURBED_M:
+        found.append("the furniture moved")
+    return found + scoring.handling_faults(start, end)

@@ -1,17 +1,27 @@
 """Finding named things in real pictures, scored by box overlap."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
+from typer import Argument, Option
 
+from sofar_agent.agent.endpoint import describe_planner
 from sofar_agent.agent.perceiving import perceive
 from sofar_agent.agent.photo import PhotoOpener
 from sofar_agent.errors import InputError
-from sofar_agent.files import explain, read_text
+from sofar_agent.evals.benchmark import Benchmark
+from sofar_agent.evals.metrics import (
+    Metrics,
+    failures_by,
+    rate_of,
+)
+from sofar_agent.evals.records import Record
+from sofar_agent.files import read_json_lines
 from sofar_agent.perception.photo.regions import box_iou
 
 MIN_IOU = 0.5
@@ -26,49 +36,63 @@ class Label(BaseModel):
     """None says that the thing is absent."""
 
 
-def read_labels(path: Path) -> list[Label]:
-    labels = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
-            labels += [Label.model_validate_json(line)] if line.strip() else []
-        except ValidationError as error:
-            raise InputError(f"{path}, line {number}: {explain(error, Label)} Mend that line.") from error
-    if not labels:
-        raise InputError(f"{path} is empty. Give lines with image, phrase and box_xyxy.")
-    return labels
+class Boxes(Benchmark[Label]):
+    """The share of labelled boxes that `sofar perceive` finds, at IoU 0.5."""
 
+    setting_flags = ("preset", "detector", "model", "base_url", "device")
+    labels: Annotated[Path, Argument(help="JSON lines with image, phrase and box_xyxy (null if absent).")]
+    episodes: Annotated[int | None, Option(min=1, help="Only the first so many lines.")] = None
 
-def score_boxes(labels: Sequence[Label], folder: Path, opener: PhotoOpener) -> Iterator[dict[str, Any]]:
-    """A record for each label. Only the first object that answers to its phrase counts."""
-    for name in dict.fromkeys(label.image for label in labels):
-        own, started = [label for label in labels if label.image == name], time.perf_counter()
-        scene, _ = perceive(opener.open(*_files(folder / name)), [label.phrase for label in own])
-        seconds = round((time.perf_counter() - started) / len(own), 2)
-        for label in own:
-            box = next((seen.box_xyxy for seen in scene.objects if seen.phrase == label.phrase), None)
-            iou = box_iou(np.array(box), np.array(label.box_xyxy)) if box and label.box_xyxy else 0.0
-            success = iou >= MIN_IOU if label.box_xyxy else box is None
-            fault = "missing" if box is None else "wrong box" if label.box_xyxy else "not there"
-            yield label.model_dump() | {
-                "found_xyxy": box,
-                "iou": round(iou, 3),
-                "success": success,
-                "fault": None if success else fault,
-                "seconds": seconds,
-            }
+    def tasks(self) -> list[Label]:
+        labels = read_json_lines(self.labels, Label)[: self.episodes]
+        if not labels:
+            raise InputError(f"{self.labels} is empty. Give lines with image, phrase and box_xyxy.")
+        self._by_image: dict[str, list[Label]] = {}
+        for label in labels:
+            self._by_image.setdefault(label.image, []).append(label)
+        self._opener = PhotoOpener(self.settings)
+        self._find = cache(self._find_all)
+        return [label for own in self._by_image.values() for label in own]
+
+    def _find_all(self, image: str) -> tuple[dict[str | None, Any], float]:
+        """Seek all of a picture's phrases at once. Returns each one's first box, and the seconds a phrase."""
+        started = time.perf_counter()
+        phrases = [label.phrase for label in self._by_image[image]]
+        scene, _ = perceive(self._opener.open(*_files(self.labels.parent / image)), phrases)
+        boxes = {seen.phrase: seen.box_xyxy for seen in reversed(scene.objects)}
+        return boxes, round((time.perf_counter() - started) / len(phrases), 2)
+
+    def play(self, task: Label, folder: Path | None) -> Record:
+        boxes, seconds = self._find(task.image)
+        box = boxes.get(task.phrase)
+        iou = box_iou(np.array(box), np.array(task.box_xyxy)) if box and task.box_xyxy else 0.0
+        success = iou >= MIN_IOU if task.box_xyxy else box is None
+        fault = "missing" if box is None else "wrong box" if task.box_xyxy else "not there"
+        return task.model_dump() | {
+            "found_xyxy": box,
+            "iou": round(iou, 3),
+            "success": success,
+            "fault": None if success else fault,
+            "seconds": seconds,
+        }
+
+    def score(self, records: Sequence[Record]) -> Metrics:
+        return rate_of(records) | {"failures": failures_by(records, "fault")}
+
+    def line(self, record: Record) -> str:
+        return f"{record['image']}  {record['phrase']}: {record['fault'] or 'ok'}, IoU {record['iou']:.2f}"
+
+    def about(self) -> dict[str, Any]:
+        about = {"name": "boxes", "labels": str(self.labels), "min_iou": MIN_IOU}
+        models = self.settings.model_dump(include={"preset", "detector"})
+        return about | models | {"planner": describe_planner(self.settings)}
 
 
 def _files(image: Path) -> tuple[Path, Path | None, Path | None]:
-    """A picture called `color` has the depth and camera files that lie beside it."""
-    depth, camera = (
-        next(
-            (
-                image.with_name(name)
-                for name in names
-                if image.stem == "color" and image.with_name(name).is_file()
-            ),
-            None,
-        )
-        for names in (("depth.npy", "depth.png"), ("camera.json", "camera.yaml"))
-    )
-    return image, depth, camera
+    """Find the depth and camera files beside a picture, if it is called `color`."""
+
+    def beside(*names: str) -> Path | None:
+        paths = map(image.with_name, names if image.stem == "color" else ())
+        return next(filter(Path.is_file, paths), None)
+
+    return image, beside("depth.npy", "depth.png"), beside("camera.json", "camera.yaml")

@@ -1,13 +1,23 @@
 """Calibration in simulation, where each camera's true pose is known."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from math import degrees
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from typer import Option
 
 from sofar_agent.control.calibration import Calibrator
 from sofar_agent.errors import InputError, SofarError
+from sofar_agent.evals.benchmark import Benchmark, Episodes
+from sofar_agent.evals.draws import new_seed
+from sofar_agent.evals.metrics import (
+    Metrics,
+    grouped,
+    rate_of,
+)
+from sofar_agent.evals.records import Record
 from sofar_agent.hardware.calibration.board import Board
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, CellEffector, as_mount
@@ -24,10 +34,73 @@ START_HEIGHT_M = 0.38
 MOUNTING_M, MOUNTING_RAD = 0.01, np.radians(6)
 
 
+class Calibration(Benchmark[int]):
+    """Calibrate wrist and fixed cameras at random poses. Success is within 3 mm and 0.5° of the truth."""
+
+    episodes: Episodes = 20
+    seed: Annotated[int, Option(min=0, help="Chooses the cameras' poses and the noise.")] = 0
+    noise: Annotated[float, Option(help="Scales every kind of noise. 0 is none.")] = 1.0
+
+    def tasks(self) -> range:
+        if not 0 <= self.noise <= 20:
+            raise InputError("--noise must be between 0 and 20.")
+        return range(self.episodes)
+
+    def play(self, task: int, folder: Path | None) -> Record:
+        rng = np.random.default_rng([self.seed, task])
+        mount, (arm, kind) = MOUNTS[task % 2], BODIES[task // 2 % 2]
+        effector = CellEffector.model_validate(kind)
+        cameras = {mount: {"mount": mount, "pose": as_mount(_random_pose(mount, effector, rng))}}
+        cell = Cell.model_validate({"arm": arm, "effector": effector, "cameras": cameras}).at(
+            Path("random.yaml")
+        )
+        record: Record = {"id": task, "mount": mount, "arm": arm}
+        try:
+            calibrator, truth = rehearsal(
+                cell, mount, Board(), noise=self.noise, seed=new_seed(rng), note=lambda line: None
+            )
+            calibrator.tour()
+            solution = calibrator.solve()
+        except SofarError as error:
+            return record | {"success": False, "message": str(error)}
+        miss_m, miss_rad = true_error(solution, truth)
+        return record | {
+            "success": bool(miss_m <= GOOD_M and miss_rad <= GOOD_RAD),
+            "true_error_m": miss_m,
+            "true_error_rad": miss_rad,
+            "error_m": solution.error_m,
+            "error_rad": solution.error_rad,
+            "views": solution.views,
+        }
+
+    def score(self, records: Sequence[Record]) -> Metrics:
+        tracks = {mount: _figures(some) for mount, some in grouped(records, "mount").items()}
+        return _figures(records) | {"tracks": tracks}
+
+    def about(self) -> dict[str, Any]:
+        return {"seed": self.seed, "noise": self.noise}
+
+    def line(self, record: Record) -> str:
+        outcome = record.get("message") or (
+            f"{error_text(record['true_error_m'], record['true_error_rad'])} out in {record['views']} views; "
+            f"it reported {error_text(record['error_m'], record['error_rad'])}"
+        )
+        return f"{record['arm']:<5} {record['mount']}  {outcome}"
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        for name, track in metrics["tracks"].items():
+            errors = [
+                f"; {kind} {error_text(track[f'{kind}_true_error_m'], track[f'{kind}_true_error_rad'])}"
+                for kind in ("median", "max")
+                if f"{kind}_true_error_m" in track
+            ]
+            yield f"{name:>12}  {track['successes']} of {track['episodes']}{''.join(errors)}"
+
+
 def rehearsal(
     cell: Cell, camera: str, board: Board, *, noise: float, seed: int, note: Callable[[str], None]
 ) -> tuple[Calibrator, Array]:
-    """A simulated cell set up as a person would leave it, and the camera's true pose on its mount."""
+    """Set a simulated cell up as a person would. Also returns the camera's true pose on its mount."""
     robot = simulated_cell(cell, [], calibrated=False)
     mount, driver = robot.cameras[camera].camera_to_tcp, Calibrator.driver_for(robot)
     down = driver.tcp_to_world()[:3, :3]
@@ -45,50 +118,21 @@ def rehearsal(
 
 
 def true_error(solution: Solution, truth: Array) -> tuple[float, float]:
-    """In metres and radians."""
+    """Return how far the solution is from the truth, in metres and radians."""
     gap = invert(truth) @ solution.camera_to_mount
     return float(np.linalg.norm(gap[:3, 3])), rotation_angle(gap)
 
 
-def run_episode(seed: int, index: int, noise: float) -> dict[str, Any]:
-    rng = np.random.default_rng([seed, index])
-    mount, (arm, kind) = MOUNTS[index % 2], BODIES[index // 2 % 2]
-    effector = CellEffector.model_validate(kind)
-    cameras = {mount: {"mount": mount, "pose": as_mount(_random_pose(mount, effector, rng))}}
-    cell = Cell.model_validate({"arm": arm, "effector": effector, "cameras": cameras}).at(Path("random.yaml"))
-    record: dict[str, Any] = {"id": index, "mount": mount, "arm": arm}
-    try:
-        calibrator, truth = rehearsal(
-            cell, mount, Board(), noise=noise, seed=int(rng.integers(2**31)), note=lambda line: None
-        )
-        calibrator.tour()
-        solution = calibrator.solve()
-    except SofarError as error:
-        return record | {"success": False, "message": str(error)}
-    miss_m, miss_rad = true_error(solution, truth)
-    return record | {
-        "success": bool(miss_m <= GOOD_M and miss_rad <= GOOD_RAD),
-        "true_error_m": miss_m,
-        "true_error_rad": miss_rad,
-        "error_m": solution.error_m,
-        "error_rad": solution.error_rad,
-        "views": solution.views,
-    }
+def error_text(length_m: float, angle_rad: float) -> str:
+    return f"{1000 * length_m:.1f} mm and {degrees(angle_rad):.2f}°"
 
 
-def summarise(records: list[dict[str, Any]]) -> dict[str, Any]:
-    def figures(chosen: list[dict[str, Any]]) -> dict[str, Any]:
-        solved = [record for record in chosen if "views" in record]
-        errors = {
-            f"{name}_{key}": float(measure([record[key] for record in solved]))
-            for key in ("true_error_m", "true_error_rad") * bool(solved)
-            for name, measure in (("median", np.median), ("max", np.max))
-        }
-        successes = sum(record["success"] for record in chosen)
-        return {"success": successes / len(chosen), "successes": successes, "episodes": len(chosen), **errors}
-
-    by_mount = {mount: [record for record in records if record["mount"] == mount] for mount in MOUNTS}
-    return figures(records) | {"tracks": {mount: figures(some) for mount, some in by_mount.items() if some}}
+def _figures(records: Sequence[Record]) -> Metrics:
+    figures = rate_of(records)
+    for key in ("true_error_m", "true_error_rad"):
+        if errors := [record[key] for record in records if key in record]:
+            figures |= {f"median_{key}": float(np.median(errors)), f"max_{key}": max(errors)}
+    return figures
 
 
 def _random_pose(mount: str, effector: CellEffector, rng: np.random.Generator) -> Array:

@@ -13,13 +13,14 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 import numpy as np
 
 from sofar_agent.agent.job_folder import JOB_FILE
-from sofar_agent.evals.agent import Conditions
-from sofar_agent.evals.records import Record
+from sofar_agent.evals.benchmark import AgentBenchmark, Episodes
+from sofar_agent.evals.records import Record, Task
 from sofar_agent.memory.store import STORE_FILE
 
 SCENE = """objects:
@@ -43,66 +44,68 @@ POLL_S, PATIENCE_S = 0.02, 900
 
 
 @dataclass(frozen=True)
-class Kill:
-    id: str
-    track: str
+class Kill(Task):
     count: int
-    """Which such entry or event."""
+    """Which such entry or event. The track says of which kind."""
     delay_s: float
-    source: str = ""
-
-    @property
-    def instruction(self) -> str:
-        return f"Killed {self.delay_s:.2f} s after {self.track} number {self.count}"
 
 
-def kills(count: int, seed: int) -> list[Kill]:
-    def draw(index: int) -> Kill:
-        rng, moment = np.random.default_rng([seed, index]), MOMENTS[index % len(MOMENTS)]
-        which = int(rng.integers(EVENTS) if moment == "any" else rng.integers(1, len(SHIFTS_M) + 1))
-        return Kill(f"{index:03}", moment, which, float(rng.uniform(0, MAX_DELAY_S[moment])))
+class Kills(AgentBenchmark[Kill]):
+    """Kill a script's process, mid-grasp included. It must resume with nothing lost or repeated."""
 
-    return [draw(index) for index in range(count)]
+    name, title = "kills", "Kills"
+    episodes: Episodes = 20
+
+    def tasks(self) -> list[Kill]:
+        self.refuse("objects", "oracle", "vary", because="This runs the product as it is, in its own scene.")
+        return [_draw(index, self.settings.seed) for index in range(self.episodes)]
+
+    def play(self, task: Kill, folder: Path | None) -> Record:
+        settings = self.settings.model_dump(mode="json", exclude_defaults=True, exclude={"scene", "api_key"})
+        variables = os.environ | {f"SOFAR_{name.upper()}": str(value) for name, value in settings.items()}
+        command = [sys.executable, "-m", "sofar_agent"]
+        quiet: dict[str, Any] = {"env": variables, "stderr": DEVNULL, "stdin": DEVNULL}
+        with tempfile.TemporaryDirectory() as inputs:
+            (Path(inputs) / "scene.yaml").write_text(SCENE)
+            (script := Path(inputs) / "script.yaml").write_text(SCRIPT)
+            run = folder or Path(inputs) / "run"
+            with Popen([*command, "script", script, "--out", run], stdout=DEVNULL, **quiet) as first:
+                _wait_for(task, first, run)
+                was_running = first.poll() is None
+                first.kill()
+            before = _records(run)
+            reply = subprocess.run(
+                [*command, "resume", run, "--json"], stdout=PIPE, timeout=PATIENCE_S, **quiet
+            )
+            result = json.loads(reply.stdout)
+            faults = resume_faults(result, before, _records(run)) + ["it ended before the kill"] * (
+                not was_running
+            )
+        return {
+            "success": not faults,
+            "claimed": result["status"] == "success",
+            "stage": "resume" if faults else None,
+            "faults": faults,
+            "killed_after": before[0][-1][2] if before[0] else None,
+            **{key: result[key] for key in ("status", "message", "attempts", "model_turns") if key in result},
+        }
 
 
-def play(conditions: Conditions, kill: Kill, folder: Path | None) -> Record:
-    started, settings = time.perf_counter(), conditions.settings
-    chosen = settings.model_dump(mode="json", exclude_defaults=True, exclude={"scene", "api_key"})
-    variables = os.environ | {f"SOFAR_{name.upper()}": str(value) for name, value in chosen.items()}
-    command = [sys.executable, "-m", "sofar_agent"]
-    with tempfile.TemporaryDirectory() as inputs:
-        (Path(inputs) / "scene.yaml").write_text(SCENE)
-        (script := Path(inputs) / "script.yaml").write_text(SCRIPT)
-        run = folder or Path(inputs) / "run"
-        quiet: dict[str, Any] = {"env": variables, "stderr": subprocess.DEVNULL, "stdin": subprocess.DEVNULL}
-        with subprocess.Popen(
-            [*command, "script", script, "--out", run], stdout=subprocess.DEVNULL, **quiet
-        ) as first:
-            _wait_for(kill, first, run)
-            was_running = first.poll() is None
-            first.kill()
-        before = _records(run)
-        reply = subprocess.run(
-            [*command, "resume", run, "--json"], stdout=subprocess.PIPE, timeout=PATIENCE_S, **quiet
-        )
-        result = json.loads(reply.stdout)
-        faults = _faults(result, before, _records(run)) + ["it ended before the kill"] * (not was_running)
-    return {
-        "success": not faults,
-        "claimed": result["status"] == "success",
-        "stage": "resume" if faults else None,
-        "faults": faults,
-        "killed_after": before[0][-1][2] if before[0] else None,
-        **{key: result.get(key, 0) for key in ("status", "message", "attempts", "model_turns")},
-        "seconds": {"episode": round(time.perf_counter() - started, 2)},
-    }
+def _draw(index: int, seed: int) -> Kill:
+    rng = np.random.default_rng([seed, index])
+    moment = MOMENTS[index % len(MOMENTS)]
+    count = int(rng.integers(EVENTS) if moment == "any" else rng.integers(1, len(SHIFTS_M) + 1))
+    delay_s = float(rng.uniform(0, MAX_DELAY_S[moment]))
+    return Kill(
+        f"{index:03}", moment, f"Killed {delay_s:.2f} s after {moment} number {count}", count, delay_s
+    )
 
 
 Records = tuple[list[tuple[Any, ...]], list[tuple[Any, ...]]]
 
 
 def _records(run: Path) -> Records:
-    """The journal, and each event's place and name."""
+    """Read the journal, and each event's place and name."""
     try:
         with closing(sqlite3.connect(f"{(run / STORE_FILE).resolve().as_uri()}?mode=ro", uri=True)) as db:
             journal = db.execute("SELECT number, step, event, facts FROM journal ORDER BY 1").fetchall()
@@ -112,7 +115,7 @@ def _records(run: Path) -> Records:
         return [], []
 
 
-def _wait_for(kill: Kill, process: "subprocess.Popen[bytes]", run: Path) -> None:
+def _wait_for(kill: Kill, process: Popen[bytes], run: Path) -> None:
     deadline = time.monotonic() + PATIENCE_S
     while process.poll() is None and time.monotonic() < deadline:
         journal, events = _records(run)
@@ -124,7 +127,7 @@ def _wait_for(kill: Kill, process: "subprocess.Popen[bytes]", run: Path) -> None
     time.sleep(kill.delay_s)
 
 
-def _faults(result: dict[str, Any], before: Records, after: Records) -> list[str]:
+def resume_faults(result: dict[str, Any], before: Records, after: Records) -> list[str]:
     faults = [] if result["status"] == "success" else ["the resumed run did not succeed"]
     if after[0][: len(before[0])] != before[0] or not set(before[1]) <= set(after[1]):
         faults.append("a record was lost")
@@ -134,7 +137,9 @@ def _faults(result: dict[str, Any], before: Records, after: Records) -> list[str
         if event == "begun" and json.loads(facts)["goal"] and step in done:
             faults.append(f"a motion of step {step} was repeated")
         done |= {step} if event == "ended" and json.loads(facts)["goal"] else set()
-    for name, poses in result.get("truth", {}).items():
+    if "truth" not in result:
+        return [*faults, "the objects' final poses are unknown"]
+    for name, poses in result["truth"].items():
         shift = np.subtract(poses["end"]["position"], poses["start"]["position"])[:2]
         if np.linalg.norm(shift - SHIFTS_M[name]) > WITHIN_M:
             faults.append(f"the {name} moved by {shift.round(3).tolist()}")

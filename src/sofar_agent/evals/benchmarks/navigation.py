@@ -1,15 +1,19 @@
 """Walking to a named face of one object in a furnished room, scored on the base's true pose."""
 
-import time
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
 
-from sofar_agent.evals.agent import Conditions, EvaluatedAgent
-from sofar_agent.evals.records import Record, record_of
+from sofar_agent.agent.settings import Settings, load_settings
+from sofar_agent.errors import InputError
+from sofar_agent.evals.agent import EvaluatedAgent
+from sofar_agent.evals.benchmark import AgentBenchmark, Episodes
+from sofar_agent.evals.draws import new_seed
+from sofar_agent.evals.records import Record, Task, record_of
 from sofar_agent.sim import room_truth
 from sofar_agent.sim.objects.foods import household
 from sofar_agent.sim.robots.go2 import HEAD_TO_BASE, SENSORS, simulated_go2
@@ -41,21 +45,57 @@ Stance = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class RoomTask:
-    id: str
-    track: str
-    instruction: str
+class RoomTask(Task):
     face: str
     furniture: tuple[tuple[str, int, Stance], ...]
     """Each one's kind, seed and stance. The first is the target."""
     middle: Stance
     half_m: tuple[float, float]
     seed: int
-    source: str = ""
 
     def scene(self) -> tuple[list[SceneObject], Walls]:
         objects = [SceneObject(kind, household(kind, seed), pose_of(at)) for kind, seed, at in self.furniture]
         return objects, Walls(pose_of(self.middle), np.array(self.half_m))
+
+
+class Navigation(AgentBenchmark[RoomTask]):
+    """Walk the simulated GO2 to the front, back or side of an object in generated rooms."""
+
+    name, title = "navigation", "Navigation"
+    episodes: Episodes = 30
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(**self.given | {"robot": "go2"})
+
+    def tasks(self) -> list[RoomTask]:
+        """Kinds and faces take turns. In every second room the target is hidden and the way blocked."""
+        other_robot = () if self.given.get("robot") == "go2" else ("robot",)
+        self.refuse("objects", "vary", *other_robot, because="This walks go2 among generated furniture.")
+        if "masks" in self.conditions.oracles:
+            raise InputError("Rooms have no oracle for masks. Choose from: names, orientation.")
+        return [_task(index, self.settings.seed) for index in range(self.episodes)]
+
+    def play(self, task: RoomTask, folder: Path | None) -> Record:
+        objects, walls = task.scene()
+        sensors = self.settings.camera_names or SENSORS
+        robot = simulated_go2(
+            objects, walls, sensors=sensors, depth_noise=self.settings.depth_noise, seed=task.seed
+        )
+        room = room_truth.room_of(robot)
+        assert room is not None
+        with EvaluatedAgent(robot, self.conditions) as agent:
+            result = agent.run(task.instruction, out=folder)
+        room.sleep(1.0)
+        wanted = wanted_stance(objects[0], task.face)
+        gap_m, turn_rad = apart(room.stance, wanted)
+        return record_of(result, faults(room, wanted)) | {
+            "error_m": round(gap_m, 3),
+            "error_deg": round(float(np.degrees(turn_rad)), 1),
+            "collisions": int(room.collisions),
+            "walked_m": round(room.walked_m, 1),
+            "robot_seconds": round(room.now(), 1),
+        }
 
 
 def wanted_stance(target: SceneObject, face: str) -> Array:
@@ -63,18 +103,11 @@ def wanted_stance(target: SceneObject, face: str) -> Array:
     return facing(hull_of(target).vertices, side_rad, DISTANCE_M)
 
 
-def room_tasks(episodes: int, seed: int) -> list[RoomTask]:
-    """Kinds and faces go by turns. In every second room the target is hidden and the straight way blocked."""
-    return [_task(index, seed) for index in range(episodes)]
-
-
 def _task(index: int, seed: int) -> RoomTask:
     rng, hidden = np.random.default_rng([seed, index]), index % 2 == 1
     kind, face = TARGETS[index % len(TARGETS)], FACE_TURNS[index % len(FACE_TURNS)]
-    kinds = [
-        kind,
-        *rng.choice([other for other in OTHERS if other != kind], OTHER_COUNT, replace=False).tolist(),
-    ]
+    others = rng.choice([other for other in OTHERS if other != kind], OTHER_COUNT, replace=False)
+    kinds = [kind, *others.tolist()]
     seeds = rng.integers(2**31, size=len(kinds)).tolist()
     models = [SceneObject(k, household(k, s), np.eye(4)) for k, s in zip(kinds, seeds, strict=True)]
     hulls = [hull_of(model) for model in models]
@@ -95,7 +128,7 @@ def _task(index: int, seed: int) -> RoomTask:
         tuple(zip(kinds, seeds, moved, strict=True)),
         middle,
         tuple(half_m.tolist()),
-        int(rng.integers(2**31)),
+        new_seed(rng),
     )
 
 
@@ -144,11 +177,8 @@ def _start(
         off_rad = np.abs(wrapped(bearing(placed[0].vertices[:, :2] - eye) - start[2]))
         if hidden and off_rad.min() > HALF_VIEW_RAD and _crosses(place, goal[:2], placed[1:]):
             return start
-        if (
-            not hidden
-            and off_rad.max() < HALF_VIEW_RAD
-            and not _crosses(eye, placed[0].center[:2], placed[1:])
-        ):
+        is_in_view = off_rad.max() < HALF_VIEW_RAD and not _crosses(eye, placed[0].center[:2], placed[1:])
+        if not hidden and is_in_view:
             return start
     return None
 
@@ -165,22 +195,3 @@ def faults(room: Room, wanted: Array) -> list[str]:
         f"{room.collisions} collision{'s' * (room.collisions != 1)}": room.collisions > 0,
     }
     return [fault for fault, holds in found.items() if holds]
-
-
-def play(conditions: Conditions, task: RoomTask, folder: Path | None) -> Record:
-    started, settings, (objects, walls) = time.perf_counter(), conditions.settings, task.scene()
-    sensors = settings.camera_names or SENSORS
-    robot = simulated_go2(objects, walls, sensors=sensors, depth_noise=settings.depth_noise, seed=task.seed)
-    room, wanted = room_truth.room_of(robot), wanted_stance(objects[0], task.face)
-    assert room is not None
-    with EvaluatedAgent(robot, conditions) as agent:
-        result = agent.run(task.instruction, out=folder)
-    room.sleep(1.0)
-    gap_m, turn_rad = apart(room.stance, wanted)
-    return record_of(result, faults(room, wanted), started, claimed=result.status == "success") | {
-        "error_m": round(gap_m, 3),
-        "error_deg": round(float(np.degrees(turn_rad)), 1),
-        "collisions": int(room.collisions),
-        "walked_m": round(room.walked_m, 1),
-        "robot_seconds": round(room.now(), 1),
-    }

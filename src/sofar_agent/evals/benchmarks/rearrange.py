@@ -1,82 +1,87 @@
 """Seeded rearrangement tasks: position, orientation and both, in turn."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.tabletop.layout import apart, is_fair
-from sofar_agent.evals.tabletop.pool import Item, object_pool
+from sofar_agent.evals.benchmark import Episodes
+from sofar_agent.evals.draws import any_of, new_seed
+from sofar_agent.evals.episode import Table, TableBenchmark
+from sofar_agent.evals.tabletop.layout import AREA_M, START_GAP_M, apart, is_fair
+from sofar_agent.evals.tabletop.pool import Item, object_pool, one_of_each_kind
 from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
-from sofar_agent.evals.tabletop.task import HEADING_WORDS, Placed, Task, Wanted, sentence
+from sofar_agent.evals.tabletop.task import HEADING_WORDS, Placed, TableTask, Wanted, sentence
 from sofar_agent.motion.robots.hands import Hand
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.words import SIDES
 
-T = TypeVar("T")
 Turn = tuple[Array, tuple[tuple[str, str], ...]]
 
 TRACKS = ("position", "orientation", "both")
 OBJECTS_IN_SCENE = 3
-AREA_M = ((0.33, -0.32), (0.7, 0.32))
-START_GAP_M = 0.04
 LEVEL = np.sin(np.radians(10))
 AIMED_PARTS = ("handle", "tip", "blade", "head", "cap", "spout", "tines", "nose", "front")
 MAX_DRAWS = 200
 
 
+class Rearrange(TableBenchmark):
+    """Position, orientation and mixed tasks in the simulator, with failures counted by stage."""
+
+    name, title = "rearrange", "Rearrangement"
+    episodes: Episodes = 20
+
+    def tasks(self) -> list[TableTask]:
+        arm = Table(self.conditions, [], 0).robot.arm
+        assert arm is not None
+        return rearrange_tasks(self.episodes, self.settings.seed, self.objects, arm.model.hand)
+
+
 def rearrange_tasks(
     count: int, seed: int, folder: Path | None = None, hand: Hand | None = None
-) -> list[Task]:
-    """The first tasks are the same whatever the count. The object to move suits `hand`, by default a jaw."""
+) -> list[TableTask]:
+    """Draw tasks whose object to move suits `hand`, by default a jaw. The count never changes the first."""
     return [_draw(index, seed, folder, hand) for index in range(count)]
 
 
-def _draw(index: int, seed: int, folder: Path | None, hand: Hand | None) -> Task:
+def _draw(index: int, seed: int, folder: Path | None, hand: Hand | None) -> TableTask:
     rng, track = np.random.default_rng([seed, index]), TRACKS[index % len(TRACKS)]
-    items = object_pool(folder, int(rng.integers(2**31)))
+    items = object_pool(folder, new_seed(rng))
     for _ in range(MAX_DRAWS):
-        chosen = list({item.kind: item for item in (items[i] for i in rng.permutation(len(items)))}.values())
-        chosen = chosen[:OBJECTS_IN_SCENE]
+        chosen = one_of_each_kind(items, rng)[:OBJECTS_IN_SCENE]
         turns = [(chosen[0].usual_side(), ())] if track == "position" else _turns(chosen[0], rng)
         relations = [None] if track == "orientation" else _relations(chosen)
         turns = [(down, directions) for down, directions in turns if chosen[0].suits(hand, down)]
         if not (turns and relations):
             continue
-        (down, directions), relation = _any(turns, rng), _any(relations, rng)
+        (down, directions), relation = any_of(turns, rng), any_of(relations, rng)
         wanted = Wanted(relation, {None: 0, "between": 2}.get(relation, 1), directions)
         objects = _lay_out(chosen, down, wanted, rng)
-        if objects is not None:
-            task = Task(
-                f"{index:03}", track, sentence([item.name for item in chosen], wanted), objects, wanted, seed
-            )
-            if is_fair(task):
-                return task
+        if objects is None:
+            continue
+        text = sentence([item.name for item in chosen], wanted)
+        task = TableTask(f"{index:03}", track, text, objects, wanted, seed)
+        if is_fair(task):
+            return task
     raise InputError(
         f"These objects make no {track} task. It needs two kinds of object, one that suits the effector "
         "(see docs/benchmarks.md), and labelled directions such as top or handle."
     )
 
 
-def _any(options: Sequence[T], rng: np.random.Generator) -> T:
-    return options[int(rng.integers(len(options)))]
-
-
 def _turns(item: Item, rng: np.random.Generator) -> list[Turn]:
-    """Each kind of turn that the object can rest before and after, as its starting side and the goal."""
+    """List each turn that the object can rest before and after, as its starting side and the goal."""
     labels, usual, turns = item.model.directions, item.usual_side(), list[Turn]()
     if "top" in labels:
         top = labels["top"][0]
         lying = [down for down in item.steady_sides() if abs(down @ top) < 1.5 * LEVEL]
         if item.stands_on(-top) and lying:
-            turns += [(_any(lying, rng), (("top", "up"),)), (-top, (("top", "horizontal"),))]
+            turns += [(any_of(lying, rng), (("top", "up"),)), (-top, (("top", "horizontal"),))]
         if item.stands_on(-top) and item.stands_on(top) and lying and len(labels["top"]) == 1:
             turns.append((-top, (("top", "down"),)))
     parts = [part for part in AIMED_PARTS if part in labels and np.abs(labels[part] @ usual).max() < LEVEL]
     if parts:
-        turns.append((usual, ((_any(parts, rng), _any(list(HEADING_WORDS), rng)),)))
+        turns.append((usual, ((any_of(parts, rng), any_of(list(HEADING_WORDS), rng)),)))
     return turns
 
 
@@ -96,10 +101,7 @@ def _lay_out(
 ) -> tuple[Placed, ...] | None:
     sides = [down, *(item.usual_side() for item in items[1:])]
     for _ in range(40):
-        objects = tuple(
-            Placed.resting(item, side, rng.uniform(0, 2 * np.pi), rng.uniform(*AREA_M))
-            for item, side in zip(items, sides, strict=True)
-        )
+        objects = tuple(Placed.at_random(*pair, AREA_M, rng) for pair in zip(items, sides, strict=True))
         if apart(objects, START_GAP_M) and _has_room(objects, wanted):
             return objects
     return None

@@ -1,13 +1,26 @@
 """How the time of seeing and planning grows with the number of objects on the table."""
 
+from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.tabletop.pool import Item, object_pool
-from sofar_agent.evals.tabletop.task import Placed, Task, Wanted, sentence
+from sofar_agent.evals.benchmark import Episodes
+from sofar_agent.evals.draws import new_seed
+from sofar_agent.evals.episode import TableBenchmark
+from sofar_agent.evals.metrics import (
+    Metrics,
+)
+from sofar_agent.evals.records import Record
+from sofar_agent.evals.tabletop.pool import Item, object_pool, one_of_each_kind
+from sofar_agent.evals.tabletop.task import (
+    Placed,
+    TableTask,
+    Wanted,
+    sentence,
+)
 
 COUNTS = (3, 10, 20, 30)
 CELLS = np.array(list(product(np.arange(0.25, 0.8, 0.105), np.arange(-0.42, 0.43, 0.105))))
@@ -15,27 +28,45 @@ MOVED_XY, REFERENCE_XY, GOAL_XY = (0.46, 0.21), (0.46, -0.105), (0.565, -0.105)
 MAX_SIDE_M = 0.085
 
 
-def crowd_tasks(count: int, seed: int, folder: Path | None) -> list[Task]:
-    """The same move among more and more small objects. A task's track is their number."""
+class Speed(TableBenchmark):
+    """Median seconds by stage for one move among 3, 10, 20 and 30 objects."""
+
+    name, title = "speed", "Speed"
+    episodes: Episodes = 12
+
+    def tasks(self) -> list[TableTask]:
+        return crowd_tasks(self.episodes, self.settings.seed, self.objects)
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        yield from super().summary(metrics, records)
+        for track, figures in metrics["tracks"].items():
+            stages = ", ".join(
+                f"{stage} {seconds:g} s" for stage, seconds in figures["median_seconds"].items()
+            )
+            yield f"{track:>12}  {stages}"
+
+
+def crowd_tasks(count: int, seed: int, folder: Path | None) -> list[TableTask]:
+    """Draw the same move among more and more small objects. A task's track is their number."""
     return [_task(COUNTS[n % len(COUNTS)], n // len(COUNTS), seed, folder) for n in range(count)]
 
 
-def _task(size: int, index: int, seed: int, folder: Path | None) -> Task:
+def _task(size: int, index: int, seed: int, folder: Path | None) -> TableTask:
     rng = np.random.default_rng([seed, index])
-    items = [item for item in object_pool(folder, int(rng.integers(2**31))) if _is_small(item)]
-    kinds = list({items[n].kind: items[n] for n in rng.permutation(len(items))}.values())
+    items = [item for item in object_pool(folder, new_seed(rng)) if _is_small(item)]
+    kinds = one_of_each_kind(items, rng)
     if len(kinds) < 3:
         raise InputError(f"This needs three kinds of object under {100 * MAX_SIDE_M:g} cm wide.")
     kept = np.linalg.norm(CELLS[:, None] - np.array([MOVED_XY, REFERENCE_XY, GOAL_XY]), axis=2).min(axis=1)
     spots = [MOVED_XY, REFERENCE_XY, *rng.permutation(CELLS[kept > 0.11])[: size - 2]]
-    cast = [*kinds[:2], *(kinds[2 + n % (len(kinds) - 2)] for n in range(size - 2))]
+    on_table = [*kinds[:2], *(kinds[2 + n % (len(kinds) - 2)] for n in range(size - 2))]
     objects = tuple(
         Placed.resting(item, item.usual_side(), rng.uniform(0, 2 * np.pi), np.array(spot))
-        for item, spot in zip(cast, spots, strict=True)
+        for item, spot in zip(on_table, spots, strict=True)
     )
     wanted = Wanted("front", 1)
-    text = sentence([item.name for item in cast], wanted)
-    return Task(f"{size:02}-{index:02}", f"{size} objects", text, objects, wanted, seed)
+    text = sentence([item.name for item in on_table], wanted)
+    return TableTask(f"{size:02}-{index:02}", f"{size} objects", text, objects, wanted, seed)
 
 
 def _is_small(item: Item) -> bool:

@@ -4,18 +4,24 @@ import resource
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatResult
+from typer import Option
 
 from sofar_agent.agent import run_folder
 from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.job_folder import STEPS
+from sofar_agent.evals.benchmark import AgentBenchmark, Benchmark
+from sofar_agent.evals.metrics import (
+    Metrics,
+)
+from sofar_agent.evals.records import Record
 from sofar_agent.memory.run_log import Event
 from sofar_agent.planners.offline.planner import OfflinePlanner
 
@@ -30,6 +36,44 @@ SHIFTS = ("Move the mug 10 cm to the left", "Move the mug 10 cm to the right")
 MAX_STOP_DELAY_S = 0.4
 
 
+class Stamina(Benchmark[str]):
+    """Time the stop, and follow time, prompt size and memory over a long script."""
+
+    setting_flags = (*AgentBenchmark.setting_flags, "scene", "approval", "viewer")
+    stops: Annotated[int, Option(min=0, max=1000, help="In motion, and as many in a model call.")] = 10
+    steps: Annotated[int, Option(min=0, max=1000, help="Of the script.")] = 100
+
+    def tasks(self) -> list[str]:
+        return [name for name, count in (("script", self.steps), ("stops", self.stops)) if count]
+
+    def about(self) -> dict[str, Any]:
+        return self.given | {"scene": "desk"}
+
+    def play(self, task: str, folder: Path | None) -> Record:
+        settings = self.about()
+        if task == "script":
+            figures = endurance(self.steps, lambda line: self.say(line, "dim"), **settings)
+            return {"success": figures["success"] == 1, "message": figures["message"], "figures": figures}
+        local = {name: value for name, value in settings.items() if name not in ("model", "base_url", "seed")}
+        figures = {"stop": stop_times(self.stops, settings.get("seed", 0), **local)}
+        return {"success": True, "message": "Every stop was timed.", "figures": figures}
+
+    def score(self, records: Sequence[Record]) -> Metrics:
+        return {name: value for record in records for name, value in record["figures"].items()}
+
+    def result(self, metrics: Metrics, records: Sequence[Record]) -> dict[str, Any]:
+        return super().result(metrics, [])
+
+    def line(self, record: Record) -> str:
+        return record["message"]
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        for name, values in metrics.get("by_fifth", {}).items():
+            yield f"{name:>13}  {'  '.join(map(str, values))}"
+        for case, figures in metrics.get("stop", {}).items():
+            yield f"{case:>13}  {', '.join(f'{name} {value}' for name, value in figures.items())}"
+
+
 class _SlowPlanner(OfflinePlanner):
     """A model that is still thinking when the stop comes."""
 
@@ -42,7 +86,7 @@ class _SlowPlanner(OfflinePlanner):
 
 
 def stop_times(count: int, seed: int, **settings: Any) -> dict[str, dict[str, float]]:
-    """Milliseconds from `stop` until the arm is told and the run ends, in motion and in a model call."""
+    """Time from `stop` until the arm is told and the run ends, in motion and in a model call."""
     rng, figures = np.random.default_rng(seed), {}
     for case, model, cue in (("motion", None, "Picking up"), ("model call", _SlowPlanner(), "planner")):
         with Agent(model=model, seed=seed, **settings) as agent:
@@ -82,7 +126,7 @@ def _stop_once(agent: Agent, text: str, cue: str, delay_s: float) -> tuple[float
 
 
 def endurance(count: int, show: Callable[[str], None], **settings: Any) -> dict[str, Any]:
-    """One script of `count` steps, stored in a run folder. Figures are means for each fifth of it."""
+    """Run one script of `count` steps, stored in a run folder. Figures are means for each fifth of it."""
     marks: list[tuple[float, float, float]] = []
 
     def progress(stage: str, line: str) -> None:

@@ -29,10 +29,6 @@ class _Entry(BaseModel):
     texture_directions: dict[str, _Vectors] = {}
 
 
-class _Listing(RootModel[dict[str, _Entry]]):
-    pass
-
-
 @dataclass(frozen=True, eq=False)
 class ObjectEntry:
     key: str
@@ -45,7 +41,7 @@ class ObjectEntry:
 
 
 def read_object_folder(folder: Path) -> list[ObjectEntry]:
-    listing = read_document(folder / "objects.json", _Listing).root
+    listing = read_document(folder / "objects.json", RootModel[dict[str, _Entry]]).root
     if not listing:
         raise InputError(f"{folder / 'objects.json'} lists no objects. Add at least one.")
     return [

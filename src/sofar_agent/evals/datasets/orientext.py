@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.labelled import Labelled
+from sofar_agent.files import drafted
 from sofar_agent.spatial.poses import Array, unit
 
 MAX_LIST_BYTES = 4 * 2**30
@@ -77,10 +78,8 @@ def write_cloud(path: Path, cloud: Array) -> None:
     """Rows of xyz and colour from 0 to 255, stored as one 6×N tensor. A kill never leaves half of it."""
     import torch
 
-    draft = path.with_suffix(".draft")
-    with draft.open("wb") as file:
+    with drafted(path) as draft, draft.open("wb") as file:
         torch.save(torch.from_numpy(np.ascontiguousarray(cloud.T, np.float32)), file)
-    draft.replace(path)
 
 
 def _read_rows(path: Path) -> list[Any]:

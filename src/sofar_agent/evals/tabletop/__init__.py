@@ -1,1 +1,1 @@
-"""Simulated table-top tasks: their objects, their layout, one episode, and strict scoring."""
+"""Simulated table-top tasks: their objects, their layout, and strict scoring."""

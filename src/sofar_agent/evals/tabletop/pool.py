@@ -1,5 +1,6 @@
 """The objects that evaluations draw from: generated ones, or a folder of labelled meshes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import trimesh
 
 from sofar_agent.evals.datasets.object_folder import read_object_folder
+from sofar_agent.evals.draws import shuffled
 from sofar_agent.motion.robots.hands import Hand, SuctionCup
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.sim.object_model import ObjectModel
@@ -131,9 +133,19 @@ def surface_points(model: ObjectModel) -> Array:
 
 
 def object_pool(folder: Path | None, seed: int) -> list[Item]:
+    """List a folder's objects, or with no folder, one generated object of each everyday kind."""
     if folder is None:
-        return [Item(kind.replace("_", " "), kind, seed=seed) for kind in GENERATED_KINDS]
+        return [generated(kind, seed) for kind in GENERATED_KINDS]
     return [Item(entry.name, entry.key, str(folder.resolve())) for entry in read_object_folder(folder)]
+
+
+def generated(kind: str, seed: int) -> Item:
+    return Item(kind.replace("_", " "), kind, seed=seed)
+
+
+def one_of_each_kind(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:
+    """Shuffle the items and keep one of each kind, so that no name is ambiguous."""
+    return list({item.kind: item for item in shuffled(items, rng)}.values())
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sofar_agent.evals.records import Task
 from sofar_agent.evals.tabletop.pool import Item
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.spatial.poses import UP, Array, make_pose, spin
@@ -28,6 +29,9 @@ HEADING_WORDS = {
     "back": "away from me",
 }
 
+Area = tuple[tuple[float, float], tuple[float, float]]
+"""The lowest x and y, and the highest."""
+
 
 @dataclass(frozen=True, eq=False)
 class Placed:
@@ -36,11 +40,13 @@ class Placed:
 
     @classmethod
     def resting(cls, item: Item, down: Array, yaw_rad: float, center_xy: Array) -> "Placed":
+        """Rest an item on the table, with its mesh direction `down` pointing at it."""
         rotation = spin(UP, yaw_rad) @ shortest_rotation(down, -UP)
-        turned = item.shape.moved(make_pose(rotation))
-        return cls(
-            item, make_pose(rotation, np.append(center_xy - turned.center[:2], 0.0005 - turned.bottom))
-        )
+        return cls(item, resting_pose(item.shape, rotation, center_xy))
+
+    @classmethod
+    def at_random(cls, item: Item, down: Array, area_m: Area, rng: np.random.Generator) -> "Placed":
+        return cls.resting(item, down, rng.uniform(0, 2 * np.pi), rng.uniform(*area_m))
 
     @property
     def shape(self) -> Shape:
@@ -58,18 +64,19 @@ class Wanted:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    id: str
-    track: str
-    instruction: str
+class TableTask(Task):
     objects: tuple[Placed, ...]
-    wanted: Wanted
+    wanted: Wanted = Wanted()
     seed: int = 0
-    source: str = ""
-    """Where an outside benchmark keeps it."""
 
     def scene(self) -> list[SceneObject]:
         return scene_of(self.objects)
+
+
+def resting_pose(shape: Shape, rotation: Array, center_xy: Array) -> Array:
+    """Return the pose that turns a shape and sets it just above the table."""
+    turned = shape.moved(make_pose(rotation))
+    return make_pose(rotation, np.append(center_xy - turned.center[:2], 0.0005 - turned.bottom))
 
 
 def scene_of(objects: tuple[Placed, ...]) -> list[SceneObject]:
@@ -77,15 +84,20 @@ def scene_of(objects: tuple[Placed, ...]) -> list[SceneObject]:
 
 
 def sentence(names: list[str], wanted: Wanted) -> str:
-    """A plain instruction, for the object names in scene order."""
+    """Write a plain instruction, given the objects' names in scene order."""
     words = [f"Place the {names[0]}"]
     words += [STANCE_WORDS[to] for phrase, to in wanted.directions if phrase == "top" and to in STANCE_WORDS]
     if wanted.relation is not None:
-        *others, last = (f"the {name}" for name in names[1 : 1 + wanted.references])
-        words += [POSITION_WORDS[wanted.relation], f"{', '.join(others)} and {last}" if others else last]
+        words += [POSITION_WORDS[wanted.relation], listed(names[1 : 1 + wanted.references])]
     aims = [
         f"its {phrase} pointing {HEADING_WORDS.get(to, to)}"
         for phrase, to in wanted.directions
         if phrase != "top" or to not in STANCE_WORDS
     ]
     return " ".join([*words, *([f"with {' and '.join(aims)}"] if aims else [])]) + "."
+
+
+def listed(names: list[str]) -> str:
+    """Join names as in "the can, the box and the mug"."""
+    *others, last = (f"the {name}" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -10,6 +10,7 @@ import numpy as np
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.orientext import CLOUDS, make_row
+from sofar_agent.files import drafted
 from sofar_agent.training.labelling.journal import FORMAT_VERSION, JOURNAL, Journal
 from sofar_agent.training.labelling.meshes import MeshFile
 from sofar_agent.training.labelling.sheet import VIEWS
@@ -120,9 +121,7 @@ def _rows(outcomes: Sequence[Outcome], journal: Journal) -> Iterator[dict[str, A
 
 def _write_list(path: Path, items: Iterable[dict[str, Any]]) -> None:
     """An item a line, because millions of them would not fit in memory as one text."""
-    draft = path.with_suffix(".draft")
-    with draft.open("w", encoding="utf-8") as file:
+    with drafted(path) as draft, draft.open("w", encoding="utf-8") as file:
         file.write("[")
         file.writelines(f"{',' if index else ''}\n{json.dumps(item)}" for index, item in enumerate(items))
         file.write("\n]\n")
-    draft.replace(path)

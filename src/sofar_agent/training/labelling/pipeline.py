@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from sofar_agent.errors import EndpointError, StoppedError
 from sofar_agent.evals.datasets.orientext import write_cloud
+from sofar_agent.files import drafted
 from sofar_agent.training.labelling.asking import Asker
 from sofar_agent.training.labelling.journal import Journal, Seen
 from sofar_agent.training.labelling.meshes import MeshFile
@@ -81,9 +82,8 @@ class Labelling:
         journal.add(Seen(stamp=mesh.stamp, id=object_id))
         if not self._claim(object_id):
             return None
-        draft = journal.sheet(object_id).with_suffix(".draft")
-        draft.write_bytes(rendered.jpeg)
-        draft.replace(journal.sheet(object_id))
+        with drafted(journal.sheet(object_id)) as draft:
+            draft.write_bytes(rendered.jpeg)
         if not journal.objects[object_id].is_filtered:
             write_cloud(journal.cloud(object_id), rendered.cloud)
         return object_id

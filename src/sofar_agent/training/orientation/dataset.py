@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.corruptions import radius_of
 from sofar_agent.evals.datasets.labelled import Labelled, Source
-from sofar_agent.files import read_document
+from sofar_agent.files import read_document, write_whole
 from sofar_agent.perception.orientation.scorer.checkpoint import FORMAT_VERSION
 from sofar_agent.perception.orientation.scorer.descriptors import describe
 from sofar_agent.spatial.poses import Array
@@ -97,8 +97,7 @@ class _ShardWriter:
             axes=np.array([view.axes for view in views], np.float32),
             label_maps=np.array(maps, np.float32),
         )
-        listing.with_suffix(".partial").write_text(json.dumps(rows))
-        listing.with_suffix(".partial").replace(listing)
+        write_whole(listing, json.dumps(rows))
         return end
 
 

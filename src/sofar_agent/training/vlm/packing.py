@@ -9,6 +9,7 @@ import torch
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.dialogues import Row, open_picture
+from sofar_agent.evals.draws import shuffled
 from sofar_agent.planners.tuned.model import LocalVlm
 
 MAX_ROW_TOKENS = 32_768
@@ -35,10 +36,10 @@ class Pass:
 def packs(rows: Sequence[Row], size: int, rng: np.random.Generator) -> list[list[Row]]:
     """Every row once, in shuffled groups that each have one picture. Their number never varies."""
     by_picture: dict[object, list[Row]] = {}
-    for index in rng.permutation(len(rows)):
-        by_picture.setdefault(rows[index].picture, []).append(rows[index])
+    for row in shuffled(rows, rng):
+        by_picture.setdefault(row.picture, []).append(row)
     groups = [own[start : start + size] for own in by_picture.values() for start in range(0, len(own), size)]
-    return [groups[index] for index in rng.permutation(len(groups))]
+    return shuffled(groups, rng)
 
 
 def make_pass(vlm: LocalVlm, rows: Sequence[Row]) -> Pass:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from sofar_agent.evals.draws import any_of
 from sofar_agent.planners.tuned.dialogue import CANNOT, Sought, comparisons, findings, opening, search
 from sofar_agent.spatial.words import SIDES
 from sofar_agent.training.vlm.scenes import Scene, draw_item
@@ -175,7 +176,7 @@ class _Draft:
         return text[0].upper() + text[1:] if self._rng.random() < CAPITAL_SHARE else text.lower()
 
     def _any(self, options: Sequence[T]) -> T:
-        return options[int(self._rng.integers(len(options)))]
+        return any_of(options, self._rng)
 
     def _weighted(self, weights: Mapping[str, int]) -> str:
         return self._any([name for name, weight in weights.items() for _ in range(weight)])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from sofar_agent.evals.benchmarks.rearrange import AREA_M
-from sofar_agent.evals.tabletop.layout import apart
-from sofar_agent.evals.tabletop.pool import GENERATED_KINDS, Item, surface_points
+from sofar_agent.evals.draws import any_of, new_seed
+from sofar_agent.evals.tabletop.layout import free_spot
+from sofar_agent.evals.tabletop.pool import GENERATED_KINDS, Item, generated, surface_points
 from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
 from sofar_agent.evals.tabletop.task import Placed
 from sofar_agent.perception import pictures
@@ -66,7 +66,7 @@ def draw_item(rng: np.random.Generator, unlike: list[str]) -> Item:
     taken = {Item(name, name).kind for name in unlike}
     while True:
         key = str(rng.choice(GENERATED_KINDS if rng.random() < EVERYDAY_SHARE else KINDS))
-        item = Item(key.replace("_", " "), key, seed=int(rng.integers(2**31)))
+        item = generated(key, new_seed(rng))
         if item.kind not in taken:
             return item
 
@@ -87,12 +87,8 @@ def _place(item: Item, others: list[Placed], rng: np.random.Generator) -> list[P
     if item.shape.size[0] > MAX_SIDE_M:
         return []
     sides = item.steady_sides() if rng.random() < TOPPLED_SHARE else []
-    down = sides[int(rng.integers(len(sides)))] if sides else item.usual_side()
-    for _ in range(PLACING_TRIES):
-        placed = Placed.resting(item, down, rng.uniform(0, 2 * np.pi), rng.uniform(*AREA_M))
-        if apart((*others, placed), GAP_M):
-            return [placed]
-    return []
+    down = any_of(sides, rng) if sides else item.usual_side()
+    return free_spot(item, down, others, GAP_M, PLACING_TRIES, rng)
 
 
 def _colour(frame: Frame, points: Array) -> str | None:

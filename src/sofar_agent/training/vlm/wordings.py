@@ -8,18 +8,15 @@ from string import Formatter
 import numpy as np
 from pydantic import RootModel
 
+from sofar_agent.evals.draws import any_of
 from sofar_agent.files import read_document
 
 HELD_OUT_EVERY = 4
 
 
-class _Lists(RootModel[dict[str, list[str]]]):
-    pass
-
-
 @cache
 def wordings(held_out: bool) -> dict[str, list[str]]:
-    lists = read_document(Path(__file__).with_name("wordings.yaml"), _Lists).root
+    lists = read_document(Path(__file__).with_name("wordings.yaml"), RootModel[dict[str, list[str]]]).root
     return {
         name: [text for n, text in enumerate(texts, 1) if (n % HELD_OUT_EVERY == 0) == held_out]
         for name, texts in lists.items()
@@ -33,8 +30,7 @@ class Speaker:
 
     def say(self, kind: str, **given: str) -> str:
         """One entry of a list, filled in."""
-        texts = wordings(self.held_out)[kind]
-        return self.fill(texts[int(self.rng.integers(len(texts)))], **given)
+        return self.fill(any_of(wordings(self.held_out)[kind], self.rng), **given)
 
     def fill(self, text: str, **given: str) -> str:
         """Blanks are filled from `given`, or else from the lists that they name."""

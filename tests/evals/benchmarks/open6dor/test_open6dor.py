@@ -1,15 +1,19 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 from support import thing
 
+from sofar_agent.agent.settings import load_settings
 from sofar_agent.app.cli import main
 from sofar_agent.errors import InputError
+from sofar_agent.evals.agent import Conditions
 from sofar_agent.evals.benchmarks.open6dor import episodes, official, stand_ins
 from sofar_agent.evals.benchmarks.open6dor.configs import CONFIG_FILE, Config, Entry, read_entries
 from sofar_agent.evals.tabletop.pool import object_pool
+from sofar_agent.evals.tabletop.task import Wanted
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.sim.sensors.render import render
 from sofar_agent.spatial.camera import Intrinsics
@@ -97,10 +101,11 @@ def test_stand_ins_are_scored_both_ways(tmp_path, capsys, flags):
     assert result["metrics"]["success"] == result["metrics"]["official"]["position"]["success"] == 1
 
 
-def test_a_published_folder_is_read_as_it_is_and_gets_its_result_file(tmp_path, capsys):
+def predict_published(tmp_path, capsys, **changes):
+    """Returns the one episode of a published folder, and the answer that is left in it."""
     folder = tmp_path / "task_refine_pos/left/task/stamp"
     folder.mkdir(parents=True)
-    (folder / CONFIG_FILE).write_text(json.dumps(config()))
+    (folder / CONFIG_FILE).write_text(json.dumps(config(**changes)))
     camera = simulated_panda([thing("box", 0.55, -0.05), thing("can", 0.45, 0.15)]).cameras["front"]
     posed = [(prop, camera.world.body_to_world(body)) for prop, body in camera.props]
     color, depth = render(posed, Intrinsics(1080, 720, 935.3, 935.3, 540, 360), episodes.CAMERA_TO_TABLE)
@@ -108,10 +113,28 @@ def test_a_published_folder_is_read_as_it_is_and_gets_its_result_file(tmp_path, 
     np.save(folder / episodes.DEPTH_FILE, -depth)
     flags = ("--setting", "perception", "--detector", "support:SizeDetector", "--out", tmp_path / "out")
     (episode,) = evaluate(capsys, "--tasks", tmp_path, *flags)["episodes"]
-    answer = json.loads((folder / "output/result.json").read_text())
+    return episode, json.loads((folder / "output/result.json").read_text())
+
+
+def test_a_published_folder_is_read_as_it_is_and_gets_its_result_file(tmp_path, capsys):
+    episode, answer = predict_published(tmp_path, capsys)
     assert episode["success"] and episode["official"]
     assert answer["target_position"] == pytest.approx([0.55, -0.18, 0.35], abs=0.04)
     assert np.array(answer["transform_matrix"]) == pytest.approx(np.eye(3), abs=1e-6)
+
+
+def test_a_rotation_that_cannot_be_measured_is_no_success(tmp_path, capsys):
+    episode, _ = predict_published(tmp_path, capsys, rot_tag_detail="upright")
+    assert (episode["success"], episode["official"], episode["claimed"]) == (False, False, False)
+    assert episode["faults"] == ["no annotated rotation"]
+
+
+def test_no_prediction_is_not_scored_as_leaving_the_object_alone():
+    entry, items = Entry("p", Config(**config())), object_pool(None, 0)
+    task = stand_ins.stage(entry, stand_ins.candidates(entry.config, items), items, "t", 0, own_words=False)
+    already_right = replace(task, instruction="Sing", wanted=Wanted("right", 1))
+    record = episodes.predict(Conditions(load_settings(), ("masks", "names")), already_right, None)
+    assert (record["faults"], record["official"]) == (["no prediction"], False)
 
 
 def test_the_camera_is_the_published_one():

@@ -1,17 +1,26 @@
 """Running a long task as a conversation, and scoring it."""
 
-import time
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from typer import Option
 
 from sofar_agent.agent.result import RunResult, total_seconds
-from sofar_agent.evals.agent import Conditions, EvaluatedAgent
+from sofar_agent.errors import InputError
+from sofar_agent.evals.benchmark import AgentBenchmark, Episodes, chosen
+from sofar_agent.evals.benchmarks.long.drawing import TRACKS, long_tasks
 from sofar_agent.evals.benchmarks.long.scoring import unmet
 from sofar_agent.evals.benchmarks.long.task import LongTask, Meddling
+from sofar_agent.evals.episode import Table
+from sofar_agent.evals.metrics import (
+    Metrics,
+    rate,
+    rate_text,
+)
 from sofar_agent.evals.records import Record, record_of
-from sofar_agent.evals.tabletop.robots import simulated_robot
 from sofar_agent.evals.tabletop.scoring import DISTURBED_M, SETTLE_S
 from sofar_agent.evals.tabletop.task import Placed
 from sofar_agent.sim import truth
@@ -19,30 +28,56 @@ from sofar_agent.sim.physics import World
 from sofar_agent.spatial.poses import UP, quat_xyzw
 
 
-def play(conditions: Conditions, task: LongTask, folder: Path | None) -> Record:
-    started, robot = time.perf_counter(), simulated_robot(conditions.settings, task.scene(), task.seed)
-    world = truth.world_of(robot)
-    assert world is not None
-    first, results = truth.snapshot(world), []
-    left = dict(first)
-    with EvaluatedAgent(robot, conditions) as agent, agent.converse(folder) as conversation:
-        for turn in task.turns:
-            if isinstance(turn, str):
-                results.append(conversation.say(turn))
-            else:
-                _meddle(world, task, turn)
-                left[str(turn.subject)] = truth.snapshot(world)[str(turn.subject)]
-    end, names = truth.watch(world, SETTLE_S), [placed.item.name for placed in task.objects]
-    misses = [(want, unmet(want, left if want.relation == "aside" else first, end)) for want in task.wants]
-    faults = [f"{names[want.subject]}: {miss}" for want, miss in misses if miss]
-    steps = {"steps": len(misses), "steps_met": len(misses) - len(faults)}
-    faults += [
-        f"{names[n]}: moved, though no step asked for that"
-        for n in set(range(len(names))) - {want.subject for want in task.wants}
-        if np.linalg.norm(end[str(n)].shape.center - left[str(n)].shape.center) > DISTURBED_M
-    ]
-    whole = _joined(results)
-    return record_of(whole, faults, started, claimed=whole.status == "success") | steps
+class Long(AgentBenchmark[LongTask]):
+    """Packing, sorting, rows, grids, stacks, swaps, blockers, and tasks that need memory."""
+
+    name, title = "long", "Long tasks"
+    episodes: Episodes = 20
+    track: Annotated[
+        list[str] | None, Option(help="Only pack, sort, row, grid, stack, swap, blocker or memory.")
+    ] = None
+
+    def tasks(self) -> list[LongTask]:
+        tasks = long_tasks(
+            self.episodes, self.settings.seed, self.objects, chosen("track", self.track, TRACKS)
+        )
+        if not tasks:
+            raise InputError(f"None of the first {self.episodes} tasks is of that track. Raise --episodes.")
+        self._steps = sum(len(task.wants) for task in tasks)
+        return tasks
+
+    def play(self, task: LongTask, folder: Path | None) -> Record:
+        table = Table(self.conditions, task.scene(), task.seed)
+        results = []
+        left = dict(table.start)  # Where a person last left each object.
+        with table.agent() as agent, agent.converse(folder) as conversation:
+            for turn in task.turns:
+                if isinstance(turn, str):
+                    results.append(conversation.say(turn))
+                else:
+                    _meddle(table.world, task, turn)
+                    left[str(turn.subject)] = truth.snapshot(table.world)[str(turn.subject)]
+        end = table.settle()
+        names = [placed.item.name for placed in task.objects]
+        misses = [
+            (want, unmet(want, left if want.relation == "aside" else table.start, end)) for want in task.wants
+        ]
+        faults = [f"{names[want.subject]}: {miss}" for want, miss in misses if miss]
+        steps = {"steps": len(misses), "steps_met": len(misses) - len(faults)}
+        faults += [
+            f"{names[n]}: moved, though no step asked for that"
+            for n in set(range(len(names))) - {want.subject for want in task.wants}
+            if np.linalg.norm(end[str(n)].shape.center - left[str(n)].shape.center) > DISTURBED_M
+        ]
+        return record_of(_joined(results), faults) | steps
+
+    def score(self, records: Sequence[Record]) -> Metrics:
+        met = sum(record.get("steps_met", 0) for record in records)  # A crash fails all its steps.
+        return super().score(records) | {"steps": rate(met, self._steps)}
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        yield from super().summary(metrics, records)
+        yield f"Steps: {rate_text(metrics['steps'])}"
 
 
 def _meddle(world: World, task: LongTask, meddling: Meddling) -> None:

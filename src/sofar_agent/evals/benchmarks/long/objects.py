@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from sofar_agent.evals.draws import new_seed, shuffled
 from sofar_agent.evals.tabletop.layout import apart
-from sofar_agent.evals.tabletop.pool import Item, object_pool, surface_points
-from sofar_agent.evals.tabletop.task import Placed
+from sofar_agent.evals.tabletop.pool import Item, generated, object_pool, surface_points
+from sofar_agent.evals.tabletop.task import Placed, listed
 from sofar_agent.spatial.poses import UP, Array
 from sofar_agent.spatial.shapes import convex_hull
 
@@ -19,60 +20,52 @@ FLAT_SHARE, LEVEL_M, CELL_M = 0.75, 0.005, 0.005
 BLOCK_FILL = 0.72
 FRUIT = ("apple", "lemon", "orange", "strawberry", "pear", "peach", "plum")
 MORE_KINDS = (
-    "cube",
-    "lemon",
-    "strawberry",
-    "sponge",
-    "toy_brick",
-    "wooden_block",
-    "tin",
-    "drink_can",
-    "book",
-    "flat_box",
+    *("cube", "lemon", "strawberry", "sponge", "toy_brick"),
+    *("wooden_block", "tin", "drink_can", "book", "flat_box"),
 )
 """Small things that generated scenes would otherwise lack."""
 
 Rule = Callable[[Item], bool]
 
 
-class NoCastError(Exception):
+class NoLayoutError(Exception):
     """This draw has no objects that suit, or no room for them."""
 
 
-class Cast:
+class TaskObjects:
+    """The objects of one task, taken from the pool one by one. Each is known by its index."""
+
     def __init__(self, folder: Path | None, rng: np.random.Generator) -> None:
-        seed = int(rng.integers(2**31))
-        more = [Item(kind.replace("_", " "), kind, seed=seed) for kind in MORE_KINDS if folder is None]
-        pool = [*object_pool(folder, seed), *more]
-        self._pool = [pool[index] for index in rng.permutation(len(pool))]
+        seed = new_seed(rng)
+        more = [generated(kind, seed) for kind in MORE_KINDS if folder is None]
+        self._pool = shuffled([*object_pool(folder, seed), *more], rng)
         self._seed, self.rng = seed, rng
         self.items: list[Item] = []
 
     def box(self) -> int:
-        """Scans of open boxes are rare, so this one is generated."""
+        """Add an open box. It is generated, because scans of them are rare."""
         self.items.append(Item("box", "cardboard_box", seed=self._seed))
         return len(self.items) - 1
 
     def take(self, rule: Rule, count: int = 1, *, alike: bool = False) -> list[int]:
-        """Each of another kind than all before, so that its name is not ambiguous; unless `alike`."""
+        """Add objects that meet a rule. Unless `alike`, each is of a new kind, so its name is clear."""
         kinds = {item.kind for item in self.items}
         for _ in range(count):
             item = next((i for i in self._pool if i.kind not in kinds and rule(i)), None)
             if item is None:
-                raise NoCastError
+                raise NoLayoutError
             self._pool.remove(item)
             self.items.append(item)
             kinds |= set() if alike else {item.kind}
         return list(range(len(self.items) - count, len(self.items)))
 
     def the(self, *indices: int) -> str:
-        *others, last = (f"the {self.items[index].name}" for index in indices)
-        return f"{', '.join(others)} and {last}" if others else last
+        return listed([self.items[index].name for index in indices])
 
     def stand(
         self, at: Mapping[int, Array] | None = None, free: Mapping[int, Array] | None = None
     ) -> list[Placed]:
-        """At random, the largest first. `at` fixes places, and `free` keeps room for objects elsewhere."""
+        """Lay all out at random, largest first. `at` fixes places, and `free` keeps others empty."""
         at = at or {}
         placed = {n: self.put(n, xy) for n, xy in at.items()}
         reserved = [self.put(n, xy) for n, xy in (free or {}).items()]
@@ -83,7 +76,7 @@ class Cast:
                 (p for p in tries if apart((p,), 0) and all(apart((p, o), GAP_M) for o in taken)), None
             )
             if found is None:
-                raise NoCastError
+                raise NoLayoutError
             placed[index] = found
         return [placed[index] for index in range(len(self.items))]
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from sofar_agent.evals.records import Task
 from sofar_agent.evals.tabletop.task import Placed, scene_of
 from sofar_agent.sim.scenes import SceneObject
 
@@ -27,18 +28,11 @@ class Meddling:
 
 
 @dataclass(frozen=True, eq=False)
-class LongTask:
-    id: str
-    track: str
+class LongTask(Task):
     objects: tuple[Placed, ...]
     turns: tuple[str | Meddling, ...]
     wants: tuple[Want, ...]
     seed: int = 0
-    source: str = ""
-
-    @property
-    def instruction(self) -> str:
-        return " ".join(turn for turn in self.turns if isinstance(turn, str))
 
     def scene(self) -> list[SceneObject]:
         return scene_of(self.objects)

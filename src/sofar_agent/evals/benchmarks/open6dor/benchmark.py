@@ -1,86 +1,127 @@
 """Choosing Open6DOR's tasks and how to play them, for what the folder holds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from itertools import islice, starmap
 from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from typer import Option
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.agent import Conditions
+from sofar_agent.evals.benchmark import AgentBenchmark, Episodes, chosen
 from sofar_agent.evals.benchmarks.open6dor import episodes, stand_ins
-from sofar_agent.evals.benchmarks.open6dor.configs import Entry, read_entries
-from sofar_agent.evals.benchmarks.open6dor.sampling import draw
-from sofar_agent.evals.runner import Play
-from sofar_agent.evals.tabletop.episode import run_episode
-from sofar_agent.evals.tabletop.pool import Item, object_pool
-from sofar_agent.evals.tabletop.task import Task
+from sofar_agent.evals.benchmarks.open6dor.configs import TRACKS, Entry, read_entries
+from sofar_agent.evals.benchmarks.open6dor.episodes import PicturedTask
+from sofar_agent.evals.draws import in_turn, shuffled
+from sofar_agent.evals.metrics import (
+    Metrics,
+)
+from sofar_agent.evals.records import Record
+from sofar_agent.evals.tabletop.pool import generated, object_pool
+from sofar_agent.evals.tabletop.task import TableTask
 from sofar_agent.sim.generators import KINDS
 
 
-@dataclass(frozen=True)
-class Benchmark:
-    title: str
-    tasks: list[Task]
-    play: Play
-    coverage: dict[str, dict[str, float]]
-    left_out: int
+class Setting(StrEnum):
+    execution = "execution"
+    perception = "perception"
 
 
-def prepare(
-    folder: Path,
-    objects: Path | None,
-    tracks: Sequence[str],
-    count: int,
-    conditions: Conditions,
-    *,
-    execute: bool,
-) -> Benchmark:
-    """Pictures are used as published when only a pose is wanted.
+class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
+    """Open6DOR V2, scored strictly and by its official rules side by side."""
 
-    All else needs meshes, so it takes stand-ins.
-    """
-    entries, seed, own_words = read_entries(folder), conditions.settings.seed, conditions.settings.uses_vlm
-    pictured = not execute and objects is None and entries[0].folder is not None
-    if pictured and (conditions.oracles or {"push", "grey"} & set(conditions.variations)):
-        raise InputError(
-            "The published pictures have no simulator behind them. Leave out --oracle and --vary."
+    name = "open6dor"
+    task_folder: Annotated[
+        Path, Option("--tasks", help="The published task folder, or a folder of JSONL task configs.")
+    ]
+    setting: Annotated[Setting, Option(help="Execute each task, or only predict its pose.")] = (
+        Setting.execution
+    )
+    track: Annotated[list[str] | None, Option(help="position, rotation or 6dof. Default: all.")] = None
+    episodes: Episodes = 30
+
+    def tasks(self) -> list[TableTask | PicturedTask]:
+        """Use the published pictures if only a pose is wanted. All else needs meshes, so takes stand-ins."""
+        tracks = chosen("track", self.track, TRACKS) or TRACKS
+        entries = read_entries(self.task_folder)
+        self._pictured = self.setting is Setting.perception and not self.objects and bool(entries[0].folder)
+        if self._pictured and (self.oracle or {"push", "grey"} & set(self.conditions.variations)):
+            raise InputError(
+                "The published pictures have no simulator behind them. Leave out --oracle and --vary."
+            )
+        title = "Open6DOR as published" if self._pictured else "Open6DOR tasks with stand-in objects"
+        self.title = f"{title}, {self.setting}, {self._sentences} sentences"
+        self._pool = object_pool(self.objects, self.settings.seed)
+        self._movable = (
+            self._pool if self.objects else [generated(kind, self.settings.seed) for kind in KINDS]
         )
-    others = [] if pictured else object_pool(objects, seed)
-    movable = others if objects else [Item(kind.replace("_", " "), kind, seed=seed) for kind in KINDS]
-    left_out: list[str] = []
+        self._left_out = 0
+        self._coverage = {}
+        for track in tracks:
+            if eligible := [self._is_eligible(entry) for entry in entries if entry.config.track == track]:
+                count = sum(eligible)
+                self._coverage[track] = {
+                    "tasks": len(eligible),
+                    "eligible": count,
+                    "share": count / len(eligible),
+                }
+        tasks = list(islice(in_turn([self._draw(entries, track) for track in tracks]), self.episodes))
+        if not tasks:
+            raise InputError(
+                f"No task in {self.task_folder} is eligible with these tracks. Try other --objects."
+            )
+        return tasks
 
-    def is_eligible(entry: Entry) -> bool:
-        if pictured:
-            return episodes.pictured_task(entry, "", own_words=own_words) is not None
-        return bool(stand_ins.candidates(entry.config, movable))
+    def _is_eligible(self, entry: Entry) -> bool:
+        if self._pictured:
+            return episodes.pictured_task(entry, "", own_words=self.settings.uses_vlm) is not None
+        return bool(stand_ins.candidates(entry.config, self._movable))
 
-    def stage(entry: Entry, name: str) -> Task | None:
-        if pictured or not is_eligible(entry):
-            return episodes.pictured_task(entry, name, own_words=own_words) if pictured else None
-        moved = stand_ins.candidates(entry.config, movable)
-        task = stand_ins.stage(entry, moved, others, name, seed, own_words=own_words)
-        left_out.extend([name] * (task is None))
+    def _draw(self, entries: Sequence[Entry], track: str) -> Iterator[TableTask | PicturedTask]:
+        """Draw evenly across relations and rotation levels, whatever the count and the other tracks."""
+        rng = np.random.default_rng([self.settings.seed, TRACKS.index(track)])
+        strata: dict[tuple[str, int], list[tuple[Entry, str]]] = {}
+        for index, entry in shuffled(list(enumerate(entries)), rng):
+            if entry.config.track == track:
+                stratum = (entry.config.position_tag, entry.config.rot_tag_level or 0)
+                strata.setdefault(stratum, []).append((entry, f"{track}-{index:04}"))
+        return in_turn([filter(None, starmap(self._stage, named)) for named in strata.values()])
+
+    def _stage(self, entry: Entry, name: str) -> TableTask | PicturedTask | None:
+        own_words = self.settings.uses_vlm
+        if self._pictured:
+            return episodes.pictured_task(entry, name, own_words=own_words)
+        if not (moved := stand_ins.candidates(entry.config, self._movable)):
+            return None
+        task = stand_ins.stage(entry, moved, self._pool, name, self.settings.seed, own_words=own_words)
+        self._left_out += task is None
         return task
 
-    coverage = {}
-    for track in tracks:
-        if eligible := [is_eligible(entry) for entry in entries if entry.config.track == track]:
-            coverage[track] = {
-                "tasks": len(eligible),
-                "eligible": sum(eligible),
-                "share": sum(eligible) / len(eligible),
-            }
-    tasks = draw(entries, stage, tracks, count, seed)
-    if not tasks:
-        raise InputError(
-            f"No task in {folder} is eligible with these objects and tracks. Try other --objects."
-        )
-    if pictured:
-        chosen = {task.source for task in tasks}
-        play = partial(
-            episodes.pictured_episode, conditions, {e.path: e for e in entries if e.path in chosen}
-        )
-        return Benchmark("Open6DOR as published", tasks, play, coverage, 0)
-    run = partial(run_episode, conditions, official=episodes.official_verdict)
-    play = run if execute else partial(episodes.predict_episode, conditions)
-    return Benchmark("Open6DOR tasks with stand-in objects", tasks, play, coverage, len(left_out))
+    def play(self, task: TableTask | PicturedTask, folder: Path | None) -> Record:
+        if isinstance(task, PicturedTask):
+            return episodes.predict_from_picture(self.conditions, task, folder)
+        play = episodes.execute if self.setting is Setting.execution else episodes.predict
+        return play(self.conditions, task, folder)
+
+    def score(self, records: Sequence[Record]) -> Metrics:
+        return super().score(records) | {"coverage": self._coverage, "left_out": self._left_out}
+
+    @property
+    def _sentences(self) -> str:
+        return "the tasks' own" if self.settings.uses_vlm else "templated"
+
+    def about(self) -> dict[str, Any]:
+        folder = str(self.task_folder.resolve())
+        return super().about() | {
+            "setting": self.setting.value,
+            "tasks": folder,
+            "sentences": self._sentences,
+        }
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        for track, coverage in self._coverage.items():
+            yield "{:>12}  {eligible} of {tasks} tasks are eligible ({share:.0%})".format(track, **coverage)
+        yield f"Left out while drawing, because the goal held or the layout had no room: {self._left_out}"
+        yield from super().summary(metrics, records)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 
 from sofar_agent.errors import InputError
-from sofar_agent.files import explain, read_text
+from sofar_agent.files import explain, read_json_lines, read_text
 from sofar_agent.spatial.poses import Array, pose_from_quat
 
 TRACKS = ("position", "rotation", "6dof")
@@ -72,25 +72,16 @@ class _Row(BaseModel):
 
 
 def read_entries(folder: Path) -> list[Entry]:
-    """The JSONL files in a folder if it has any, else every task folder beneath it."""
+    """Read the JSONL files in a folder if it has any, else every task folder beneath it."""
     if not folder.is_dir():
         raise InputError(f"The folder {folder} does not exist. Give Open6DOR's tasks with --tasks.")
-    entries = [entry for path in sorted(folder.glob("*.jsonl")) for entry in _read_list(path)]
+    rows = [
+        row for path in sorted(folder.glob("*.jsonl")) for row in read_json_lines(path, _Row, MAX_LIST_BYTES)
+    ]
+    entries = [Entry(row.path, row.config) for row in rows]
     entries = entries or [_read_task(path, folder) for path in sorted(folder.rglob(CONFIG_FILE))]
     if not entries:
         raise InputError(f"{folder} holds no {CONFIG_FILE} and no .jsonl file of tasks. Check --tasks.")
-    return entries
-
-
-def _read_list(path: Path) -> list[Entry]:
-    entries = []
-    for number, line in enumerate(read_text(path, MAX_LIST_BYTES).split("\n"), 1):
-        try:
-            if line.strip():
-                row = _Row.model_validate_json(line)
-                entries.append(Entry(row.path, row.config))
-        except ValidationError as error:
-            raise InputError(f"{path}, line {number}: {explain(error, _Row)}") from error
     return entries
 
 

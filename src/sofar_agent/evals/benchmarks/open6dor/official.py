@@ -10,8 +10,10 @@ LIMIT_DEG = 46
 """The error is cut to whole degrees before it is compared with 45."""
 
 
-def position_passes(relation: str, position: Array, references: Array) -> bool:
-    """No rule bounds a distance."""
+def position_passes(relation: str | None, position: Array, references: Array) -> bool:
+    """Judge a position. No rule bounds a distance."""
+    if relation is None:
+        return True
     low, high, (x, y, z) = references.min(axis=0), references.max(axis=0), position - references[0]
     if relation == "between":
         # The second test takes x against the range of y, as the published scorer does.
@@ -22,7 +24,7 @@ def position_passes(relation: str, position: Array, references: Array) -> bool:
 
 
 def rotation_error_deg(config: Config, change: Array, *, as_published: bool = True) -> float | None:
-    """Of a (3, 3) turn in the world frame. None for a task that the scorer skips.
+    """Return the error of a (3, 3) turn in the world frame. None for a task that the scorer skips.
 
     For a label that fixes the whole rotation, the published scorer forgets how the object started.
     """

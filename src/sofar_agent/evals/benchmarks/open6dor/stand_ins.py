@@ -9,10 +9,16 @@ import numpy as np
 
 from sofar_agent.evals.benchmarks.open6dor.configs import Config, Entry
 from sofar_agent.evals.benchmarks.open6dor.labels import Directions, directions_of
+from sofar_agent.evals.draws import any_of
 from sofar_agent.evals.tabletop.layout import apart, is_fair
-from sofar_agent.evals.tabletop.pool import Item, surface_points
+from sofar_agent.evals.tabletop.pool import Item, one_of_each_kind, surface_points
 from sofar_agent.evals.tabletop.scoring import DIRECTION_RAD, FRONT_VIEWER
-from sofar_agent.evals.tabletop.task import Placed, Task, Wanted, sentence
+from sofar_agent.evals.tabletop.task import (
+    Placed,
+    TableTask,
+    Wanted,
+    sentence,
+)
 from sofar_agent.sim.robots.panda import WORKSPACE
 from sofar_agent.spatial.poses import UP, Array, spin, transform
 from sofar_agent.spatial.rotation import shortest_rotation
@@ -44,7 +50,7 @@ def candidates(config: Config, items: Sequence[Item]) -> list[Item]:
 
 def stage(
     entry: Entry, moved: Sequence[Item], others: Sequence[Item], name: str, seed: int, *, own_words: bool
-) -> Task | None:
+) -> TableTask | None:
     """None if no stand-ins fit the layout and leave the goal room, or if the goal holds at the start."""
     config, rng = entry.config, np.random.default_rng([seed, zlib.crc32(entry.path.encode())])
     wanted = Wanted(config.relation, config.reference_count, directions_of(config) or ())
@@ -55,7 +61,7 @@ def stage(
             names = [item.name for item in items]
             originals = [config.selected_obj_names[index] for index in order]
             text = _renamed(config.instruction, originals, names) if own_words else sentence(names, wanted)
-            task = Task(name, config.track, text, objects, wanted, seed, entry.path)
+            task = TableTask(name, config.track, text, objects, wanted, seed, source=entry.path)
             return task if is_fair(task) else None
     return None
 
@@ -64,9 +70,8 @@ def _draws(
     moved: Sequence[Item], others: Sequence[Item], count: int, rng: np.random.Generator
 ) -> Iterator[list[Item]]:
     for _ in range(DRAWS):
-        first = moved[int(rng.integers(len(moved)))]
-        rest = {others[index].kind: others[index] for index in rng.permutation(len(others))}
-        items = [first, *(item for kind, item in rest.items() if kind != first.kind)]
+        first = any_of(moved, rng)
+        items = [first, *(item for item in one_of_each_kind(others, rng) if item.kind != first.kind)]
         if len(items) >= count:
             yield items[:count]
 

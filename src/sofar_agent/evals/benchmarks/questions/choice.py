@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from sofar_agent.agent.result import RunResult
+from sofar_agent.evals.metrics import (
+    Metrics,
+    rate_of,
+)
 from sofar_agent.evals.records import Record, record_of
+
+SUBJECTS = ("position", "orientation")
 
 _WRAP = r"""[\s*_`"'(\[{$]*"""
 _LETTER = r"([A-Za-z])(?![\w'’-])"
@@ -63,12 +69,12 @@ def _plain(text: str) -> str:
     return f" {' '.join(words)} "
 
 
-def graded(choice: Choice, result: RunResult, started: float) -> Record:
-    """A declined question is wrong. `claimed` is whether an option was chosen at all."""
+def graded(choice: Choice, result: RunResult) -> Record:
+    """Record an answer. A declined question is wrong, and choosing any option is a claim."""
     chosen = chosen_option(result.answer or "", choice.options)
     expected = f"{ascii_uppercase[choice.answer]}. {choice.options[choice.answer]}"
     faults = [] if chosen == choice.answer else [f"the answer is {expected}"]
-    record = record_of(result, faults, started, claimed=chosen is not None)
+    record = record_of(result, faults, claimed=chosen is not None)
     stage = "wrong option" if chosen is not None else result.failed_stage or "no option chosen"
     return record | {
         "stage": stage if faults else None,
@@ -76,3 +82,9 @@ def graded(choice: Choice, result: RunResult, started: float) -> Record:
         "expected": choice.answer,
         "chosen": chosen,
     }
+
+
+def by_subject(records: Sequence[Record]) -> Metrics:
+    """Score position and orientation, each over its two classes."""
+    groups = {name: [r for r in records if r["track"].startswith(name)] for name in SUBJECTS}
+    return {subject: rate_of(some) for subject, some in groups.items() if some}

@@ -158,10 +158,8 @@ def ordinal(stage: Stage, slot: int) -> Iterator[Choice]:
         for word in ("left", "right"):
             places = sorted((-float(k.center @ FRONT_VIEWER.axis(word)), k.name) for k in group)
             if np.diff([place for place, _ in places[:3]]).min() > CLEAR_PLACE_M:
-                question, options = (
-                    f"Which of these is second from the {word}?",
-                    [f"the {k.name}" for k in group],
-                )
+                question = f"Which of these is second from the {word}?"
+                options = [f"the {k.name}" for k in group]
                 yield _worded(question, f"the {places[1][1]}", options, slot)
 
 

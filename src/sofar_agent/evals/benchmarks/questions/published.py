@@ -4,26 +4,34 @@ import base64
 import binascii
 import io
 import json
-import time
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from langchain_core.messages import HumanMessage
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from typer import Option
 
 from sofar_agent.agent.endpoint import connect
 from sofar_agent.agent.result import RunResult
+from sofar_agent.agent.settings import Settings
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError
-from sofar_agent.evals.agent import Conditions, EvaluatedAgent
-from sofar_agent.evals.benchmarks.questions.choice import Choice, graded
-from sofar_agent.evals.records import Record
+from sofar_agent.evals.agent import EvaluatedAgent
+from sofar_agent.evals.benchmark import SIMULATOR_FLAGS, AgentBenchmark
+from sofar_agent.evals.benchmarks.questions.choice import Choice, by_subject, graded
+from sofar_agent.evals.metrics import (
+    Metrics,
+    percent_text,
+    table_text,
+)
+from sofar_agent.evals.records import Record, Task
 from sofar_agent.files import explain, read_text
 from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.endpoint import ask
@@ -34,6 +42,12 @@ SPATIALBENCH_FILE, EMBSPATIAL_FILE = "spatial_data.json", "embspatial_bench.json
 MAX_FILE_BYTES = 2**30
 """EmbSpatial-Bench keeps its pictures within its one file."""
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
+CLASS_COLUMNS = {
+    "position-relative": "Position rel.",
+    "position-absolute": "Position abs.",
+    "orientation-relative": "Orientation rel.",
+    "orientation-absolute": "Orientation abs.",
+}
 
 _Options = Annotated[list[str], Field(min_length=2, max_length=26)]
 
@@ -62,16 +76,90 @@ Row = TypeVar("Row", bound=_Row)
 
 
 @dataclass(frozen=True)
-class PictureQuestion:
-    id: str
-    track: str
-    source: str
+class PictureQuestion(Task):
     choice: Choice
     image: Path | bytes
 
+
+class _Published(AgentBenchmark[PictureQuestion]):
+    setting_flags = (*AgentBenchmark.setting_flags, "depth_model")
+    data: Path
+    episodes: Annotated[int | None, Option(min=1, help="A seeded sample of this many. Default: all.")] = None
+    no_tools: Annotated[bool, Option("--no-tools", help="The baseline: the same VLM answers unaided.")] = (
+        False
+    )
+
+    @abstractmethod
+    def read(self) -> list[PictureQuestion]: ...
+
+    def tasks(self) -> list[PictureQuestion]:
+        self.refuse(*SIMULATOR_FLAGS, because="Published pictures have no simulated scenes.")
+        if self.no_tools and not self.settings.uses_vlm:
+            raise InputError("--no-tools asks a VLM alone. Connect one with --model or --base-url.")
+        return sample(self.read(), self.episodes, self.settings.seed)
+
+    def play(self, task: PictureQuestion, folder: Path | None) -> Record:
+        with _as_file(task) as image:
+            if self.no_tools:
+                return graded(task.choice, _ask_unaided(self.settings, task.choice.text, image))
+            with EvaluatedAgent(None, self.conditions, image=image) as agent:
+                return graded(task.choice, agent.ask(task.choice.text, out=folder))
+
     @property
-    def instruction(self) -> str:
-        return self.choice.question
+    def method(self) -> str:
+        """The name of the result's row in a table."""
+        planner = self.settings.model or ("VLM" if self.settings.uses_vlm else "offline")
+        return f"{planner}, no tools" if self.no_tools else f"SoFar ({planner})"
+
+    @property
+    def estimates_depth(self) -> bool:
+        return bool(self.settings.depth_model) and not self.no_tools
+
+    def about(self) -> dict[str, Any]:
+        return super().about() | {"method": self.method, "data": str(self.data.resolve())}
+
+    def run(self) -> dict[str, Any]:
+        return super().run() | {"method": self.method, "estimates_depth": self.estimates_depth}
+
+
+class SpatialBench(_Published):
+    """6-DoF SpatialBench: questions about photos, on position and orientation."""
+
+    name, title = "spatialbench", "6-DoF SpatialBench"
+    data: Annotated[Path, Option(help="spatial_data.json or its folder, with images/ beside it.")]
+
+    def read(self) -> list[PictureQuestion]:
+        return read_spatialbench(self.data)
+
+    def score(self, records: Sequence[Record]) -> Metrics:
+        return super().score(records) | by_subject(records)
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        """End with a row of the paper's Table 6."""
+        yield from super().summary(metrics, records)
+        shares = [metrics["tracks"].get(track, {}).get("success") for track in CLASS_COLUMNS]
+        row = [
+            self.method,
+            "yes" if self.estimates_depth else "no",
+            *map(percent_text, [*shares, metrics["success"]]),
+        ]
+        yield table_text([["Method", "Depth-Esti", *CLASS_COLUMNS.values(), "Total"], row])
+
+
+class EmbSpatial(_Published):
+    """EmbSpatial-Bench: questions about indoor views, on near, far, left, right, above and under."""
+
+    name, title = "embspatial", "EmbSpatial-Bench"
+    data: Annotated[Path, Option(help="embspatial_bench.json or its folder.")]
+
+    def read(self) -> list[PictureQuestion]:
+        return read_embspatial(self.data)
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        """End with a row of the paper's Table 8. Likelihood needs probabilities, which an agent has not."""
+        yield from super().summary(metrics, records)
+        row = [self.method, percent_text(metrics["success"], 2), "-"]
+        yield table_text([["Model", "Generation", "Likelihood"], row])
 
 
 def read_spatialbench(path: Path) -> list[PictureQuestion]:
@@ -82,12 +170,11 @@ def read_spatialbench(path: Path) -> list[PictureQuestion]:
         images = [path.parent / "images" / f"{row.id}{suffix}" for suffix in IMAGE_SUFFIXES]
         if row.id in questions:
             raise InputError(f"{path}, row {number}: the id {row.id} appears twice. Give each row its own.")
+        track = f"{row.task_type}-{row.question_type}"
+        choice = _choice(row, row.options, path, number)
+        image = next(filter(Path.is_file, images), images[0]).resolve()
         questions[row.id] = PictureQuestion(
-            f"{row.id:03}",
-            f"{row.task_type}-{row.question_type}",
-            f"images/{row.id}",
-            _choice(row, row.options, path, number),
-            next((image for image in images if image.is_file()), images[0]).resolve(),
+            f"{row.id:03}", track, row.question, choice, image, source=f"images/{row.id}"
         )
     return list(questions.values())
 
@@ -104,7 +191,9 @@ def read_embspatial(path: Path) -> list[PictureQuestion]:
                 f"{path}, row {number}: the image is not base64. Download the file again."
             ) from None
         choice = _choice(row, row.answer_options, path, number)
-        questions.append(PictureQuestion(f"{number:04}", row.relation, row.question_id, choice, image))
+        questions.append(
+            PictureQuestion(f"{number:04}", row.relation, row.question, choice, image, source=row.question_id)
+        )
     return questions
 
 
@@ -129,7 +218,7 @@ def _choice(row: _Row, options: list[str], path: Path, number: int) -> Choice:
 
 
 def sample(questions: Sequence[PictureQuestion], count: int | None, seed: int) -> list[PictureQuestion]:
-    """In the file's order. A smaller sample is part of a larger one."""
+    """Draw a sample, in the file's order. A smaller sample is part of a larger one."""
     chosen = [questions[i] for i in sorted(np.random.default_rng(seed).permutation(len(questions))[:count])]
     absent = [q.image for q in chosen if isinstance(q.image, Path) and not q.image.is_file()]
     if absent:
@@ -140,21 +229,14 @@ def sample(questions: Sequence[PictureQuestion], count: int | None, seed: int) -
     return chosen
 
 
-def ask_with_tools(conditions: Conditions, question: PictureQuestion, folder: Path | None) -> Record:
-    started = time.perf_counter()
-    with _as_file(question) as image, EvaluatedAgent(None, conditions, image=image) as agent:
-        return graded(question.choice, agent.ask(question.choice.text, out=folder), started)
-
-
-def ask_without_tools(conditions: Conditions, question: PictureQuestion, folder: Path | None) -> Record:
-    """The baseline: the same model, picture and words, in one turn."""
-    started, settings, jpeg = time.perf_counter(), conditions.settings, io.BytesIO()
-    with _as_file(question) as image:
-        Image.fromarray(read_photo(image).color).save(jpeg, "JPEG", quality=90)
-    message = HumanMessage([{"type": "text", "text": question.choice.text}, image_part(jpeg.getvalue())])
+def _ask_unaided(settings: Settings, text: str, image: Path) -> RunResult:
+    """Give the same model the same picture and words, in one turn."""
+    jpeg = io.BytesIO()
+    Image.fromarray(read_photo(image).color).save(jpeg, "JPEG", quality=90)
+    message = HumanMessage([{"type": "text", "text": text}, image_part(jpeg.getvalue())])
     log = RunLog(secret=settings.key)
     reply = log.redact(ask(connect(settings), [message], log, Gate()).text)
-    return graded(question.choice, RunResult("success", reply, 0, 1, [], {}, "", answer=reply), started)
+    return RunResult("success", reply, 0, 1, [], {}, "", answer=reply)
 
 
 @contextmanager

@@ -1,24 +1,28 @@
 """Seeded four-option questions about simulated scenes. The rules see the scene, never a result."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.evals.agent import Conditions, EvaluatedAgent
-from sofar_agent.evals.benchmarks.questions.choice import Choice, graded
+from sofar_agent.evals.benchmark import AgentBenchmark, Episodes
+from sofar_agent.evals.benchmarks.questions.choice import SUBJECTS, Choice, by_subject, graded
 from sofar_agent.evals.benchmarks.questions.kinds import CLASSES, OPTIONS, Kind, Known, Stage, stance
-from sofar_agent.evals.benchmarks.rearrange import AIMED_PARTS, START_GAP_M
-from sofar_agent.evals.records import Record
-from sofar_agent.evals.tabletop.episode import build_robot
-from sofar_agent.evals.tabletop.layout import apart
-from sofar_agent.evals.tabletop.pool import Item, object_pool
-from sofar_agent.evals.tabletop.task import Placed, Task, Wanted
+from sofar_agent.evals.benchmarks.rearrange import AIMED_PARTS
+from sofar_agent.evals.draws import any_of, new_seed
+from sofar_agent.evals.episode import Table
+from sofar_agent.evals.metrics import (
+    Metrics,
+    rate_text,
+)
+from sofar_agent.evals.records import Record, Task
+from sofar_agent.evals.tabletop.layout import START_GAP_M, apart, simulate
+from sofar_agent.evals.tabletop.pool import Item, object_pool, one_of_each_kind
+from sofar_agent.evals.tabletop.task import Placed, scene_of
 from sofar_agent.sim import truth
-from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import Array
 
 SINGLES, POINTERS = 5, 2
@@ -32,30 +36,35 @@ LYING = np.sin(np.radians(15))
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
-    id: str
-    track: str
-    source: str
-    """Its kind."""
+class Question(Task):
+    """Its source is its kind."""
+
     choice: Choice
-    scene: Task
-
-    @property
-    def instruction(self) -> str:
-        return self.choice.question
+    objects: tuple[Placed, ...]
 
 
-def simulated_questions(count: int, seed: int, folder: Path | None = None) -> list[Question]:
-    """Each scene gives one question of each class. The first are the same whatever the count."""
-    scenes = range(-(-count // len(CLASSES)))
-    return [question for index in scenes for question in _draw(index, seed, folder)][:count]
+class Questions(AgentBenchmark[Question]):
+    """Spatial questions about simulated scenes, in SpatialBench's four classes. Guessing gets 25%."""
 
+    name, title = "questions", "Questions"
+    episodes: Episodes = 24
 
-def ask_simulated(conditions: Conditions, question: Question, folder: Path | None) -> Record:
-    """A new robot for each question, so that no answer depends on what was asked before it."""
-    started = time.perf_counter()
-    with EvaluatedAgent(build_robot(question.scene, conditions), conditions) as agent:
-        return graded(question.choice, agent.ask(question.choice.text, out=folder), started)
+    def tasks(self) -> list[Question]:
+        """Each scene gives one question of each class. The first are the same whatever the count."""
+        scenes = (_draw(index, self.settings.seed, self.objects) for index in count())
+        return list(islice(chain.from_iterable(scenes), self.episodes))
+
+    def play(self, task: Question, folder: Path | None) -> Record:
+        """Ask a new robot, so that no answer depends on what was asked before it."""
+        with Table(self.conditions, scene_of(task.objects), self.settings.seed).agent() as agent:
+            return graded(task.choice, agent.ask(task.choice.text, out=folder))
+
+    def score(self, records: Sequence[Record]) -> Metrics:
+        return super().score(records) | by_subject(records)
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        yield from super().summary(metrics, records)
+        yield from (f"{name:>12}  {rate_text(metrics[name])}" for name in SUBJECTS if name in metrics)
 
 
 def _dealt(options: Sequence[int], turn: int, *seeds: int) -> int:
@@ -66,7 +75,7 @@ def _dealt(options: Sequence[int], turn: int, *seeds: int) -> int:
 
 def _draw(index: int, seed: int, folder: Path | None) -> list[Question]:
     rng = np.random.default_rng([seed, index])
-    items = object_pool(folder, int(rng.integers(2**31)))
+    items = object_pool(folder, new_seed(rng))
     kinds = [some[index % len(some)] for some in CLASSES.values()]
     slots = [_dealt(range(OPTIONS), index, seed, number) for number in range(len(kinds))]
     # Counts and stances come up every sixth and third scene, so each gets a whole round of its own.
@@ -74,22 +83,22 @@ def _draw(index: int, seed: int, folder: Path | None) -> list[Question]:
     posture = POSTURES[_dealt(range(len(POSTURES)), index // 3, seed, len(kinds) + 1)]
     posture = posture if stance in kinds else "usual"
     for _ in range(MAX_DRAWS):
-        cast = _cast([items[i] for i in rng.permutation(len(items))], posture, copies)
-        objects = cast and _lay_out(cast[0], rng)
-        if not cast or not objects:
+        picked = _pick(one_of_each_kind(items, rng), posture, copies)
+        if picked is None:
             continue
-        laid = [
-            truth.TrueObject(placed.item.model, placed.mesh_to_world, 0, frozenset()) for placed in objects
-        ]
+        resting, absent = picked
+        if (objects := _lay_out(resting, rng)) is None:
+            continue
+        laid = [truth.TrueObject(one.item.model, one.mesh_to_world, 0, frozenset()) for one in objects]
         # Settling is slow, so a layout must first promise every question as it stands.
-        if not _choose(objects, laid, cast[1], kinds, slots, rng):
+        if not _choose(objects, laid, absent, kinds, slots, rng):
             continue
-        scene = Task(f"{index:03}", "", "", objects, Wanted(), seed)
-        settled = _settled(scene)
-        if settled and (choices := _choose(objects, settled, cast[1], kinds, slots, rng)):
+        settled = _settled(objects)
+        if settled and (choices := _choose(objects, settled, absent, kinds, slots, rng)):
+            numbered = enumerate(zip(CLASSES, kinds, choices, strict=True), index * len(kinds))
             return [
-                Question(f"{index * len(kinds) + number:03}", track, kind.__name__, choice, scene)
-                for number, (track, kind, choice) in enumerate(zip(CLASSES, kinds, choices, strict=True))
+                Question(f"{number:03}", track, choice.question, choice, objects, source=kind.__name__)
+                for number, (track, kind, choice) in numbered
             ]
     raise InputError(
         "These objects make no scene for questions. It needs seven kinds of object: two slender ones with a "
@@ -109,9 +118,8 @@ def _side(item: Item, posture: str) -> Array | None:
     return down if item.stands_on(down) else None
 
 
-def _cast(shuffled: list[Item], posture: str, copies: int) -> tuple[list[tuple[Item, Array]], str] | None:
-    """The objects with the sides that they rest on, and a name that none of them has."""
-    left = list({item.kind: item for item in shuffled}.values())
+def _pick(left: list[Item], posture: str, copies: int) -> tuple[list[tuple[Item, Array]], str] | None:
+    """Pick the objects with the sides that they rest on, and a name that none of them has."""
     turned = next((item for item in left if _side(item, posture) is not None), None)
     left = [item for item in left if item is not turned]
     pointers = [item for item in left if set(AIMED_PARTS) & set(item.model.directions)][:POINTERS]
@@ -124,13 +132,10 @@ def _cast(shuffled: list[Item], posture: str, copies: int) -> tuple[list[tuple[I
     return [(turned, down), *resting], spare[0].name
 
 
-def _lay_out(cast: list[tuple[Item, Array]], rng: np.random.Generator) -> tuple[Placed, ...] | None:
+def _lay_out(resting: list[tuple[Item, Array]], rng: np.random.Generator) -> tuple[Placed, ...] | None:
     objects: tuple[Placed, ...] = ()
-    for item, down in cast:
-        tries = (
-            Placed.resting(item, down, rng.uniform(0, 2 * np.pi), rng.uniform(*AREA_M))
-            for _ in range(MAX_PLACINGS)
-        )
+    for item, down in resting:
+        tries = (Placed.at_random(item, down, AREA_M, rng) for _ in range(MAX_PLACINGS))
         placed = next((p for p in tries if all(apart((p, o), START_GAP_M) for o in objects)), None)
         if placed is None:
             return None
@@ -138,13 +143,10 @@ def _lay_out(cast: list[tuple[Item, Array]], rng: np.random.Generator) -> tuple[
     return objects
 
 
-def _settled(scene: Task) -> list[truth.TrueObject] | None:
-    """The truth as the agent will meet it, unless something still rolls."""
-    try:
-        world = truth.world_of(simulated_panda(scene.scene(), cameras=()))
-    except InputError:
+def _settled(objects: tuple[Placed, ...]) -> list[truth.TrueObject] | None:
+    """Return the truth as the agent will meet it, unless something still rolls."""
+    if (world := simulate(objects)) is None:
         return None
-    assert world is not None
     start = list(truth.snapshot(world).values())
     return start if all(item.speed_m_s < 0.002 for item in truth.watch(world, 0.25).values()) else None
 
@@ -166,6 +168,5 @@ def _choose(
             by_answer.setdefault(choice.options[slot], []).append(choice)
         if not by_answer:
             return None
-        alike = list(by_answer.values())[rng.integers(len(by_answer))]
-        choices.append(alike[rng.integers(len(alike))])
+        choices.append(any_of(any_of(list(by_answer.values()), rng), rng))
     return choices[::-1]

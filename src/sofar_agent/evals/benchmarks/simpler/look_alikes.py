@@ -4,25 +4,26 @@ The robot, the cameras and the objects are ours, so a score here is no score on 
 """
 
 import math
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
 
-from sofar_agent.evals.agent import Conditions, EvaluatedAgent
+from sofar_agent.evals.agent import Conditions
 from sofar_agent.evals.benchmarks import articulation
 from sofar_agent.evals.benchmarks.simpler import rules
 from sofar_agent.evals.benchmarks.simpler.kinds import KINDS, LEVELS, LOOK_ALIKE
 from sofar_agent.evals.benchmarks.simpler.things import thing
-from sofar_agent.evals.records import Record, record_of
+from sofar_agent.evals.draws import new_seed
+from sofar_agent.evals.episode import Table
+from sofar_agent.evals.records import Record, Task, record_of
 from sofar_agent.evals.tabletop import scoring
-from sofar_agent.evals.tabletop.robots import simulated_robot
+from sofar_agent.evals.tabletop.task import resting_pose
 from sofar_agent.sim import truth
 from sofar_agent.sim.objects.cabinets import jointed
 from sofar_agent.sim.scenes import SceneObject
-from sofar_agent.spatial.poses import UP, Array, make_pose, spin
+from sofar_agent.spatial.poses import UP, Array, spin
 
 # Places are the benchmark's, as seen from its robot's base. The WidowX's are moved out to suit a Panda.
 CAN_X_M, CAN_Y_M = np.linspace(0.47, 0.7, 5), np.linspace(-0.22, 0.22, 5)
@@ -52,16 +53,13 @@ WATCH_PERIOD_S = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    id: str
-    track: str
-    instruction: str
+class LookAlike(Task):
     seed: int
     things: tuple[tuple[str, Array], ...] = ()
     """Names and poses, with the object to move first and its target second."""
     drawer: tuple[str, Array] | None = None
     """Which drawer, and where its cabinet stands."""
-    source: str = LOOK_ALIKE
+    source: str = field(default=LOOK_ALIKE, kw_only=True)
 
     def scene(self) -> list[SceneObject]:
         if self.drawer is None:
@@ -74,23 +72,23 @@ class Task:
         return [SceneObject("0", model, pose, opened if self.track == "close-drawer" else {})]
 
 
-def look_alike_tasks(count: int, seed: int, kinds: tuple[str, ...] = tuple(KINDS)) -> list[Task]:
+def look_alike_tasks(count: int, seed: int, kinds: tuple[str, ...] = tuple(KINDS)) -> list[LookAlike]:
     """Kinds take turns. A kind's first tasks are the same whatever the count and the other kinds."""
     return [_draw(kinds[n % len(kinds)], n // len(kinds), seed) for n in range(count)]
 
 
-def _draw(kind: str, index: int, seed: int) -> Task:
+def _draw(kind: str, index: int, seed: int) -> LookAlike:
     rng = np.random.default_rng([seed, list(KINDS).index(kind), index])
     name, own_seed = f"{kind}-{index:02}", int(rng.integers(2**30))
     if kind in CAN_POSES:
         rotation = CAN_POSES[kind] @ spin(UP, rng.uniform(0, 2 * np.pi))
         can = _resting("coke can", own_seed, rotation, np.array([rng.choice(CAN_X_M), rng.choice(CAN_Y_M)]))
-        return Task(name, kind, "pick coke can", own_seed, (can,))
+        return LookAlike(name, kind, "pick coke can", own_seed, (can,))
     if kind == "move-near":
         names, places = TRIPLETS[index % len(TRIPLETS)], TRIANGLES_M[rng.integers(len(TRIANGLES_M))]
         order = rng.permutation(3)
         things = tuple(_resting(names[n], own_seed, np.eye(3), np.array(places[n])) for n in order)
-        return Task(name, kind, f"move {things[0][0]} near {things[1][0]}", own_seed, things)
+        return LookAlike(name, kind, f"move {things[0][0]} near {things[1][0]}", own_seed, things)
     if kind in PUTTING:
         text, source, target, halves_m, yaws_deg = PUTTING[kind]
         corners = rng.choice(list(permutations(product((-1, 1), repeat=2), 2))) * rng.choice(halves_m)
@@ -99,17 +97,17 @@ def _draw(kind: str, index: int, seed: int) -> Task:
             _resting(source, own_seed, turn, MIDDLE_M + corners[0]),
             _resting(target, own_seed, np.eye(3), MIDDLE_M + corners[1]),
         )
-        return Task(name, kind, text, own_seed, things)
+        return LookAlike(name, kind, text, own_seed, things)
     # Opening and closing start on different levels, so that a few episodes of the two cover all three.
     part = f"{LEVELS[(index + (kind == 'close-drawer')) % len(LEVELS)]} drawer"
     model_seed, pose = _cabinet(part, rng)
-    return Task(name, kind, f"{kind.partition('-')[0]} {part}", model_seed, drawer=(part, pose))
+    return LookAlike(name, kind, f"{kind.partition('-')[0]} {part}", model_seed, drawer=(part, pose))
 
 
 def _cabinet(drawer: str, rng: np.random.Generator) -> tuple[int, Array]:
     """The seed of one with three drawers, and a pose in which a Panda can work that one."""
     while True:
-        seed = int(rng.integers(2**31))
+        seed = new_seed(rng)
         model = jointed("drawer_cabinet", seed)
         parts = {part.name: part for part in model.parts}
         for _ in range(articulation.MAX_DRAWS if len(parts) == len(LEVELS) else 0):
@@ -118,15 +116,14 @@ def _cabinet(drawer: str, rng: np.random.Generator) -> tuple[int, Array]:
 
 
 def _resting(name: str, seed: int, rotation: Array, place: Array) -> tuple[str, Array]:
-    shape = truth.hull_of(thing(name, seed)).moved(make_pose(rotation))
-    return name, make_pose(rotation, np.append(place - shape.center[:2], 0.0005 - shape.bottom))
+    return name, resting_pose(truth.hull_of(thing(name, seed)), rotation, place)
 
 
-def play(conditions: Conditions, task: Task, folder: Path | None) -> Record:
-    started, robot = time.perf_counter(), simulated_robot(conditions.settings, task.scene(), task.seed)
-    world, effector, kind = truth.world_of(robot), robot.effector, KINDS[task.track]
-    assert world is not None and effector is not None
-    start, grasped, next_s = truth.snapshot(world), False, 0.0
+def play_look_alike(conditions: Conditions, task: LookAlike, folder: Path | None) -> Record:
+    table = Table(conditions, task.scene(), task.seed)
+    world, effector, kind = table.world, table.robot.effector, KINDS[task.track]
+    assert effector is not None
+    grasped, next_s = False, 0.0
 
     def watch() -> None:
         nonlocal grasped, next_s
@@ -135,19 +132,17 @@ def play(conditions: Conditions, task: Task, folder: Path | None) -> Record:
             grasped = effector.state().holding and "robot" in truth.snapshot(world)["0"].touches
 
     world.on_step.append(watch)
-    with EvaluatedAgent(robot, conditions) as agent:
-        result = agent.run(task.instruction, out=folder)
+    result = table.run(task.instruction, folder)
     steps = math.ceil(world.now() * kind.rate_hz)
-    found = faults(task, start, truth.watch(world, scoring.SETTLE_S))
-    record = record_of(result, found, started, claimed=result.status == "success")
-    return record | {
+    found = faults(task, table.start, table.settle())
+    return record_of(result, found) | {
         "grasped": grasped,
         "steps": steps,
         "success_within_limit": not found and steps <= kind.step_limit,
     }
 
 
-def faults(task: Task, start: scoring.Snapshot, end: scoring.Snapshot) -> list[str]:
+def faults(task: LookAlike, start: scoring.Snapshot, end: scoring.Snapshot) -> list[str]:
     if task.drawer is not None:
         return rules.drawer(end["0"].openings[task.drawer[0]], opens=task.track == "open-drawer")
     if task.track in CAN_POSES:

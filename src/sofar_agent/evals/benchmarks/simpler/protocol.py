@@ -5,12 +5,14 @@ The variants are those that its own metrics average, so the turned cameras are l
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product, zip_longest
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
 
 from sofar_agent.evals.benchmarks.simpler.kinds import KINDS, LEVELS, MATCHING, VARIANTS
+from sofar_agent.evals.draws import in_turn, shuffled
+from sofar_agent.evals.records import Task
 from sofar_agent.sim.simpler.robot import Site
 
 Keywords = dict[str, Any]
@@ -79,27 +81,24 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Task:
-    id: str
-    track: str
-    source: str
-    """Its setup."""
+class SimplerTask(Task):
+    """Its source is its setup. The benchmark gives the sentence only once the episode has begun."""
+
     scene: Scene
 
-    @property
-    def instruction(self) -> str:
-        """The benchmark gives the sentence only once the episode has begun."""
-        return self.scene.environment
+
+def simpler_tasks(count: int, seed: int, kinds: Sequence[str], setups: Sequence[str]) -> list[SimplerTask]:
+    """Take kinds and setups in turn, each in a seeded order, until `count` or all of them are taken."""
+    queues = [_queue(kind, setup, seed) for setup, kind in product(setups, kinds)]
+    return list(islice(in_turn(queues), count))
 
 
-def simpler_tasks(count: int, seed: int, kinds: Sequence[str], setups: Sequence[str]) -> list[Task]:
-    """Kinds and setups take turns, each in a seeded order, until `count` or all of them have been taken."""
-    queues = []
-    for setup, kind in product(setups, kinds):
-        scenes = list(scenes_of(kind, setup))
-        order = np.random.default_rng([seed, list(KINDS).index(kind)]).permutation(len(scenes))
-        queues.append([Task(f"{setup.split()[0]}-{kind}-{n:03}", kind, setup, scenes[n]) for n in order])
-    return [task for turn in zip_longest(*queues) for task in turn if task is not None][:count]
+def _queue(kind: str, setup: str, seed: int) -> Iterator[SimplerTask]:
+    rng = np.random.default_rng([seed, list(KINDS).index(kind)])
+    for number, scene in shuffled(list(enumerate(scenes_of(kind, setup))), rng):
+        yield SimplerTask(
+            f"{setup.split()[0]}-{kind}-{number:03}", kind, scene.environment, scene, source=setup
+        )
 
 
 def scenes_of(kind: str, setup: str) -> Iterator[Scene]:
@@ -147,10 +146,8 @@ def _drawers(verb: str, setup: str) -> Iterator[Scene]:
         variants = [{"disable_bad_material": True, **paint} for paint in PAINTS]
         views = [(f"open_drawer_{name}.png", stance) for name, stance in DRAWER_STANCES.items()]
     for level, variant, (overlay, stance) in product(LEVELS, variants, views):
-        name, build = (
-            f"{verb}{level.title()}DrawerCustomInScene-v0",
-            _google({"shader_dir": "rt"}, room, variant),
-        )
+        name = f"{verb}{level.title()}DrawerCustomInScene-v0"
+        build = _google({"shader_dir": "rt"}, room, variant)
         yield Scene(name, build, overlay, stance, {"init_xy": [0.0, 0.0]}, FLOOR)
 
 
@@ -158,10 +155,8 @@ def _puts(kind: str) -> Iterator[Scene]:
     build, overlay = {"robot": "widowx", "scene_name": "bridge_table_1_v1"}, "bridge_real_eval_1.png"
     stance, site = (0.147, 0.028, 0.0), BENCH
     if kind == "eggplant":
-        build, overlay = (
-            {"robot": "widowx_sink_camera_setup", "scene_name": "bridge_table_1_v2"},
-            "bridge_sink.png",
-        )
+        build = {"robot": "widowx_sink_camera_setup", "scene_name": "bridge_table_1_v2"}
+        overlay = "bridge_sink.png"
         stance, site = (0.127, 0.06, 0.0), SINK
     for layout in range(PUT_LAYOUTS):
         yield Scene(PUTS[kind], build, overlay, stance, {"episode_id": layout}, site)

@@ -1,10 +1,15 @@
 """Episodes in the shape of the paper's Tables 4 and 5, with the paper's own figures beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean, median
 from typing import Any
 
 from sofar_agent.evals.benchmarks.simpler.kinds import GOOGLE, KINDS, MATCHING, VARIANTS, WIDOWX
+from sofar_agent.evals.metrics import (
+    Metrics,
+    grouped,
+    table_text,
+)
 from sofar_agent.evals.records import Record
 
 Row = dict[str, float | None]
@@ -31,8 +36,7 @@ def tables(records: Sequence[Record]) -> dict[str, dict[str, Row]]:
     result = {}
     for robot, columns in COLUMNS.items():
         own = [record for record in records if KINDS[record["track"]].robot == robot]
-        setups = dict.fromkeys(record["source"] for record in own)
-        rows = {setup: _row(robot, [r for r in own if r["source"] == setup]) for setup in setups}
+        rows = {setup: _row(robot, some) for setup, some in grouped(own, "source").items()}
         for setup, figures in PAPER[robot].items() if rows else ():
             rows[f"paper, {setup}"] = dict(zip(columns, figures, strict=True))
         result[robot] = rows
@@ -41,7 +45,7 @@ def tables(records: Sequence[Record]) -> dict[str, dict[str, Row]]:
 
 def _row(robot: str, records: Sequence[Record]) -> Row:
     shares = {}
-    for kind, some in _by_kind(records).items():
+    for kind, some in grouped(records).items():
         shares[kind] = fmean(record["success"] for record in some)
         shares[f"grasp-{kind}"] = fmean(record.get("grasped", False) for record in some)
     for column, kinds in AVERAGED[robot].items():
@@ -59,28 +63,21 @@ def steps_used(records: Sequence[Record]) -> dict[str, dict[str, Any]]:
             "successes_within_limit": sum(record.get("success_within_limit", False) for record in some),
             "episodes": len(some),
         }
-        for kind, some in _by_kind(records).items()
+        for kind, some in grouped(records).items()
     }
 
 
-def _by_kind(records: Sequence[Record]) -> dict[str, list[Record]]:
-    return {kind: some for kind in KINDS if (some := [r for r in records if r["track"] == kind])}
+def table_lines(metrics: Metrics) -> Iterable[str]:
+    """Write the tables with the paper's columns as lines, so that they fit a terminal."""
+    for robot, rows in metrics["tables"].items():
+        if rows:
+            yield TITLES[robot]
+            lines = [[column, *(_cell(row[column]) for row in rows.values())] for column in COLUMNS[robot]]
+            yield table_text([["", *rows], *lines])
+    yield "Steps: the median, the benchmark's limit, and the successes within that"
+    for kind, used in metrics["steps"].items():
+        yield "{:>16}  {median}, {limit}, {successes_within_limit} of {episodes}".format(kind, **used)
 
 
-def as_text(records: Sequence[Record]) -> str:
-    """With the paper's columns as lines, so that it fits a terminal."""
-    lines = []
-    for robot, rows in tables(records).items():
-        lines += [TITLES[robot], "  ".join([" " * 16, *rows])] if rows else []
-        for column in COLUMNS[robot] if rows else ():
-            cells = (
-                ("-" if row[column] is None else f"{row[column]:.3f}").rjust(len(n))
-                for n, row in rows.items()
-            )
-            lines.append("  ".join([f"{column:>16}", *cells]))
-    lines.append("Steps: the median, the benchmark's limit, and the successes within that")
-    lines += [
-        "{:>16}  {median}, {limit}, {successes_within_limit} of {episodes}".format(kind, **used)
-        for kind, used in steps_used(records).items()
-    ]
-    return "\n".join(lines)
+def _cell(share: float | None) -> str:
+    return "-" if share is None else f"{share:.3f}"

@@ -1,0 +1,1 @@
+"""The benchmarks that need `training`, which `evals` may not import."""
