@@ -3,13 +3,17 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test episodes lint
 
 demo: .venv/.product
 	$(BIN)/sofar run "Stand the bottle upright to the left of the mug"
 
 test: .venv/.everything
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+# A few seeded episodes of each kind, and the JSON keys of the slower commands.
+episodes: .venv/.everything
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -m episodes tests/episodes tests/public
 
 lint: .venv/.everything
 	$(BIN)/ruff check .
