@@ -10,7 +10,8 @@ from support import block, graph_of
 from sofar_agent.errors import AmbiguousError, NotFoundError, NotUnderstoodError, TaskError
 from sofar_agent.memory.measurement import Measurement
 from sofar_agent.memory.run_log import RunLog
-from sofar_agent.planners.offline.questions import next_calls
+from sofar_agent.planners.offline.context import Context
+from sofar_agent.planners.offline.questions.question import read_question
 from sofar_agent.scene.grounder import Match
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, look_at, make_pose, spin, unit
@@ -86,7 +87,7 @@ def measure(kind, *names, to=(), cell=None, **settings):
 def answer(question):
     cell, replies = Cell(), []
     while True:
-        ((name, arguments),) = next_calls(question, replies)
+        ((name, arguments),) = read_question(question, Context()).next_calls(replies)
         if name == "answer":
             assert arguments["measurements"] == [replies[-1]["id"]]
             return arguments["text"]

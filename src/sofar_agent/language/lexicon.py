@@ -1,4 +1,9 @@
-"""Word classes. Names are open: these lists only say where a name must stop and what a noun implies."""
+"""Word classes, and the patterns that commands, questions and names share.
+
+Names are open: the lists only say where a name must stop and what a noun implies.
+"""
+
+from sofar_agent.spatial.selectors import ORDINALS
 
 
 def _words(text: str) -> frozenset[str]:
@@ -41,12 +46,14 @@ STANDING_THINGS = VESSELS | _words("""
 """)
 """Things that usually stand, so to "lay" one somewhere is to put it on its side."""
 
-PAIRED = _words("""
+PAIRS = _words("""
     scissors glasses sunglasses eyeglasses spectacles goggles pliers tongs tweezers calipers headphones shears
-    binoculars clippers lens canvas thermos pringles cheerios keys tissues clips cards chopsticks chips
-    crackers cookies beans pills bits
+    earphones binoculars clippers jeans pants shorts stairs lens canvas atlas thermos pringles cheerios chips
+    crisps
 """)
 """One object, although its name ends in s."""
+BUNCHES = _words("keys tissues clips cards chopsticks crackers cookies beans pills bits")
+"""Plurals that are moved as one object."""
 
 POURED = _words("water coffee tea milk juice soda wine beer oil soup sugar salt cereal rice flour sauce")
 
@@ -65,7 +72,7 @@ TAILS = _words("""
 """)
 """Nouns that may follow a whole object's name, as in "bottle opener"."""
 
-THINGS = (HOLDERS | LYING_THINGS | PAIRED | TAILS | _words("""
+THINGS = (HOLDERS | LYING_THINGS | PAIRS | BUNCHES | TAILS | _words("""
     bottle carton cube drill clamp sponge mouse laptop camera clock watch lamp flashlight torch stapler eraser
     shoe hat candle plant flask tube packet pack dice die duck bear car truck airplane plane doll figurine
     battery lighter speaker microphone whisk brick cylinder cone sphere baseball bar thing object item
@@ -209,6 +216,22 @@ ATTRIBUTES = COLOURS | _words("""
 """)
 """Colours, sizes and materials, where they come before a kind."""
 
+DETERMINER = "the|that|this|my|our|your|a|an"
+PRONOUN = "it|(the|that|this) (object|thing|item)|(that|this) one"
+THAT_IS = "(that|which) (is|'s|are)"
+TABLE = "[the|my|this] (table|desk|workspace) [top|surface]"
+PICTURE = "(the|this|that|my|your) (picture|image|photo|photograph|scene|frame|view|shot|room)"
+NEAR = "next to|beside|alongside|adjacent to|close to|near [to]|by"
+TABLE_CENTRE = """
+    (in|at|from) [the] ((middle|centre|center) of the (table|desk)|(table|desk) ['s] (middle|centre|center))
+"""
+
+_SUFFIXES = {1: "st", 2: "nd", 3: "rd"}
+RANKS = {
+    rank: f"{rank}|{number}{_SUFFIXES.get(number, 'th')}|{number} {_SUFFIXES.get(number, 'th')}"
+    for number, rank in enumerate(ORDINALS, 1)
+}
+
 SELECTORS = {
     "leftmost": "leftmost|[far] left [most|hand]",
     "rightmost": "rightmost|[far] right [most|hand]",
@@ -233,7 +256,7 @@ RELATIONS = {
     "up": "above|over",
     "down": "below|under|underneath|beneath",
     "between": "[in] between",
-    "near": "next to|beside|near|close to|by",
+    "near": NEAR,
     "nearest": "(nearest|closest) [to]",
     "farthest": "(farthest|furthest) [away] from",
     "on": "on top of|on",

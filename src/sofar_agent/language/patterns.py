@@ -5,7 +5,7 @@ Choices are tried in order, so the longer of two that start alike comes first.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -25,7 +25,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 def fits(pattern: str, words: Sequence[str]) -> bool:
     """Whether the pattern covers all the words. Commas are ignored."""
-    return compiled(pattern).fullmatch("".join(f"{word} " for word in words if word != ",")) is not None
+    return compiled(pattern).fullmatch(_spaced(word for word in words if word != ",")) is not None
 
 
 def meaning(meanings: Mapping[Result, str], words: Sequence[str]) -> Result | None:
@@ -33,16 +33,47 @@ def meaning(meanings: Mapping[Result, str], words: Sequence[str]) -> Result | No
     return next((key for key, pattern in meanings.items() if fits(pattern, words)), None)
 
 
+def after(pattern: str, words: Words) -> Words:
+    """The words without an opening that fits the pattern."""
+    cursor = Cursor(words)
+    cursor.take(pattern)
+    return cursor.rest
+
+
+def splits(words: Words) -> Iterator[tuple[Words, Words]]:
+    """Each way to cut the words in two, from the shortest first half."""
+    return ((words[:at], words[at:]) for at in range(1, len(words)))
+
+
+def trimmed(words: Words) -> Words:
+    """The words without commas at either end."""
+    return tuple(" ".join(words).strip(", ").split())
+
+
+def replaced(words: Words, pattern: str, plain: str) -> Words:
+    """Replace each run of words that fits. `plain` may use the `{first}` and `{last}` word of the run."""
+
+    def swap(found: re.Match[str]) -> str:
+        run = found.group().split()
+        return plain.replace("{first}", run[0]).replace("{last}", run[-1]) + " "
+
+    return trimmed(tuple(re.sub(rf"(?<!\S)(?:{compiled(pattern).pattern})", swap, _spaced(words)).split()))
+
+
+def _spaced(words: Iterable[str]) -> str:
+    return "".join(f"{word} " for word in words)
+
+
 class Cursor:
     """A position in a sentence."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self._text = "".join(f"{word} " for word in words)
+        self._text = _spaced(words)
         self.at = 0
 
     @property
-    def rest(self) -> list[str]:
-        return self._text[self.at :].split()
+    def rest(self) -> Words:
+        return tuple(self._text[self.at :].split())
 
     @property
     def behind(self) -> str:
@@ -51,9 +82,8 @@ class Cursor:
 
     def respell(self, spellings: dict[str, str], reach: int) -> None:
         """Replace words among the next `reach`."""
-        rest = self.rest
-        rest[:reach] = [spellings.get(word, word) for word in rest[:reach]]
-        self._text = self._text[: self.at] + "".join(f"{word} " for word in rest)
+        respelt = [spellings.get(word, word) for word in self.rest[:reach]]
+        self._text = self._text[: self.at] + _spaced([*respelt, *self.rest[reach:]])
 
     def peek(self, ahead: int = 0) -> str:
         """A coming word, or an empty string past the end."""
@@ -64,6 +94,9 @@ class Cursor:
         word = self.peek()
         self.at += len(word) + 1 if word else 0
         return word
+
+    def skip(self, count: int) -> None:
+        self.at += len(_spaced(self.rest[:count]))
 
     def sees(self, pattern: str) -> bool:
         return compiled(pattern).match(self._text, self.at) is not None
@@ -95,3 +128,10 @@ def all_or_nothing(
         return found
 
     return attempt
+
+
+def read_whole(read: Callable[[Cursor], Result | None], words: Words) -> Result | None:
+    """What a reader makes of the words, if it takes every one of them."""
+    cursor = Cursor(words)
+    found = read(cursor)
+    return None if cursor.peek() else found

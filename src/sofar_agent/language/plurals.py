@@ -1,5 +1,7 @@
 """English nouns from the plural to the singular."""
 
+from sofar_agent.language import lexicon
+
 _IRREGULAR = {
     "buses": "bus",
     "children": "child",
@@ -16,23 +18,22 @@ _IRREGULAR = {
     "tomatoes": "tomato",
     "women": "woman",
 }
-_ONE_THING = """
-    scissors glasses sunglasses eyeglasses spectacles goggles pliers tongs tweezers calipers headphones
-    earphones shears binoculars clippers jeans pants shorts stairs lens canvas atlas thermos gas pringles
-    cheerios chips crisps
-"""
-"""Each of these names one object, although it ends in s."""
 
 
-def singular(noun: str) -> str:
-    """The noun for one of them. A noun that already means one object comes back as it is."""
+def singular(noun: str, *, is_counted: bool = False) -> str:
+    """The noun for one of them. "Glasses" is one object already, unless they are being counted."""
     if noun in _IRREGULAR:
         return _IRREGULAR[noun]
-    is_regular = len(noun) > 3 and noun.endswith("s") and not noun.endswith(("ss", "us", "is", "'s"))
-    if not is_regular or noun in _ONE_THING.split():
+    if len(noun) <= 3 or not noun.endswith("s") or noun.endswith(("ss", "us", "is", "'s")):
         return noun
     if noun.endswith("shelves"):
         return noun.removesuffix("ves") + "f"
     if noun.endswith("ies") and len(noun) > 4:
         return noun.removesuffix("ies") + "y"
-    return noun.removesuffix("es" if noun.endswith(("ches", "shes", "xes", "sses")) else "s")
+    stem = noun.removesuffix("es" if noun.endswith(("ches", "shes", "xes", "sses")) else "s")
+    return stem if noun not in lexicon.PAIRS or (is_counted and stem in lexicon.NOUNS) else noun
+
+
+def looks_plural(noun: str) -> bool:
+    """Whether it takes "they", as both "cups" and "scissors" do."""
+    return noun in lexicon.PAIRS or singular(noun) != noun

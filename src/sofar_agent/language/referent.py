@@ -4,6 +4,16 @@ from dataclasses import dataclass
 
 ANY_KIND = ("one", "thing", "object", "item")
 """Kinds that every object is of."""
+_RELATION_WORDS = {
+    "left": "left of",
+    "right": "right of",
+    "front": "in front of",
+    "up": "above",
+    "down": "below",
+    "near": "next to",
+    "farthest": "farthest from",
+    "centre": "in the middle of the table",
+}
 
 
 @dataclass(frozen=True)
@@ -42,3 +52,20 @@ class Referent:
     def is_anything(self) -> bool:
         """Whether it names no kind, as "things" and "the left one" do."""
         return self.id is None and self.owner is None and self.singular in ANY_KIND
+
+    @property
+    def head(self) -> str:
+        """The noun that says what it is, as it was written: "cans" for "red cans of soup"."""
+        return self.name.split(" of ")[0].rpartition(" ")[2]
+
+    def __str__(self) -> str:
+        """The description as a person or a tool's argument gives it: "leftmost mug that is on the tray"."""
+        text = f"{self.selector} {self.name}" if self.selector else self.name
+        if self.relation is None:
+            return text
+        others = " and ".join(f"the {other}" if other.id is None else other.name for other in self.references)
+        return f"{text} that is {_RELATION_WORDS.get(self.relation, self.relation)} {others}".rstrip()
+
+
+IT = Referent("it", "it")
+"""A pronoun, which stands for an object that the sentence or the conversation has named."""

@@ -7,7 +7,8 @@ from support import LYING, thing
 from sofar_agent.evals.benchmarks.rearrange import rearrange_tasks
 from sofar_agent.evals.tabletop.scoring import faults
 from sofar_agent.evals.tabletop.task import Wanted
-from sofar_agent.planners.offline.commands import parse
+from sofar_agent.language.tokens import tokenise
+from sofar_agent.planners.offline.commands.grammar.goals import read_goals
 from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import make_pose, spin
 
@@ -61,8 +62,8 @@ def test_tasks_are_seeded_mixed_and_say_what_they_score():
         rearrange_tasks(2, seed=5)[1].objects[0].mesh_to_world, tasks[1].objects[0].mesh_to_world
     )
     for task in tasks:
-        (step,) = parse(task.instruction)
-        assert [part.relation for part in step.goal.position] == [task.wanted.relation] * bool(
+        (goal,) = read_goals(tokenise(task.instruction))
+        assert [part.relation for part in goal.position] == [task.wanted.relation] * bool(
             task.wanted.relation
         )
-        assert tuple((part.phrase, part.target) for part in step.goal.directions) == task.wanted.directions
+        assert tuple((part.phrase, part.target) for part in goal.directions) == task.wanted.directions

@@ -1,20 +1,16 @@
-"""A tuned VLM as the planner: behind LangChain's chat-model interface, making the same calls as any other."""
+"""A tuned VLM as the planner. It names what to find, and then states the goal."""
 
-import json
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.messages import AIMessage
 from PIL import Image
 
-from sofar_agent.errors import AmbiguousError, NotUnderstoodError, TaskError
+from sofar_agent.errors import AmbiguousError, NotUnderstoodError
 from sofar_agent.perception.models.hub import resolve_device
-from sofar_agent.planners.offline.talk.remarks import Call
+from sofar_agent.planners.local import LocalPlanner, Response, Turn
 from sofar_agent.planners.tuned.dialogue import (
     ABILITY,
     Sought,
@@ -34,56 +30,30 @@ Reply = Callable[[Image.Image, Sequence[str]], str]
 """A picture and the turns so far, to the model's next turn."""
 
 
-class TunedPlanner(BaseChatModel):
+class TunedPlanner(LocalPlanner):
     reply: Reply
     cell: Callable[[], Workcell]
     """Where the picture and the scene graph come from. Both are what the cameras saw."""
-    offered: tuple[str, ...] = ()
 
     @property
     def _llm_type(self) -> str:
         return "tuned"
 
-    def bind_tools(self, tools: Sequence[Any], **_: Any) -> "TunedPlanner":
-        return self.model_copy(update={"offered": tuple(tool["function"]["name"] for tool in tools)})
-
-    def _generate(
-        self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **_: Any
-    ) -> ChatResult:
-        try:
-            said, calls = self._next(messages)
-        except AmbiguousError as error:
-            said, calls = "", [("ask_user", {"question": str(error)})]
-        except TaskError as error:
-            said, calls = "", [("report_problem", {"kind": "cannot", "message": str(error)})]
-        message = AIMessage(said, tool_calls=[{"name": n, "args": a, "id": uuid4().hex} for n, a in calls])
-        return ChatResult(generations=[ChatGeneration(message=message)])
-
-    def _next(self, messages: list[BaseMessage]) -> tuple[str, list[Call]]:
-        """What the model said, and the calls that it stands for."""
-        kinds = [message.response_metadata.get("brief") for message in messages]
-        start = max(number for number, kind in enumerate(kinds) if kind not in (None, "pictures"))
-        facts, since = messages[start].response_metadata, messages[start:]
-        results = [message.text for message in since if isinstance(message, ToolMessage)]
-        if kinds[start] not in ("task", "subtask", "retry") or any(r.startswith("Error") for r in results):
-            return "Finished.", []
-        if kinds[start] == "retry":
-            return "", [tuple(facts["call"])]
-        if "compute_transform" not in self.offered:
+    def respond(self, turn: Turn) -> Response:
+        if "compute_transform" not in turn.offered:
             raise NotUnderstoodError(f"The tuned model does not answer questions or walk. {ABILITY}")
         sight = self.cell().sight
         graph, picture = sight.graph(), sight.marked()
-        turns = [opening(graph, facts["sentence"])]
-        if not results:
+        turns = [opening(graph, turn.facts["sentence"])]
+        if not turn.results:
             sought = read_search(self.reply(picture, turns))
             phrases = [phrase for one in sought for phrase in _phrases(one)]
-            return search(sought), [("detect_objects", {"phrases": phrases})]
-        turns.append(next(message.text for message in since if isinstance(message, AIMessage)))
-        found = {one.name: _ids(one, json.loads(results[0])) for one in read_search(turns[-1])}
+            return Response([("detect_objects", {"phrases": phrases})], search(sought))
+        turns.append(next(message.text for message in turn.messages if isinstance(message, AIMessage)))
+        found = {one.name: _ids(one, turn.results[0]) for one in read_search(turns[-1])}
         said = self.reply(picture, [*turns, findings(graph, found)])
         goal = read_goal(said, found).model_dump(exclude_defaults=True)
-        act = "execute_motion" if "execute_motion" in self.offered else "grasp"
-        return said, [("compute_transform", goal), (act, {"goal": "latest"})]
+        return Response(turn.carry_out(goal), said)
 
 
 def load_tuned(folder: Path, device: str) -> Reply:

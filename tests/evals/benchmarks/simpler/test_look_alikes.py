@@ -6,8 +6,8 @@ from sofar_agent.evals.benchmarks.simpler.kinds import KINDS, MATCHING, VARIANTS
 from sofar_agent.evals.benchmarks.simpler.look_alikes import faults, look_alike_tasks
 from sofar_agent.evals.benchmarks.simpler.tables import COLUMNS, PAPER, tables
 from sofar_agent.evals.benchmarks.simpler.things import thing
-from sofar_agent.planners.offline.talk.requests import read_request
-from sofar_agent.planners.offline.talk.words import Context
+from sofar_agent.language.tokens import tokenise
+from sofar_agent.planners.offline.commands.requests import read_request
 from sofar_agent.sim.truth import TrueObject
 from sofar_agent.spatial.poses import make_pose
 
@@ -29,7 +29,7 @@ def test_no_task_holds_at_its_start_and_every_sentence_is_read():
             for item in task.scene()
         }
         assert faults(task, start, start), task.id
-        assert len(read_request(task.instruction, Context())) == 1
+        assert len(read_request(tokenise(task.instruction))) == 1
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.planners.offline.questions import is_question
-from sofar_agent.planners.offline.questions.reading import read_question
+from sofar_agent.planners.offline.context import Context
+from sofar_agent.planners.offline.questions.reading import read_query
+from sofar_agent.planners.offline.questions.sorting import is_question
 from sofar_agent.tools.measuring.spec import MeasureArguments
 
 
@@ -25,7 +26,7 @@ UNDERSTOOD = [text for text, meant in CASES.items() if meant != "declined"]
 
 def reading(text):
     try:
-        query = read_question(text)
+        query = read_query(text, Context())
     except NotUnderstoodError:
         return "declined"
     MeasureArguments.model_validate(query.arguments({}))

@@ -1,216 +1,69 @@
-"""Clauses to steps: one goal for each object, unless its clauses can only hold one after another."""
+"""One step of a command: a tool call, in which some names may wait to be filled in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from typing import Any
 
-from sofar_agent.language import lexicon
-from sofar_agent.planners.offline.commands.clause import TOP_PARTS, Clause, Verb, finish
-from sofar_agent.planners.offline.commands.names import IT, head
-from sofar_agent.planners.offline.commands.reader import Reader
-from sofar_agent.planners.offline.commands.refusals import refusal
-from sofar_agent.planners.offline.commands.tokens import MAX_CHARS, tokenise
+from sofar_agent.language.referent import IT
 from sofar_agent.planners.offline.commands.wording import sentence
-from sofar_agent.scene.arguments import ObjectRef
-from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec
-from sofar_agent.spatial.words import Heading
+from sofar_agent.skills.place.goal_spec import GoalSpec
 
-MAX_STEPS = 12
-MAX_PARTS = 4
-"""Places, and directions, in one goal."""
-
-_EXCLUSIVE = ({"left", "right"}, {"front", "behind"}, {"on", "in"}, {"on"}, {"in"}, {"xyz"}, {"centre"})
+GOAL = "compute_transform"
+"""The tool of a step whose arguments are a `GoalSpec`."""
 
 
 @dataclass(frozen=True)
 class Step:
+    """Its fields are plain values, so that it can be stored with a run until its turn comes."""
+
     text: str
-    """A sentence that parses to this step alone."""
-    goal: GoalSpec
+    """For people to read. Nothing parses it."""
+    tool: str
+    arguments: dict[str, Any]
+    """An object is still named "it" where only the steps before can show which one that is."""
+    each: dict[str, Any] | None = None
+    """A goal for each member of a group, with "it" as its object."""
+
+    @classmethod
+    def of(cls, goal: GoalSpec) -> "Step":
+        return cls(sentence(goal), GOAL, goal.model_dump(exclude_defaults=True))
+
+    @property
+    def places(self) -> list[dict[str, Any]]:
+        """The positions that it asks for, of its one object or of each member."""
+        return list((self.each or self.arguments).get("position", []))
+
+    @property
+    def names(self) -> list[str]:
+        """Every object that its call names."""
+        return list(_names(list(self.arguments.values())))
+
+    @property
+    def refers_to_it(self) -> bool:
+        """Whether "it" is one of its references, and not the object that it moves."""
+        return self.tool == GOAL and IT.name in self.names and self.arguments["object"]["name"] != IT.name
+
+    def renamed(self, old: str, new: str) -> "Step":
+        """The step with one of its objects under another name. A member's "it" stays."""
+        each = self.each and _renamed(self.each, old, new) | {"object": self.each["object"]}
+        return replace(self, arguments=_renamed(self.arguments, old, new), each=each)
+
+    def for_member(self, key: int) -> "Step":
+        """A group's goal, for the object with this id."""
+        return Step.of(GoalSpec.model_validate(_renamed(self.each, IT.name, f"object {key}")))
 
 
-def parse(text: str) -> list[Step]:
-    """The steps that `text` asks for, in order. Raises `NotUnderstoodError` unless every word is read."""
-    merged: list[Clause] = []
-    tops: dict[str, Heading | None] = {}
-    clauses = Reader(tokenise(text)).read()
-    for index, clause in enumerate(clauses):
-        _resolve_it(clause, merged)
-        if _is_explained(clause, clauses[index + 1 : index + 2]):
-            continue
-        finish(clause, tops.get(clause.subject))
-        if clause.is_bare and not any(c.subject == clause.subject for c in clauses[index + 1 : index + 2]):
-            _refuse_idle_ending(clause, merged)
-        tops[clause.subject] = clause.starts or _top(clause) or tops.get(clause.subject)
-        for piece in _one_offset_each(clause):
-            if merged and _joins(merged[-1], piece):
-                merged[-1] = _joined(merged[-1], piece)
-            else:
-                merged.append(piece)
-    for clause in merged[:-1]:
-        clause.holds = False  # The one hand is needed again, so only the last step can keep hold.
-    steps = [
-        _step(clause) for index, clause in enumerate(merged) if not _is_scenery(clause, merged[index + 1 :])
-    ]
-    if len(steps) > MAX_STEPS:
-        raise refusal(f"it takes at most {MAX_STEPS} steps at a time")
-    return steps
+def _names(value: Any) -> Iterator[str]:
+    if isinstance(value, dict) and "name" in value:
+        yield value["name"]
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _names(item)
 
 
-def _is_explained(clause: Clause, following: list[Clause]) -> bool:
-    """Whether the next clause says what a bare turn is for: "Rotate the cup. I want its handle left"."""
-    is_turn = clause.verb is Verb.TURN and clause.is_bare and not clause.flips and not clause.side_selected
-    return is_turn and any(c.subject == clause.subject and c.directions and not c.is_later for c in following)
-
-
-def _refuse_idle_ending(clause: Clause, earlier: list[Clause]) -> None:
-    """An object's last clause that states no goal must add nothing, or merging would drop it."""
-    if not earlier or earlier[-1].subject != clause.subject or earlier[-1].is_bare:
-        return
-    is_set_down = clause.verb in (Verb.PUT, Verb.WANT) and (clause.particle or clause.stays)
-    is_reason = clause.verb is Verb.MENTION and (
-        clause.starts is None or _top(earlier[-1]) not in (None, clause.starts)
-    )
-    if not (is_set_down or is_reason or (clause.holds and clause.is_later)):
-        raise refusal(f"it cannot tell what the last clause asks of the {clause.subject}")
-
-
-def _top(clause: Clause) -> Heading | None:
-    targets = {d.target for d in clause.directions if d.phrase == "top"}
-    return "up" if "up" in targets else "down" if "down" in targets else "horizontal" if targets else None
-
-
-def _references(clause: Clause) -> list[str]:
-    aimed = [d.reference.name for d in clause.directions if d.reference is not None]
-    aimed += [clause.use.target.name] if clause.use else []
-    return [reference.name for place in clause.positions for reference in place.references] + aimed
-
-
-def _resolve_it(clause: Clause, earlier: list[Clause]) -> None:
-    """Replace "it" as a reference by the one other object that it can mean."""
-    own = [name for name in _references(clause) if name != IT]
-    known = [*own, *([earlier[-1].subject, *_references(earlier[-1])] if earlier else [])]
-
-    def resolved(
-        reference: ObjectRef, must_hold: bool = False, others: tuple[ObjectRef, ...] = ()
-    ) -> ObjectRef:
-        if reference.name != IT:
-            return reference
-        candidates = set(known) - {clause.subject} - {other.name for other in others}
-        if must_hold and len(candidates) > 1:
-            candidates = {name for name in candidates if head(name) in lexicon.HOLDERS}
-        if len(candidates) != 1:
-            raise refusal('it cannot tell which object "it" is, so name the object')
-        return ObjectRef(name=candidates.pop())
-
-    for index, place in enumerate(clause.positions):
-        must_hold = place.relation in ("on", "in")
-        references = [resolved(r, must_hold, tuple(place.references)) for r in place.references]
-        clause.positions[index] = place.model_copy(update={"references": references})
-    for index, direction in enumerate(clause.directions):
-        if direction.reference is not None:
-            clause.directions[index] = direction.model_copy(
-                update={"reference": resolved(direction.reference)}
-            )
-
-
-def _one_offset_each(clause: Clause) -> list[Clause]:
-    """An offset names one point, so "left and towards me" is two moves."""
-    if len(clause.positions) < 2 or all(place.relation != "offset" for place in clause.positions):
-        return [clause]
-    if any(place.relation != "offset" for place in clause.positions):
-        raise refusal("it cannot combine a shift with another place in one move")
-    first, *others = clause.positions
-    if len({place.direction for place in clause.positions}) < len(clause.positions):
-        # "Back, away from me" says one way twice.
-        if any(place != first for place in others):
-            raise refusal('it was told the same way twice; say "then" if that is two moves')
-        others = []
-    return [replace(clause, positions=[first])] + [
-        Clause(clause.subject, Verb.MOVE, is_later=True, positions=[p]) for p in others
-    ]
-
-
-def _joins(first: Clause, second: Clause) -> bool:
-    if first.subject != second.subject or first.use or (second.use and not first.is_bare):
-        return False
-    if second.holds and second.is_bare and second.is_later and not first.is_bare:
-        return False
-    if first.is_bare and first.verb in (Verb.PUT, Verb.MOVE, Verb.LAY) and second.verb is not Verb.WANT:
-        return False  # "Move it and flip it" does not say where to.
-    if first.positions and second.positions:
-        if second.is_later or "offset" in (first.positions[0].relation, second.positions[0].relation):
-            return False
-        if second.verb is not Verb.WANT:
-            raise refusal(
-                f'it was given two places for the {first.subject}; say "then" if one follows the other'
-            )
-    is_conflict = any(_directions_clash(a, b) for a in first.directions for b in second.directions)
-    return not (is_conflict and second.is_later)
-
-
-def _joined(first: Clause, second: Clause) -> Clause:
-    return replace(
-        first,
-        verb=second.verb if first.is_bare and first.verb is not Verb.PICK else first.verb,
-        positions=first.positions + second.positions,
-        directions=first.directions + second.directions,
-        stays=first.stays or second.stays,
-        use=second.use,
-        holds=second.holds,
-    )
-
-
-def _directions_clash(one: DirectionSpec, two: DirectionSpec) -> bool:
-    targets = {one.target, two.target}
-    is_same_way = (one.target, one.reference) == (two.target, two.reference)
-    if one.phrase == two.phrase or (
-        "top" in (one.phrase, two.phrase) and {one.phrase, two.phrase} <= TOP_PARTS
-    ):
-        return not is_same_way and not ("horizontal" in targets and targets.isdisjoint({"up", "down"}))
-    return is_same_way and one.target != "horizontal" and "top" not in (one.phrase, two.phrase)
-
-
-def _places_clash(one: PositionSpec, two: PositionSpec) -> bool:
-    relations = {one.relation, two.relation}
-    is_sided = relations <= {"left", "right", "front", "behind"}
-    return relations in _EXCLUSIVE and (one.references == two.references or not is_sided)
-
-
-def _is_scenery(clause: Clause, later: list[Clause]) -> bool:
-    """Whether it only brings up an object for a later clause: "See the bowl? Put the apple in it"."""
-    is_mention = clause.is_bare and clause.verb is Verb.MENTION and clause.starts is None
-    return is_mention and any(clause.subject in _references(other) for other in later)
-
-
-def _step(clause: Clause) -> Step:
-    name = clause.subject
-    positions = [p for i, p in enumerate(clause.positions) if p not in clause.positions[:i]]
-    directions = [d for i, d in enumerate(clause.directions) if d not in clause.directions[:i]]
-    if clause.is_bare and clause.holds and not (clause.stays or clause.on_table):
-        goal = GoalSpec(object=ObjectRef(name=name), hold=True)
-        return Step(sentence(goal), goal)
-    if clause.is_bare:
-        raise refusal(f'it was not told where "{name}" goes or which way it must point')
-    if clause.use and (positions or directions):
-        raise refusal(f'it cannot {clause.use.action} and place in one move; say "then put the {name}"')
-    if max(len(positions), len(directions)) > MAX_PARTS:
-        raise refusal(f"it takes at most {MAX_PARTS} places and {MAX_PARTS} directions for one object")
-    if name in _references(clause) or any(
-        len({r.name for r in p.references}) < len(p.references) for p in positions
-    ):
-        raise refusal(
-            "two objects have the same name, so tell them apart by a colour or a word like leftmost"
-        )
-    if (
-        (clause.stays and positions)
-        or any(_places_clash(*pair) for pair in combinations(positions, 2))
-        or any(_directions_clash(*pair) for pair in combinations(directions, 2))
-    ):
-        raise refusal(
-            f'what is asked of the {name} contradicts itself; say "then" if one thing follows another'
-        )
-    goal = GoalSpec(object=ObjectRef(name=name), position=positions, directions=directions, use=clause.use)
-    text = sentence(goal)
-    if len(text) > MAX_CHARS:
-        raise refusal("one step names too many objects")
-    return Step(text, goal)
+def _renamed(value: Any, old: str, new: str) -> Any:
+    if value == {"name": old}:
+        return {"name": new}
+    if isinstance(value, dict):
+        return {key: _renamed(item, old, new) for key, item in value.items()}
+    return [_renamed(item, old, new) for item in value] if isinstance(value, list) else value

@@ -1,5 +1,6 @@
-"""The canonical sentence for a goal, which the grammar reads back as the same goal."""
+"""A goal as a sentence, to show people the steps of a request."""
 
+from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec
 
 _RELATIONS = {
@@ -14,21 +15,22 @@ _POSTURES = {"up": "upright", "down": "upside down", "horizontal": "onto its sid
 
 
 def sentence(goal: GoalSpec) -> str:
-    name = f"the {goal.object.name}"
+    name = _called(goal.object)
     if goal.hold:
         return f"Pick up {name}"
     if goal.use is not None:
-        target = f"the {goal.use.target.name}"
-        return (
-            f"Empty everything from {name} into {target}"
-            if goal.use.action == "pour"
-            else f"Cut {target} with {name}"
-        )
+        target = _called(goal.use.target)
+        return f"Pour {name} into {target}" if goal.use.action == "pour" else f"Cut {target} with {name}"
     if not goal.position:
         return f"Turn {name} {_directions(goal.directions)}"
     verb = "Move" if goal.position[0].relation == "offset" else "Put"
     text = f"{verb} {name} {' and '.join(map(_position, goal.position))}"
     return f"{text}, and turn it {_directions(goal.directions)}" if goal.directions else text
+
+
+def _called(reference: ObjectRef) -> str:
+    is_bare = reference.name == "it" or reference.name.startswith("object ")
+    return reference.name if is_bare else f"the {reference.name}"
 
 
 def _position(place: PositionSpec) -> str:
@@ -37,7 +39,7 @@ def _position(place: PositionSpec) -> str:
     distance = "" if place.distance_m is None else f"{place.distance_m * 100:g} cm "
     if place.direction is not None:
         return distance + _WAYS[place.direction]
-    names = " and ".join(f"the {reference.name}" for reference in place.references) or "the table"
+    names = " and ".join(map(_called, place.references)) or "the table"
     return f"{distance}{_RELATIONS.get(place.relation, place.relation)} {names}"
 
 
@@ -51,5 +53,5 @@ def _directions(directions: list[DirectionSpec]) -> str:
 
 def _way(direction: DirectionSpec) -> str:
     if direction.reference is not None:
-        return f"{direction.target.replace('_', ' ')} the {direction.reference.name}"
+        return f"{direction.target.replace('_', ' ')} {_called(direction.reference)}"
     return _WAYS.get(direction.target, direction.target)

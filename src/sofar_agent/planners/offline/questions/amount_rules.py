@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from sofar_agent.planners.offline.questions.phrases import AIMED, AT, POINTING, POINTS, PUT, Condition, Rank
+from sofar_agent.language.patterns import meaning
+from sofar_agent.language.templates import Rule, Slots
 from sofar_agent.planners.offline.questions.query import Form, Query
+from sofar_agent.planners.offline.questions.slots import AIMED, AT, POINTING, POINTS, PUT, Condition, Rank
 from sofar_agent.planners.offline.questions.subjects import FLOOR, VIEWER, Named
-from sofar_agent.planners.offline.questions.templates import Rule, Slots, meaning
 
 WHAT = "[what (is|are)|how (big|large|wide|long|great|much) is|measure|find|estimate|get|give me] [the]"
 THERE = """(are|is) [there] [visible|present|shown|in view|here]|there (are|is)

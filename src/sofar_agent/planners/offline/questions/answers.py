@@ -9,13 +9,12 @@ from typing import TypeVar
 import numpy as np
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.planners.offline.commands.names import head
+from sofar_agent.language.patterns import Words, fits
 from sofar_agent.planners.offline.questions import options as reading
 from sofar_agent.planners.offline.questions.amount_rules import AMOUNT_SLOTS
 from sofar_agent.planners.offline.questions.query import Query
-from sofar_agent.planners.offline.questions.reading import decline, plain_words
+from sofar_agent.planners.offline.questions.reading import decline
 from sofar_agent.planners.offline.questions.subjects import ANYTHING, Named, read_one
-from sofar_agent.planners.offline.questions.templates import Words, fits
 from sofar_agent.spatial.poses import Array
 from sofar_agent.tools.measuring.spec import AXES, Listed, Measured
 
@@ -31,6 +30,7 @@ _UNITS = {"angle": "rad", "turn": "rad", "count": "count"}
 class Answerer:
     query: Query
     options: Sequence[str] = ()
+    option_words: Sequence[Words] = ()
 
     def offered(self) -> "Answerer":
         """With the options as the objects to choose from. Options that cannot be read are declined here."""
@@ -100,18 +100,17 @@ class Answerer:
 
     def _read_all(self, read: Callable[[Words], T | None]) -> dict[int, T]:
         found = {}
-        for index, option in enumerate(self.options):
-            words = plain_words(option)
+        for index, words in enumerate(self.option_words):
             if (value := read(words)) is not None:
                 found[index] = value
             elif not fits(f"{reading.NO_ANSWER}|{reading.SAME}|{reading.NONE}", words):
-                raise decline(f'it did not understand the option "{option[:48]}"')
+                raise decline(f'it did not understand the option "{self.options[index][:48]}"')
         if not found:
             raise decline("no option is something that it can measure")
         return found
 
     def _option_like(self, pattern: str) -> int | None:
-        return next((i for i, option in enumerate(self.options) if fits(pattern, plain_words(option))), None)
+        return next((i for i, words in enumerate(self.option_words) if fits(pattern, words)), None)
 
     def _amount(self, words: Words) -> tuple[float, float, str | None] | None:
         """An option's range, and for a turn the way round that it names."""
@@ -209,4 +208,4 @@ def _is(listed: Listed, thing: Named) -> bool:
 
 
 def _called(listed: Listed) -> str:
-    return listed.name if head(listed.name).isdigit() else f"the {listed.name}"
+    return listed.name if listed.name[-1].isdigit() else f"the {listed.name}"

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from sofar_agent.language.templates import Rule
 from sofar_agent.planners.offline.questions.amount_rules import THERE, WHAT, counted
-from sofar_agent.planners.offline.questions.phrases import (
+from sofar_agent.planners.offline.questions.query import Query
+from sofar_agent.planners.offline.questions.slots import (
     AIMED,
     AT,
     POINTING,
@@ -14,9 +16,7 @@ from sofar_agent.planners.offline.questions.phrases import (
     Rank,
     measured_from,
 )
-from sofar_agent.planners.offline.questions.query import Query
 from sofar_agent.planners.offline.questions.subjects import ANYTHING, VIEWER, Named
-from sofar_agent.planners.offline.questions.templates import Rule
 
 _WHICH_WAY = "([in|to|towards] (which|what) (way|direction|side)|where)"
 _RELATIVE = "((relative|in relation|with respect|compared|in comparison) (to|with)|from)"

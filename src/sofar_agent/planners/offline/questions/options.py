@@ -7,21 +7,14 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from sofar_agent.planners.offline.questions.templates import Words, fits, meaning
+from sofar_agent.language.amounts import ROUGHLY, UNIT_SPELLINGS, UNITS_M, read_number
+from sofar_agent.language.patterns import Cursor, Words, meaning
 from sofar_agent.spatial.poses import Array
 
-UNITS = {
-    "mm": ("m", 0.001),
-    "cm": ("m", 0.01),
-    "m": ("m", 1.0),
-    "inch": ("m", 0.0254),
-    "feet": ("m", 0.3048),
-    "degrees": ("rad", math.pi / 180),
-    "radians": ("rad", 1.0),
-}
-_SPELT = {"in": "inch", "ft": "feet", "foot": "feet", "degree": "degrees", "rad": "radians"}
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
-_VALUES = {word: value for value, word in enumerate(_NUMBERS.split())} | {"none": 0}
+UNITS = {unit: ("m", metres) for unit, metres in UNITS_M.items()}
+UNITS |= {"degrees": ("rad", math.pi / 180), "radians": ("rad", 1.0)}
+"""Each unit's SI unit, and its size in that."""
+_SPELT = {**UNIT_SPELLINGS, "in": "inch", "degree": "degrees", "rad": "radians", "none": "zero"}
 _MARK = re.compile(r"(?:^|(?<=\s))(?:\(([A-Za-z])\)|([A-Za-z])[.):])\s+", re.MULTILINE)
 _HEADINGS = {
     (-1, 0, 0): "left",
@@ -60,13 +53,13 @@ def read_amount(words: Words, unit: str, usual: str | None) -> tuple[float, floa
     """The least and most that an option allows, in metres, radians or a count."""
     values: list[float] = []
     scales: list[float] = []
-    for word in (_SPELT.get(word, word) for word in words):
-        if re.fullmatch(r"-?[0-9]*\.?[0-9]+", word) or word in _VALUES:
-            # The dash of "10-20" comes as a sign.
-            values.append(abs(float(_VALUES.get(word, word))))
+    cursor = Cursor([_SPELT.get(word, word) for word in words])
+    while word := cursor.peek():
+        if (number := read_number(cursor)) is not None:
+            values.append(abs(number))  # The dash of "10-20" comes as a sign.
         elif word in UNITS and UNITS[word][0] == unit and len(scales) < len(values):
-            scales += [UNITS[word][1]] * (len(values) - len(scales))
-        elif not fits("about|around|roughly|approximately|to|or|between|and", (word,)) and word != ",":
+            scales += [UNITS[cursor.pop()][1]] * (len(values) - len(scales))
+        elif not cursor.take(f"{ROUGHLY}|to|or|between|and|,"):
             return None
     usual = usual or {"rad": "degrees"}.get(unit)
     if unit == "count" or (usual and UNITS[usual][0] == unit):

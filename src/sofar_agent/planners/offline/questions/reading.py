@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.planners.offline.commands.tokens import tokenise
+from sofar_agent.language.patterns import Words, fits, replaced, trimmed
+from sofar_agent.language.templates import first_reading
+from sofar_agent.planners.offline.context import MAX_CHARS, Context
 from sofar_agent.planners.offline.questions.amount_rules import AMOUNT_RULES, AMOUNT_SLOTS
 from sofar_agent.planners.offline.questions.choice_rules import CHOICE_RULES
 from sofar_agent.planners.offline.questions.options import UNITS
-from sofar_agent.planners.offline.questions.phrases import SLOTS
 from sofar_agent.planners.offline.questions.query import Query
+from sofar_agent.planners.offline.questions.slots import SLOTS
 from sofar_agent.planners.offline.questions.subjects import VIEWS, Named, read_one
-from sofar_agent.planners.offline.questions.templates import Words, first_reading, fits
-from sofar_agent.planners.offline.questions.wordings import replaced, trimmed, without_asides, wordings
+from sofar_agent.planners.offline.questions.wordings import without_asides, wordings
 from sofar_agent.spatial.words import SIDES
 
 MAX_WORDS = 60
@@ -26,19 +27,19 @@ def decline(reason: str) -> NotUnderstoodError:
     )
 
 
-def plain_words(text: str) -> Words:
-    """Lower-case words, with a comma for any stop between them."""
-    try:
-        words = tokenise(text)
-    except NotUnderstoodError:
-        raise decline("it is too long") from None
+def plain_words(text: str, context: Context) -> Words:
+    """Tokenise a question or an option, with a comma for any stop in it."""
+    if len(text) > MAX_CHARS:
+        raise decline("it is too long")
+    words = context.words(text)
     if len(words) > MAX_WORDS:
         raise decline("it is too long")
     return trimmed(tuple("," if word in ".?" else word for word in words))
 
 
-def read_question(stem: str) -> Query:
-    words = plain_words(stem)
+def read_query(stem: str, context: Context) -> Query:
+    """Read a question without its options. Raises NotUnderstoodError unless every word is read."""
+    words = plain_words(stem, context)
     unit = next((word for word in words if word in UNITS), None)
     words, owner = _without_viewpoint(without_asides(words))
     for wording in wordings(words):

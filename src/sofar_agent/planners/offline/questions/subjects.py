@@ -1,15 +1,22 @@
 """What a question speaks of: an object, a part of one, a kind, or several."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.language import lexicon
-from sofar_agent.language.patterns import Cursor
-from sofar_agent.planners.offline.commands import names
-from sofar_agent.planners.offline.questions.templates import Words, fits, meaning
-from sofar_agent.spatial.selectors import ORDINALS, split_selector
+from sofar_agent.language.names import is_name_word, kind_of, read_referent, read_side_selector
+from sofar_agent.language.patterns import (
+    Cursor,
+    Words,
+    after,
+    fits,
+    meaning,
+    read_whole,
+    splits,
+)
+from sofar_agent.language.phrases import parse_referent
+from sofar_agent.language.plurals import looks_plural, singular
+from sofar_agent.language.referent import IT, Referent
 from sofar_agent.tools.measuring.things import ANY_NAMES
 
 KEPT = 4096
@@ -35,10 +42,7 @@ _NOT_PARTS = """
     |relative|compared
 """
 _ABSTRACT = "kind|type|sort|way|time|day|degree|foot|row|pile|layer|group"
-_IRREGULAR = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
-_IRREGULAR |= {"knives": "knife", "shelves": "shelf", "leaves": "leaf", "loaves": "loaf", "sheep": "sheep"}
-_IRREGULAR |= {"tomatoes": "tomato", "potatoes": "potato", "mangoes": "mango", "cookies": "cookie"}
-_IRREGULAR |= {"buses": "bus", "lenses": "lens", "fruit": "fruit", "fish": "fish"}
+_SAME_IN_PLURAL = ("sheep", "fruit", "fish")
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Named:
 
     def aimed(self) -> "Named":
         """With the part that "it points" means for its kind."""
-        usual = lexicon.POINTING_PART.get(names.head(self.name), "front")
+        usual = lexicon.POINTING_PART.get(parse_referent(self.name).head, "front")
         return self if self.part or self.is_fixture else replace(self, part=usual)
 
     def spec(self) -> dict[str, str]:
@@ -64,101 +68,81 @@ VIEWER, FLOOR, ANYTHING = Named("viewer"), Named("floor"), Named("object")
 
 @lru_cache(KEPT)
 def read_one(words: Words) -> Named | None:
+    """Read an object, a part of one, or a fixture such as the viewer or the floor."""
     if fixture := meaning(_FIXTURES, words):
         return Named(fixture)
-    if words[-1] in _TRAILING_PARTS and (owner := _name(words[:-1])) and _is_thing(owner):
-        return Named(owner, words[-1])  # "The mug handle".
-    if name := _name(words):
-        return Named(name)
-    for at in range(1, len(words) - 1):
+    trailing_owner = _referent(words[:-1]) if words[-1] in _TRAILING_PARTS else None
+    if trailing_owner and trailing_owner.head in lexicon.THINGS | {"drawer", "door"}:
+        return Named(str(trailing_owner), words[-1])  # "The mug handle".
+    if whole := _referent(words):
+        return Named(str(whole))
+    for before, rest in splits(words):
         owner = part = None
-        if words[at] == "of" and fits("the|this|that|my|object", words[at + 1 : at + 2]):
-            owner, part = _name(words[at + 1 :]), _part(words[words[0] == "the" : at])
-        elif words[at] == "'s":
-            owner, part = _name(words[:at]), _part(words[at + 1 :])
+        if fits("of (the|this|that|my|object)", rest[:2]):
+            owner, part = _referent(rest[1:]), _part(after("the", before))
+        elif rest[0] == "'s":
+            owner, part = _referent(before), _part(rest[1:])
         if owner and part:
-            return Named(owner, part)
-    owner = _name(words[:-1]) if words[-1] in _TRAILING_PARTS else None
-    return Named(owner, words[-1]) if owner else None
+            return Named(str(owner), part)
+    return Named(str(trailing_owner), words[-1]) if trailing_owner else None
 
 
-def _is_thing(name: str) -> bool:
-    return names.head(name) in lexicon.THINGS | {"drawer", "door"}
-
-
-def _name(words: Words) -> str | None:
-    rest = words[1:] if fits(names.DETERMINER, words[:1]) else words
-    if rest[-1:] in (("table",), ("desk",)) and set(rest[:-1]) <= lexicon.ADJECTIVES | lexicon.CONTENTS:
-        return " ".join(rest)
-    for selector, noun in _selections(rest) if rest != words else ():
-        if noun and (name := _name(("the", *noun))) and split_selector(name)[0] is None:
-            return f"{selector} {name}"
-    cursor = Cursor(list(words))
-    try:
-        name = names.read_name(cursor)
-    except NotUnderstoodError:
+def _referent(words: Words) -> Referent | None:
+    """The one object that the words name. "It" is none, and nor is a quality such as "the height"."""
+    referent = read_whole(_read_placed, words)
+    if referent is None or referent == IT or fits(_NOT_PARTS, [referent.head]):
         return None
-    name = name and (names.read_side_selector(cursor, name) or name)
-    if name is None or name == names.IT or cursor.rest or fits(_NOT_PARTS, (names.head(name),)):
-        return None
-    return None if _singular(names.head(name)) not in (None, names.head(name)) else name
+    return referent if singular(referent.head, is_counted=True) == referent.head else None
 
 
-def _selections(words: Words) -> Iterator[tuple[str, Words]]:
-    """Ways to choose one of a kind that a command has no need of, each with the words of the kind."""
-    if fits("top|bottom|upper|lower|middle|highest|lowest|longest|longer", words[:1]):
-        yield words[0], words[1:]
-    if fits("in the (middle|centre)", words[-3:]):
-        yield "middle", words[:-3]
-    if words[:1] and words[0] in ORDINALS and fits("from the (left|right|top|bottom)", words[-3:]):
-        yield f"{words[0]} {words[-1]}{'most' * (words[-1] in ('left', 'right'))}", words[1:-3]
+def _read_placed(cursor: Cursor) -> Referent | None:
+    """Read a name and any "on the left", which in a question cannot be where something goes."""
+    referent = read_referent(cursor, tables=True)
+    if referent and not referent.selector and cursor.take("in the (middle|centre)"):
+        return replace(referent, selector="middle")
+    return referent and (read_side_selector(cursor, referent) or referent)
 
 
 def _part(words: Words) -> str | None:
     if known := meaning(_SHAPE_PARTS, words):
         return known
-    is_plain = all(word in _PART_WORDS or names.is_name_word(word) for word in words)
+    is_plain = all(word in _PART_WORDS or is_name_word(word) for word in words)
     if not (is_plain and 0 < len(words) <= MAX_PART_WORDS) or any(fits(_NOT_PARTS, (w,)) for w in words):
         return None
     # "The mug's left" and "the left of the mug" are places beside it.
     return None if words[-1] in ("left", "right") or words == ("side",) else " ".join(words)
 
 
-def _singular(noun: str) -> str | None:
-    """None for a word that is no plural."""
-    if noun in _IRREGULAR:
-        return _IRREGULAR[noun]
-    if not names.is_plural(noun):
-        return None
-    if noun.endswith(("ches", "shes", "xes", "sses")):
-        stem = noun[:-2]
-    else:
-        stem = noun[:-3] + "y" if noun.endswith("ies") and len(noun) > 4 else noun[:-1]
-    return noun if noun in lexicon.PAIRED and stem not in lexicon.NOUNS else stem
-
-
 @lru_cache(KEPT)
 def read_kind(words: Words) -> Named | None:
-    """A plural with no article, such as "red cups" or "cans of soup"."""
-    words = words[2:] if words[:2] == ("pairs", "of") else words
-    at = words.index("of") - 1 if "of" in words else len(words) - 1
-    noun = _singular(words[at]) if at >= 0 else None
-    return read_sort((*words[:at], noun, *words[at + 1 :])) if noun else None
+    """Read a plural with no article, such as "red cups" or "cans of soup"."""
+    words = after("pairs of", words)
+    if not words:
+        return None
+    noun = words[words.index("of") - 1] if "of" in words[1:] else words[-1]
+    return _sort(words) if looks_plural(noun) or noun in _SAME_IN_PLURAL else None
 
 
 @lru_cache(KEPT)
 def read_sort(words: Words) -> Named | None:
-    """A singular with no article, such as "red cup"."""
-    if fits(f"[different|distinct|separate|other] ({'|'.join(ANY_NAMES)}|one)", words):
+    """Read a singular with no article, such as "red cup"."""
+    is_singular = singular(words[-1], is_counted=True) == words[-1] or "of" in words
+    return _sort(words) if is_singular else None
+
+
+def _sort(words: Words) -> Named | None:
+    if fits(
+        f"[different|distinct|separate|other] ({'|'.join(ANY_NAMES)}|one)", (*words[:-1], singular(words[-1]))
+    ):
         return ANYTHING
-    name = _name(("the", *words))
-    is_plain = name and split_selector(name)[0] is None and not fits(_ABSTRACT, (names.head(name),))
-    return Named(name) if name and is_plain else None
+    kind = kind_of(words)
+    is_plain = kind and not kind.selector and not fits(f"{_ABSTRACT}|{_NOT_PARTS}", [kind.head])
+    return Named(str(kind)) if is_plain else None
 
 
 @lru_cache(KEPT)
 def read_several(words: Words) -> tuple[Named, ...] | None:
-    """Two or more with "and", "or" or commas between them."""
+    """Read two or more objects, with "and", "or" or commas between them."""
     for at in range(1, len(words) - 1):
         if words[at] in (",", "and", "or") and (first := read_one(words[:at])):
             rest = words[at + 1 + (words[at + 1] in ("and", "or")) :]
@@ -170,18 +154,18 @@ def read_several(words: Words) -> tuple[Named, ...] | None:
 
 @lru_cache(KEPT)
 def read_pair(words: Words) -> tuple[Named, Named] | None:
-    """Also "the two cups", and "the handles of the mug and the pan"."""
+    """Read two objects, also as "the two cups" or as "the handles of the mug and the pan"."""
     for at in range(2, len(words) - 1):
         part = _part(words[1:at]) if words[0] == "the" and words[at] == "of" else None
-        if part and (part in _SHAPE_PARTS or names.is_plural(part)):
-            owners, part = read_pair(words[at + 1 :]), _singular(part) or part
+        if part and (part in _SHAPE_PARTS or looks_plural(part)):
+            owners, part = read_pair(words[at + 1 :]), singular(part)
             if owners and not (owners[0].part or owners[1].part):
                 return replace(owners[0], part=part), replace(owners[1], part=part)
     for at in (2, 1):
         if fits("(the|these|those) [two|2]|both", words[:at]) and (kind := read_kind(words[at:])):
             return kind, kind
     if fits("the left and [the] right", words[: (at := words.index("right") + 1 if "right" in words else 0)]):
-        kind = read_kind(words[at:]) or read_sort(words[at:])
+        kind = _sort(words[at:]) if words[at:] else None
         return (Named(f"leftmost {kind.name}"), Named(f"rightmost {kind.name}")) if kind else None
     both = read_several(words) if "and" in words else None
     return (both[0], both[1]) if both and len(both) == 2 else None

@@ -1,25 +1,23 @@
 """Other ways to say the same question, so that the rules need know only the direct one."""
 
-import re
 from collections.abc import Iterator
 
-from sofar_agent.language.lexicon import PARTS
-from sofar_agent.language.patterns import compiled
+from sofar_agent.language.amounts import UNITS_M
+from sofar_agent.language.lexicon import PARTS, PICTURE
+from sofar_agent.language.patterns import Words, fits, replaced, trimmed
 from sofar_agent.planners.offline.questions.options import UNITS
 from sofar_agent.planners.offline.questions.subjects import VIEWS
-from sofar_agent.planners.offline.questions.templates import Words, fits
 
 MAX_WORDINGS = 60
 
-_LENGTHS = "(mm|cm|m|inch|feet)"
-_PICTURE = "(the|this|that|my|your) (picture|image|photo|photograph|scene|frame|view|shot)"
+_LENGTHS = f"({'|'.join(UNITS_M)})"
 _ALWAYS = {
     "what 's|whats": "what is",
     "where 's|wheres": "where is",
     "how 's": "how is",
     "about how": "how",
     "(bottom|top) most": "{first}most",
-    f"[shown|visible|seen] (in|within) {_PICTURE}|in total|altogether|in all|currently|at the moment": "",
+    f"[shown|visible|seen] (in|within) {PICTURE}|in total|altogether|in all|currently|at the moment": "",
     "approximately|roughly|approximate|exactly|actually|more or less|do you (think|reckon)|would you say": "",
     f"(from|in) (your|our|the (camera|viewer|observer) 's) ({VIEWS})": "",
     f"from the ({VIEWS}) of the (camera|viewer)|[as] (seen|viewed) from (above|the (camera|viewer))": "",
@@ -40,9 +38,7 @@ _AT_TIMES = {
     "the (direction|orientation) of the": "the",
 }
 """Right only where the words as they stand mean nothing: the table may be the point of the question."""
-_OPENING = """
-    hey|hi|hello|ok|so|and|now|well|also|then|[quick] question|robot|sofar|(can|could|would|will) you
-"""
+OPENING = "hey|hi|hello|ok|so|and|now|well|also|then|but|sorry|[quick] question|robot|sofar"
 _LEAD_IN = """
     tell (me|us)|let me know|say|check|(work|figure|find) out|calculate|compute|determine|measure|count
     |estimate|do you know|any idea|i (wonder|was wondering|am wondering)
@@ -50,21 +46,6 @@ _LEAD_IN = """
 """
 _TAG = "is not it|are not they|is that (right|correct)|correct|true or false"
 _BEING = {"point": "pointing", "face": "facing", "aim": "aiming", "look": "looking", "sit": "", "lie": ""}
-
-
-def replaced(words: Words, pattern: str, plain: str) -> Words:
-    """`plain` may use the `{first}` and `{last}` word of what it replaces."""
-
-    def swap(found: re.Match[str]) -> str:
-        first, last = found.group().split()[0], found.group().split()[-1]
-        return plain.replace("{first}", first).replace("{last}", last) + " "
-
-    text = "".join(f"{word} " for word in words)
-    return trimmed(tuple(re.sub(rf"(?<!\S)(?:{compiled(pattern).pattern})", swap, text).split()))
-
-
-def trimmed(words: Words) -> Words:
-    return tuple(" ".join(words).strip(", ").split())
 
 
 def without_asides(words: Words) -> Words:
@@ -84,7 +65,7 @@ def wordings(words: Words) -> Iterator[Words]:
 
 def _rephrased(words: Words) -> Iterator[Words]:
     for at in range(1, min(len(words), 7)):
-        if fits(_OPENING, words[:at]):
+        if fits(f"{OPENING}|(can|could|would|will) you", words[:at]):
             yield words[at:]
         if fits(_LEAD_IN, words[:at]):
             yield from _direct(trimmed(words[at:]))
@@ -97,7 +78,7 @@ def _rephrased(words: Words) -> Iterator[Words]:
 
 
 def _with_is(words: Words) -> Iterator[Words]:
-    """ "Does the knife point left" is "is the knife pointing left"."""
+    """Reword "does the knife point left" as "is the knife pointing left"."""
     for at in (at for at, word in enumerate(words) if word in _BEING):
         verb = tuple(_BEING[words[at]].split())
         for helper in (n for n, word in enumerate(words[:at]) if word in ("do", "does")):
@@ -113,7 +94,7 @@ def _with_is(words: Words) -> Iterator[Words]:
 
 
 def _direct(words: Words) -> Iterator[Words]:
-    """ "How tall the mug is" and "whether the mug is upright", with the verb where a question has it."""
+    """Reword "how tall the mug is" and "whether the mug is upright" as direct questions."""
     is_yes_or_no = words[:1] in (("if",), ("whether",))
     words = words[is_yes_or_no:]
     if not is_yes_or_no:

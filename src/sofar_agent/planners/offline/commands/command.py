@@ -1,0 +1,75 @@
+"""A command that has been read, and the calls that carry it out."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sofar_agent.errors import AmbiguousError, NotFoundError
+from sofar_agent.language.furniture import parse_open_part
+from sofar_agent.language.referent import IT
+from sofar_agent.planners.local import Response, Turn
+from sofar_agent.planners.offline.commands.followups import with_heading
+from sofar_agent.planners.offline.commands.steps import GOAL, Step
+from sofar_agent.planners.offline.context import Context
+
+NAMES_AT_ONCE = 20
+MAX_TEXT_CHARS = 400
+
+
+@dataclass(frozen=True)
+class Command:
+    steps: Sequence[Step]
+    context: Context
+
+    def respond(self, turn: Turn) -> Response:
+        """Call the tool of a single step, or plan several steps as subtasks."""
+        first, *later = self.steps
+        if IT.name in first.names:
+            first = first.renamed(IT.name, self.context.name(IT))
+        first = with_heading(first, self.context)
+        if later:
+            return _search([first, *later], turn) or _plan([first, *later], turn)
+        if first.tool == GOAL:
+            return Response(turn.carry_out(first.arguments))
+        if first.tool == "arrange" and turn.results:
+            return _plan(_member_steps(first, turn), turn)
+        return Response([(first.tool, first.arguments)])
+
+
+def _search(steps: Sequence[Step], turn: Turn) -> Response | None:
+    """Find every object first, so that a job which cannot be finished is never begun."""
+    goal_names = [name for step in steps if step.tool == GOAL for name in step.names]
+    members = [member["name"] for step in steps for member in step.arguments.get("objects", [])]
+    names = [name for name in dict.fromkeys(goal_names + members) if name != IT.name]
+    names = [name for name in names if not parse_open_part(name)]  # It is there only once it is open.
+    if not names:
+        return None
+    if not turn.results:
+        return Response([("detect_objects", {"phrases": names[:NAMES_AT_ONCE]})])
+    found = turn.results[-1]
+    if found["missing"]:
+        raise NotFoundError(found["missing"][0]["advice"])
+    if found["ambiguous"]:
+        raise AmbiguousError(found["ambiguous"][0]["advice"])
+    return None
+
+
+def _member_steps(group: Step, turn: Turn) -> list[Step]:
+    """The steps for the objects of a group, once `arrange` has found them."""
+    arranged = turn.results[0]
+    if group.each:
+        return [group.for_member(key) for key in arranged["ids"]]
+    goals = turn.replies[0].artifact
+    return [Step(text, GOAL, goal) for text, goal in zip(arranged["steps"], goals, strict=True)]
+
+
+def _plan(steps: Sequence[Step], turn: Turn) -> Response:
+    """Plan the steps as subtasks, ahead of those that remain, each with what it means."""
+    texts: list[str] = []
+    readings: dict[str, Any] = {}
+    for step in steps:
+        text, reading = step.text[:MAX_TEXT_CHARS], asdict(step)
+        while readings.setdefault(text, reading) != reading:
+            text += " again"  # The same words may mean another object the second time.
+        texts.append(text)
+    return Response([("plan_subtasks", {"steps": texts + turn.facts["remaining"]})], readings=readings)

@@ -1,0 +1,170 @@
+"""Requests about several objects: all the cans, a row, a grid, a stack, a swap."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from sofar_agent.language.amounts import read_number
+from sofar_agent.language.names import kind_of, one_object
+from sofar_agent.language.patterns import Cursor, Words, after, fits, meaning, read_whole, replaced, splits
+from sofar_agent.language.templates import Rule, Slots, first_reading
+from sofar_agent.language.tokens import as_typed
+from sofar_agent.planners.offline.commands.grammar.goals import read_goals
+from sofar_agent.planners.offline.commands.steps import Step
+from sofar_agent.planners.offline.refusals import refusal
+from sofar_agent.tools.arranging import EVERYTHING
+
+Arguments = dict[str, Any]
+"""Some of the arguments of `arrange`."""
+
+GATHER = "pack|sort|gather|collect|tidy|clear|throw|load|stow"
+_PUT = "(put|place|arrange|lay|set|move|organise|organize|order|sort|stand) [out]"
+_INTO = "in|into|on|onto"
+_EVERYTHING = """
+    (everything [else]|[all [of]] [the] [other|remaining] (objects|things|items)) [on the (table|desk)]
+"""
+_MASS_NOUNS = ("fruit", "food", "cutlery")
+_ORDERS = {
+    "smallest_first": "by size|in order of size|[from] (small|smallest) to (large|big|largest|biggest)",
+    "largest_first": "[from] (large|big|largest|biggest) to (small|smallest)",
+    "shortest_first": "by height|in order of height|[from] (short|shortest) to (tall|tallest)",
+    "tallest_first": "[from] (tall|tallest) to (short|shortest)",
+    "given": "in (that|this) order",
+}
+_ALONG = {"left_to_right": "[from] left to right", "front_to_back": "[from] front to back"}
+
+
+def read_group(words: Words) -> Step | None:
+    """The step that one clause asks for, if it is about several objects."""
+    rest, options = _without_options(words)
+    rules = [*_SHAPES, _SORTED_ROW] if "order" in options else _SHAPES
+    arguments = first_reading(rules, _SLOTS, rest)
+    if arguments is None:
+        return _same_goal_for_each(words)
+    if arguments["pattern"] == "row" and "kinds" not in arguments:
+        options.setdefault("order", "given")
+    is_unstated = "by" in words and options.get("order") in ("smallest_first", "shortest_first")
+    if arguments["pattern"] == "stack" and is_unstated:
+        options["order"] = "largest_first"  # A stack "by size" has the largest at the bottom.
+    return Step(as_typed(words), "arrange", arguments | options)
+
+
+def split_sorting(words: Words) -> list[Words]:
+    """Split "sort the fruit into the bowl and the cans into the box" into two clauses with the same verb."""
+    if not fits(f"{GATHER}|put|place", words[:1]):
+        return [words]
+    joints = [at for at, word in enumerate(words) if word in ("and", ",")]
+    cuts = [at for at, end in pairwise([*joints, len(words)]) if _has_destination(words[at + 1 : end])]
+    parts = [words[start + 1 : end] for start, end in pairwise([0, *cuts, len(words)])]
+    return [(words[0], *part) for part in parts] if all(map(_has_destination, parts)) else [words]
+
+
+def _has_destination(words: Words) -> bool:
+    return any(fits(_INTO, [word]) for word in words[1:-1])
+
+
+def _without_options(words: Words) -> tuple[Words, Arguments]:
+    """Take the order and the way of a row off the end."""
+    for before, ending in splits(words):
+        for field, meanings in (("along", _ALONG), ("order", _ORDERS)):
+            if value := meaning(meanings, after("[,] [sorted|ordered]", ending)):
+                rest, options = _without_options(before)
+                return rest, options | {field: value}
+    return words, {}
+
+
+def _same_goal_for_each(words: Words) -> Step | None:
+    """Read "put the cans in the box". The longest run after the verb that names a group is taken."""
+    if fits("(clear|tidy|clean) [up|off] the (desk|table) [up]", words):
+        raise refusal('it was not told where things go, as in "put everything in the box"')
+    is_gathering = fits(GATHER, words[:1])
+    for named, onward in reversed(list(splits(words[1:]))):
+        is_clearing = fits(f"(clear|tidy) the (desk|table) ({_INTO})", (words[0], *named, onward[0]))
+        members = {"kinds": [EVERYTHING]} if is_clearing else _members(named, is_gathering=is_gathering)
+        if members is None:
+            continue
+        if fits(f"(away|up) ({_INTO}|inside)", onward[:2]):
+            onward = onward[1:]
+        onward = replaced(replaced(onward, "their handles", "its handle"), "their sides", "its side")
+        goal, *others = read_goals(("put" if is_gathering else words[0], "it", *onward))
+        if others:
+            raise refusal('it takes one goal for a group; say "then" before the next')
+        left_out = [*members.get("leave_out", []), *({"name": other.name} for other in goal.objects[1:])]
+        arguments = {"pattern": "list", **members, "leave_out": left_out}
+        return Step(as_typed(words), "arrange", arguments, each=goal.model_dump(exclude_defaults=True))
+    return None
+
+
+def _members(words: Words, *, is_gathering: bool = False) -> Arguments | None:
+    """The objects, kinds and exceptions that the words name, if they name several and nothing else."""
+    words = replaced(words, "except for|but not|apart from|but", "except")
+    members: Arguments = {}
+    field, start = "objects", 0
+    for at, word in enumerate((*words, ",")):
+        if word not in (",", "and", "except"):
+            continue
+        item, start = words[start:at], at + 1
+        if item and field == "objects" and (kind := _kind(item, is_gathering)):
+            members.setdefault("kinds", []).append(kind)
+        elif referent := one_object(item):
+            members.setdefault(field, []).append({"name": str(referent)})
+        elif item or words[at - 1 : at] != (",",) or word == ",":
+            return None
+        field = "leave_out" if word == "except" else field
+    return members if "kinds" in members or len(members.get("objects", ())) > 1 else None
+
+
+def _kind(words: Words, is_gathering: bool) -> str | None:
+    """The kind of which the words mean every one: "can" for "the cans" and for "every can"."""
+    if fits(_EVERYTHING, words):
+        return EVERYTHING
+    cursor = Cursor(words)
+    is_every = bool(cursor.take("(all|both|each) [of]|every"))
+    if cursor.take("the|my"):
+        read_number(cursor)
+    if not cursor.rest:
+        return None
+    is_every |= is_gathering and cursor.rest[-1] in _MASS_NOUNS
+    is_one = one_object(("the", *cursor.rest), tables=True) is not None
+    kind = kind_of(cursor.rest) if is_every or not is_one else None
+    return str(kind) if kind else None
+
+
+def _arranged(pattern: str, members: Arguments, columns: float = 0, rows: float = 0) -> Arguments:
+    """The number of rows follows from that of columns."""
+    return {"pattern": pattern, **members} | ({"columns": int(columns)} if columns >= 1 else {})
+
+
+_SLOTS: Slots = {
+    "members": _members,
+    "pair": lambda words: _members(replaced(words, "with|for", "and")),
+    "rows": partial(read_whole, read_number),
+    "columns": partial(read_whole, read_number),
+}
+_SHAPES: list[Rule[Arguments]] = [
+    (
+        f"""line up <members>; line <members> up; (make|form) a (row|line) (of|from|with) <members>;
+        ({_PUT}|line up) <members> (in|into) (a|one) [straight|neat|tidy|nice|single|long] (row|line)""",
+        partial(_arranged, "row"),
+    ),
+    (
+        f"""{_PUT} <members> (in|into) a (grid|square);
+        {_PUT} <members> (in|into) a <rows> (by|x|×) <columns> (grid|square)""",
+        partial(_arranged, "grid"),
+    ),
+    (
+        f"""(stack|pile) [up] <members> [up] [on top of (each other|one another)];
+        (make|build) a (stack|tower|pile) (of|from|with|out of) <members>;
+        {_PUT} <members> (in|into) a (stack|pile)""",
+        partial(_arranged, "stack"),
+    ),
+    (
+        "(swap|exchange|switch) [the (places|positions) of] <pair> [round|around|over]",
+        lambda pair: _arranged("swap", pair),
+    ),
+    (
+        "(put|return) <members> back [[to] where (it|they) (was|were|started)]",
+        partial(_arranged, "restore"),
+    ),
+]
+_SORTED_ROW: Rule[Arguments] = (f"{_PUT} <members>", partial(_arranged, "row"))
