@@ -70,6 +70,17 @@ def read_document(path: Path, model: type[Model]) -> Model:
         raise InputError(f"{path}{f', line {line}' if line else ''}: {explain(error, model)}") from error
 
 
+def read_json_list(path: Path, max_bytes: int) -> list[Any]:
+    """Read a published data set's JSON list of at least one row."""
+    try:
+        rows = json.loads(read_text(path, max_bytes))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read: {error}. Download the file again.") from None
+    if not isinstance(rows, list) or not rows:
+        raise InputError(f"{path} holds no list of rows. Is it the right file?")
+    return rows
+
+
 def read_json_lines(path: Path, model: type[Model], max_bytes: int = MAX_FILE_BYTES) -> list[Model]:
     """Read a file with one JSON object a line, validated."""
     rows = []

@@ -9,9 +9,10 @@ from sofar_agent.evals.datasets.vocabulary import load_vocabulary
 from sofar_agent.perception.orientation.pointso.config import FUSIONS, PointSOConfig
 from sofar_agent.spatial.poses import unit
 from sofar_agent.training.orientation.calibration import fit_calibration
-from sofar_agent.training.orientation.config import load_recipe, recipe_names
+from sofar_agent.training.orientation.config import RECIPES, load_recipe
 from sofar_agent.training.orientation.dataset import Dataset, build_dataset
 from sofar_agent.training.orientation.texts import Texts
+from sofar_agent.training.recipes import names_in
 
 
 def test_labels_follow_their_corrupted_views(data):
@@ -66,7 +67,7 @@ def test_calibration_recovers_true_chances_and_distrusts_the_unfamiliar():
 
 
 def test_the_recipes_cover_the_papers_tables():
-    recipes = {name: load_recipe(name) for name in recipe_names()}
+    recipes = {name: load_recipe(name) for name in names_in(RECIPES)}
     papers = [recipe for recipe in recipes.values() if recipe.model == "pointso"]
     assert {PointSOConfig.named(**recipe.network).fusion for recipe in papers} == set(FUSIONS)
     assert {recipe.max_objects for recipe in papers} == {15_000, 35_000, 150_000, None}

@@ -40,10 +40,7 @@ def command(
         raise InputError(f"{folder} holds no conversation. To start one there, give it with --out.")
     path = folder or out or new_folder()
     reopen = path if holds(path, "chat") else None
-    with (
-        terminal_agent(reopen, **given) as agent,
-        agent.converse(path) as conversation,
-    ):
+    with terminal_agent(reopen, **given) as agent, agent.converse(path) as conversation:
         start = true_poses(agent)
         with Session(agent, conversation, can_approve=web or sys.stdin.isatty()) as session:
             if web:

@@ -21,10 +21,9 @@ def command(given: Given) -> Fields:
     settings, findings = load_settings(**given), []
     redact = RunLog(secret=settings.key).redact
     for check in (check_machine, check_models, check_endpoint, check_devices):
-        for found in check(settings):
-            findings.append(
-                found := replace(found, detail=redact(found.detail), fix=found.fix and redact(found.fix))
-            )
+        for raw in check(settings):
+            found = replace(raw, detail=redact(raw.detail), fix=raw.fix and redact(raw.fix))
+            findings.append(found)
             say(f"{found.status:>8}  {found.name}: {found.detail}", STYLES[found.status])
             if found.fix:
                 say(f"{'':>10}{found.fix}")

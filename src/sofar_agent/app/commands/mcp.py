@@ -9,10 +9,7 @@ from sofar_agent.errors import InputError, install_extra
 
 
 @with_flags(*PICTURE, *AGENT)
-def command(
-    given: Given,
-    out: Out = None,
-) -> Fields:
+def command(given: Given, out: Out = None) -> Fields:
     """Serve the tools to an MCP client over stdio, behind the same limits, approval and stop."""
     if find_spec("mcp") is None:
         raise InputError(f"The MCP library is missing. {install_extra('mcp')}")

@@ -42,10 +42,8 @@ def _compute(name: str) -> str:
     device = resolve_device(name)
     # A build for another GPU shows its fault only when it is first used.
     (torch.eye(4, device=device) @ torch.eye(4, device=device)).cpu()
-    found = [
-        "cpu",
-        *(f"cuda:{i} ({torch.cuda.get_device_name(i)})" for i in range(torch.cuda.device_count())),
-    ]
+    found = ["cpu"]
+    found += [f"cuda:{i} ({torch.cuda.get_device_name(i)})" for i in range(torch.cuda.device_count())]
     found += ["mps"] * torch.backends.mps.is_available()
     return f"PyTorch {torch.__version__} runs on {device}. Available: {', '.join(found)}."
 

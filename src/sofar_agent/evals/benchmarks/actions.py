@@ -146,9 +146,8 @@ def _faults(task: TableTask, start: scoring.Snapshot, end: scoring.Snapshot) -> 
     found = scoring.faults(Wanted(), *rigid)
     if task.track == "aim":
         now = tuple(replace(task.objects[n], mesh_to_world=end[str(n)].mesh_to_world) for n in range(2))
-        found += ["wrong direction"] * bool(
-            _aim_error_rad(now, task.wanted.directions[0][0]) > scoring.DIRECTION_RAD
-        )
+        if _aim_error_rad(now, task.wanted.directions[0][0]) > scoring.DIRECTION_RAD:
+            found.append("wrong direction")
     if task.track == "pour":
         pieces = [item for key, item in end.items() if key not in rigid[0]]
         arrived = np.mean([scoring.is_inside(piece, end["1"]) for piece in pieces])
@@ -167,7 +166,8 @@ class _EdgeTrace:
     def watch(self) -> None:
         if self._world.now() < self._next_s:
             return
-        self._next_s, state = self._world.now() + WATCH_PERIOD_S, truth.snapshot(self._world)
+        self._next_s = self._world.now() + WATCH_PERIOD_S
+        state = truth.snapshot(self._world)
         knife, bread = state["0"], state["1"]
         if "robot" not in knife.touches or "table" in knife.touches or knife.shape.gap(bread.shape) > 0:
             return
@@ -175,9 +175,8 @@ class _EdgeTrace:
         blade = blade[(blade - knife.shape.center) @ knife.labels("tip")[0] > 0]
         flat = np.linalg.eigh(np.cov(blade.T))[1][:, 0]
         is_edge_down = "cutting edge" not in knife.model.directions or knife.labels("cutting edge")[0][2] < 0
-        near = (
-            distances(transform(bread.mesh_to_world, surface_points(bread.model)), blade, ON_EDGE_M).min() < 1
-        )
+        crust = transform(bread.mesh_to_world, surface_points(bread.model))
+        near = distances(crust, blade, ON_EDGE_M).min() < 1
         if near and is_edge_down and abs(flat[2]) < np.sin(scoring.DIRECTION_RAD):
             self._places.append(knife.shape.center[:2])
             self._touched |= "1" in knife.touches

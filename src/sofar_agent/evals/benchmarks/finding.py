@@ -116,6 +116,5 @@ def draw_scene(items: Sequence[Item], size: int, rng: np.random.Generator) -> tu
 
 
 def _is_it(seen: Shape, true: Shape) -> bool:
-    return bool(true.outside(seen.center[None])[0] < CENTER_SLACK_M) and bool(
-        seen.size[0] > MIN_LENGTH_SHARE * true.size[0]
-    )
+    is_there = true.outside(seen.center[None])[0] < CENTER_SLACK_M
+    return bool(is_there and seen.size[0] > MIN_LENGTH_SHARE * true.size[0])

@@ -1,6 +1,5 @@
 """A folder in the layout of OrienText300K: `train.json`, `test.json` and clouds in `pcs/`."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.labelled import Labelled
-from sofar_agent.files import drafted
+from sofar_agent.files import drafted, read_json_list
 from sofar_agent.spatial.poses import Array, unit
 
 MAX_LIST_BYTES = 4 * 2**30
@@ -33,7 +32,7 @@ class OrienText:
         path = folder / f"{split}.json"
         objects: dict[tuple[str, tuple[int, ...]], dict[str, Array]] = {}
         self._names: dict[str, str] = {}
-        for number, row in enumerate(_read_rows(path)):
+        for number, row in enumerate(read_json_list(path, MAX_LIST_BYTES)):
             try:
                 phrase = row["conversations"][0]["value"].replace("<point>", "").strip()
                 x, y, z = (int(angle) for angle in row.get("rotation") or (0, 0, 0))
@@ -80,18 +79,6 @@ def write_cloud(path: Path, cloud: Array) -> None:
 
     with drafted(path) as draft, draft.open("wb") as file:
         torch.save(torch.from_numpy(np.ascontiguousarray(cloud.T, np.float32)), file)
-
-
-def _read_rows(path: Path) -> list[Any]:
-    if not path.is_file() or path.stat().st_size > MAX_LIST_BYTES:
-        raise InputError(f"{path} is missing, or over {MAX_LIST_BYTES >> 30} GB. Check the folder.")
-    try:
-        rows = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not whole JSON ({error}). Fetch it again.") from error
-    if not isinstance(rows, list) or not rows:
-        raise InputError(f"{path} must be a list of at least one row.")
-    return rows
 
 
 def _read_cloud(path: Path) -> Array:

@@ -24,18 +24,15 @@ Snapshot = Mapping[str, TrueObject]
 
 
 def faults(wanted: Wanted, start: Snapshot, end: Snapshot) -> list[str]:
-    """Every way in which the end state falls short. An empty list is a success."""
+    """List every way in which the end state falls short. An empty list is a success."""
     aims = direction_faults(wanted, start["0"], end["0"])
     return position_faults(wanted, start, end) + aims + handling_faults(start, end)
 
 
 def handling_faults(start: Snapshot, end: Snapshot) -> list[str]:
     moved, found = end["0"], []
-    if any(
-        np.linalg.norm(end[key].shape.center - start[key].shape.center) > DISTURBED_M
-        for key in end
-        if key != "0"
-    ):
+    shifts_m = [np.linalg.norm(end[key].shape.center - start[key].shape.center) for key in end if key != "0"]
+    if any(shift_m > DISTURBED_M for shift_m in shifts_m):
         found.append("another object moved")
     if moved.speed_m_s > REST_M_S:
         found.append("not at rest")
@@ -50,9 +47,8 @@ def position_faults(wanted: Wanted, start: Snapshot, end: Snapshot) -> list[str]
     if wanted.relation is None:
         return ["strayed"] * bool(np.linalg.norm(center - start["0"].shape.center) > STAY_M)
     if wanted.relation == "on":
-        return ["not on it"] * bool(
-            moved.touches != {"1"} or bool(moved.shape.bottom < references[0].shape.bottom + 0.001)
-        )
+        is_above = moved.shape.bottom >= references[0].shape.bottom + 0.001
+        return [] if moved.touches == {"1"} and is_above else ["not on it"]
     if wanted.relation == "in":
         return ["not in it"] * bool(not is_inside(moved, references[0]))
     found = ["not on the same support"] * bool(not moved.touches & (references[0].touches - {"0", "robot"}))
@@ -87,11 +83,9 @@ def side_faults(moved: Shape, reference: Shape, side: str) -> list[str]:
 
 
 def is_inside(moved: TrueObject, container: TrueObject) -> bool:
-    """The cavity lies under the rim's outline and above the container's base."""
+    """Whether its lowest point is in the cavity: under the rim's outline and above the container's base."""
     lowest = moved.shape.vertices[moved.shape.vertices[:, 2].argmin()]
     points = transform(container.mesh_to_world, np.concatenate(container.model.pieces))
     rim = Shape.of(points[points[:, 2] > container.shape.top - 0.01])
-    return (
-        bool(container.shape.bottom + 0.0005 < lowest[2] < rim.top and rim.covers(lowest) > 0)
-        and "table" not in moved.touches
-    )
+    is_in_cavity = container.shape.bottom + 0.0005 < lowest[2] < rim.top and rim.covers(lowest) > 0
+    return bool(is_in_cavity and "table" not in moved.touches)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from sofar_agent.training.recipes import Schedule, names_in, read_recipe
+from sofar_agent.training.recipes import Schedule, read_recipe
 
 RECIPES = Path(__file__).with_name("recipes")
 
@@ -49,10 +49,6 @@ class Recipe(Schedule):
     @classmethod
     def _with_numbers(cls, fields: dict[str, Any]) -> dict[str, Any]:
         return {key: _number(value) for key, value in fields.items()}
-
-
-def recipe_names() -> list[str]:
-    return names_in(RECIPES)
 
 
 def load_recipe(source: str, changes: Sequence[str] = ()) -> Recipe:

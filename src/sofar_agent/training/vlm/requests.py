@@ -132,10 +132,8 @@ class _Draft:
         if len(ids) == 1 and rng.random() < NEEDLESS_CHOICE_SHARE:
             ways = ["left", "right", "big", "small"]
         if rng.random() < ABSENT_SHARE:
-            names = [
-                *(thing.name for thing in scene.things.values()),
-                *(m.sought.name for m in self._mentions),
-            ]
+            names = [thing.name for thing in scene.things.values()]
+            names += [mention.sought.name for mention in self._mentions]
             name = draw_item(rng, names).name
             mention = _Mention(f"the {name}", Sought(name), [], None)
         elif ways and rng.random() > UNCHOSEN_SHARE:
@@ -156,11 +154,14 @@ class _Draft:
             return Dialogue("refusal", (first, CANNOT))
         refusals = [f"missing {m.sought.name}" for m in mentions if not m.ids]
         refusals += [f"which {m.sought.name}" for m in mentions if m.meant is None]
-        kind = {"position": "position", "shift": "position"}.get(
-            form, "both" if "_" in form else "orientation"
-        )
-        if refusals or any(len(m.ids) > 1 for m in mentions):
-            kind = "refusal" if refusals else "twins"
+        if refusals:
+            kind = "refusal"
+        elif any(len(m.ids) > 1 for m in mentions):
+            kind = "twins"
+        elif form in ("position", "shift"):
+            kind = "position"
+        else:
+            kind = "both" if "_" in form else "orientation"
         found = findings(graph, {m.sought.name: m.ids for m in mentions})
         goal = refusals[0] if refusals else "; ".join(self._clauses)
         return Dialogue(kind, (first, search([m.sought for m in mentions]), found, goal))

@@ -54,7 +54,7 @@ class Known:
 
     @cached_property
     def parts(self) -> dict[str, Array]:
-        """Those that point one way only, and about level."""
+        """The parts that point one way only, and about level."""
         labels = {
             part: self.truth.labels(part) for part in AIMED_PARTS if part in self.truth.model.directions
         }
@@ -62,7 +62,7 @@ class Known:
 
     @cached_property
     def long_axis(self) -> Array | None:
-        """Of a slender object only."""
+        """The longest axis of a slender object, or None for any other."""
         variances, axes = np.linalg.eigh(np.cov(self.points.T))
         return axes[:, 2] if variances[2] > SLENDER**2 * variances[1] else None
 

@@ -1,9 +1,7 @@
 """6-DoF SpatialBench and EmbSpatial-Bench, read in their published layouts."""
 
 import base64
-import binascii
 import io
-import json
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,7 +30,7 @@ from sofar_agent.evals.metrics import (
     table_text,
 )
 from sofar_agent.evals.records import Record, Task
-from sofar_agent.files import explain, read_text
+from sofar_agent.files import explain, read_json_list
 from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.endpoint import ask
 from sofar_agent.memory.run_log import RunLog
@@ -186,10 +184,8 @@ def read_embspatial(path: Path) -> list[PictureQuestion]:
     for number, row in _rows(path, _EmbSpatialRow):
         try:
             image = base64.b64decode("".join(row.image.rpartition(",")[2].split()), validate=True)
-        except (binascii.Error, ValueError):
-            raise InputError(
-                f"{path}, row {number}: the image is not base64. Download the file again."
-            ) from None
+        except ValueError:
+            raise InputError(f"{path}, row {number}: the image is not base64. Download it again.") from None
         choice = _choice(row, row.answer_options, path, number)
         questions.append(
             PictureQuestion(f"{number:04}", row.relation, row.question, choice, image, source=row.question_id)
@@ -198,13 +194,7 @@ def read_embspatial(path: Path) -> list[PictureQuestion]:
 
 
 def _rows(path: Path, model: type[Row]) -> Iterator[tuple[int, Row]]:
-    try:
-        rows = json.loads(read_text(path, MAX_FILE_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} cannot be read: {error}. Download the file again.") from None
-    if not isinstance(rows, list) or not rows:
-        raise InputError(f"{path} holds no list of questions. Is it the right file?")
-    for number, row in enumerate(rows, 1):
+    for number, row in enumerate(read_json_list(path, MAX_FILE_BYTES), 1):
         try:
             yield number, model.model_validate(row)
         except ValidationError as error:

@@ -5,7 +5,9 @@ The variants are those that its own metrics average, so the turned cameras are l
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice, product
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -110,9 +112,7 @@ def scenes_of(kind: str, setup: str) -> Iterator[Scene]:
 
 
 def _google(*parts: Keywords) -> Keywords:
-    return {"robot": "google_robot_static", "scene_name": KITCHEN} | {
-        k: v for p in parts for k, v in p.items()
-    }
+    return reduce(or_, parts, {"robot": "google_robot_static", "scene_name": KITCHEN})
 
 
 def _picks(kind: str, setup: str) -> Iterator[Scene]:
