@@ -1,5 +1,6 @@
 """Small scenes, scripted models and stand-in plugins that several tests share."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,12 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
+from sofar_agent.agent.assembly import robot_cell
 from sofar_agent.agent.settings import load_settings
+from sofar_agent.agent.wiring import build_models
+from sofar_agent.control.gate import Gate
 from sofar_agent.evals.agent import Conditions, EvaluatedAgent
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.robots.hands import box_corners
 from sofar_agent.sim import truth
 from sofar_agent.sim.generators import generate
@@ -38,6 +43,15 @@ def oracle_agent(objects, *, oracles=("masks", "names", "orientation"), model=No
     """Naming and orientation are answered from truth, so that a test is quick and about the rest."""
     robot = robot or simulated_panda(objects)
     return EvaluatedAgent(robot, Conditions(load_settings(**settings), oracles), model)
+
+
+def arm_cell(robot, **changes):
+    """A workcell that has had its first look. Keywords replace its models."""
+    settings, gate, log = load_settings(), Gate(), RunLog()
+    models = replace(build_models(settings, None, gate, log), **changes)
+    cell = robot_cell(robot, settings, models, gate, log)
+    cell.observer.look()
+    return cell
 
 
 def true_state(agent):

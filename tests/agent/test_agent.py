@@ -16,7 +16,7 @@ SHIPPED_ORIENTATION = ("masks", "names")
 def once(agent, words, action):
     """Do something the first time that the progress says these words."""
     pending = [action]
-    agent._engine.progress = lambda stage, line: words in line and pending and pending.pop()()
+    agent._cell.log.progress = lambda stage, line: words in line and pending and pending.pop()()
 
 
 def test_a_handle_is_turned_with_the_shipped_orientation_model():
@@ -61,7 +61,7 @@ def test_an_object_knocked_away_mid_run_is_seen_and_fetched():
 def test_a_slip_is_noticed_and_the_object_is_picked_up_again():
     agent = oracle_agent([thing("screwdriver", 0.42, 0.15), thing("box", 0.55, -0.1)])
     world, lines = agent.robot.clock, []
-    agent._engine.progress = lambda stage, line: lines.append(line)
+    agent._cell.log.progress = lambda stage, line: lines.append(line)
 
     def strike_once_lifted():
         if world.data.xipos[world.bodies[0], 2] > 0.04:

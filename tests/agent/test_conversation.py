@@ -73,8 +73,8 @@ def test_a_question_is_not_offered_the_tools_that_move():
 def test_the_prompt_does_not_grow_with_the_conversation():
     model = Scripted(replies=[calls(("answer", {"text": "Hello " * 100}))])
     agent = oracle_agent([], model=model)
-    agent._cell.sight.look()
-    agent._cell.sight.look = lambda: None
+    agent._cell.observer.look()
+    agent._cell.observer.look = lambda: None
     chat = agent.converse()
     for _ in range(14):
         chat.say("Hello " * 100)

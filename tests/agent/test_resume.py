@@ -62,7 +62,7 @@ def test_a_lost_link_leaves_a_script_resumable_from_its_step(tmp_path):
     follow = agent.robot.arm.follow
 
     def drop_the_link(*arguments):
-        if agent._cell.driver.load is not None:
+        if agent._cell.arm.attached is not None:
             raise TrackingError("The link to the arm was lost.")
         follow(*arguments)
 
@@ -81,8 +81,8 @@ def test_a_folder_keeps_no_key_and_a_newer_or_foreign_one_is_refused(tmp_path):
     assert not any(secret.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     with pytest.raises(InputError, match="not the one that this run began with"):
         oracle_agent([]).resume(tmp_path)
-    sqlite3.connect(tmp_path / "journal.sqlite").execute("PRAGMA user_version = 2").connection.close()
-    with pytest.raises(InputError, match="format version 2"):
+    sqlite3.connect(tmp_path / "journal.sqlite").execute("PRAGMA user_version = 9").connection.close()
+    with pytest.raises(InputError, match="format version 9"):
         oracle_agent(can_and_box()).resume(tmp_path)
     (tmp_path / "job.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(InputError, match="format version 2"):

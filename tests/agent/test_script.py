@@ -84,7 +84,7 @@ def test_a_goal_that_was_undone_is_mended_at_the_end(tmp_path):
         if line.startswith("2 of 2"):
             truth.slide(agent.robot.clock, "can", np.array([0, 0.25]))
 
-    agent._engine.progress = meddle
+    agent._cell.log.progress = meddle
     result = agent.run_script(written(tmp_path, "Put the can right of the box\nWhere is the box?", "s.txt"))
     assert (result.status, result.attempts) == ("success", 1)
     assert centers(agent)[0, 1] < 0.2 and true_state(agent)["can"].touches == {"table"}

@@ -8,6 +8,7 @@ from rooms import go2, piece
 from sofar_agent.control.base import BaseController
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import ExecutionError, LimitError, StoppedError, TrackingError
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.limits import Limits
 from sofar_agent.sim import room_truth
 from sofar_agent.spatial.stances import apart
@@ -29,14 +30,15 @@ class Watched:
 def set_up(*objects, limits=None, **options):
     robot = replace(go2(*objects, **options), limits=limits or Limits())
     base, gate = Watched(robot.clock), Gate()
-    walker = BaseController(robot, base, robot.cameras["head"], gate)
+    walker = BaseController(replace(robot, base=base), gate, RunLog(), robot.cameras["head"], robot.workspace)
     walker.sense(160)
     return walker, base, gate, robot.clock
 
 
 def go(walker, goal=GOAL):
     route = walker.plan(goal)
-    walker.travel(route, walker.motion(route, "Walk", "move"))
+    with walker.gate.passing(walker.motion(route, "Walk", "move")):
+        walker.travel(route, "Walk")
 
 
 @pytest.mark.parametrize("sensors", [("head", "lidar"), ("head",)])
@@ -90,7 +92,7 @@ def test_a_stop_a_fault_a_stall_and_a_time_out_each_end_at_zero_velocity(error, 
 
 def test_the_robots_own_legs_are_no_obstacle_and_an_empty_map_is_free():
     robot = replace(go2(), lidar=SimpleNamespace(scan=lambda: np.array([[0.25, 0.15, 0.2], [0.0, 1.0, 0.2]])))
-    walker = BaseController(robot, robot.base, robot.cameras["head"], Gate())
+    walker = BaseController(robot, Gate(), RunLog(), robot.cameras["head"], robot.workspace)
     assert walker.plan(GOAL)[:, 1].tolist() == [0, 0]
     walker.sense(160)
     assert walker.space().clearance(np.zeros((1, 3)))[0] == pytest.approx(0.79, abs=0.01)

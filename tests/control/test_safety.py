@@ -87,7 +87,7 @@ def test_a_plugins_moving_tool_passes_the_gate():
     wave = Tool("wave", "", nothing, nothing, lambda box, given: ran.append(1) or given, moves=True)
     agent.approve_with(lambda motion: False)
     with pytest.raises(StoppedError, match="wave"):
-        Toolbox(agent._cell, [wave]).call("wave", {})
+        Toolbox(agent._engine.box.executor, [wave]).call("wave", {})
     assert not ran
 
 

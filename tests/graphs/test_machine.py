@@ -11,11 +11,9 @@ from support import Scripted, calls, can_and_box, centers, goal, move, oracle_ag
 from sofar_agent.graphs.context import Budget, brief, context
 from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import initial_state
-from sofar_agent.memory.run_log import Picture, RunLog
+from sofar_agent.memory.run_log import Picture
 from sofar_agent.planners.offline.planner import OfflinePlanner
 from sofar_agent.sim import truth
-from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.registry import load_tools
 
 TASK = "Put the can left of the box"
 COMPUTE, EXECUTE = move("can", "left", "box")
@@ -100,7 +98,7 @@ def test_a_refused_approval_moves_nothing():
 
 def test_a_stale_plan_is_refused():
     agent = oracle_agent([thing("screwdriver", 0.42, 0.15), thing("box", 0.55, -0.1)])
-    box = Toolbox(agent._cell, load_tools())
+    box = agent._engine.box
     box.call("compute_transform", goal("screwdriver", "left", "box"))
     plan = box.call("plan_motion", {"goal": "g1"}).plan
     truth.knock(agent.robot.clock, "screwdriver", np.array([0.9, 0, 0]))
@@ -126,20 +124,19 @@ def test_fifty_valid_steps_finish_within_a_budget_of_three_turns_each():
     robot_objects = [thing("can", 0.5, 0.1), thing("box", 0.5, -0.05)]
     model = Scripted(replies=[calls(plan), *[calls(*move("can", "right", "box"))] * 50, "Done."])
     agent = oracle_agent(robot_objects, model=model, max_turns=3, max_context_chars=3000)
-    agent._cell.sight.look()
+    agent._cell.observer.look()
     # Nothing moves here, so one look serves for all of them.
-    agent._cell.sight.look = agent._cell.sight.inspect = lambda *_, **__: None
+    agent._cell.observer.look = agent._cell.observer.inspect = lambda *_, **__: None
     result = agent.run("A long job")
     assert (result.status, result.model_turns, len(result.goals)) == ("success", 52, 50)
 
 
 def test_all_state_survives_sqlite(tmp_path):
-    cell, config = oracle_agent(can_and_box())._cell, {"configurable": {"thread_id": "t"}}
-    cell.begin(RunLog())
+    agent, config = oracle_agent(can_and_box()), {"configurable": {"thread_id": "t"}}
 
     def graph():
         saver = SqliteSaver(sqlite3.connect(tmp_path / "state.db", check_same_thread=False))
-        return build_graph(OfflinePlanner(), Toolbox(cell, load_tools()), Budget(), saver)
+        return build_graph(OfflinePlanner(), agent._engine.box, Budget(), saver)
 
     final = graph().invoke(initial_state(TASK), config)
     assert final["status"] == "success"

@@ -1,18 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import trimesh
-from support import thing
+from support import arm_cell, thing
 
-from sofar_agent.agent.settings import load_settings
-from sofar_agent.agent.wiring import build_models
 from sofar_agent.errors import AmbiguousError, NotFoundError
-from sofar_agent.scene.orientation import Aids
 from sofar_agent.sim.objects.meshes import load_object
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.sim.scenes import SceneObject
-from sofar_agent.skills.workcell import arm_cell
 from sofar_agent.spatial.poses import make_pose
 
 
@@ -37,7 +31,7 @@ class Table:
 
 def finder_with(detector):
     robot = simulated_panda([thing("can", 0.5, -0.15), thing("box", 0.5, 0.15)])
-    return arm_cell(robot, replace(build_models(load_settings()), detector=detector), Aids()).finder
+    return arm_cell(robot, detector=detector).perceiver.grounder
 
 
 def test_a_name_in_doubt_gets_a_closer_look():
@@ -53,13 +47,13 @@ def test_a_name_is_tried_from_several_sides_and_a_lone_near_miss_counts(chances,
 
 
 def test_a_name_still_in_doubt_is_asked_about_and_an_unlikely_one_is_absent():
-    middling, absent = finder_with(Table(tin=[(0.3, 0.001)] * 2, cat=[(0.001, 0.001)] * 2)).find(
-        ["tin", "cat"]
-    )
+    finder = finder_with(Table(tin=[(0.3, 0.001)] * 2, cat=[(0.001, 0.001)] * 2))
+    middling, absent = finder.find(["tin", "cat"])
+    assert (middling.status, absent.status) == ("unsure", "absent")
     with pytest.raises(AmbiguousError, match="call it 'object 1'"):
-        middling.one("")
+        middling.one(finder._scene)
     with pytest.raises(NotFoundError, match="no cat"):
-        absent.one("")
+        absent.one(finder._scene)
 
 
 def test_two_names_in_one_sentence_do_not_share_an_object():
@@ -77,8 +71,8 @@ def test_twins_are_ambiguous_until_a_selector_or_number_chooses():
 
 
 def test_a_doubtful_one_of_several_gets_its_closer_look_and_is_counted():
-    (match,) = finder_with(Table(tin=[(0.999, 0.35), (0.999, 0.9)])).find(["tin"])
-    assert match.every == (1, 2)
+    (match,) = finder_with(Table(tin=[(0.999, 0.35), (0.999, 0.9)])).find(["tin"], plural=True)
+    assert match.ids == (1, 2)
 
 
 def test_a_closer_look_for_one_name_counts_for_a_name_asked_before():
@@ -96,15 +90,17 @@ def test_nothing_is_named_twice():
 def test_real_models_part_touching_objects_and_know_kinds_colours_and_absence():
     objects = [thing("mug", 0.55, 0, yaw=-2), thing("can", 0.55, 0.075), thing("hammer", 0.4, -0.25)]
     objects += [thing("banana", 0.6, 0.3), thing("orange", 0.4, 0.2)]
-    cell = arm_cell(simulated_panda(objects), build_models(load_settings()), Aids())
-    assert len(cell.sight.graph().bodies) == 4
-    keys = [match.one("") for match in cell.finder.find(["mug", "can", "hammer"])]
-    bodies = cell.sight.graph().bodies
+    cell = arm_cell(simulated_panda(objects))
+    assert len(cell.scene.graph().bodies) == 4
+    keys = [match.one(cell.scene) for match in cell.perceiver.grounder.find(["mug", "can", "hammer"])]
+    bodies = cell.scene.graph().bodies
     assert len(bodies) == 5
     assert [bodies[key].shape.center[1] for key in keys] == pytest.approx([0, 0.07, -0.25], abs=0.02)
 
     def places(name):
-        return sorted(bodies[key].shape.center[1] for key in cell.finder.find([name])[0].every)
+        return sorted(
+            bodies[key].shape.center[1] for key in cell.perceiver.grounder.find([name], plural=True)[0].ids
+        )
 
     expected = {"fruit": [0.2, 0.3], "tools": [-0.25], "yellow fruit": [0.3], "blue banana": [], "lemon": []}
     for name, ys in expected.items():
@@ -121,9 +117,8 @@ class ByShape:
 
 
 def cell_of(*objects, detector=ByShape, separate=lambda cloud, *_: [cloud]):
-    parts = replace(build_models(load_settings()), detector=detector(), separate=separate)
-    cell = arm_cell(simulated_panda(objects), parts, Aids())
-    cell.sight.may_move = False
+    cell = arm_cell(simulated_panda(objects), detector=detector(), separate=separate)
+    cell.gate.begin(dry_run=True)
     return cell
 
 
@@ -131,15 +126,17 @@ def test_a_twin_is_picked_out_by_what_it_stands_on_or_beside():
     cell = cell_of(
         thing("book", 0.55, 0.1), thing("can", 0.55, 0.1, z=0.07), thing("can", 0.55, -0.12, id="b")
     )
-    on, beside = cell.finder.find(["can on the book", "can that is next to the book"])
-    assert cell.sight.track(on.one("")).body.shape.center[1] == pytest.approx(0.1, abs=0.02)
-    assert cell.sight.track(beside.one("")).body.shape.center[1] == pytest.approx(-0.12, abs=0.02)
-    assert cell.finder.find(["can on the can"])[0].ids == ()
+    on, beside = cell.perceiver.grounder.find(["can on the book", "can that is next to the book"])
+    assert cell.scene.track(on.one(cell.scene)).body.shape.center[1] == pytest.approx(0.1, abs=0.02)
+    assert cell.scene.track(beside.one(cell.scene)).body.shape.center[1] == pytest.approx(-0.12, abs=0.02)
+    assert cell.perceiver.grounder.find(["can on the can"])[0].ids == ()
 
 
 def test_a_plate_is_too_flat_to_rival_a_bowl():
     cell = cell_of(thing("plate", 0.55, 0.15), thing("bowl", 0.55, -0.15))
-    assert cell.sight.track(cell.finder.find(["bowl"])[0].one("")).body.shape.center[1] < 0
+    assert (
+        cell.scene.track(cell.perceiver.grounder.find(["bowl"])[0].one(cell.scene)).body.shape.center[1] < 0
+    )
 
 
 class ByHeight:
@@ -161,7 +158,12 @@ def test_a_poor_fit_counts_less_against_a_base_that_is_mostly_covered(tmp_path):
     cans = [thing("can", 0.55, y, z=0.026, id=f"can {y}") for y in (-0.15, 0.15)]
     bases = [block(tmp_path, 0.075, 0.025, -0.15), block(tmp_path, 0.25, 0.025, 0.15)]
     cell = cell_of(*bases, *cans, detector=ByHeight)
-    assert cell.sight.track(cell.finder.find(["can on the coaster"])[0].one("")).body.shape.center[1] < 0
+    assert (
+        cell.scene.track(
+            cell.perceiver.grounder.find(["can on the coaster"])[0].one(cell.scene)
+        ).body.shape.center[1]
+        < 0
+    )
 
 
 def test_a_lump_is_parted_when_nothing_of_the_name_is_in_the_right_place(tmp_path):
@@ -171,5 +173,5 @@ def test_a_lump_is_parted_when_nothing_of_the_name_is_in_the_right_place(tmp_pat
 
     cans = [block(tmp_path, 0.06, 0.1, y) for y in (-0.031, 0.031, 0.4)]
     cell = cell_of(block(tmp_path, 0.12, 0.025, -0.2), *cans, detector=ByHeight, separate=separate)
-    found = cell.finder.find(["can next to the coaster"])[0].one("")
-    assert cell.sight.track(found).body.shape.center[1] == pytest.approx(-0.03, abs=0.015)
+    found = cell.perceiver.grounder.find(["can next to the coaster"])[0].one(cell.scene)
+    assert cell.scene.track(found).body.shape.center[1] == pytest.approx(-0.03, abs=0.015)

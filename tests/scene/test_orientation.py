@@ -1,15 +1,9 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from support import thing
+from support import arm_cell, thing
 
-from sofar_agent.agent.settings import load_settings
-from sofar_agent.agent.wiring import build_models
 from sofar_agent.errors import UnsureDirectionError
-from sofar_agent.scene.orientation import Aids
 from sofar_agent.sim.robots.panda import simulated_panda
-from sofar_agent.skills.workcell import arm_cell
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP
 
@@ -37,25 +31,22 @@ class Picks:
 
 
 def cell_with(orientation, chooser=None, **aids):
-    parts = replace(build_models(load_settings()), orientation=orientation, chooser=chooser)
-    cell = arm_cell(simulated_panda([thing("box", 0.5, 0)]), parts, Aids(**aids))
-    cell.sight.look()
-    return cell
+    return arm_cell(simulated_panda([thing("box", 0.5, 0)]), orientation=orientation, chooser=chooser, **aids)
 
 
 def test_doubt_earns_more_views():
     cell = cell_with(SureFromSecondTry())
-    assert cell.bearings.require(1, ["top"])["top"].sure
-    assert cell.sight.track(1).inspected
+    assert cell.orientation.require(1, ["top"])["top"].sure
+    assert cell.scene.track(1).inspected
 
 
 def test_the_vlm_picks_an_arrow_and_its_pick_is_kept():
     chooser = Picks([3])
     cell = cell_with(NeverSure(), chooser, extra_views=False)
-    label = cell.bearings.require(1, ["label"])["label"].vector
+    label = cell.orientation.require(1, ["label"])["label"].vector
     assert len(chooser.options) == 6 and len(cell.log.pictures) == 1
     assert abs(label[2]) < 0.05
-    assert cell.bearings.guess(1, ["label"])["label"].vector == pytest.approx(label)
+    assert cell.orientation.guess(1, ["label"])["label"].vector == pytest.approx(label)
 
 
 @pytest.mark.parametrize(
@@ -69,8 +60,8 @@ def test_the_vlm_picks_an_arrow_and_its_pick_is_kept():
 def test_with_the_aids_off_or_of_no_help_it_says_so_and_stays_still(model, chooser, aids):
     cell = cell_with(model(), chooser, extra_views=False, **aids)
     with pytest.raises(UnsureDirectionError, match="cannot tell"):
-        cell.bearings.require(1, ["label"])
-    assert np.allclose(cell.driver.joints(), cell.driver.arm.model.home, atol=1e-3)
+        cell.orientation.require(1, ["label"])
+    assert np.allclose(cell.arm.joints(), cell.arm.model.home, atol=1e-3)
 
 
 @pytest.mark.parametrize(("use_symmetry", "ends"), [(True, 2), (False, 1)])
@@ -78,7 +69,7 @@ def test_symmetry_can_be_switched_off(use_symmetry, ends):
     assert (
         len(
             cell_with(SureFromSecondTry(), use_symmetry=use_symmetry)
-            .bearings.guess(1, ["top"])["top"]
+            .orientation.guess(1, ["top"])["top"]
             .options
         )
         == ends

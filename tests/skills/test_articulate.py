@@ -1,7 +1,8 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from support import oracle_agent, true_state
+from support import oracle_agent, thing, true_state
 
 from sofar_agent.sim import truth
 from sofar_agent.sim.objects.cabinets import jointed
@@ -46,8 +47,8 @@ def test_after_a_stop_in_mid_pull_recovery_lets_go_and_leaves_the_lid_as_it_is()
         world.on_step.pop()
         agent.reset()
         stopped_at = angle[0]
-        recover(agent._cell.sight)
-        assert agent._cell.driver.is_home
+        recover(agent._cell)
+        assert agent._cell.arm.is_home
     assert angle[0] == pytest.approx(stopped_at, abs=0.03)
     assert not robot.effector.state().holding
 
@@ -64,3 +65,18 @@ def test_a_locked_lid_ends_the_pull_at_the_force_limit(monkeypatch):
     assert "did not give way to 35 N" in result.message
     assert state.touches == {"table"}
     assert state.mesh_to_world == pytest.approx(objects[0].mesh_to_world, abs=0.003)
+
+
+def test_a_lid_that_falls_shut_during_a_later_step_is_measured_again_and_reopened():
+    with oracle_agent([*chest(), thing("can", 0.4, 0.35)]) as agent:
+        world, slams = truth.world_of(agent.robot), [0.0]
+        angle = world.joint_value(world.part_bodies[0]["lid"])
+
+        def slam(stage, line):
+            if "Setting down" in line and slams:
+                angle[0] = slams.pop()
+
+        agent._cell.log.progress = slam
+        result = agent.run("Open the lid, then move the can 6 cm to the front")
+    assert (result.status, [goal.attempts for goal in result.goals]) == ("success", [2, 1]), result.message
+    assert angle[0] > np.radians(60)

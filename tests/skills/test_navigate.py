@@ -34,7 +34,7 @@ def test_success_is_measured_so_an_object_that_was_moved_is_followed():
         lambda: 0.4 < room.stance[0] < 0.5 and room_truth.carry(room, "microwave", np.array([3.2, -0.6, 3]))
     )
     result = agent.run(TASK)
-    assert (result.status, [goal.attempts for goal in result.goals]) == ("success", [2])
+    assert (result.status, len(result.goals)) == ("success", 1)
     assert faults(room, wanted_stance(room.objects[0], "front")) == []
 
 

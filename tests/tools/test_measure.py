@@ -13,11 +13,11 @@ from sofar_agent.memory.run_log import RunLog
 from sofar_agent.planners.offline.context import Context
 from sofar_agent.planners.offline.questions.question import read_question
 from sofar_agent.scene.grounder import Match
+from sofar_agent.scene.table.proposer import TableProposer
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, look_at, make_pose, spin, unit
 from sofar_agent.tools.base import BadCallError, parse_arguments
 from sofar_agent.tools.measure import MEASURE
-from sofar_agent.tools.measuring import things as measured_things
 
 # The viewer is at +x, and their right is +y.
 BODIES = [
@@ -36,22 +36,27 @@ class Cell:
     """As much of a workcell as `measure` uses. A "vase" is a name in doubt."""
 
     def __init__(self, has_lengths=True):
-        graph, self.log, self.finder, self.kept = graph_of(*BODIES), RunLog(), None, []
-        self.bearings = self
-        self.sight = SimpleNamespace(
+        graph, self.log, self.kept = graph_of(*BODIES), RunLog(), []
+        self.perceiver = self.orientation = self.grounder = self
+        self.observer = SimpleNamespace(look=lambda: None, look_if_new=lambda: None, inspect=lambda key: None)
+        self.scene = SimpleNamespace(
+            proposer=TableProposer(graph.workspace, None),
             has_lengths=has_lengths,
             graph=lambda: graph,
             overview=SimpleNamespace(camera_to_world=look_at((1.5, 0, 1.1), (0.5, 0, 0.1))),
             track=lambda key: SimpleNamespace(label=f"object {key}"),
             marked=lambda: Image.new("RGB", (8, 8)),
             listing=lambda: "",
-            look=lambda: None,
-            inspect=lambda key: None,
         )
 
-    def find(self, phrases):
-        found = [tuple(key for key, body in enumerate(BODIES, 1) if body.label == p) for p in phrases]
-        return [Match(p, ids, 2 if p == "vase" else None, ids) for p, ids in zip(phrases, found, strict=True)]
+    def find(self, phrases, plural=False):
+        found = [
+            tuple(key for key, body in enumerate(BODIES, 1) if p in (body.label, "object")) for p in phrases
+        ]
+        return [Match(p, ids, 2 if p == "vase" else None) for p, ids in zip(phrases, found, strict=True)]
+
+    def resolve(self, references):
+        return [r.id or self.find([r.name])[0].one(self.scene) for r in references]
 
     def seek(self, key, phrases):
         known = (key, phrases[0]) in POINTS
@@ -59,17 +64,9 @@ class Cell:
             phrases[0]: Direction(unit(POINTS.get((key, phrases[0]), (0, 1, 0))), 0.4 + 0.5 * known, known)
         }
 
-    def measured(self, text, value, unit):
+    def keep_measurement(self, text, value, unit):
         self.kept.append(Measurement(f"m{len(self.kept) + 1}", text, value, unit))
         return self.kept[-1]
-
-
-@pytest.fixture(autouse=True)
-def names_resolve(monkeypatch):
-    def resolve(box, references):
-        return [r.id or box.cell.find([r.name])[0].one("") for r in references]
-
-    monkeypatch.setattr(measured_things, "resolve", resolve)
 
 
 def call(cell, arguments):
@@ -184,7 +181,7 @@ def test_an_error_says_what_to_try(kind, names, settings, error, advice):
 
 def test_a_size_that_depth_has_missed_is_refused_and_the_others_are_given():
     cell, graph = Cell(), graph_of(block((0.5, 0.0), (0.1, 0.06, 0.001), label="box"))
-    cell.sight.graph = lambda: graph
+    cell.scene.graph = lambda: graph
     with pytest.raises(TaskError, match="flat, so its height is unknown"):
         measure("size", "box", cell=cell, by="height")
     assert measure("size", "box", cell=cell, by="length").value == pytest.approx(0.1, abs=0.002)

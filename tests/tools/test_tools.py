@@ -9,7 +9,6 @@ from support import goal, oracle_agent, thing
 
 from sofar_agent.graphs.control import offered_schemas
 from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.registry import load_tools
 
 NINE = {
     *("detect_objects", "segment", "predict_semantic_orientation", "build_scene_graph", "compute_transform"),
@@ -20,7 +19,7 @@ HAMMER = {"name": "hammer"}
 
 @pytest.fixture
 def box():
-    return Toolbox(oracle_agent([thing("hammer", 0.5, 0.2), thing("can", 0.5, -0.1)])._cell, load_tools())
+    return oracle_agent([thing("hammer", 0.5, 0.2), thing("can", 0.5, -0.1)])._engine.box
 
 
 def test_every_tool_has_a_schema_in_plain_json(box):
@@ -63,4 +62,4 @@ def test_direction_arrows_are_drawn(box):
 
 def test_a_tool_is_offered_only_where_its_ports_exist(box):
     walk = replace(box.tools["grasp"], name="walk", ports=("base",))
-    assert set(Toolbox(box.cell, [walk, box.tools["grasp"]]).tools) == {"grasp"}
+    assert set(Toolbox(box.executor, [walk, box.tools["grasp"]]).tools) == {"grasp"}

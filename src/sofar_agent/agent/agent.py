@@ -3,7 +3,7 @@
 import os
 import queue
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,25 +11,30 @@ from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
 
+from sofar_agent.agent.assembly import picture_cell, robot_cell
 from sofar_agent.agent.conversation import Conversation
 from sofar_agent.agent.endpoint import connect, describe_planner
 from sofar_agent.agent.engine import Engine, Request
 from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, Order, read_order
-from sofar_agent.agent.result import RunResult
+from sofar_agent.agent.result import RunResult, TaskPlan
 from sofar_agent.agent.script import read_script
 from sofar_agent.agent.script_run import run_script
 from sofar_agent.agent.settings import Settings, load_settings
-from sofar_agent.agent.wiring import build_cell, build_models, build_robot, guard
-from sofar_agent.control.gate import Approve
-from sofar_agent.errors import InputError
+from sofar_agent.agent.wiring import build_models, build_robot
+from sofar_agent.control.gate import Approve, Gate, Motion
+from sofar_agent.errors import InputError, StoppedError, TaskError
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.memory.locks import lock_robot
-from sofar_agent.memory.run_log import Event, Progress
+from sofar_agent.memory.run_log import Event, Progress, RunLog
 from sofar_agent.planners.offline.planner import OfflinePlanner
 from sofar_agent.planners.tuned.planner import TunedPlanner, load_tuned
-from sofar_agent.planners.vlm import VlmChooser
 from sofar_agent.scene.models import Models
+from sofar_agent.skills.executor import Executor
+from sofar_agent.skills.ledger import LATEST
+from sofar_agent.skills.skill import Skill
 from sofar_agent.skills.workcell import Workcell
+from sofar_agent.tools.base import Tool, Toolbox
+from sofar_agent.tools.registry import load_skills, load_tools
 
 Place = str | os.PathLike[str]
 
@@ -43,12 +48,15 @@ class Agent:
         model: str | BaseChatModel | None = None,
         progress: Progress | None = None,
         approve: Approve | None = None,
+        tools: Iterable[Tool[Any, Any]] = (),
+        skills: Iterable[Skill[Any, Any]] = (),
         **settings: Any,
     ) -> None:
         """`model` is a name or any LangChain chat model. Other keywords are settings, as in `sofar.toml`.
 
         `progress` hears a stage and a line of text as the work goes on. `approve` is asked before each
-        motion; a real robot does not move without it. A bad set-up raises InputError.
+        motion; a real robot does not move without it. `tools` and `skills` are offered beside the
+        registered ones. A bad set-up raises InputError.
         """
         self._settings: Settings = load_settings(
             scene=scene and os.fspath(scene),
@@ -58,17 +66,15 @@ class Agent:
         )
         given = model if isinstance(model, BaseChatModel) else None
         vlm = given or (connect(self._settings) if self._settings.uses_vlm else None)
-        planner = vlm or self._local_planner()
         self.planner: str = type(given).__name__ if given else describe_planner(self._settings)
         self._closed, self._busy, self._open = False, threading.Lock(), ExitStack()
         try:
-            body = self._open_robot(robot, progress)
-            parts = self._parts(VlmChooser(vlm, lambda: self._cell) if vlm else None, body)
-            self._cell: Workcell = build_cell(self._settings, body, parts)
+            self._cell = self._build_cell(self._open_robot(robot, progress), vlm, progress)
             self.robot: Robot = self._cell.robot
-            guard(self._cell, self._settings, approve)
-            self._engine = Engine(self._cell, planner, self.planner, self._settings)
-            self._engine.progress = progress
+            self._cell.gate.approve = approve or self._default_approver()
+            all_skills = load_skills(skills)
+            box = Toolbox(Executor(self._cell, all_skills), load_tools(all_skills, tools))
+            self._engine = Engine(box, vlm or self._local_planner(), self.planner, self._settings)
         except BaseException:
             self.close()
             raise
@@ -96,6 +102,34 @@ class Agent:
         request = Request(question, "ask")
         with self._working(out, kind="ask", text=question):
             return self._engine.play(request, kept=out is not None)
+
+    def plan(self, instruction: str) -> TaskPlan:
+        """Plan an instruction's first goal as timed steps, for a controller of your own. Nothing moves.
+
+        Trajectories keep to the robot's limits. Raises TaskError, with the reason, if there is no plan.
+        """
+        executor = self._engine.box.executor
+        executor.planned = None
+        result = self.run(instruction, dry_run=True)
+        if result.status not in ("planned", "success"):
+            raise TaskError(result.message)
+        planned, remaining = executor.planned, self._engine.left_steps
+        if planned is None:
+            return TaskPlan(
+                result.goals[-1].text if result.goals else instruction, [], remaining, result.plan
+            )
+        if planned.record.incidental:
+            remaining = [self._cell.ledger.get(LATEST).text, *remaining]
+        return TaskPlan(planned.record.text, executor.runnable_steps(planned.plan), remaining)
+
+    def call(self, tool: str, /, **arguments: Any) -> Any:
+        """Call any tool or skill with no planner, and return its Pydantic result.
+
+        A motion is approved, verified and retried as in `run`. Raises TaskError if the tool refuses.
+        """
+        with self._alone():
+            self._engine.new_log()
+            return self._engine.direct.call_until_met(tool, arguments)
 
     def run_script(self, path: Place, *, out: Place | None = None) -> RunResult:
         """Carry out a script's steps in this agent's scene."""
@@ -191,10 +225,32 @@ class Agent:
         """Neither picks among marks, so the local detector names the objects."""
         if (folder := self._settings.tuned_folder) is None:
             return OfflinePlanner()
-        return TunedPlanner(reply=load_tuned(folder, self._settings.device), cell=lambda: self._cell)
+        return TunedPlanner(reply=load_tuned(folder, self._settings.device), scene=self._cell.scene)
 
-    def _parts(self, chooser: VlmChooser | None, robot: Robot | None) -> Models:
-        return build_models(self._settings, chooser)
+    def _build_cell(
+        self, robot: Robot | None, vlm: BaseChatModel | None, progress: Progress | None
+    ) -> Workcell:
+        """Without a robot, the scene is the picture that the settings name."""
+        settings = self._settings
+        gate, log = Gate(), RunLog(progress, secret=settings.key)
+        models = self._adapt(build_models(settings, vlm, gate, log), robot)
+        if robot is None:
+            return picture_cell(
+                (settings.image or "", settings.depth, settings.camera), settings, models, gate, log
+            )
+        if settings.depth or settings.camera:
+            raise InputError("A depth or camera file needs its colour picture. Give --image too.")
+        return robot_cell(robot, settings, models, gate, log)
+
+    def _adapt(self, models: Models, robot: Robot | None) -> Models:
+        """An evaluation overrides this to swap models."""
+        return models
+
+    def _default_approver(self) -> Approve | None:
+        """A real robot needs approval unless the settings waive it."""
+        wanted = self._settings.approval
+        is_needed = self.robot.simulation is None if wanted is None else wanted
+        return _nobody_to_ask if is_needed else None
 
     def _order(self, **fields: Any) -> Order:
         return Order(settings=self._settings.stored(), **fields)
@@ -214,6 +270,14 @@ class Agent:
     def _working(self, out: Place | None, **order: Any) -> Iterator[JobFolder | None]:
         with self._alone():
             folder = None if out is None else JobFolder(Path(out), self._order(**order))
-            self._cell.jobs, self._cell.standing = [], []
+            self._cell.ledger.clear()
+            self._cell.ledger.forget_standing()
             with self._engine.keeping(folder):
                 yield folder
+
+
+def _nobody_to_ask(motion: Motion) -> bool:
+    raise StoppedError(
+        f"A motion needs approval ({motion.text}), and there is nobody to ask. Run it in a terminal, give "
+        "Agent an `approve` function, or waive approval with SOFAR_APPROVAL=false."
+    )

@@ -25,6 +25,13 @@ def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
 panda, panda_suction, ur5_leap = (partial(_body, name) for name in ("panda", "panda-suction", "ur5-leap"))
 
 
+def go2(settings: Settings, note: Callable[[str], None]) -> Robot:
+    sensors, noise = settings.camera_names, settings.depth_noise
+    return factory.go2_robot(
+        settings.scene, seed=settings.seed, sensors=sensors, depth_noise=noise, note=note
+    )
+
+
 def libero(settings: Settings) -> Robot:
     return factory.libero_robot(settings.scene, seed=settings.seed)
 
@@ -41,6 +48,18 @@ def smolvlm(settings: Settings) -> Detector:
     from sofar_agent.perception.naming.smolvlm_detector import SmolVLMDetector
 
     return SmolVLMDetector(settings.reading_model, settings.device, settings.naming_cache)
+
+
+def florence(settings: Settings) -> Detector:
+    from sofar_agent.perception.naming.florence import FlorenceDetector
+
+    return FlorenceDetector(settings.florence_model, settings.device)
+
+
+def dino(settings: Settings) -> Detector:
+    from sofar_agent.perception.naming.dino import DinoDetector
+
+    return DinoDetector(settings.dino_model, settings.device)
 
 
 def marks(chooser: Chooser | None) -> Detector:

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError
-from sofar_agent.hardware.cell_file import Cell, is_cell_file, read_cell
+from sofar_agent.hardware.cell_file import Cell, read_cell
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.sim import factory
-
-__all__ = ["cell_robot", "is_cell_file"]
 
 
 def cell_robot(settings: Settings, note: Callable[[str], None]) -> Robot:

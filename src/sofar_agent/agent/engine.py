@@ -10,6 +10,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 
+from sofar_agent.agent.calls import DirectCalls
 from sofar_agent.agent.job_folder import JobFolder
 from sofar_agent.agent.result import GoalResult, RunResult
 from sofar_agent.agent.settings import Settings
@@ -19,11 +20,9 @@ from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import Mode, Pending, Problem, State, initial_state
 from sofar_agent.graphs.tool_loop import problem_of
 from sofar_agent.graphs.verdict import conclude
-from sofar_agent.memory.run_log import Event, Progress, RunLog
+from sofar_agent.memory.run_log import Event, RunLog
 from sofar_agent.skills.checkpointer import Checkpointer
-from sofar_agent.skills.workcell import Workcell
 from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.registry import load_tools
 
 MAX_INSTRUCTION_CHARS = 4000
 MAX_GRAPH_STEPS = 100_000
@@ -52,15 +51,16 @@ class Request:
 
 
 class Engine:
-    def __init__(self, cell: Workcell, planner: BaseChatModel, name: str, settings: Settings) -> None:
-        self.cell, self.name, self.settings, self._planner = cell, name, settings, planner
-        self.box = Toolbox(cell, load_tools())
-        self.progress: Progress | None = None
+    def __init__(self, box: Toolbox, planner: BaseChatModel, name: str, settings: Settings) -> None:
+        self.box, self.cell, self.direct = box, box.cell, DirectCalls(box)
+        self.name, self.settings, self._planner = name, settings, planner
         self.on_event: list[Callable[[Event], None]] = []
         self.films = True
         """Whether a stored run gets an animation."""
         self.pending: Pending | None = None
         """What the last request left waiting for the user's reply."""
+        self.left_steps: list[str] = []
+        """The steps after the one that the last request ended in."""
         self._kept: tuple[JobFolder, Checkpointer] | None = None
 
     @contextmanager
@@ -72,7 +72,7 @@ class Engine:
         with folder:
             if self._kept is not None:
                 raise InputError(f"This agent is at work in {self._kept[0].path}. Close that first.")
-            checkpointer = Checkpointer(self.cell, folder.store)
+            checkpointer = Checkpointer(self.box.executor, folder.store)
             if restore:
                 checkpointer.restore()
             checkpointer.attach()
@@ -85,9 +85,10 @@ class Engine:
                 checkpointer.detach()
 
     def new_log(self, *, filming: bool = False) -> RunLog:
-        log = RunLog(self._tell, filming=filming, secret=self.settings.key)
-        log.on_event.append(self._announce)
-        return log
+        """The workcell's log, emptied for a new request."""
+        self.cell.log.restart(filming=filming)
+        self.cell.log.on_event.append(self._announce)
+        return self.cell.log
 
     def play(self, request: Request, *, kept: bool = True) -> RunResult:
         """Start the request, or go on with it if its step was begun in the folder."""
@@ -106,10 +107,10 @@ class Engine:
             and checkpointer.step == request.step
             and "instruction" in graph.get_state(config).values
         ):
-            cell.take_up(log, dry_run=request.dry_run)
+            cell.continue_request(dry_run=request.dry_run)
             start = State(next="resume")
         else:
-            start = self._begin(request, log)
+            start = self._begin(request)
         if folder and checkpointer:
             checkpointer.step = request.step
             checkpointer.save()
@@ -122,6 +123,8 @@ class Engine:
         state: Any = {**initial_state(request.text), **graph.get_state(config).values}
         state["ending"] = ending or state["ending"]
         result, self.pending = request.judge(self._result(state)), _pending(state, log)
+        self.direct.was_cut_short = result.resumable
+        self.left_steps = state["subtasks"][state["current"] + 1 :]
         if folder and checkpointer:
             checkpointer.save()
             folder.finish(request.step, request.text, result, log)
@@ -136,22 +139,20 @@ class Engine:
         if robot.base is not None:
             robot.base.drive(0, 0, 0)
 
-    def _begin(self, request: Request, log: RunLog) -> State:
+    def _begin(self, request: Request) -> State:
         cell = self.cell
         if not self.settings.memory:
             cell.forget()
         if request.pending is None:
             cell.memory.meant = {}
-        cell.begin(log, dry_run=request.dry_run)
+        cell.begin_request(dry_run=request.dry_run)
         if request.step > 1:
             # The last step's film and collision worlds sit in cycles, and are large though they are few.
             gc.collect()
         if request.mode == "check":
-            for job in cell.standing:
-                cell.jobs.append(job.renewed(cell.new_id("g")))
-            cell.standing = []
+            cell.ledger.renew_standing()
         state = initial_state(request.text, request.mode, request.history, request.pending)
-        return state | State(credited=[job.id for job in cell.jobs])
+        return state | State(credited=[record.id for record in cell.ledger.records])
 
     def _drive(self, request: Request, invoke: Callable[[], object]) -> Problem | None:
         """Returns why the graph was cut short, if it was."""
@@ -165,7 +166,7 @@ class Engine:
         except TaskError as error:
             return problem_of(error)
         except InputError as error:
-            if not (self.cell.has_moved or request.under_way):
+            if not (self.cell.ledger.has_moved or request.under_way):
                 raise
             return Problem(kind="halted", stage="setup", message=str(error))
         return None
@@ -178,14 +179,15 @@ class Engine:
         result = RunResult(
             status=status,
             message=log.redact(message),
-            attempts=sum(job.attempts for job in cell.jobs),
+            attempts=sum(record.attempts for record in cell.ledger.records),
             model_turns=sum(event.kind == "model" for event in log.events),
             tool_calls=[event.name for event in log.events if event.kind == "tool"],
-            seconds={stage: round(seconds, 2) for stage, seconds in log.seconds.items()},
+            seconds=log.rounded_seconds(),
             planner=self.name,
             failed_stage=ending["stage"] if ending else None,
             goals=[
-                GoalResult(job.text, job.met, job.attempts, list(job.checks), job.binds) for job in cell.jobs
+                GoalResult(record.text, record.met, record.attempts, list(record.checks), record.binds)
+                for record in cell.ledger.records
             ],
             tokens={way: sum(tokens[way] for tokens in used) for way in ("input", "output")},
             plan=state["plan"],
@@ -201,10 +203,6 @@ class Engine:
             unit=number.unit if number else None,
             measurements=[cell.measurements[name] for name in answer["measurements"]],
         )
-
-    def _tell(self, stage: str, line: str) -> None:
-        if self.progress:
-            self.progress(stage, line)
 
     def _announce(self, _: int, event: Event) -> None:
         for listener in self.on_event:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from sofar_agent.graphs.state import Status
 from sofar_agent.memory.measurement import Measurement, Unit
+from sofar_agent.motion.paths.plan import Step
 from sofar_agent.spatial.goals import Check
 
 
@@ -63,6 +64,20 @@ class RunResult:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True)
+class TaskPlan:
+    """What `Agent.plan` gives: the motions for an instruction's first goal."""
+
+    text: str
+    """The goal, in words."""
+    steps: list[Step]
+    """In order. There are none if the goal holds already, or if the robot has nothing to move."""
+    remaining: list[str]
+    """What the instruction asks for after these steps. Plan again once they are done."""
+    target: dict[str, Any] | None = None
+    """For a picture, or a robot that has only cameras: the target pose and the grasps."""
 
 
 def total_seconds(results: Iterable[RunResult]) -> dict[str, float]:

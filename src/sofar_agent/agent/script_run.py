@@ -10,18 +10,23 @@ from sofar_agent.agent.result import RunResult, StepResult, total_seconds
 from sofar_agent.agent.script import Script, Step
 from sofar_agent.graphs.state import Status
 from sofar_agent.planners.offline.planner import mode_of, why_unread
-from sofar_agent.skills.place.goal import Job
 
 LAST_CHECK = "Check that every goal of the script still holds"
 
 
-def unread_steps(script: Script, *, walks: bool, only_vital: bool = False) -> list[str]:
+def unread_steps(
+    script: Script, *, walks: bool, has_arm: bool = False, only_vital: bool = False
+) -> list[str]:
     """What the offline planner could not read, each with its line."""
     taught: dict[str, int] = {}
     return [
         f"{script.place(index)}: {cause}"
         for index, step in enumerate(script.steps)
-        if (cause := why_unread(step.text, is_question=step.do is None, walks=walks, taught=taught))
+        if (
+            cause := why_unread(
+                step.text, is_question=step.do is None, walks=walks, has_arm=has_arm, taught=taught
+            )
+        )
         and not (only_vital and (step.on_failure or script.on_failure) == "continue")
     ]
 
@@ -30,7 +35,7 @@ def run_script(engine: Engine, script: Script, folder: JobFolder | None) -> RunR
     """Steps that the folder shows as finished are not run again."""
     results: list[RunResult] = []
     unread = (
-        unread_steps(script, walks=engine.cell.robot.base is not None, only_vital=True)
+        unread_steps(script, walks=engine.cell.room is not None, has_arm=engine.cell.has_arm, only_vital=True)
         if engine.name == "offline"
         else []
     )
@@ -44,9 +49,10 @@ def run_script(engine: Engine, script: Script, folder: JobFolder | None) -> RunR
             break
     else:
         last = Request(LAST_CHECK, "check", len(script.steps) + 1, under_way=True)
-        if not unread and (engine.cell.standing or (folder and folder.noted("begun", last.step))):
+        if not unread and (engine.cell.ledger.standing or (folder and folder.noted("begun", last.step))):
             results.append(_play(engine, last, folder, LAST_CHECK))
-    engine.cell.standing = engine.cell.standing if results and results[-1].resumable else []
+    if not (results and results[-1].resumable):
+        engine.cell.ledger.forget_standing()
     whole = _summary(script, results, engine.name)
     if unread:
         whole = replace(whole, status="refused", message=" ".join(unread[:3]), failed_stage="language")
@@ -61,8 +67,8 @@ def _play(engine: Engine, request: Request, folder: JobFolder | None, heading: s
         return stored
     if folder is not None:
         folder.note("begun", request.step, True)
-    if engine.progress:
-        engine.progress("step", heading)
+    if engine.cell.log.progress:
+        engine.cell.log.progress("step", heading)
     return engine.play(request)
 
 
@@ -73,11 +79,7 @@ def _judged(engine: Engine, step: Step, pauses: bool, result: RunResult) -> RunR
     if pauses and result.status != "success":
         return replace(result, resumable=True)
     if not result.resumable:
-        cell = engine.cell
-        met = [job for job in cell.jobs if isinstance(job, Job) and job.met and job.lasts]
-        # One goal an object: a later one that holds already says all that is still wanted of it.
-        latest = {job.subject: job for job in (*cell.standing, *met) if job.binds}
-        cell.standing = [replace(job, plan=None) for job in latest.values()]
+        engine.cell.ledger.keep_standing()
     return result
 
 

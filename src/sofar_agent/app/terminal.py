@@ -25,7 +25,7 @@ def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Age
     """An agent that prints its progress and asks here for approval. `reopen` is a run folder."""
     from sofar_agent.agent.agent import Agent
     from sofar_agent.app.inside import engine_of
-    from sofar_agent.scene.picture.proposer import PhotoSight
+    from sofar_agent.scene.picture.proposer import PictureProposer
 
     with (
         Agent.from_folder(reopen, progress=_progress, **settings)
@@ -37,8 +37,8 @@ def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Age
         say(f"Planner: {agent.planner}")
         if agent.planner == "offline" and os.environ.get("OPENAI_API_KEY"):
             say("OPENAI_API_KEY is set. Add --model NAME to send pictures to a VLM and use any wording.")
-        sight = engine_of(agent).cell.sight
-        for note in sight.photo.notes if isinstance(sight, PhotoSight) else ():
+        proposer = engine_of(agent).cell.scene.proposer
+        for note in proposer.photo.notes if isinstance(proposer, PictureProposer) else ():
             say(note, "yellow")
         yield agent
 

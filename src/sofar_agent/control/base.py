@@ -1,4 +1,4 @@
-"""The one way in which a base moves: through the gate, within its limits, mapping as it goes."""
+"""`BaseController`: the only way in which a base moves, through the gate and mapping as it goes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +11,7 @@ from PIL import Image
 
 from sofar_agent.control.gate import Gate, Motion
 from sofar_agent.errors import ExecutionError, LimitError, NoPathError, TaskError, TrackingError
-from sofar_agent.hardware.ports import Base, Camera, Robot
+from sofar_agent.hardware.ports import Camera, Robot
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.floor_paths import (
     DISC_RADIUS_M,
@@ -20,11 +20,12 @@ from sofar_agent.motion.paths.floor_paths import (
     TURNING_RADIUS_M,
     FloorSpace,
     find_route,
-    route_length_m,
 )
+from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.perception.room.floor_map import FloorMap, frame_points
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array, invert, transform
+from sofar_agent.spatial.scene_graph import Workspace
 from sofar_agent.spatial.stances import along, apart, pose_of, stance_of, wrapped
 
 TOP_SPEED_M_S, TOP_TURN_RAD_S = 0.5, 0.8
@@ -42,9 +43,13 @@ MAX_REPLANS = 10
 
 
 class BaseController:
-    def __init__(self, robot: Robot, base: Base, camera: Camera, gate: Gate) -> None:
-        self._robot, self._base, self._camera, self._gate = robot, base, camera, gate
-        self.floor, self.log = FloorMap(robot.workspace), RunLog()
+    """A stance is x, y and heading in the map's frame, and a route is a row of stances."""
+
+    def __init__(self, robot: Robot, gate: Gate, log: RunLog, camera: Camera, area: Workspace) -> None:
+        assert robot.base is not None
+        self._robot, self._base, self._camera = robot, robot.base, camera
+        self.gate, self.log, self.area = gate, log, area
+        self.floor = FloorMap(area)
         self.trail: list[Array] = []
         """Where it has been in this run."""
         self._speed_m_s = min(TOP_SPEED_M_S * robot.limits.speed_share, robot.limits.tool_speed_m_s)
@@ -55,7 +60,8 @@ class BaseController:
         return stance_of(self.floor.odometry_to_map @ self._base.base_to_world())
 
     def space(self) -> FloorSpace:
-        area, limits = self._robot.workspace, self._robot.limits
+        """The floor that is free, as far as the map and the limits say."""
+        area, limits = self.area, self._robot.limits
         low, high = np.transpose([area.x_m, area.y_m])
         return FloorSpace(
             self.floor.obstacles, np.maximum(low, limits.lower_m[:2]), np.minimum(high, limits.upper_m[:2])
@@ -79,6 +85,7 @@ class BaseController:
         return frame
 
     def plan(self, goal: Array) -> Array:
+        """A route from here to a stance. Raises NoPathError if there is none."""
         space, place = self.space(), (goal[:2].round(2) + 0.0).tolist()
         if not space.contains(goal):
             raise LimitError(
@@ -95,24 +102,34 @@ class BaseController:
         return bool(self.space().clearance(along(route, STEP_M, STEP_RAD)).min() > MAP_JITTER_M)
 
     def motion(self, route: Array, text: str, kind: Literal["move", "look"]) -> Motion:
-        path = along(route, 2 * STEP_M, np.pi) * (1, 1, 0) + (0, 0, self._robot.workspace.table_z_m)
-        return Motion(text, kind, path, duration_s=round(self._duration_s(route), 1), postures=route)
+        """A route as it is shown for approval."""
+        path = along(route, 2 * STEP_M, np.pi) * (1, 1, 0) + (0, 0, self.area.table_z_m)
+        return Motion(text, kind, path, duration_s=round(self.timed(route).duration_s, 1), postures=route)
 
-    def travel(self, route: Array, motion: Motion, goal_id: str | None = None) -> None:
-        """Along a route that was asked for. One that turns out blocked is planned, and asked for, again."""
-        for _ in range(MAX_REPLANS):
-            with self._gate.passing(motion, goal_id):
-                if self.follow(route):
-                    return
+    def timed(self, route: Array) -> Trajectory:
+        """The route with the time at which each stance is reached, allowing a second to settle at each."""
+        legs = np.diff(route, axis=0)
+        walks_s = np.linalg.norm(legs[:, :2], axis=1) / self._speed_m_s
+        turns_s = np.abs(wrapped(legs[:, 2])) / self._turn_rad_s
+        return Trajectory(np.append(0.0, np.cumsum(walks_s + turns_s + 1)), route)
+
+    def travel(self, route: Array, text: str, kind: Literal["move", "look"] = "move") -> None:
+        """Walk a route that was approved. If it turns out blocked, another is planned and asked for."""
+        if self.follow(route):
+            return
+        for _ in range(MAX_REPLANS - 1):
             self.log.note("The way is blocked. Planning again")
             route = self.plan(route[-1])
-            motion = self.motion(route, motion.text, motion.kind)
-            self._gate.ask(motion)
+            motion = self.motion(route, text, kind)
+            self.gate.ask(motion)
+            with self.gate.passing(motion):
+                if self.follow(route):
+                    return
         raise NoPathError(f"The way was blocked {MAX_REPLANS} times. Clear the floor and try again.")
 
     def follow(self, route: Array) -> bool:
         """Returns at rest, and False if something is seen in the way."""
-        allowed_s = TIME_FACTOR * self._duration_s(route) + TIME_SLACK_S
+        allowed_s = TIME_FACTOR * self.timed(route).duration_s + TIME_SLACK_S
         deadline_s = self._robot.clock.now() + allowed_s
         legs = [along(np.array(ends), STEP_M, STEP_RAD) for ends in pairwise(route)]
         stances = np.concatenate([route[:1], *legs])
@@ -153,7 +170,7 @@ class BaseController:
         ahead = (target[:2] - here[:2]) @ pose_of(here)[:2, :2]
         velocity = GAIN_PER_S * np.append(ahead, wrapped(target[2] - here[2]))
         velocity /= max(1, np.hypot(*velocity[:2]) / self._speed_m_s, abs(velocity[2]) / self._turn_rad_s)
-        self._gate.admit()
+        self.gate.admit()
         self._base.drive(*velocity.tolist())
         self._robot.clock.sleep(TICK_S)
         return velocity
@@ -173,10 +190,6 @@ class BaseController:
     def _halt(self) -> None:
         self._base.drive(0.0, 0.0, 0.0)
         self._robot.clock.sleep(COME_TO_REST_S)
-
-    def _duration_s(self, route: Array) -> float:
-        turns_rad = np.abs(wrapped(np.diff(route[:, 2]))).sum()
-        return float(route_length_m(route) / self._speed_m_s + turns_rad / self._turn_rad_s + len(route) - 1)
 
 
 class _StallWatch:

@@ -12,7 +12,6 @@ from sofar_agent.hardware.calibration.board import Board
 from sofar_agent.hardware.calibration.solve import MIN_VIEWS, Fit, Solution, View, solve, spread_rad
 from sofar_agent.hardware.ports import Camera, Robot
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
-from sofar_agent.motion.paths.limits import tool_path
 from sofar_agent.motion.paths.timing import Trajectory, time_corners
 from sofar_agent.motion.robots.hands import EffectorCommand, box_corners
 from sofar_agent.spatial.poses import UP, Array, invert, make_pose, shifted, spin, transform, unit
@@ -40,19 +39,12 @@ BOARD_MARGIN_M = 0.025
 @dataclass(eq=False)
 class Calibrator:
     robot: Robot
-    driver: ArmController
+    arm: ArmController
     camera: Camera
     board: Board
     note: Callable[[str], None] = lambda line: None
     views: list[View] = field(default_factory=list)
     _postures: list[Array] = field(default_factory=list)
-
-    @staticmethod
-    def driver_for(robot: Robot) -> ArmController:
-        assert robot.arm is not None and robot.effector is not None
-        return ArmController(
-            robot.arm, robot.effector, robot.clock, next(iter(robot.cameras.values())), robot.limits
-        )
 
     @property
     def on_wrist(self) -> bool:
@@ -64,8 +56,8 @@ class Calibrator:
     def take_view(self) -> bool:
         """From where the arm is. Nothing moves."""
         self.robot.clock.sleep(SETTLE_S)
-        joints, frame = self.driver.arm.joints(), self.camera.capture()
-        if np.abs(self.driver.arm.joints() - joints).max() > MOVED_RAD:
+        joints, frame = self.arm.port.joints(), self.camera.capture()
+        if np.abs(self.arm.port.joints() - joints).max() > MOVED_RAD:
             self.note("The arm was moving. Let go of it first.")
         elif any(np.abs(joints - taken).max() < SAME_POSTURE_RAD for taken in self._postures):
             self.note("That pose is taken already.")
@@ -73,7 +65,7 @@ class Calibrator:
             self.note("Too little of the board is in view.")
         else:
             self._postures.append(joints)
-            self.views.append(View(self.driver.kinematics.tcp_to_world(joints), sighting))
+            self.views.append(View(self.arm.kinematics.tcp_to_world(joints), sighting))
             self.note(f"View {len(self.views)}: {len(sighting.points)} corners")
             return True
         return False
@@ -85,7 +77,7 @@ class Calibrator:
                 "The camera does not see the board. Move the arm until it sees all of it from about 40 cm, "
                 "and start again."
             )
-        start, tool = self.driver.joints(), self.views[0].tcp_to_world
+        start, tool = self.arm.joints(), self.views[0].tcp_to_world
         axes = np.vstack([np.eye(3), -np.eye(3)])
         self._visit(
             "Turn the tool a little each way", [tool @ make_pose(spin(a, NUDGE_RAD)) for a in axes], start
@@ -120,23 +112,23 @@ class Calibrator:
         moves = self._plan(poses, start, board_to_tcp)
         if not moves:
             return
-        kinematics, gate = self.driver.kinematics, self.driver.gate
+        gate = self.arm.gate
         motion = Motion(
             f"{text}, in {len(moves) - 1} poses, and come back",
-            path=np.concatenate([tool_path(move, kinematics)[1] for move in moves]),
+            path=np.concatenate([self.arm.tool_path(move) for move in moves]),
             duration_s=sum(move.duration_s + SETTLE_S for move in moves),
             postures=np.array([move.joints[-1] for move in moves]),
         )
         gate.ask(motion)
         with gate.passing(motion):
             for move in moves[:-1]:
-                self.driver.follow(move)
+                self.arm.follow(move)
                 self.take_view()
-            self.driver.follow(moves[-1])
+            self.arm.follow(moves[-1])
 
     def _plan(self, poses: list[Array], start: Array, board_to_tcp: Array | None) -> list[Trajectory]:
         """Straight moves only, so the arm stays in the space that the person has cleared around its start."""
-        driver, kinematics = self.driver, self.driver.kinematics
+        arm, kinematics = self.arm, self.arm.kinematics
         world, state = self._world(board_to_tcp)
 
         def move(*waypoints: Array) -> Trajectory | None:
@@ -144,7 +136,7 @@ class Calibrator:
             if world.path_clearance(path, state) < CLEARANCE_M:
                 return None
             try:
-                return driver.limits.enforce(time_corners(driver.arm.model, path), kinematics)
+                return arm.within_limits(time_corners(arm.model, path))
             except LimitError:
                 return None
 
@@ -161,8 +153,8 @@ class Calibrator:
 
     def _world(self, board_to_tcp: Array | None) -> tuple[CollisionWorld, PlanningState]:
         model, hand = (
-            self.driver.arm.model,
-            PlanningState(EffectorCommand(self.driver.effector.state().joints)),
+            self.arm.model,
+            PlanningState(EffectorCommand(self.arm.effector.state().joints)),
         )
         empty = SceneGraph({}, self.robot.workspace, Viewer(np.eye(3)[0]))
         if board_to_tcp is None:

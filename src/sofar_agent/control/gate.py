@@ -52,11 +52,26 @@ class Gate:
         """Writes to the journal, and returns once that is on disk."""
         self.on_plan: list[Callable[[Motion], None]] = []
         """Each hears of a motion before it is approved, for display."""
-        self._dry_run = self._may_look = False
+        self.dry_run = False
+        self._may_look = self._planning = False
         self._under_way: Motion | None = None
 
     def begin(self, *, dry_run: bool) -> None:
-        self._dry_run, self._may_look = dry_run, False
+        """Start a request. Its looks need an approval of their own."""
+        self.dry_run, self._may_look = dry_run, False
+
+    @property
+    def may_move(self) -> bool:
+        return not (self.dry_run or self._planning)
+
+    @contextmanager
+    def planning(self) -> Iterator[None]:
+        """While this lasts, nothing may move."""
+        outer, self._planning = self._planning, True
+        try:
+            yield
+        finally:
+            self._planning = outer
 
     def refuse_if_stopped(self) -> None:
         if self.stop_latch.is_set():
@@ -96,5 +111,7 @@ class Gate:
 
     def _refuse_if_barred(self) -> None:
         self.refuse_if_stopped()
-        if self._dry_run:
+        if self.dry_run:
             raise TaskError("This is a dry run, in which nothing may move.")
+        if self._planning:
+            raise TaskError("A skill tried to move while it was planning. Move only in its `execute`.")

@@ -8,15 +8,15 @@ from langchain_core.messages import AnyMessage
 from sofar_agent.graphs.context import brief
 from sofar_agent.graphs.state import Mode, State
 from sofar_agent.prompts import prompt
-from sofar_agent.skills.ledger import GoalRecord
+from sofar_agent.scene.reports import rounded
+from sofar_agent.skills.goals import GoalRecord
 from sofar_agent.skills.workcell import Workcell
-from sofar_agent.tools.base import rounded
 
 MAX_LISTED = 60
 
 
 def task_brief(cell: Workcell, state: State) -> AnyMessage:
-    viewer, pending, memory = cell.sight.graph().viewer, state["pending"], cell.memory
+    viewer, pending, memory = cell.scene.graph().viewer, state["pending"], cell.memory
     space = cell.robot.workspace
     notes = [prompt("history", turns=state["history"])] if state["history"] else []
     if pending:
@@ -24,7 +24,7 @@ def task_brief(cell: Workcell, state: State) -> AnyMessage:
     if memory.focus is not None:
         notes.append(prompt("focus", key=memory.focus))
     text = prompt(
-        "task" if cell.sight.has_lengths else "task_flat",
+        "task" if cell.scene.has_lengths else "task_flat",
         before="".join(f"{note}\n\n" for note in notes),
         instruction=state["instruction"],
         front=rounded(viewer.front, 2),
@@ -43,22 +43,22 @@ def subtask_brief(cell: Workcell, state: State, index: int) -> AnyMessage:
     return brief("subtask", text, reading=state.get("readings", {}).get(subtasks[index]), **facts)
 
 
-def retry_brief(job: GoalRecord) -> AnyMessage:
-    text = prompt("retry", attempt=job.attempts, attempts=job.max_attempts, **_shortfall(job))
-    return brief("retry", text, call=list(job.retry))
+def retry_brief(record: GoalRecord) -> AnyMessage:
+    text = prompt("retry", attempt=record.attempts, attempts=record.max_attempts, **_shortfall(record))
+    return brief("retry", text, call=list(record.retry))
 
 
-def replan_brief(cell: Workcell, job: GoalRecord) -> AnyMessage:
-    text = prompt("replan", text=job.text, objects=listing(cell), **_shortfall(job))
-    return brief("retry", text, pictures=[len(cell.log.pictures) - 1], call=list(job.retry))
+def replan_brief(cell: Workcell, record: GoalRecord) -> AnyMessage:
+    text = prompt("replan", text=record.text, objects=listing(cell), **_shortfall(record))
+    return brief("retry", text, pictures=[len(cell.log.pictures) - 1], call=list(record.retry))
 
 
 def listing(cell: Workcell) -> str:
-    graph, lines = cell.sight.graph(), []
+    graph, lines = cell.scene.graph(), []
     for key, body in list(graph.bodies.items())[:MAX_LISTED]:
-        names = [cell.sight.track(key).name, *(f'"{n}"' for n, k in cell.memory.names.items() if k == key)]
+        names = [cell.scene.track(key).name, *(f'"{n}"' for n, k in cell.memory.names.items() if k == key)]
         line, shape = f"- {key} ({', '.join(filter(None, names))})".removesuffix(" ()"), body.shape
-        if cell.sight.has_lengths:
+        if cell.scene.has_lengths:
             line += f": centre {rounded(shape.center)}, height {shape.top - shape.bottom:.3f}"
             line += f", sides from longest {rounded(shape.size)}"
         place = cell.memory.latest.get(key)
@@ -69,7 +69,7 @@ def listing(cell: Workcell) -> str:
 
 
 def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> dict[str, Any]:
-    memory, focus = cell.memory, cell.sight.tracker.tracks.get(cell.memory.focus or 0)
+    memory, focus = cell.memory, cell.scene.objects.get(cell.memory.focus or 0)
     moves = [] if memory.focus is None else memory.of(memory.focus)
     return {
         "mode": mode,
@@ -83,10 +83,10 @@ def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> d
     }
 
 
-def _shortfall(job: GoalRecord) -> dict[str, str]:
+def _shortfall(record: GoalRecord) -> dict[str, str]:
     return {
-        "goal": job.id,
-        "shortfall": job.shortfall,
-        "tool": job.retry[0],
-        "arguments": json.dumps(job.retry[1]),
+        "goal": record.id,
+        "shortfall": record.shortfall,
+        "tool": record.retry[0],
+        "arguments": json.dumps(record.retry[1]),
     }

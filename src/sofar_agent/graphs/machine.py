@@ -24,10 +24,8 @@ from sofar_agent.graphs.state import Answer, Mode, Problem, State
 from sofar_agent.graphs.tool_loop import Batch, problem_of
 from sofar_agent.graphs.verdict import conclude
 from sofar_agent.prompts import prompt
-from sofar_agent.skills.ledger import GoalRecord
-from sofar_agent.skills.place.goal import Job
+from sofar_agent.skills.goals import GoalRecord
 from sofar_agent.skills.recovery import recover
-from sofar_agent.tools.acting import VERIFY_SUCCESS, VerifyArguments
 from sofar_agent.tools.base import Toolbox
 from sofar_agent.tools.seeing import DETECT_OBJECTS, DetectArguments
 
@@ -69,10 +67,10 @@ class _Nodes:
         cell = self._cell
         cell.log.note("Looking at the scene")
         if state["mode"] != "ask":
-            recover(cell.sight)
+            recover(cell)
         self._box.run(DETECT_OBJECTS, DetectArguments(phrases=[]))
         again = state["attempted"]
-        message = task_brief(cell, state) if again is None else replan_brief(cell, cell.errand(again))
+        message = task_brief(cell, state) if again is None else replan_brief(cell, cell.ledger.get(again))
         return State(messages=[message], attempted=None, next="model")
 
     def resume(self, state: State) -> State:
@@ -82,14 +80,10 @@ class _Nodes:
         messages: list[AnyMessage] = [ToolMessage(CUT_OFF, tool_call_id=call["id"] or "") for call in calls]
         update = State(messages=messages, ending=None, last_error=None, attempted=None, turns=0, nudged=False)
         cell.log.note("Resuming")
-        recover(cell.sight)
-        cell.sight.look()
-        cell.jobs = [job for job in cell.jobs if job.attempts or job.met]
-        begun = [job for job in cell.jobs if job.binds and job.id not in state["credited"]]
-        for job in begun:
-            job.max_attempts = max(job.max_attempts + (not job.checks), job.attempts + 1)
-            if isinstance(job, Job):
-                self._box.run(VERIFY_SUCCESS, VerifyArguments(goal=job.id))
+        recover(cell)
+        cell.observer.look()
+        begun = cell.ledger.reopen(finished=state["credited"])
+        self._box.executor.verify_all(begun)
         if begun or state["current"] >= len(state["subtasks"]):
             return update | State(attempted=begun[-1].id if begun else None, next="verify")
         if state["subtasks"] == [state["instruction"]]:
@@ -106,7 +100,7 @@ class _Nodes:
         cell, mode = self._cell, state["mode"]
         if mode not in self._bound:
             self._bound[mode] = self._model.bind_tools(offered_schemas(self._tools(mode), mode))
-        walks = cell.robot.arm is None and cell.robot.base is not None
+        walks = cell.robot.only_walks
         system = system_prompt(self._budget, mode, has_arm=cell.robot.arm is not None, walks=walks)
         shown = context(state["messages"], cell.log.pictures, self._budget, system)
         reply = ask(self._bound[mode], shown, cell.log, cell.gate)
@@ -137,12 +131,14 @@ class _Nodes:
     def verify(self, state: State) -> State:
         if state["attempted"] is None:
             return self._final_check(state)
-        cell, job = self._cell, self._cell.errand(state["attempted"])
-        if cell.dry_run and not job.met:
+        cell, record = self._cell, self._cell.ledger.get(state["attempted"])
+        if cell.gate.dry_run and not record.met:
             return State(next="report")
-        if not job.met:
-            return self._try_again(state, job)
-        fresh = [o.id for o in cell.jobs if o.met and not o.incidental and o.id not in state["credited"]]
+        if not record.met:
+            return self._try_again(state, record)
+        fresh = [
+            o.id for o in cell.ledger.records if o.met and not o.incidental and o.id not in state["credited"]
+        ]
         subtasks, messages = state["subtasks"], list[AnyMessage]()
         current = min(state["current"] + len(fresh), len(subtasks))
         if state["last_error"] is None:
@@ -169,27 +165,26 @@ class _Nodes:
     def _tools(self, mode: Mode) -> Toolbox:
         return self._box.without_moving() if mode == "ask" else self._box
 
-    def _try_again(self, state: State, job: GoalRecord) -> State:
-        if not job.may_retry:
-            tries = f"{job.attempts} attempt{'s' * (job.attempts != 1)}"
-            text = f"Not achieved after {tries} ({job.text}): {job.shortfall}."
-            stage = "execution" if job.fault else "verification"
+    def _try_again(self, state: State, record: GoalRecord) -> State:
+        if not record.may_retry:
+            tries = f"{record.attempts} attempt{'s' * (record.attempts != 1)}"
+            text = f"Not achieved after {tries} ({record.text}): {record.shortfall}."
+            stage = "execution" if record.fault else "verification"
             return self._give_up(state, Problem(kind="failed", stage=stage, message=text))
-        self._cell.log.note(f"Not there yet: {job.shortfall}")
-        if job.attempts != 1 or not state["messages"]:
-            return State(attempted=job.id, next="decompose")
-        return State(messages=[retry_brief(job)], next="model")
+        self._cell.log.note(f"Not there yet: {record.shortfall}")
+        if record.attempts != 1 or not state["messages"]:
+            return State(attempted=record.id, next="decompose")
+        return State(messages=[retry_brief(record)], next="model")
 
     def _give_up(self, state: State, problem: Problem, *said: AnyMessage) -> State:
         """In a long job that is under way, one failed step leaves the model to go on or replan the rest."""
         cell, subtasks, current = self._cell, state["subtasks"], state["current"] + 1
-        goes_on = cell.has_moved and current < len(subtasks) and len(state["given_up"]) < MAX_GIVEN_UP
+        goes_on = cell.ledger.has_moved and current < len(subtasks) and len(state["given_up"]) < MAX_GIVEN_UP
         if not goes_on or problem["kind"] not in ("cannot", "failed"):
             numbered = f"Step {current}: " * bool(state["given_up"] and current <= len(subtasks))
             return _end({**problem, "message": numbered + problem["message"]})
         cell.log.note(f"Giving up step {current}: {problem['message']}")
-        for job in cell.jobs:
-            job.superseded |= not job.met
+        cell.ledger.give_up_unmet()
         text = prompt("given_up", number=current, cause=problem["message"], objects=listing(cell))
         return State(
             messages=[*said, brief("given_up", text), subtask_brief(cell, state, current)],
@@ -204,15 +199,13 @@ class _Nodes:
 
     def _final_check(self, state: State) -> State:
         """The model says that it is finished. Every goal that still binds must hold in the scene as it is."""
-        sight, binding = self._cell.sight, [job for job in self._cell.jobs if job.binds]
+        binding = self._cell.ledger.binding
         try:
-            sight.look()
-            for job in binding:
-                if isinstance(job, Job) and job.checked_revision != sight.tracker.revision:
-                    self._box.run(VERIFY_SUCCESS, VerifyArguments(goal=job.id))
+            self._cell.observer.look()
+            self._box.executor.verify_all(binding)
         except TaskError as error:
             return _end(problem_of(error))
-        broken = [job for job in binding if not job.met]
+        broken = [record for record in binding if not record.met]
         return self._try_again(state, broken[0]) if broken else State(next="report")
 
 

@@ -10,10 +10,10 @@ from sofar_agent.graphs.briefs import subtask_brief
 from sofar_agent.graphs.context import brief
 from sofar_agent.graphs.control import CONTROLS, GiveAnswer, PlanSubtasks, ReportProblem, controls
 from sofar_agent.graphs.state import Answer, Problem, State
-from sofar_agent.tools.acting import Outcome
+from sofar_agent.skills.outcomes import Outcome
+from sofar_agent.skills.place.planning import GraspChoice
 from sofar_agent.tools.arranging import Arrangement
 from sofar_agent.tools.base import BadCallError, Toolbox, parse_arguments
-from sofar_agent.tools.planning import GraspChoice
 from sofar_agent.tools.remembering import Question
 
 MAX_REPEATS = 3
@@ -69,6 +69,7 @@ class Batch:
         try:
             if name in controls(self._state["mode"]):
                 return self._steer(parse_arguments(name, CONTROLS[name], arguments))
+            self._box.executor.last_run = None
             result = self._box.call(name, arguments)
         except TaskError as error:
             return self._fail(error)
@@ -87,8 +88,10 @@ class Batch:
             self._update["ending"] = Problem(kind="question", stage="language", message=result.question)
         if isinstance(result, GraspChoice) and result.plan is not None:
             self._update["plan"], self._halted = result.plan, True
+        if (record := self._box.executor.last_run) is not None:
+            self._update["attempted"] = record.id
+            self._halted = not (record.met or self._box.cell.gate.dry_run)
         if isinstance(result, Outcome):
-            self._update["attempted"], self._halted = result.goal, not (result.success or result.planned_only)
             return _brief_outcome(result)
         return result.model_dump_json(exclude_none=True)
 
@@ -125,10 +128,10 @@ class Batch:
             raise BadCallError(
                 f"There is no measurement {name!r}. Made: {', '.join(cell.measurements) or 'none'}."
             )
-        for job in cell.jobs:
-            if job.binds and not job.met:
+        for record in cell.ledger.binding:
+            if not record.met:
                 raise BadCallError(
-                    f"Goal {job.id} ({job.text}) does not hold. Carry it out, or report the problem."
+                    f"Goal {record.id} ({record.text}) does not hold. Carry it out, or report the problem."
                 )
         self._update["answer"] = Answer(text=call.text, measurements=cited, value_of=call.value_of)
         return "Answered."

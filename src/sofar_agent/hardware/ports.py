@@ -112,6 +112,15 @@ class Robot:
     """Without one the robot counts as real, and its motions need approval."""
     address: str | None = None
     """What tells one real robot from another, such as its host. One process at a time may drive it."""
+    floor: Workspace | None = None
+    """Only with both an arm and a base: where the base may go, by default within 5 m of the origin.
+
+    The arm's model and `workspace` then travel with the base, and are given in the base's frame.
+    """
+
+    @property
+    def only_walks(self) -> bool:
+        return self.base is not None and self.arm is None
 
     def __enter__(self) -> "Robot":
         return self

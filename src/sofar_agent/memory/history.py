@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from sofar_agent.language.phrases import plain_name
 from sofar_agent.spatial.goals import Xyz
 
 KEPT_MOVES = 200
@@ -48,6 +49,11 @@ class Memory(BaseModel):
     carried: int | None = None
     """The object that the robot has set out to move, until it has been seen to rest."""
 
+    def become(self, other: "Memory") -> None:
+        """Take another's contents in place, since several parts share this one."""
+        for name, value in other:
+            setattr(self, name, value)
+
     def see(self, places: dict[int, Place]) -> None:
         for key, place in places.items():
             old = self.latest.get(key, place)
@@ -89,7 +95,3 @@ class Memory(BaseModel):
     def meaning(self, phrase: str) -> int | None:
         name = plain_name(phrase)
         return self.meant.get(name, self.names.get(name))
-
-
-def plain_name(phrase: str) -> str:
-    return " ".join(phrase.lower().split()).removeprefix("the ")

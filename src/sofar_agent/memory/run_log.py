@@ -6,12 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from PIL import Image
+from pydantic import BaseModel
+
+from sofar_agent.errors import SofarError
 
 Progress = Callable[[str, str], None]
 """Hears a stage and a line about it."""
+R = TypeVar("R", bound=BaseModel)
 
 
 @dataclass
@@ -29,6 +33,11 @@ class Event:
     """A model's `input` and `output`, where its server reports them."""
     finished: bool = True
 
+    def keep(self, result: R) -> R:
+        """Record a tool's result, and hand it back."""
+        self.result = result.model_dump(mode="json", exclude_none=True)
+        return result
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -37,9 +46,14 @@ class Picture:
 
 
 class RunLog:
-    def __init__(
-        self, progress: Progress | None = None, *, filming: bool = False, secret: str | None = None
-    ) -> None:
+    """One log serves a workcell for its whole life, and holds the present request's record."""
+
+    def __init__(self, progress: Progress | None = None, *, secret: str | None = None) -> None:
+        self.progress, self._secret = progress, secret
+        self.restart()
+
+    def restart(self, *, filming: bool = False) -> None:
+        """Begin an empty record, with no listeners."""
         self.events: list[Event] = []
         self.pictures: list[Picture] = []
         self.film: list[Image.Image] | None = [] if filming else None
@@ -48,7 +62,6 @@ class RunLog:
         self.on_picture: list[Callable[[int, Picture], None]] = []
         self.seconds: dict[str, float] = defaultdict(float)
         """Time in a nested stage does not count for the one around it."""
-        self._progress, self._secret = progress, secret
         self._started = self._mark = time.perf_counter()
         self._stages = ["agent"]
         self._open: list[Event] = []
@@ -56,6 +69,9 @@ class RunLog:
     @property
     def elapsed_s(self) -> float:
         return time.perf_counter() - self._started
+
+    def rounded_seconds(self) -> dict[str, float]:
+        return {stage: round(seconds, 2) for stage, seconds in self.seconds.items()}
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -78,6 +94,16 @@ class RunLog:
             self._open.pop().finished = True
             self._tell(number)
 
+    @contextmanager
+    def tool(self, name: str, arguments: dict[str, Any]) -> Iterator[Event]:
+        """Record a tool's call, or a step that does a tool's work on the way to something larger."""
+        with self.event("tool", name, arguments) as event:
+            try:
+                yield event
+            except SofarError as error:
+                event.error = str(error)
+                raise
+
     def take_up(self, events: list[Event], pictures: list[Picture]) -> None:
         """Go on from an earlier process's records."""
         self.events, self.pictures = events, pictures
@@ -85,8 +111,8 @@ class RunLog:
 
     def note(self, text: str) -> None:
         self._add(Event("note", text, round(self.elapsed_s, 2), len(self._open)))
-        if self._progress:
-            self._progress(self._stages[-1], text)
+        if self.progress:
+            self.progress(self._stages[-1], text)
 
     def picture(self, caption: str, image: Image.Image) -> int:
         """Keep a picture with the event under way. Returns its number."""

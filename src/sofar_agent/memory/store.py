@@ -9,7 +9,8 @@ from typing import Any
 
 from sofar_agent.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has the same tables, and keeps goals in another form."""
 STORE_FILE = "journal.sqlite"
 TABLES = f"""
     BEGIN;
@@ -36,6 +37,7 @@ class Store:
             self._db.execute("PRAGMA journal_mode = WAL")
             if version == 0:
                 self._db.executescript(TABLES)
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         except sqlite3.DatabaseError as error:
             raise InputError(
                 f"{path} is damaged ({error}). Start the job again in another folder."

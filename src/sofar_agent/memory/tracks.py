@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sofar_agent.perception.tabletop.foreground import Cloud
-from sofar_agent.perception.track import Track
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import Shape

@@ -1,7 +1,7 @@
 """A connected VLM: the chat model, and its picks among numbered marks and arrows."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from langchain_core.language_models import BaseChatModel
@@ -9,13 +9,14 @@ from langchain_core.messages import HumanMessage
 from PIL import Image
 from pydantic import SecretStr
 
+from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError
 from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.prompts import prompt
 from sofar_agent.scene.arguments import Arguments
-from sofar_agent.skills.workcell import Workcell
 from sofar_agent.tools.base import BadCallError, parse_arguments
 
 UNNAMED_MODEL = "default"
@@ -51,7 +52,8 @@ class Choose(Arguments):
 @dataclass(frozen=True)
 class VlmChooser:
     model: BaseChatModel
-    cell: Callable[[], Workcell]
+    gate: Gate
+    log: RunLog
 
     def marks(self, phrase: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
         return self._pick(prompt("pick_marks", phrase=phrase, options=list(options)), picture, options)
@@ -69,7 +71,7 @@ class VlmChooser:
             [function_schema("choose", "Answer with numbers from the picture.", Choose)]
         )
         for _ in range(PICK_TRIES):
-            for call in ask(model, [message], self.cell().log, self.cell().gate).tool_calls[:1]:
+            for call in ask(model, [message], self.log, self.gate).tool_calls[:1]:
                 try:
                     numbers = parse_arguments("choose", Choose, call["args"]).numbers
                 except BadCallError:

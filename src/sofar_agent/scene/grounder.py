@@ -1,331 +1,227 @@
-"""From the user's words to object ids. A name in doubt earns a closer look before it is given up."""
+"""`Grounder`: from a description to the objects that it means, in any scene."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
 
 from sofar_agent.errors import AmbiguousError, NotFoundError
-from sofar_agent.perception import pictures
-from sofar_agent.perception.naming.detection import Detector, Proposal
-from sofar_agent.perception.naming.vocabulary import DEEP, head
-from sofar_agent.perception.tabletop.separation import Separate
-from sofar_agent.perception.track import Track
+from sofar_agent.language.furniture import parse_open_part
+from sofar_agent.language.phrases import parse_referent
+from sofar_agent.language.referent import Referent
+from sofar_agent.memory.history import Memory
+from sofar_agent.scene.naming import Candidates, Namer, whole_of
 from sofar_agent.scene.scene import Scene
-from sofar_agent.scene.table.splitting import LIKELY, Splitter
-from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.descriptions import SUPPORTED, Description, fitting, read_description, showing_shares
-from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.selectors import select, split_selector
+from sofar_agent.spatial.descriptions import SUPPORTED, best_fitting, misses_m, showing_shares
+from sofar_agent.spatial.selectors import select
 
+HOPEFUL, FAINT = 0.15, 0.01
+"""The right place is evidence too, so an object and its reference need only fit a name this well."""
 CERTAIN = 0.8
-POSSIBLE = 0.03
-"""Below this a closer look is not worth its time."""
-HOPEFUL, NEARLY = 0.15, 0.38
-FAINT, STANDING_OUT_ODDS = 0.01, 100.0
-"""A name that fits one object poorly, and all the others far worse, still earns it a look from each side."""
-CLEAR_ODDS = 7.0
-"""How much likelier the best must be than the next for that one to be no rival."""
-FLAT_RATIO = 0.2
-"""From above a plate passes for a bowl, but it is thinner than this."""
 LEAST_SHOWING = 0.2
 """Even what is wholly covered shows its sides."""
-CLOSER_LOOKS = 2
-CLOSE_AZIMUTHS_RAD = np.radians([90, -90, 180])
+SIZE_WORDS = {
+    "big": "largest",
+    "large": "largest",
+    "small": "smallest",
+    "little": "smallest",
+    "tall": "tallest",
+}
 
 
 @dataclass(frozen=True)
 class Match:
-    phrase: str
-    ids: tuple[int, ...]
-    """One if it was found, several if it is ambiguous, none if it is absent."""
-    guess: int | None = None
-    """For an absent one: an object that might be it after all."""
-    every: tuple[int, ...] = ()
-    """All objects of the kind, for counting and for "all the cans"."""
+    """What a phrase was found to mean."""
 
-    def one(self, listing: str) -> int:
+    phrase: str
+    ids: tuple[int, ...] = ()
+    guess: int | None = None
+    """If there is none: an object that might be it after all."""
+    plural: bool = False
+    """Whether several were asked for."""
+    chances: Mapping[int, float] = field(default_factory=dict)
+    """The evidence: how well the name fits each object."""
+
+    @property
+    def status(self) -> Literal["found", "ambiguous", "unsure", "absent"]:
+        if self.ids:
+            return "found" if self.plural or len(self.ids) == 1 else "ambiguous"
+        return "absent" if self.guess is None else "unsure"
+
+    def one(self, scene: Scene) -> int:
+        """The one object. Raises AmbiguousError if only the user can settle it, and else NotFoundError."""
         if len(self.ids) > 1:
             raise AmbiguousError(
                 f"Objects {' and '.join(map(str, self.ids))} could each be the {self.phrase}. Say which one, "
                 f"such as 'the leftmost {self.phrase}' or 'object {self.ids[0]}'."
             )
-        if self.guess is not None:
+        if self.status == "unsure":
             raise AmbiguousError(
                 f"I do not clearly see any {self.phrase}. If object {self.guess} is what you mean, call it "
                 f"'object {self.guess}' or use another name for it."
             )
-        if not self.ids:
+        if self.status == "absent":
             raise NotFoundError(
-                f"I see no {self.phrase}. {listing} Put it in view, or use another name for it."
+                f"I see no {self.phrase}. {scene.listing()} Put it in view, or use another name for it."
             )
         return self.ids[0]
 
 
-class Finding(Protocol):
-    def find(self, phrases: Sequence[str]) -> list[Match]: ...
-
-    def accept(self, picks: Sequence[tuple[int, str]]) -> list[int]: ...
-
-
 class Grounder:
-    def __init__(self, sight: Scene, detector: Detector, separate: Separate) -> None:
-        self._sight, self._detector = sight, detector
-        self._splitter = Splitter(sight, detector, separate)
-        self._chances: dict[tuple[str, int], float] = {}
-        self._sides_tried: dict[int, int] = {}
+    def __init__(self, scene: Scene, namer: Namer, memory: Memory) -> None:
+        self._scene, self._namer, self._memory = scene, namer, memory
 
-    def find(self, phrases: Sequence[str]) -> list[Match]:
-        keys, descriptions = list(self._sight.graph().bodies), [read_description(one) for one in phrases]
-        nouns = [noun for description in descriptions for noun in description.nouns]
-        unknown = list(dict.fromkeys(noun for noun in nouns if object_number(noun) is None))
-        sought = [noun for noun in unknown if any(noun == one.noun for one in descriptions)]
-        perched = [one.noun for one in descriptions if one.relation in SUPPORTED and one.noun in unknown]
-        with self._sight.log.stage("naming"):
-            self._score(
-                [noun for noun in unknown if any((noun, key) not in self._chances for key in keys)], keys
-            )
-            if self._lift_off(perched, keys):
-                keys = self._score_all(unknown)
-            if self._split_compounds(unknown, keys):
-                keys = self._score_all(unknown)
-            for key in (doubts := self._doubtful(unknown, keys)):
-                self._look_closer(key, unknown)
-            if self._lift_off(perched, doubts):
-                keys = self._score_all(unknown)
-            for noun in sought if keys else ():
-                self._persist(noun, unknown, keys)
-            keys = [key for key in keys if key in self._sight.tracker.tracks]
-            for one in descriptions:
-                if one.relation and self._part_lumps(one, unknown, keys):
-                    keys = self._score_all(unknown)
-        matches = [
-            self._described(one, unknown, keys) if one.relation else self._match(one.name, unknown, keys)
-            for one in descriptions
-        ]
+    def find(self, phrases: Sequence[str], *, plural: bool | None = None) -> list[Match]:
+        """Match the phrases of one request. `plural` overrides whether each means one or all."""
+        referents = [self._read(phrase) for phrase in phrases]
+        if plural is not None:
+            referents = [replace(referent, plural=plural) for referent in referents]
+        matches = self.ground(referents)
         return [replace(match, phrase=phrase) for match, phrase in zip(matches, phrases, strict=True)]
+
+    def ground(self, referents: Sequence[Referent]) -> list[Match]:
+        """Match referents together, because an object that is surely one thing is not also another."""
+        self._namer.search(referents)
+        for referent in referents:
+            if referent.relation and not self._in_place(referent, self._candidates(referent)):
+                self._namer.search_harder(referent)
+        matches: list[Match] = []
+        several: Referent | None = None
+        for referent in referents:
+            if referent.kind == "one" and several is not None:
+                # After "the mugs", "the left one" is a mug.
+                referent = replace(several, selector=referent.selector, plural=referent.plural)
+            found = self._candidates(referent)
+            matches.append(self._match(referent, found))
+            several = referent if len(found.likely) > 1 else None
+        return matches
+
+    def part(self, owner: int, phrase: str) -> Match | None:
+        """A part of an object as an object of its own. None in a scene that does not outline parts."""
+        part = parse_referent(phrase)
+        found = self._namer.parts(owner, part)
+        return None if found is None else replace(self._match(part, found), phrase=phrase)
 
     def accept(self, picks: Sequence[tuple[int, str]]) -> list[int]:
         """Take ids and names from someone who can see. An id changes if it stood for several objects."""
-        pieces = {}
-        for key in dict.fromkeys(key for key, _ in picks):
-            nouns = list(
-                dict.fromkeys(read_description(phrase).noun for other, phrase in picks if other == key)
-            )
-            if self._sight.track(key).name is None and not any(map(object_number, nouns)):
-                with self._sight.log.stage("naming"):
-                    pieces[key] = self._unstack(key, nouns, wary=True) or self._split(
-                        key, nouns, insist=len(nouns) > 1
-                    )
-        keys = [pieces.get(key, {}).get(read_description(phrase).noun, key) for key, phrase in picks]
-        for key, (_, phrase) in zip(keys, picks, strict=True):
-            self._name(key, phrase)
+        named = [(key, parse_referent(phrase)) for key, phrase in picks]
+        pieces: dict[int, Mapping[str, int]] = {}
+        for key in dict(named):
+            self._scene.track(key)
+            pieces[key] = self._namer.separate(key, [referent for other, referent in named if other == key])
+        keys = [pieces[key].get(self._namer.noun(referent), key) for key, referent in named]
+        for key, (_, referent) in zip(keys, named, strict=True):
+            self._label([key], referent)
         return keys
 
-    def _split_compounds(self, nouns: list[str], keys: list[int]) -> bool:
-        """Try the objects that the nouns point to, and all others too if a noun points nowhere."""
-        best = [max(keys, key=lambda key: self._chances[noun, key]) for noun in nouns if keys]
-        unplaced = any(self._chances[noun, key] < LIKELY for noun, key in zip(nouns, best, strict=False))
-        suspects = [key for key in keys if (unplaced or key in best) and self._sight.track(key).name is None]
-        shared = [
-            key for noun, key in zip(nouns, best, strict=False) if self._chances[noun, key] > LIKELY / 2
-        ]
-        homeless = any(self._ranked(noun, nouns, keys)[0][1] < LIKELY for noun in nouns if keys)
-        cuts = [self._split(key, nouns, insist=homeless and shared.count(key) > 1) for key in suspects]
-        return any(cuts)
+    def _read(self, phrase: str) -> Referent:
+        """A name that the user has taught, or that an open drawer has, comes before what things look like."""
+        key = self._memory.meaning(phrase)
+        key = key if key in self._scene.objects else self._open_part(phrase)
+        return parse_referent(phrase) if key is None else Referent(phrase, "object", id=key)
 
-    def _lift_off(self, nouns: list[str], keys: list[int]) -> bool:
-        """Part stacks, for the nouns of things that are said to be on or in something."""
-        present = [key for key in keys if nouns and key in self._sight.tracker.tracks]
-        cuts = [self._unstack(key, nouns, wary=False) for key in present]
-        return any(cuts)
+    def _open_part(self, phrase: str) -> int | None:
+        """The object that words such as "the open top drawer" mean."""
+        asked = parse_open_part(phrase)
+        if asked is None:
+            return None
+        parts = {key: parse_open_part(track.label) for key, track in self._scene.objects.items()}
+        of_kind = {key: part[0] for key, part in parts.items() if part and part[1] == asked[1]}
+        fits = [key for key, which in of_kind.items() if which == asked[0] or None in (which, asked[0])]
+        return fits[0] if len(fits) == 1 else None
 
-    def _part_lumps(self, description: Description, nouns: list[str], keys: list[int]) -> bool:
-        """If none of its kind is in the right place, it may be in one lump with what it stands beside."""
-        if self._fitting(description, nouns, keys):
-            return False
-        pieces = [key for key in keys if POSSIBLE < self._chances.get((description.noun, key), 0.0) < LIKELY]
-        cuts = [self._split(key, nouns, insist=True) for key in pieces if not self._sight.track(key).name]
-        return any(cuts)
+    def _match(self, referent: Referent, found: Candidates | None = None) -> Match:
+        """Narrow the candidates by place, and then by selector, by how well the name fits or by size."""
+        found = found or self._candidates(referent)
+        keys = self._in_place(referent, found) if referent.relation else list(found.likely)
+        if keys and referent.selector:
+            keys = select(referent.selector, keys, self._scene.graph())
+        elif keys and not referent.plural:
+            keys = [key for key in found.best if key in keys] or keys
+            for size in SIZE_WORDS.keys() & referent.attributes:
+                keys = select(SIZE_WORDS[size], keys, self._scene.graph())
+        self._label(keys, referent)
+        guess = None if keys else self._guess(referent, found)
+        return Match(referent.name, tuple(keys), guess, referent.plural, found.chances)
 
-    def _unstack(self, key: int, nouns: list[str], *, wary: bool) -> dict[str, int]:
-        if pieces := {} if self._sight.track(key).name else self._splitter.unstack(key, nouns, wary=wary):
-            self._forget(key)
-        return pieces
+    def _candidates(self, referent: Referent) -> Candidates:
+        objects = self._scene.objects
+        if referent.id is not None:
+            return Candidates.certain([referent.id] if referent.id in objects else [])
+        if referent.is_anything:
+            return Candidates.certain(self._namer.everything())
+        if referent.owner is not None and self._scene.proposer.is_picture:
+            return self._parts(referent.owner, referent)
+        found = self._namer.candidates(referent)
+        # What was once called by a name keeps it, though it may be too hidden now to be recognised.
+        known = [key for key, track in objects.items() if track.name == self._namer.noun(referent)]
+        return Candidates.certain(known) if known and not found.likely else found
 
-    def _split(self, key: int, nouns: list[str], *, insist: bool) -> dict[str, int]:
-        if pieces := self._splitter.split(key, nouns, insist=insist):
-            self._forget(key)
-        return pieces
+    def _parts(self, owner: Referent, part: Referent) -> Candidates:
+        """The parts of that name, on every object that the owner may be."""
+        found = [self._namer.parts(key, part) or Candidates() for key in self._match(owner).ids]
+        return Candidates(
+            {key: chance for one in found for key, chance in one.chances.items()},
+            [key for one in found for key in one.likely],
+            [key for one in found for key in one.best],
+            next((one.guess for one in found if one.guess is not None), None),
+        )
 
-    def _name(self, key: int, phrase: str) -> None:
-        track, noun = self._sight.track(key), read_description(phrase).noun
-        if object_number(noun) is None:
-            track.name = noun
+    def _in_place(self, referent: Referent, found: Candidates, relation: str | None = None) -> list[int]:
+        """The candidates that stand as the referent's relation says."""
+        scene, graph = self._scene, self._scene.graph()
+        relation = relation or referent.relation or ""
+        if relation == "near" and not scene.has_lengths:
+            relation = "nearest"
+        own = _hopeful(found.chances, HOPEFUL, {})
+        references = [self._as_reference(one, referent, found, own) for one in referent.references]
+        misses = misses_m(relation, own, references, graph, partial(scene.proposer.is_held_by, graph))
+        wants_all = (referent.plural or referent.selector) and relation not in (
+            "nearest",
+            "farthest",
+            "centre",
+        )
+        return list(misses) if wants_all else best_fitting(misses)
 
-    def _score_all(self, nouns: list[str]) -> list[int]:
-        self._score(nouns, keys := list(self._sight.graph().bodies))
-        return keys
-
-    def _score(self, nouns: list[str], keys: list[int]) -> None:
-        if not nouns or not keys:
-            return
-        tracks = [self._sight.track(key) for key in keys]
-        for track in tracks:
-            if not track.crops:
-                self._add_portrait(track, pictures.ranked_views(track.frames, track.cloud.points)[0])
-        proposals = [
-            Proposal(track.id, tuple(track.crops), track.cloud.points, track.frames[0]) for track in tracks
-        ]
-        chances = np.asarray(self._detector.score(nouns, proposals, self._sight.marked()))
-        self._chances |= {
-            (noun, key): float(chances[i, j]) for i, noun in enumerate(nouns) for j, key in enumerate(keys)
-        }
-
-    def _add_portrait(self, track: Track, frame: Frame) -> None:
-        everything = np.concatenate([other.cloud.points for other in self._sight.tracker.tracks.values()])
-        track.crops.append(pictures.crop_of(frame, track.cloud.points, everything))
-
-    def _ranked(self, noun: str, nouns: list[str], keys: list[int]) -> list[tuple[int, float]]:
-        """Objects by their chance. One that is surely something else in the same sentence hardly counts."""
-        chances: Array = np.array([self._chances.get((noun, key), 0.0) for key in keys])
-        for other in nouns:
-            theirs = np.array([self._chances.get((other, key), 0.0) for key in keys])
-            if other != noun and len(keys) > 1 and theirs.max() > LIKELY:
-                taken = int(theirs.argmax())
-                rest = np.arange(len(keys)) != taken
-                # The object goes to whichever name loses more without it.
-                if _odds(theirs[taken]) / _odds(theirs[rest].max()) > _odds(chances[taken]) / _odds(
-                    chances[rest].max()
-                ):
-                    chances[taken] = 0.0
-        return sorted(zip(keys, chances.tolist(), strict=True), key=lambda pair: -pair[1])
-
-    def _doubtful(self, nouns: list[str], keys: list[int]) -> list[int]:
-        doubts: list[int] = []
-        for noun in nouns if keys else ():
-            ranked = self._ranked(noun, nouns, keys)
-            rivals = [key for key, chance in ranked if chance > POSSIBLE and are_rivals(ranked[0][1], chance)]
-            if (ranked[0][1] < CERTAIN or len(rivals) > 1) and ranked[0][1] < 1:
-                doubts += rivals[:CLOSER_LOOKS]
-            # However sure the best is, there may be more of its kind.
-            doubts += [key for key, chance in ranked if LIKELY / 2 < chance < CERTAIN]
-        return [key for key in dict.fromkeys(doubts) if len(self._sight.track(key).crops) < 2]
-
-    def _persist(self, noun: str, nouns: list[str], keys: list[int]) -> None:
-        """Before a name is given up, see the likeliest object from its other sides, where a label may be."""
-        for _ in CLOSE_AZIMUTHS_RAD:
-            ranked = self._ranked(noun, nouns, keys)
-            (key, chance), least = ranked[0], FAINT if _stands_out(ranked) else HOPEFUL
-            track = self._sight.tracker.tracks.get(key)
-            if track and least < chance < LIKELY and len(track.crops) <= len(CLOSE_AZIMUTHS_RAD):
-                self._look_closer(key, nouns)
-
-    def _look_closer(self, key: int, nouns: list[str]) -> None:
-        """From the next side that the arm can reach. The object may turn out to have gone."""
-        sight, track = self._sight, self._sight.tracker.tracks.get(key)
-        if track is None or not sight.can_look_closer:
-            return
-        first = max(self._sides_tried.get(key, 0), len(track.crops) - 1)
-        if first < len(CLOSE_AZIMUTHS_RAD):
-            sight.log.note(f"Looking closer at object {key} to be sure what it is")
-        for index in range(first, len(CLOSE_AZIMUTHS_RAD)):
-            self._sides_tried[key] = index + 1
-            frame = sight.view(key, CLOSE_AZIMUTHS_RAD[index])
-            if key not in sight.tracker.tracks:
-                return
-            if frame is not None:
-                self._add_portrait(track, frame)
-                self._forget(key)
-                self._score(nouns, [key])
-                return
-
-    def _forget(self, key: int) -> None:
-        """Its pictures have changed, and so may the chance of any name asked before."""
-        self._chances = {pair: chance for pair, chance in self._chances.items() if pair[1] != key}
-
-    def _wins_by_default(self, ranked: list[tuple[int, float]]) -> bool:
-        """It nearly passed from several sides, and nothing else on the table comes close."""
-        (key, chance), *others = ranked
-        alone = not any(are_rivals(chance, other) for _, other in others)
-        least = HOPEFUL if _stands_out(ranked) else NEARLY
-        return alone and least < chance < LIKELY and len(self._sight.track(key).crops) > 2
-
-    def _described(self, description: Description, nouns: list[str], keys: list[int]) -> Match:
-        ids = tuple(self._fitting(description, nouns, keys))
-        if len(ids) == 1:
-            self._name(ids[0], description.name)
-        return Match(description.name, ids, every=ids)
-
-    def _fitting(self, description: Description, nouns: list[str], keys: list[int]) -> list[int]:
-        """Being in the right place is evidence too, so a name need only be hopeful."""
-        assert description.relation is not None
-        own, graph = self._hopefuls(description.name, nouns, keys, HOPEFUL, {}), self._sight.graph()
-        # What bears a thing is partly hidden by it, so it need only fit its name as well as anything does.
-        bears = description.relation in SUPPORTED
-        least, showing = (0.0, showing_shares(own, graph)) if bears else (FAINT, {})
-        others = [key for key in keys if self._chances.get((description.noun, key), 0.0) < CERTAIN]
-        references = [
-            self._hopefuls(
-                name, nouns, keys if split_selector(name)[1] == description.noun else others, least, showing
-            )
-            for name in description.references
-        ]
-        return fitting(description.relation, own, references, graph)
-
-    def _hopefuls(
-        self, name: str, nouns: list[str], keys: list[int], least: float, showing: dict[int, float]
+    def _as_reference(
+        self, reference: Referent, referent: Referent, found: Candidates, own: list[int]
     ) -> list[int]:
-        """The less of an object is `showing`, the less a poor fit counts against it."""
-        selector, noun = split_selector(name)
-        if selector or object_number(noun) is not None:
-            return list(self._match(name, nouns, list(self._sight.tracker.tracks)).ids)
+        """The objects that may be what the referent stands by."""
+        if not self._scene.proposer.is_picture:
+            reference = whole_of(reference)
+        if reference.selector or reference.relation:
+            return list(self._match(reference).ids)
+        chances = self._candidates(reference).chances
+        if reference.id is None and reference.singular != referent.singular and not referent.is_anything:
+            chances = {
+                key: chance for key, chance in chances.items() if found.chances.get(key, 0.0) < CERTAIN
+            }
+        if referent.relation in SUPPORTED:
+            # What bears a thing is partly hidden by it, so it need only fit as well as anything does.
+            return _hopeful(chances, 0.0, showing_shares(own, self._scene.graph()))
+        return _hopeful(chances, FAINT, {})
 
-        def allowed(key: int, chance: float) -> float:
-            return min(1.0, chance / max(showing.get(key, 1.0), LEAST_SHOWING))
+    def _guess(self, referent: Referent, found: Candidates) -> int | None:
+        """What is worth asking the user about: a name that nearly fits, or the nearest of those not near."""
+        if referent.relation == "near":
+            return next(iter(self._in_place(referent, found, "nearest")), None)
+        return None if referent.relation else found.guess
 
-        best = max((allowed(key, self._chances.get((noun, key), 0.0)) for key in keys), default=0.0)
-        ranked = self._ranked(noun, nouns, keys)
-        return [key for key, chance in ranked if allowed(key, chance) > max(least, best / 2)]
-
-    def _match(self, phrase: str, nouns: list[str], keys: list[int]) -> Match:
-        selector, noun = split_selector(phrase)
-        if (number := object_number(noun)) is not None:
-            return Match(phrase, (number,) if number in keys else ())
-        ranked = self._ranked(noun, nouns, keys)
-        if ranked and not selector and self._wins_by_default(ranked):
-            self._name(ranked[0][0], noun)
-            return Match(phrase, (ranked[0][0],), every=(ranked[0][0],))
-        if not ranked or ranked[0][1] < LIKELY:
-            return Match(phrase, (), ranked[0][0] if ranked and ranked[0][1] > LIKELY / 2 else None)
-        likely = [key for key, chance in ranked if chance >= LIKELY]
-        rivals = [key for key, chance in ranked if chance >= LIKELY and are_rivals(ranked[0][1], chance)]
-        if head(noun) in DEEP:
-            rivals = [key for key in rivals if not self._is_flat(key)] or rivals
-        ids = select(selector, likely, self._sight.graph()) if selector else sorted(rivals)
-        if len(ids) == 1:
-            self._name(ids[0], noun)
-        return Match(phrase, tuple(ids), every=tuple(sorted(likely)))
-
-    def _is_flat(self, key: int) -> bool:
-        length, _, thickness = self._sight.track(key).body.shape.size
-        return bool(thickness < FLAT_RATIO * length)
+    def _label(self, keys: Sequence[int], referent: Referent) -> None:
+        """Call the objects by the name that found them."""
+        if referent.id is not None or referent.is_anything:
+            return
+        if len(keys) == 1:
+            self._scene.track(keys[0]).name = self._namer.noun(referent)
+        elif self._scene.proposer.is_picture:
+            for key in keys:
+                self._scene.track(key).name = referent.singular
 
 
-def _stands_out(ranked: list[tuple[int, float]]) -> bool:
-    return len(ranked) > 2 and _odds(ranked[0][1]) > STANDING_OUT_ODDS * _odds(ranked[1][1])
-
-
-def _odds(chance: float) -> float:
-    return (chance + 1e-6) / (1 - chance + 1e-6)
-
-
-def are_rivals(best: float, other: float) -> bool:
-    return _odds(best) < CLEAR_ODDS * _odds(other) or other > 0.97
-
-
-def object_number(noun: str) -> int | None:
-    """The id in 'object 3'."""
-    word, _, digits = noun.partition(" ")
-    return int(digits) if word == "object" and digits.isdecimal() else None
+def _hopeful(chances: Mapping[int, float], least: float, showing: Mapping[int, float]) -> list[int]:
+    """Those that fit a name at least half as well as the best. What is partly hidden is let off."""
+    allowed = {
+        key: min(1.0, chance / max(showing.get(key, 1.0), LEAST_SHOWING)) for key, chance in chances.items()
+    }
+    best = max(allowed.values(), default=0.0)
+    return [key for key, chance in allowed.items() if chance > max(least, best / 2)]

@@ -11,11 +11,13 @@ from sofar_agent.perception.tabletop.separation import Separate
 
 @dataclass(frozen=True)
 class Models:
-    """The models that a workcell works with."""
-
     detector: Detector
     orientation: OrientationModel
     grasper: Grasper
     separate: Separate
     chooser: Chooser | None = None
     legibility: Legibility | None = None
+    extra_views: bool = True
+    """This and the next two are the aids for a direction of which the orientation model is unsure."""
+    vlm_arrows: bool = True
+    use_symmetry: bool = True

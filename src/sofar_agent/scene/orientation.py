@@ -1,7 +1,7 @@
 """Which way an object's parts point, and what the robot does when the model is unsure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from sofar_agent.errors import UnsureDirectionError
 from sofar_agent.perception import pictures
 from sofar_agent.perception.naming.detection import Chooser
 from sofar_agent.perception.orientation.lettering import Legibility, printed_top
-from sofar_agent.perception.orientation.protocol import OrientationModel
-from sofar_agent.perception.track import Track
-from sofar_agent.scene.scene import Scene
+from sofar_agent.perception.tabletop.track import Track
+from sofar_agent.scene.models import Models
+from sofar_agent.scene.observer import Observer
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
 from sofar_agent.spatial.shapes import Shape, convex_hull
@@ -22,72 +22,71 @@ MAX_ARROWS = 8
 ENDS = {"top": 1, "bottom": -1}
 BOX_FILL = 0.82
 """The share of its bounding box that a box fills, and a cylinder does not."""
+PART_SHARE = 0.4
+"""A part is taken to be this much of the object's reach in the part's direction."""
 ROUND_RATIO, LONG_RATIO = 1.2, 1.27
 
 
-@dataclass(frozen=True)
-class Aids:
-    extra_views: bool = True
-    vlm_arrows: bool = True
-    use_symmetry: bool = True
-
-
 class OrientationEstimator:
-    def __init__(
-        self,
-        sight: Scene,
-        model: OrientationModel,
-        chooser: Chooser | None,
-        aids: Aids,
-        legibility: Legibility | None,
-    ) -> None:
-        self._sight, self._model, self._chooser, self._aids = sight, model, chooser, aids
-        self._legibility = legibility
+    """Sure directions are kept on the object's track, which turns them along with it."""
+
+    def __init__(self, observer: Observer, models: Models) -> None:
+        self._observer, self._scene, self._log = observer, observer.scene, observer.log
+        self._models = models
 
     def guess(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
         """The best that is known without moving or asking."""
-        track, phrases = self._sight.track(key), list(dict.fromkeys(phrases))
+        track, phrases = self._scene.track(key), list(dict.fromkeys(phrases))
         if not phrases:
             return {}
-        with self._sight.log.stage("orientation"):
+        with self._log.stage("orientation"):
             fresh = self._predict(track, phrases)
             found = {
                 phrase: self._reconcile(track, phrase, _unless_printed(phrase, seen, track.body.shape))
                 for phrase, seen in zip(phrases, fresh, strict=True)
             }
         track.directions |= {phrase: direction for phrase, direction in found.items() if direction.sure}
-        if not self._aids.use_symmetry:
+        if not self._models.use_symmetry:
             return {phrase: replace(direction, equivalents=()) for phrase, direction in found.items()}
         return found
 
     def seek(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
         """Like `guess`, but where it is unsure it takes more views, then asks the VLM or reads the print."""
-        found = self.guess(key, phrases)
-        if self._aids.extra_views and not all(direction.sure for direction in found.values()):
-            self._sight.inspect(key, again=self._sight.track(key).inspected)
+        found, models = self.guess(key, phrases), self._models
+        if models.extra_views and not all(direction.sure for direction in found.values()):
+            self._observer.inspect(key, again=self._scene.track(key).inspected)
             found = self.guess(key, phrases)
-        for phrase, direction in found.items():
-            if not direction.sure and self._chooser is not None and self._aids.vlm_arrows:
-                found[phrase] = self._ask(self._chooser, self._sight.track(key), phrase, direction)
-            elif not direction.sure and phrase in ENDS and self._legibility is not None:
-                found[phrase] = self._read(self._legibility, self._sight.track(key), phrase, direction)
+        for phrase in [phrase for phrase, direction in found.items() if not direction.sure]:
+            if models.chooser is not None and models.vlm_arrows:
+                found[phrase] = self._ask(models.chooser, self._scene.track(key), phrase, found[phrase])
+            elif phrase in ENDS and models.legibility is not None and self._scene.has_lengths:
+                found[phrase] = self._read(models.legibility, self._scene.track(key), phrase, found[phrase])
         return found
 
     def require(self, key: int, phrases: Sequence[str], *, seek: bool = True) -> dict[str, Direction]:
         """Sure directions, or an error. Without `seek`, the aids have been tried already."""
         found = self.seek(key, phrases) if seek else self.guess(key, phrases)
+        advice = "" if self._models.chooser else ", or connect a VLM with --model to read its markings"
         for phrase, direction in found.items():
             if not direction.sure:
                 raise UnsureDirectionError(
-                    f"I cannot tell which way the {phrase} of the {self._sight.track(key).label} points "
+                    f"I cannot tell which way the {phrase} of the {self._scene.track(key).label} points "
                     f"(confidence {direction.confidence:.2f}). Name a part that its shape shows"
-                    f"{'' if self._chooser else ', or connect a VLM with --model to read its markings'}."
+                    f"{advice}."
                 )
         return found
 
+    def end_points(self, key: int, part: str) -> Array:
+        """The points of the end of an object at which a part lies."""
+        direction = self.require(key, [part])[part]
+        body = self._scene.track(key).body
+        offsets = body.points - body.shape.center
+        ends = [offsets @ way > (1 - PART_SHARE) * body.shape.extent(way) for way in direction.options]
+        return body.points[np.any(ends, axis=0)]
+
     def pin_upper_end(self, key: int, phrase: str, sign: float) -> None:
         """Of two like ends, take the one that is up now (`sign` 1) or down now (-1) to be the one meant."""
-        track = self._sight.track(key)
+        track = self._scene.track(key)
         direction = track.directions[phrase]
         upright = direction.options[np.argmax(sign * direction.options @ UP)]
         if direction.equivalents and angle_between(sign * upright, UP) < AGREE_RAD:
@@ -95,7 +94,9 @@ class OrientationEstimator:
             track.chosen.add(phrase)
 
     def _predict(self, track: Track, phrases: Sequence[str]) -> list[Direction]:
-        return self._model.predict(track.cloud.points, phrases, colors=track.cloud.colors, name=track.name)
+        return self._models.orientation.predict(
+            track.cloud.points, phrases, colors=track.cloud.colors, name=track.name
+        )
 
     def _reconcile(self, track: Track, phrase: str, seen: Direction) -> Direction:
         """Weigh what is seen now against what was carried along from before a move."""
@@ -111,10 +112,10 @@ class OrientationEstimator:
             return seen
         both = np.concatenate([track.cloud.points, track.remembered])
         track.directions.pop(phrase)
-        return self._model.predict(both, [phrase], name=track.name)[0]
+        return self._models.orientation.predict(both, [phrase], name=track.name)[0]
 
     def _read(self, legibility: Legibility, track: Track, phrase: str, unsure: Direction) -> Direction:
-        shape, log = track.body.shape, self._sight.log
+        shape, log = track.body.shape, self._log
         if convex_hull(shape.vertices).volume < BOX_FILL * shape.size.prod():
             return unsure
         log.note(f"Reading the print on the {track.label}")
@@ -133,7 +134,7 @@ class OrientationEstimator:
         picture = pictures.arrows(
             track.frames, track.body, {str(n): vector for n, vector in enumerate(vectors, 1)}
         )
-        self._sight.log.picture(f"Which arrow is the {phrase} of the {track.label}?", picture)
+        self._log.picture(f"Which arrow is the {phrase} of the {track.label}?", picture)
         picked = [
             vectors[n - 1] for n in chooser.arrows(track.label, phrase, picture, range(1, len(vectors) + 1))
         ]

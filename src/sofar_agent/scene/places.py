@@ -9,8 +9,8 @@ from sofar_agent.spatial.relations import SIDE_WORDS
 from sofar_agent.spatial.scene_graph import SceneGraph
 
 
-def place_of(key: int, sight: Scene, graph: SceneGraph) -> Place:
-    track, support = sight.track(key), graph.support_of(key)
+def place_of(key: int, scene: Scene, graph: SceneGraph) -> Place:
+    track, support = scene.track(key), graph.support_of(key)
     inside = support is not None and graph.is_inside(key, support)
     return Place(
         center=tuple(graph.bodies[key].shape.center.round(4).tolist()),

@@ -1,72 +1,83 @@
-"""Saving what a workcell knows as it goes, and bringing that back in another process."""
+"""`Checkpointer`: saves what a workcell knows as it goes, and brings that back in another process."""
 
 import io
-from dataclasses import fields
-from typing import Any
+import json
+from typing import Annotated, Any
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from sofar_agent.control.arm import AttachedObject
 from sofar_agent.memory import tracks
 from sofar_agent.memory.history import Memory
 from sofar_agent.memory.measurement import Measurement
-from sofar_agent.memory.store import Changes, Store
+from sofar_agent.memory.store import FORMAT_VERSION, Changes, Store
 from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.perception import pictures
-from sofar_agent.perception.track import Track
-from sofar_agent.skills.ledger import GoalRecord
-from sofar_agent.skills.place.goal import Job
-from sofar_agent.skills.place.uses import Usage
-from sofar_agent.skills.workcell import Workcell
-from sofar_agent.spatial.goals import Goal
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.perception.tabletop.track import Track
+from sofar_agent.skills.executor import Executor
+from sofar_agent.skills.goals import Call, GoalRecord, SkillGoal
+from sofar_agent.skills.ledger import GoalLedger
+from sofar_agent.skills.migration import upgraded
+from sofar_agent.spatial.goals import Check
+from sofar_agent.spatial.poses import Array
 
 WORLD_PERIOD_S = 0.1
 COME_TO_REST_S = 0.3
-Rows = list[list[float]]
+CROP = "portrait {key} {index}"
+"""The name under which an object's crop is stored."""
+Matrix = Annotated[Array, PlainValidator(np.array), PlainSerializer(np.ndarray.tolist)]
 
 
-class _SavedJob(BaseModel):
-    goal: Goal
-    start: Rows
-    stood_upright: bool
-    part: str | None
-    usage: Usage | None
-    bumped: dict[str, float]
+class _SavedRecord(BaseModel):
+    id: str
+    skill: str | None
+    goal: dict[str, Any]
+    retry: Call
+    max_attempts: int
+    attempts: int
+    checks: list[Check]
+    fault: str | None
+    superseded: bool
+    incidental: bool
 
 
-class _SavedLoad(BaseModel):
+class _SavedAttachment(BaseModel, from_attributes=True):
     key: int
-    picked_at: Rows
-    bound_for: Rows
+    picked_at: Matrix
+    bound_for: Matrix
     grip: EffectorCommand
     release: EffectorCommand
-    change: Rows | None
+    change: Matrix | None
+    label: str = "object"
 
 
 class _Saved(BaseModel):
+    format_version: int = FORMAT_VERSION
     step: int
     memory: Memory
-    jobs: list[tuple[GoalRecord, _SavedJob | None]]
-    standing: int
-    """How many of the jobs are from earlier steps."""
-    measurements: dict[str, Measurement]
+    records: list[_SavedRecord]
+    standing: list[_SavedRecord]
     issued: dict[str, int]
-    load: _SavedLoad | None
+    measurements: dict[str, Measurement]
+    attached: _SavedAttachment | None
     lost: list[int]
     last_id: int
 
 
 class Checkpointer:
-    def __init__(self, cell: Workcell, store: Store) -> None:
-        self._cell, self._store, self._world_at = cell, store, -np.inf
+    """An arm's objects are saved. A room is mapped anew, and a picture is read again."""
+
+    def __init__(self, executor: Executor, store: Store) -> None:
+        self._executor, self._cell, self._store = executor, executor.cell, store
+        self._world_saved_s = -np.inf
         self._written: dict[str, object] = {}
         self.step = 0
         """The step that the workcell's goals belong to."""
 
     def attach(self) -> None:
+        """From now on, save with each journal entry, and save a simulated world as it runs."""
         self._cell.gate.record = self._record
         if self._cell.robot.simulation is not None:
             self._cell.robot.simulation.on_step.append(self._tick)
@@ -83,101 +94,95 @@ class Checkpointer:
         cell, state = self._cell, self._store.state()
         if "cell" not in state:
             return
-        saved, robot, tracker = _Saved.model_validate_json(state["cell"]), cell.robot, cell.sight.tracker
+        saved = _Saved.model_validate(upgraded(json.loads(state["cell"])))
+        records, standing = (
+            [self._record_from(one) for one in some] for some in (saved.records, saved.standing)
+        )
+        robot = cell.robot
         if robot.simulation is not None and "world" in state:
             robot.simulation.restore(state["world"])
             if robot.arm is not None:
                 robot.arm.stop()
             robot.clock.sleep(COME_TO_REST_S)
-        self.step, cell.memory = saved.step, saved.memory
-        cell.measurements, cell.issued = saved.measurements, saved.issued
-        jobs = [errand if job is None else _job(errand, job) for errand, job in saved.jobs]
-        cell.standing = [job for job in jobs[: saved.standing] if isinstance(job, Job)]
-        cell.jobs = jobs[saved.standing :]
-        if robot.arm is not None or robot.base is not None:
-            tracker.last_id = saved.last_id
-        if robot.arm is None:
-            return
+        self.step = saved.step
+        cell.ledger = GoalLedger(records, standing, saved.issued)
+        cell.measurements = saved.measurements
+        cell.memory.become(saved.memory)
+        if not cell.scene.proposer.is_picture:
+            cell.scene.tracker.last_id = saved.last_id
+        if cell.has_arm:
+            self._restore_objects(state, saved.lost)
+            cell.arm.attached = None if saved.attached is None else AttachedObject(**dict(saved.attached))
+
+    def _record_from(self, saved: _SavedRecord) -> GoalRecord:
+        kind = SkillGoal if saved.skill is None else self._executor.skill_named(saved.skill).goal
+        fields: dict[str, Any] = dict(saved) | {"goal": kind.model_validate(saved.goal)}
+        return GoalRecord(**fields)
+
+    def _restore_objects(self, state: dict[str, bytes], lost: list[int]) -> None:
+        tracker = self._cell.scene.tracker
         tracker.forget()
         for track in (tracks.unpack(value) for name, value in state.items() if name.startswith("track ")):
-            shots = sorted(name for name in state if name.startswith(f"portrait {track.id} "))
-            track.crops = [np.asarray(Image.open(io.BytesIO(state[name]))) for name in shots]
-            (tracker.lost if track.id in saved.lost else tracker.tracks)[track.id] = track
+            names = sorted(name for name in state if name.startswith(CROP.format(key=track.id, index="")))
+            track.crops = [np.asarray(Image.open(io.BytesIO(state[name]))) for name in names]
+            (tracker.lost if track.id in lost else tracker.tracks)[track.id] = track
         self._written = dict.fromkeys(name for name in state if name not in ("cell", "world"))
-        if saved.load is not None:
-            poses: dict[str, Any] = {n: np.array(v) for n, v in saved.load if isinstance(v, list)}
-            cell.driver.load = AttachedObject(**dict(saved.load) | poses)
 
     def _record(self, event: str, facts: dict[str, Any]) -> None:
         self._store.write_journal(self.step, event, facts, self._changes())
 
     def _tick(self) -> None:
-        if self._cell.robot.clock.now() >= self._world_at + WORLD_PERIOD_S:
+        if self._cell.robot.clock.now() >= self._world_saved_s + WORLD_PERIOD_S:
             self._store.keep(self._world())
 
     def _world(self) -> dict[str, bytes | None]:
         robot = self._cell.robot
-        self._world_at = robot.clock.now()
+        self._world_saved_s = robot.clock.now()
         return {} if robot.simulation is None else {"world": robot.simulation.save()}
 
     def _changes(self) -> Changes:
-        cell, tracker = self._cell, self._cell.sight.tracker
-        load = None if cell.robot.arm is None else cell.driver.load
+        cell = self._cell
+        attached = cell.arm.attached if cell.has_arm else None
         saved = _Saved(
             step=self.step,
             memory=cell.memory,
-            jobs=[_saved(job) for job in (*cell.standing, *cell.jobs)],
-            standing=len(cell.standing),
+            records=[_saved(record) for record in cell.ledger.records],
+            standing=[_saved(record) for record in cell.ledger.standing],
+            issued=cell.ledger.issued,
             measurements=cell.measurements,
-            issued=cell.issued,
-            load=_SavedLoad.model_validate({n: _plain(v) for n, v in vars(load).items()}) if load else None,
-            lost=list(tracker.lost),
-            last_id=tracker.last_id,
+            attached=None if attached is None else _SavedAttachment.model_validate(attached),
+            lost=list(cell.scene.lost),
+            last_id=cell.scene.tracker.last_id,
         )
-        objects = {} if cell.robot.arm is None else self._objects()
+        objects = self._changed_objects() if cell.has_arm else {}
         return {"cell": saved.model_dump_json().encode(), **self._world(), **objects}
 
-    def _objects(self) -> Changes:
-        """Only those that changed, since each is large."""
-        tracker, before = self._cell.sight.tracker, self._written
+    def _changed_objects(self) -> Changes:
+        """Only those that changed since the last save, since each is large."""
+        scene, before = self._cell.scene, self._written
         changes: dict[str, bytes | None] = {}
         self._written = {}
-        for key, track in (tracker.tracks | tracker.lost).items():
-            name, vectors = f"track {key}", [known.vector.tobytes() for known in track.directions.values()]
+        for key, track in {**scene.objects, **scene.lost}.items():
+            name = f"track {key}"
+            vectors = [known.vector.tobytes() for known in track.directions.values()]
             self._written[name] = (track.body, track.name, track.presumed, vectors)
             if before.get(name) != self._written[name]:
                 changes[name] = tracks.pack(track)
             for index in range(max(len(track.crops), bool(track.frames))):
-                name = f"portrait {key} {index}"
+                name = CROP.format(key=key, index=index)
                 self._written[name] = None
                 if name not in before:
-                    changes[name] = _portrait(track, index)
+                    changes[name] = _crop_as_png(track, index)
         return dict.fromkeys(set(before) - set(self._written)) | changes
 
 
-def _portrait(track: Track, index: int) -> bytes:
-    """One that has none yet gets one now, because it may be hidden by the time that it is asked for."""
+def _saved(record: GoalRecord) -> _SavedRecord:
+    return _SavedRecord.model_validate(vars(record) | {"goal": record.goal.model_dump(mode="json")})
+
+
+def _crop_as_png(track: Track, index: int) -> bytes:
+    """One that has no crop yet gets one now, because it may be hidden by the time that it is asked for."""
     points, stream = track.cloud.points, io.BytesIO()
-    shots = track.crops or [pictures.crop_of(pictures.ranked_views(track.frames, points)[0], points, points)]
-    Image.fromarray(shots[index]).save(stream, "PNG", compress_level=1)
+    crops = track.crops or [pictures.crop_of(pictures.ranked_views(track.frames, points)[0], points, points)]
+    Image.fromarray(crops[index]).save(stream, "PNG", compress_level=1)
     return stream.getvalue()
-
-
-def _saved(job: GoalRecord) -> tuple[GoalRecord, _SavedJob | None]:
-    errand = GoalRecord(**{field.name: getattr(job, field.name) for field in fields(GoalRecord)})
-    if not isinstance(job, Job):
-        return errand, None
-    own = {name: getattr(job, name) for name in _SavedJob.model_fields}
-    return errand, _SavedJob.model_validate(
-        own | {"start": [job.start.center.tolist(), *job.start.vertices.tolist()]}
-    )
-
-
-def _job(errand: GoalRecord, saved: _SavedJob) -> Job:
-    start = Shape(np.array(saved.start[1:]), np.array(saved.start[0]))
-    parts: dict[str, Any] = {**vars(errand), **dict(saved), "start": start}
-    return Job(**parts)
-
-
-def _plain(value: object) -> object:
-    return value.tolist() if isinstance(value, np.ndarray) else value

@@ -1,92 +1,39 @@
-"""Words such as "on the stove" or "between the mug and the can", which pick out an object by where it is."""
+"""How well objects fit a place such as "on the stove" or "between the mug and the can"."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from itertools import product
 
 import numpy as np
 
+from sofar_agent.spatial.relations import near_gap_m
 from sofar_agent.spatial.scene_graph import SceneGraph
-from sofar_agent.spatial.selectors import split_selector
 
-RELATIONS = {
-    "left": "((to|on) the )?left of",
-    "right": "((to|on) the )?right of",
-    "front": "in front of",
-    "behind": "behind",
-    "up": "above|over",
-    "down": "below|under|underneath|beneath",
-    "on": "on top of|on",
-    "in": "inside|in",
-    "near": "next to|beside|near|by",
-    "nearest": "(nearest|closest)( to)?",
-    "farthest": "f[au]rthest( away)? from",
-    "between": "(in )?between",
-}
 SUPPORTED = ("on", "in")
-NEAR_GAP_M = 0.2
 TIE_M = 0.015
-
-_THAT_IS = "(?: (?:that|which) is)?"
-_RELATED = re.compile(
-    rf"(?P<name>.+?){_THAT_IS} (?P<how>{'|'.join(RELATIONS.values())}) (?P<to>(the|a|an|object) .+)"
-)
-_CENTRAL = re.compile(rf"(?P<name>.+?){_THAT_IS} (in|at) the (middle|cent(re|er)) of the (table|desk)")
-_ANYWHERE = re.compile(rf"{_THAT_IS} on the (table|desk)$")
-_WHOLE = re.compile(r".+ of (?=(the|a|an|object) )")
+LOOSELY = 2.5
+"""Words that only pick an object out are used loosely, so the nearest may be this many times too far."""
+IsHeld = Callable[[int, int], bool]
+"""Whether the first object is on or in the second."""
 
 
-@dataclass(frozen=True)
-class Description:
-    name: str
-    """With any selector, as in "leftmost mug"."""
-    relation: str | None = None
-    references: tuple[str, ...] = ()
-
-    @property
-    def noun(self) -> str:
-        return split_selector(self.name)[1]
-
-    @property
-    def nouns(self) -> list[str]:
-        return [split_selector(name)[1] for name in (self.name, *self.references)]
-
-
-def split_relation(text: str) -> tuple[str, str, str] | None:
-    """A name, a key of `RELATIONS` and the rest."""
-    if (found := _RELATED.fullmatch(text)) is None:
-        return None
-    relation = next(key for key, words in RELATIONS.items() if re.fullmatch(words, found["how"]))
-    return found["name"], relation, found["to"]
+def misses_m(
+    relation: str,
+    keys: Sequence[int],
+    references: Sequence[Sequence[int]],
+    graph: SceneGraph,
+    is_held: IsHeld,
+) -> dict[int, float]:
+    """For each of `keys` that fits the place at all, how badly. `references` holds each one's candidates."""
+    misses: dict[int, float] = {}
+    for key, *others in product(keys, *references):
+        if key not in others:
+            misses[key] = min(_miss_m(relation, key, others, graph, is_held), misses.get(key, np.inf))
+    return {key: miss for key, miss in sorted(misses.items()) if miss < np.inf}
 
 
-def read_description(phrase: str) -> Description:
-    """A part stands for its whole as a reference: what is in a cabinet's drawer is in the cabinet."""
-    text = " ".join(phrase.lower().split())
-    if central := _CENTRAL.fullmatch(text):
-        return Description(central["name"], "centre")
-    text = _ANYWHERE.sub("", text)
-    selector, noun = split_selector(text)
-    if (related := split_relation(text)) is None or (selector and not split_relation(noun)):
-        return Description(text)
-    name, relation, rest = related
-    references = rest.split(" and ", 1) if relation == "between" else [rest]
-    return Description(name, relation, tuple(_WHOLE.sub("", reference) for reference in references))
-
-
-def fitting(
-    relation: str, keys: Sequence[int], references: Sequence[Sequence[int]], graph: SceneGraph
-) -> list[int]:
-    """Those of `keys` that fit best, or all that tie. `references` holds the candidates for each one."""
-    misses = {
-        key: min(
-            (_miss_m(relation, key, others, graph) for others in product(*references) if key not in others),
-            default=np.inf,
-        )
-        for key in keys
-    }
-    return sorted(key for key, miss in misses.items() if miss < min(misses.values()) + TIE_M)
+def best_fitting(misses: dict[int, float]) -> list[int]:
+    """The one that fits best, or all that tie."""
+    return [key for key, miss in misses.items() if miss < min(misses.values()) + TIE_M]
 
 
 def showing_shares(covers: Sequence[int], graph: SceneGraph) -> dict[int, float]:
@@ -95,11 +42,11 @@ def showing_shares(covers: Sequence[int], graph: SceneGraph) -> dict[int, float]
         base: 1 - graph.bodies[key].shape.footprint_m2 / body.shape.footprint_m2
         for key in covers
         for base, body in graph.others(key).items()
-        if graph.is_on(key, base) or graph.is_inside(key, base)
+        if graph.is_held_by(key, base)
     }
 
 
-def _miss_m(relation: str, key: int, others: Sequence[int], graph: SceneGraph) -> float:
+def _miss_m(relation: str, key: int, others: Sequence[int], graph: SceneGraph, is_held: IsHeld) -> float:
     """Infinite if it does not fit at all."""
     shape, shapes = graph.bodies[key].shape, [graph.bodies[other].shape for other in others]
     if relation == "centre":
@@ -111,12 +58,11 @@ def _miss_m(relation: str, key: int, others: Sequence[int], graph: SceneGraph) -
         return miss if miss < np.linalg.norm(span) / 2 else np.inf
     if relation in SUPPORTED:
         is_sunk = graph.is_inside(key, others[0]) or shape.center[2] < shapes[0].top
-        is_held = graph.is_inside(key, others[0]) or graph.is_on(key, others[0])
         # People say either of an apple on a deep plate, so the other word only comes second.
-        return float(is_sunk != (relation == "in")) if is_held else np.inf
+        return float(is_sunk != (relation == "in")) if is_held(key, others[0]) else np.inf
     if relation == "near":
         gap = float(shape.gap(shapes[0]))
-        is_beside = gap < NEAR_GAP_M and graph.support_of(key) != others[0]
+        is_beside = gap < LOOSELY * near_gap_m(shape, shapes[0]) and graph.support_of(key) != others[0]
         return float(np.hypot(max(gap, 0), shape.bottom - shapes[0].bottom)) if is_beside else np.inf
     if relation in ("nearest", "farthest"):
         return float(np.linalg.norm(offset)) * (1 if relation == "nearest" else -1)

@@ -13,13 +13,13 @@ import numpy as np
 from sofar_agent.errors import GoalError
 from sofar_agent.spatial.goals import Check, DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.poses import Array, unit
-from sofar_agent.spatial.scene_graph import TOUCH_M, SceneGraph
+from sofar_agent.spatial.scene_graph import STANDING_M, TOUCH_M, SceneGraph, Support
 from sofar_agent.spatial.shapes import Shape, polygon_depth
 from sofar_agent.spatial.words import SIDES
 
 SIDE_CONE_DEG = 45.0
 MAX_GAP_M = 0.15
-NEAR_GAP_M = 0.08
+NEAR_GAP_M, NEAR_SHARE = 0.08, 0.5
 EASY_GAP_M = 0.05
 """Leaves room for the fingers and still reads as "next to"."""
 MIDDLE_M = 0.05
@@ -58,6 +58,14 @@ class Limit:
     def check(self) -> Check:
         measure = Check.at_most if self.is_upper else Check.at_least
         return measure(self.part, float(self.values[0]), self.bound, self.unit)
+
+
+def near_gap_m(*shapes: Shape) -> float:
+    """The gap under which things are near each other, in a goal, a description or a question.
+
+    Furniture is near at a gap that would be far between cups, so it grows with the smaller one's length.
+    """
+    return round(max(NEAR_GAP_M, NEAR_SHARE * min(float(shape.size[0]) for shape in shapes)), 3)
 
 
 def refuse_contradictions(goal: Goal) -> None:
@@ -112,7 +120,9 @@ def position_limits(goal: Goal, graph: SceneGraph, shape: Shape, start: Array, c
             limits += _side_limits(part, graph, shape, centers)
         elif part.relation == "near":
             gap = shape.gap(references[0].shape, centers)
-            limits.append(Limit(f"gap to the {names}", gap, NEAR_GAP_M, ideal=0.035))
+            limits.append(
+                Limit(f"gap to the {names}", gap, near_gap_m(shape, references[0].shape), ideal=0.035)
+            )
         elif part.relation in ("between", "centre"):
             limits.append(Limit(f"distance from the middle of the {names}", miss, MIDDLE_M))
         elif part.relation == "aside":
@@ -149,30 +159,47 @@ def _side_limits(part: PositionGoal, graph: SceneGraph, shape: Shape, centers: A
     ]
 
 
-def wanted_support(goal: Goal, graph: SceneGraph) -> int | None:
-    """The object that the moved one must end on or in; None for the table."""
+def allowed_supports(goal: Goal, graph: SceneGraph) -> list[int | None]:
+    """The objects that the moved one may end on or in, best first. None stands for the level support.
+
+    Beside a mug that stands on a book, it may rest on the book or on what the book rests on.
+    """
     for part in goal.position:
         if part.relation in ("on", "in"):
-            return part.references[0] if part.references else None
+            return [part.references[0] if part.references else None]
     for part in goal.position:
         if part.references:
             support = graph.support_of(part.references[0])
-            return None if support == goal.object_id else support
-    return None if goal.position else graph.support_of(goal.object_id)
+            if support is None or support == goal.object_id:
+                return [None]
+            beneath = graph.support_of(support)
+            return [support, None if beneath == goal.object_id else beneath]
+    return [None if goal.position else graph.support_of(goal.object_id)]
+
+
+def wanted_level(goal: Goal, graph: SceneGraph) -> Support:
+    """The table, shelf or floor of the goal's place: its first reference's, or else the object's own."""
+    references = [key for part in goal.position for key in part.references]
+    return graph.level_under(references[0] if references else goal.object_id)
 
 
 def check_position(goal: Goal, graph: SceneGraph, start: Array) -> list[Check]:
+    """Measure each part of a goal's position, and what the object rests on."""
+    shape = graph.bodies[goal.object_id].shape
+    limits = position_limits(goal, graph, shape, start, shape.center[None, :2])
+    rests = [_check_support(goal, graph, support) for support in allowed_supports(goal, graph)]
+    return [*(limit.check() for limit in limits), next((check for check in rests if check.ok), rests[0])]
+
+
+def _check_support(goal: Goal, graph: SceneGraph, support: int | None) -> Check:
     key = goal.object_id
-    shape = graph.bodies[key].shape
-    checks = [limit.check() for limit in position_limits(goal, graph, shape, start, shape.center[None, :2])]
-    support, height = wanted_support(goal, graph), shape.bottom - graph.workspace.table_z_m
     if support is None:
-        clear = graph.support_of(key) is None
-        return [*checks, Check("rests on the table", clear and height < TOUCH_M)]
+        height_m = graph.bodies[key].shape.bottom - wanted_level(goal, graph).z_m
+        return Check("rests on the table", graph.support_of(key) is None and -STANDING_M < height_m < TOUCH_M)
     label = graph.bodies[support].label
     if goal.is_insertion:
-        return [*checks, Check(f"inside the {label}", graph.is_inside(key, support))]
-    return [*checks, Check(f"rests on the {label}", graph.support_of(key) == support)]
+        return Check(f"inside the {label}", graph.is_inside(key, support))
+    return Check(f"rests on the {label}", graph.support_of(key) == support)
 
 
 def target_vector(part: DirectionGoal, graph: SceneGraph, center: Array) -> Array | None:

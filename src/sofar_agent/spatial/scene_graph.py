@@ -1,9 +1,10 @@
-"""The scene as shapes on a table, and what rests on or in what."""
+"""The scene as shapes on supports, and what rests on or in what."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +15,10 @@ from sofar_agent.spatial.words import Viewer
 TOUCH_M = 0.012
 """Undersides are never seen, so a gap up to this counts as resting."""
 MIN_CAVITY_M = 0.012
+STANDING_M = 0.04
+"""One view may show nothing of an object below this height over its support."""
+OVERHANG_M = 0.03
+"""How far past a support's seen edge an object's centre may seem to lie."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Workspace:
     x_m: tuple[float, float]
     y_m: tuple[float, float]
     table_z_m: float = 0.0
+    """Where to expect the main support. Code that has a scene asks that for the support under an object."""
     height_m: float = 0.6
     table_from_x_m: float | None = None
     """Where the table begins, for a robot that stands on the floor beside it. Otherwise it is endless."""
@@ -35,6 +41,32 @@ class Workspace:
         """Whether points lie over it, at least `margin_m` from its edge."""
         half = np.array([np.ptp(self.x_m), np.ptp(self.y_m)]) / 2 - margin_m
         return np.all(np.abs(points[..., :2] - self.center[:2]) <= half, axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """A level patch that things rest on: a floor, a table or a shelf."""
+
+    z_m: float
+    outline: Shape | None = None
+    """None if it reaches as far as the workspace does."""
+
+    def covers(self, points: Array) -> Array:
+        """How far points lie inside its outline, seen from above; negative outside."""
+        return np.full(points.shape[:-1], np.inf) if self.outline is None else self.outline.covers(points)
+
+
+S = TypeVar("S", bound=Support)
+
+
+def support_under(shape: Shape, supports: Sequence[S]) -> S | None:
+    """The highest of the supports that lies beneath a shape."""
+    below = [
+        support
+        for support in supports
+        if support.z_m < shape.bottom + STANDING_M / 2 and support.covers(shape.center) > -OVERHANG_M
+    ]
+    return max(below, key=lambda support: support.z_m, default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +142,21 @@ class Edge:
 
 @dataclass(frozen=True, eq=False)
 class SceneGraph:
+    """A snapshot of a scene's geometry, which planners read and copy but never change."""
+
     bodies: Mapping[int, Body]
     workspace: Workspace
     viewer: Viewer
+    supports: Sequence[Support] = ()
+    """The main one first. Without any, the workspace's table is the only one."""
+
+    @property
+    def main_support(self) -> Support:
+        return self.supports[0] if self.supports else Support(self.workspace.table_z_m)
+
+    def level_under(self, key: int) -> Support:
+        """The table, shelf or floor beneath an object, and beneath whatever that stands on."""
+        return support_under(self.bodies[key].shape, self.supports) or self.main_support
 
     def with_body(self, key: int, body: Body) -> "SceneGraph":
         return replace(self, bodies={**self.bodies, key: body})
@@ -150,10 +194,13 @@ class SceneGraph:
             shape.center[2] > base.shape.center[2] - TOUCH_M and shape.bottom < base.shape.top + 2 * TOUCH_M
         )
 
+    def is_held_by(self, key: int, holder: int) -> bool:
+        return self.is_inside(key, holder) or self.is_on(key, holder)
+
     def support_of(self, key: int) -> int | None:
-        """The highest object that this one rests on or in; None for the table."""
+        """The highest object that this one rests on or in; None if it rests on a level support."""
         if key not in self._supports:
-            below = [o for o in self.others(key) if self.is_on(key, o) or self.is_inside(key, o)]
+            below = [o for o in self.others(key) if self.is_held_by(key, o)]
             self._supports[key] = max(below, key=lambda o: self.bodies[o].shape.bottom, default=None)
         return self._supports[key]
 

@@ -1,6 +1,5 @@
 """Words such as "leftmost" or "second from the top", which choose among objects of one kind by geometry."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,53 +18,6 @@ SIZE_SELECTORS = {"tallest": 1, "shortest": -1, "largest": 1, "smallest": -1, "l
 MIDDLE = "middle"
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 TIE_M = 0.006
-
-_WORDINGS = {
-    "leftmost": "(far )?left( ?most| hand)?",
-    "rightmost": "(far )?right( ?most| hand)?",
-    "nearest": "nearest|nearer|closest|closer|near|front( ?most)?",
-    "farthest": "f[au]rthest|f[au]rther|far|(back|rear)( ?most)?",
-    "top": "(top|upper)( ?most)?|highest|higher",
-    "bottom": "bottom( ?most)?|lowest|lower",
-    "tallest": "tallest|taller",
-    "shortest": "shortest|shorter",
-    "largest": "largest|larger|biggest|bigger",
-    "smallest": "smallest|smaller|tiniest",
-    "longest": "longest|longer",
-    MIDDLE: "middle|cent(re|er|ral)",
-}
-_ANY = "|".join(_WORDINGS.values())
-_RANK = rf"(?P<rank>{'|'.join(ORDINALS)}|[1-9](st|nd|rd|th))"
-_THAT_IS = "( (that|which) is)?"
-_TO_ME = "( away)?( to| from)?( me| us| the camera)?"
-_FORMS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"{_RANK}( (?P<noun>.+?))? (from|on) (the )?(?P<side>{_ANY})",
-        rf"(?P<noun>.+?){_THAT_IS} {_RANK} from (the )?(?P<side>{_ANY})",
-        rf"({_RANK} )?(?P<side>{_ANY})( of the| of)? (?P<noun>(?!of ).+)",
-        rf"(?P<noun>.+?){_THAT_IS}( f[au]rthest)? (on|at|in|to) (the |my )?(?P<side>{_ANY})( side)?",
-        rf"(?P<noun>.+?){_THAT_IS} (?P<side>nearest|closest|f[au]rthest){_TO_ME}",
-        rf"({_RANK} )?(?P<side>\w+most|\w+est)",
-    )
-]
-_NAMES = re.compile(r"top hat|(front|back) door|back (scratcher|brush|pack)|cent(re|er) punch|right angle")
-"""Names whose first word chooses nothing."""
-
-
-def split_selector(phrase: str) -> tuple[str | None, str]:
-    """'The red mug on the left' gives 'leftmost' and 'red mug'. A rank gives such as 'second leftmost'."""
-    text = re.sub(r"^(the|a|an) ", "", " ".join(phrase.lower().split()))
-    for form in _FORMS:
-        found = form.fullmatch(re.sub(r"\b(left|right|top|bottom|front)-", r"\1 ", text))
-        if found is None or _NAMES.match(text, found.start("side")):
-            continue
-        side = next((name for name, words in _WORDINGS.items() if re.fullmatch(words, found["side"])), None)
-        rank, noun = found.groupdict().get("rank") or "first", found.groupdict().get("noun") or "one"
-        rank = ORDINALS[int(rank[0]) - 1] if rank[0].isdecimal() else rank
-        if side is not None:
-            return side if rank == "first" else f"{rank} {side}", noun
-    return None, text
 
 
 def select(selector: str, keys: Sequence[int], graph: SceneGraph) -> list[int]:

@@ -10,14 +10,14 @@ from pydantic.json_schema import SkipJsonSchema
 from sofar_agent.errors import GoalError, NotFoundError
 from sofar_agent.memory.history import MOVED_M
 from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
+from sofar_agent.scene.reports import rounded
 from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.layouts import GAP_M, grid_places, moving_order
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
 from sofar_agent.spatial.shapes import convex_hull
 from sofar_agent.spatial.words import Relation
-from sofar_agent.tools.base import Tool, Toolbox, rounded
-from sofar_agent.tools.seeing import resolve
+from sofar_agent.tools.base import Tool, Toolbox
 
 EVERYTHING = "everything"
 Pattern = Literal["list", "row", "grid", "stack", "swap", "restore"]
@@ -55,7 +55,7 @@ Step = tuple[str, GoalSpec]
 def _arrange(box: Toolbox, arguments: ArrangeArguments) -> Arrangement:
     cell, pattern = box.cell, arguments.pattern
     keys = _members(box, arguments)
-    graph = cell.sight.graph()
+    graph = cell.scene.graph()
     if pattern == "swap" and len(keys) != 2:
         raise GoalError(f"A swap takes two different objects, and this has {len(keys)}. Say which two.")
     if pattern in ("row", "grid", "stack") and len(keys) < 2:
@@ -65,7 +65,7 @@ def _arrange(box: Toolbox, arguments: ArrangeArguments) -> Arrangement:
         columns = len(keys) if pattern == "row" else arguments.columns or ceil(sqrt(len(keys)))
         along = graph.viewer.axis("right" if arguments.along == "left_to_right" else "back")
         places = grid_places(graph, keys, columns, along, ordered=arguments.order != "any")
-        height = graph.workspace.table_z_m
+        height = graph.main_support.z_m
         steps = [_to_place(key, [*rounded(places[key][:2]), height]) for key in moving_order(graph, places)]
     elif pattern == "restore":
         steps = [
@@ -90,15 +90,17 @@ def _to_place(key: int, xyz: list[float]) -> Step:
 
 def _members(box: Toolbox, arguments: ArrangeArguments) -> list[int]:
     cell, named = box.cell, len(arguments.objects)
-    keys = resolve(box, [*arguments.objects, *arguments.leave_out])
+    keys = cell.perceiver.resolve([*arguments.objects, *arguments.leave_out])
     keys, left_out = keys[:named], keys[named:]
     if EVERYTHING in arguments.kinds:
-        keys += cell.sight.graph().bodies
-    for match in cell.finder.find([kind for kind in arguments.kinds if kind != EVERYTHING]):
-        if not set(match.every) - set(left_out):
-            raise NotFoundError(f"I see no {match.phrase}. {cell.sight.listing()}")
-        keys += match.every
-    keys = [key for key in dict.fromkeys(keys) if key not in left_out and key in cell.sight.tracker.tracks]
+        keys += cell.scene.graph().bodies
+    for match in cell.perceiver.grounder.find(
+        [kind for kind in arguments.kinds if kind != EVERYTHING], plural=True
+    ):
+        if not set(match.ids) - set(left_out):
+            raise NotFoundError(f"I see no {match.phrase}. {cell.scene.listing()}")
+        keys += match.ids
+    keys = [key for key in dict.fromkeys(keys) if key not in left_out and key in cell.scene.objects]
     if not keys:
         raise GoalError("That leaves no object to arrange. Give `objects` or `kinds`.")
     return keys
@@ -144,7 +146,7 @@ def _swap(keys: list[int], graph: SceneGraph) -> list[Step]:
 
 def _displaced(cell: Workcell, keys: list[int]) -> list[int]:
     """Latest moved first, so that each finds its place as it left it."""
-    cell.notice()
+    cell.remember_places()
     memory = cell.memory
     moved = dict.fromkeys(move.key for move in reversed(memory.moves) if move.key in keys)
     turned = {key for key in moved if memory.first[key].quat_xyzw != memory.latest[key].quat_xyzw}

@@ -9,9 +9,11 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from sofar_agent.control.gate import Motion
-from sofar_agent.errors import SofarError, TaskError, unknown_name
+from sofar_agent.errors import TaskError, unknown_name
 from sofar_agent.files import explain
-from sofar_agent.skills.workcell import Workcell
+from sofar_agent.skills.executor import Executor
+from sofar_agent.skills.outcomes import Outcome
+from sofar_agent.skills.skill import Skill
 
 A = TypeVar("A", bound=BaseModel)
 R = TypeVar("R", bound=BaseModel)
@@ -40,35 +42,56 @@ class Tool(Generic[A, R]):
     asks: bool = False
     """Whether it asks the gate itself, with its plan. If not, the call as a whole is put up for approval."""
 
+    def parse(self, arguments: Mapping[str, Any]) -> A:
+        """Check arguments that a model wrote. Raises BadCallError if they do not fit."""
+        return parse_arguments(self.name, self.arguments, arguments)
+
+
+def tool_of(skill: Skill[A, Any]) -> Tool[A, Outcome]:
+    """The tool that binds a skill's goal, and makes one attempt at it."""
+
+    def run(box: Toolbox, arguments: A) -> Outcome:
+        return box.executor.call(skill, arguments)
+
+    return Tool(
+        skill.name, skill.description, skill.arguments, Outcome, run, skill.ports, moves=True, asks=True
+    )
+
 
 class Toolbox:
-    def __init__(self, cell: Workcell, tools: Iterable[Tool[Any, Any]]) -> None:
-        self.cell, only_walks = cell, cell.robot.arm is None and cell.robot.base is not None
+    """The tools that one robot has the ports for."""
+
+    def __init__(self, executor: Executor, tools: Iterable[Tool[Any, Any]]) -> None:
+        self.executor, self.cell = executor, executor.cell
+        robot = self.cell.robot
         self.tools = {
             tool.name: tool
             for tool in tools
-            if all(getattr(cell.robot, port, None) is not None for port in tool.ports)
-            and not (tool.plans and only_walks)
+            if all(getattr(robot, port, None) is not None for port in tool.ports)
+            and not (tool.plans and robot.only_walks)
         }
+
+    def tool_named(self, name: str) -> Tool[Any, Any]:
+        if name not in self.tools:
+            raise BadCallError(unknown_name("tool", name, self.tools))
+        return self.tools[name]
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> BaseModel:
         """Run a tool by name, with arguments that a model wrote."""
-        if name not in self.tools:
-            raise BadCallError(unknown_name("tool", name, self.tools))
-        return self.run(self.tools[name], parse_arguments(name, self.tools[name].arguments, arguments))
+        tool = self.tool_named(name)
+        return self.run(tool, tool.parse(arguments))
 
     def run(self, tool: Tool[A, R], arguments: A) -> R:
-        """Run a tool and record it. Tools start their prerequisites through here too."""
+        """Run a tool and record it."""
         given = arguments.model_dump(mode="json", exclude_defaults=True)
-        with self.cell.log.event("tool", tool.name, given) as event:
-            try:
-                with self._gated(tool, given):
-                    result = tool.run(self, arguments)
-            except SofarError as error:
-                event.error = str(error)
-                raise
-            event.result = result.model_dump(mode="json", exclude_none=True)
-            self.cell.notice()
+        executor, before = self.executor, self.executor.last_run
+        executor.last_run = None
+        with self.cell.log.tool(tool.name, given) as event, self._gated(tool, given):
+            result = event.keep(tool.run(self, arguments))
+        if tool.moves and executor.last_run is None:
+            executor.last_run = self.cell.ledger.add_unchecked((tool.name, given))
+        executor.last_run = executor.last_run or before
+        self.cell.remember_places()
         return result
 
     def _gated(self, tool: Tool[Any, Any], given: Mapping[str, Any]) -> AbstractContextManager[None]:
@@ -82,7 +105,9 @@ class Toolbox:
 
     def without_moving(self) -> "Toolbox":
         """For questions: none of the tools that move things, or plan to."""
-        return Toolbox(self.cell, (tool for tool in self.tools.values() if not (tool.moves or tool.plans)))
+        return Toolbox(
+            self.executor, (tool for tool in self.tools.values() if not (tool.moves or tool.plans))
+        )
 
 
 def parse_arguments(name: str, schema: type[A], arguments: Mapping[str, Any]) -> A:
@@ -92,7 +117,3 @@ def parse_arguments(name: str, schema: type[A], arguments: Mapping[str, Any]) ->
         raise BadCallError(
             f"Bad arguments for {name}, {explain(error, schema)} Mend them and call it again."
         ) from None
-
-
-def rounded(values: Iterable[float], digits: int = 3) -> list[float]:
-    return [round(float(value), digits) + 0.0 for value in values]

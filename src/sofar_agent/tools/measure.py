@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 
-from sofar_agent.scene.picture.grounder import PhotoFinder
-from sofar_agent.scene.picture.proposer import PhotoSight
-from sofar_agent.tools.base import Tool, Toolbox, rounded
-from sofar_agent.tools.measuring import conditions, directions, places
-from sofar_agent.tools.measuring.picture import PictureSurvey
-from sofar_agent.tools.measuring.places import Finding
-from sofar_agent.tools.measuring.spec import AXES, Kind, MeasureArguments, Measured
-from sofar_agent.tools.measuring.things import Survey, sentence
+from sofar_agent.scene.measuring import conditions, directions, places
+from sofar_agent.scene.measuring.places import Finding
+from sofar_agent.scene.measuring.spec import AXES, Kind, MeasureArguments, Measured
+from sofar_agent.scene.measuring.things import Survey, sentence
+from sofar_agent.scene.reports import rounded
+from sofar_agent.tools.base import Tool, Toolbox
 
 KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
     "distance": places.distance,
@@ -27,15 +25,12 @@ KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
 
 
 def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
-    sight, finder = box.cell.sight, box.cell.finder
-    if isinstance(sight, PhotoSight) and isinstance(finder, PhotoFinder):
-        survey: Survey = PictureSurvey(box, sight, finder)
-    else:
-        survey = Survey(box)
+    box.cell.observer.look_if_new()
+    survey = Survey(box.cell.perceiver)
     found = KINDS[arguments.kind](survey, arguments)
     doubts = f" Unsure: {'; '.join(dict.fromkeys(survey.doubts))}." if survey.doubts else ""
     value = found.value if found.value is None else round(found.value, 4)
-    kept = box.cell.measured(f"{sentence(found.text)}.{doubts}", value, found.unit)
+    kept = box.cell.keep_measurement(f"{sentence(found.text)}.{doubts}", value, found.unit)
     box.cell.log.note(kept.text)
     axes = {} if found.axes is None else dict(zip(AXES, rounded(found.axes), strict=True))
     axes = {name: part for name, part in axes.items() if survey.has_lengths or name != "front"}

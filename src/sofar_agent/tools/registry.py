@@ -1,12 +1,16 @@
 """Finding plugins: by the name of an entry point, or as `module:Name`."""
 
+from collections import Counter
+from collections.abc import Iterable
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal
 
 from sofar_agent.errors import InputError, unknown_name
-from sofar_agent.tools.base import Tool
+from sofar_agent.skills.skill import Skill
+from sofar_agent.tools.base import Tool, tool_of
 
-Kind = Literal["robot", "detector", "orientation", "grasper", "tool"]
+Kind = Literal["robot", "detector", "orientation", "grasper", "tool", "skill"]
+SKILL_ATTRIBUTES = ("name", "description", "arguments", "goal")
 
 
 def registered(kind: Kind) -> dict[str, EntryPoint]:
@@ -26,11 +30,39 @@ def load_plugin(kind: Kind, name: str) -> Any:
         ) from error
 
 
-def load_tools() -> list[Tool[Any, Any]]:
-    tools = {name: load_plugin("tool", name) for name in registered("tool")}
-    for name, tool in tools.items():
+def load_skills(given: Iterable[object] = ()) -> list[Skill[Any, Any]]:
+    """The registered skills and the given ones. Each is a `Skill`, or a class of one to call."""
+    skills = []
+    for one in (*(load_plugin("skill", name) for name in registered("skill")), *given):
+        if not (isinstance(one, Skill) or (isinstance(one, type) and issubclass(one, Skill))):
+            raise InputError(f"{one!r} is not a sofar_agent.plugins.Skill. Mend or remove it.")
+        kind = one if isinstance(one, type) else type(one)
+        lacking = [name for name in SKILL_ATTRIBUTES if not hasattr(one, name)] + sorted(
+            kind.__abstractmethods__
+        )
+        if lacking:
+            raise InputError(f"The skill {kind.__name__} lacks {', '.join(lacking)}. See docs/plugins.md.")
+        skills.append(one() if isinstance(one, type) else one)
+    _refuse_twins(skill.name for skill in skills)
+    return skills
+
+
+def load_tools(skills: Iterable[Skill[Any, Any]], given: Iterable[object] = ()) -> list[Tool[Any, Any]]:
+    """The registered tools, the given ones, and one for each skill."""
+    tools = []
+    for name, tool in [
+        *((name, load_plugin("tool", name)) for name in registered("tool")),
+        *((one, one) for one in given),
+    ]:
         if not isinstance(tool, Tool):
-            raise InputError(
-                f"The entry point of the tool {name!r} is not a sofar_agent.plugins.Tool. Mend or remove it."
-            )
-    return list(tools.values())
+            raise InputError(f"The tool {name!r} is not a sofar_agent.plugins.Tool. Mend or remove it.")
+        tools.append(tool)
+    tools += [tool_of(skill) for skill in skills if skill.has_tool]
+    _refuse_twins(tool.name for tool in tools)
+    return tools
+
+
+def _refuse_twins(names: Iterable[str]) -> None:
+    for name, count in Counter(names).most_common(1):
+        if count > 1:
+            raise InputError(f"Two tools or skills are called {name!r}. Rename yours, or give it only once.")

@@ -3,11 +3,11 @@
 from pydantic import BaseModel, Field
 
 from sofar_agent.errors import TaskError
-from sofar_agent.memory.history import Move, plain_name
+from sofar_agent.language.phrases import plain_name
+from sofar_agent.memory.history import Move
 from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.tools.base import Tool, Toolbox
-from sofar_agent.tools.seeing import resolve
 
 TOLD_MOVES = 10
 MAX_NAMES = 100
@@ -26,24 +26,24 @@ class Recollection(BaseModel):
 
 def _recall(box: Toolbox, arguments: RecallArguments) -> Recollection:
     cell = box.cell
-    cell.notice()
+    cell.remember_places()
     if arguments.object is None:
         deeds = [_deed(move) for move in cell.memory.moves if move.text is not None][-TOLD_MOVES:]
         text = f"Oldest first: {'; '.join(deeds)}." if deeds else "I have not moved anything."
-        return Recollection(id=cell.measured(text).id, text=text)
-    key = _out_of_view(cell, arguments.object) or resolve(box, [arguments.object])[0]
-    cell.notice()
+        return Recollection(id=cell.keep_measurement(text).id, text=text)
+    key = _out_of_view(cell, arguments.object) or cell.find(arguments.object)
+    cell.remember_places()
     if key not in cell.memory.latest:
         raise TaskError("There is nothing to recall of a single picture.")
     cell.memory.focus, text = key, _whereabouts(cell, key)
     return Recollection(
-        id=cell.measured(text).id, text=text, first_center=list(cell.memory.first[key].center)
+        id=cell.keep_measurement(text).id, text=text, first_center=list(cell.memory.first[key].center)
     )
 
 
 def _out_of_view(cell: Workcell, reference: ObjectRef) -> int | None:
     """An object that has gone can only be known by a name or a number that it had."""
-    name, tracker = plain_name(reference.name), cell.sight.tracker
+    name, tracker = plain_name(reference.name), cell.scene.tracker
     if reference.id is None and any(track.name == name for track in tracker.tracks.values()):
         return None
     meant = (reference.id, cell.memory.meaning(name))
@@ -52,9 +52,9 @@ def _out_of_view(cell: Workcell, reference: ObjectRef) -> int | None:
 
 
 def _whereabouts(cell: Workcell, key: int) -> str:
-    memory, label = cell.memory, cell.sight.recollect(key).label
+    memory, label = cell.memory, cell.scene.last_known(key).label
     moves, first = memory.of(key), memory.first[key]
-    now = "I last saw it" if key in cell.sight.tracker.lost else "It is now"
+    now = "I last saw it" if key in cell.scene.lost else "It is now"
     subject = label.capitalize() if label == f"object {key}" else f"The {label}"
     if not moves:
         return f"{subject} has not been seen to move. {now} {memory.latest[key].words}."
@@ -81,7 +81,7 @@ class Remembered(BaseModel):
 
 def _remember(box: Toolbox, arguments: RememberArguments) -> Remembered:
     memory, name = box.cell.memory, plain_name(arguments.name)
-    (key,) = resolve(box, [arguments.object])
+    key = box.cell.find(arguments.object)
     if len(memory.names) >= MAX_NAMES and name not in memory.names:
         raise TaskError(f"I keep at most {MAX_NAMES} names. Use one of them again.")
     (memory.names if arguments.lasting else memory.meant)[name] = memory.focus = key

@@ -66,12 +66,12 @@ def test_one_frame_answers_several_kinds(scene):
 
 def test_without_depth_only_the_picture_s_own_directions_are_known(scene):
     with Agent(image=scene[0]["image"], detector=DETECTOR) as agent:
-        sight = agent._cell.sight
-        sight.is_segmented = True
+        picture = agent._cell.scene.proposer
+        picture.is_segmented = True
         for row, column in ((40, 40), (200, 60)):
             mask = np.zeros((300, 400), bool)
             mask[row : row + 30, column : column + 30] = True
-            sight.take_up(sight.add(Region(mask)))
+            picture.take_up(picture.add(Region(mask)))
         assert (
             agent.ask("Where is object 1 relative to object 2?").answer
             == "In the picture, object 1 is above object 2."

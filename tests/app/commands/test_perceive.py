@@ -8,7 +8,7 @@ import trimesh
 from photo_support import DESK, EYE, FLOOR, TABLE, WALL, ColourSam, block, save
 from PIL import Image
 
-from sofar_agent.agent import photo
+from sofar_agent.agent import assembly
 from sofar_agent.app.cli import main
 from sofar_agent.motion.robots.hands import box_corners
 from sofar_agent.motion.robots.panda import JAW
@@ -20,7 +20,7 @@ STAND_INS = ["--detector", "photo_support:ColourDetector", "--orientation", "pho
 @pytest.fixture
 def sam(monkeypatch):
     model = ColourSam()
-    monkeypatch.setattr(photo, "_sam", lambda _: model)
+    monkeypatch.setattr(assembly, "_sam", lambda _: model)
     return model
 
 

@@ -196,11 +196,11 @@ def test_cancelling_a_running_call_stops_the_robot(rig):
 
 def test_a_frozen_goal_can_be_given_up_and_nothing_piles_up(rig, monkeypatch):
     monkeypatch.setattr(stations, "KEPT_MEASUREMENTS", 2)
-    rig.cell.sight.inspect = lambda key, again=False: []
+    rig.cell.observer.inspect = lambda key, again=False: []
 
     async def script(client):
         await client.call_tool("compute_transform", goal("can", "left", "box"))
-        rig.cell.jobs[0].attempts = 3
+        rig.cell.ledger.records[0].attempts = 3
         assert "end_task" in refusal(await client.call_tool("compute_transform", goal("can", "front", "box")))
         (left,) = (await client.call_tool("end_task", {})).structured_content["goals"]
         assert (left["goal"], left["met"]) == ("g1", False)

@@ -108,7 +108,7 @@ def test_the_view_follows_a_move_that_is_stopped_in_the_air_and_resumed(tmp_path
 
         def stop_in_the_air():
             view.animate()
-            is_high = agent.robot.effector.state().holding and cell.driver.tcp_to_world()[2, 3] > 0.2
+            is_high = agent.robot.effector.state().holding and cell.arm.tcp_to_world()[2, 3] > 0.2
             if is_high and "stopped" not in drawn:
                 drawn.add("stopped")
                 session.stop()

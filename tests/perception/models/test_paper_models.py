@@ -10,9 +10,8 @@ from photo_support import DESK, EYE, LENS, ColourSam, save, shoot
 from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from sofar_agent.agent import photo
-from sofar_agent.agent.perceiving import perceive
-from sofar_agent.agent.settings import load_settings
+from sofar_agent.agent import assembly
+from sofar_agent.agent.library import perceive
 from sofar_agent.errors import InputError
 from sofar_agent.perception.models.sam import Sam
 from sofar_agent.perception.naming.boxes import BoxDetector, Found
@@ -176,8 +175,7 @@ def test_a_box_detector_serves_a_robots_scene_and_a_photo(tmp_path, monkeypatch)
         Proposal(n, (), rng.uniform(low, high, (500, 3)), frame) for n, (_, low, high) in enumerate(DESK[2:])
     ]
     np.testing.assert_allclose(BlueBoxes().score(["box"], proposals, None), [[0, 0, 0, 0.9]], atol=0.01)
-    monkeypatch.setattr(photo, "_sam", lambda _: ColourSam())
+    monkeypatch.setattr(assembly, "_sam", lambda _: ColourSam())
     monkeypatch.setattr("photo_support.BlueBoxes", BlueBoxes, raising=False)
-    cell = photo.PhotoOpener(load_settings(detector="photo_support:BlueBoxes")).open(*save(tmp_path))
-    scene, _ = perceive(cell, ["box", "can"])
+    scene = perceive(*save(tmp_path), find=["box", "can"], detector="photo_support:BlueBoxes")
     assert (scene.objects[0].center, scene.missing) == (pytest.approx((0.12, 0.1, 0.725), abs=0.012), ["can"])

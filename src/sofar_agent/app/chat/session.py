@@ -44,7 +44,7 @@ class Session:
         self._worker, self._lock = ThreadPoolExecutor(1), threading.RLock()
         self._work: Future[None] | None = None
         engine = engine_of(agent)
-        engine.progress = None
+        engine.cell.log.progress = None
         engine.on_event.append(self._hear)
         if agent.needs_approval and can_approve:
             agent.approve_with(self._approve)

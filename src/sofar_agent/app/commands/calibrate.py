@@ -89,18 +89,21 @@ def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> di
 
 def _connect(cell: "Cell", camera: str, board: "Board", opened: ExitStack) -> "Calibrator":
     from sofar_agent.agent.settings import load_settings
+    from sofar_agent.control.arm import ArmController
     from sofar_agent.control.calibration import Calibrator
+    from sofar_agent.control.gate import Gate
     from sofar_agent.hardware.cell import cell_address, open_cell
     from sofar_agent.memory.locks import lock_robot
+    from sofar_agent.memory.run_log import RunLog
 
     settings = load_settings()
     opened.callback(lock_robot(cell_address(cell)).release)
     robot = opened.enter_context(
         open_cell(cell, cameras={camera: None}, flexiv_python=settings.flexiv_python)
     )
-    driver = Calibrator.driver_for(robot)
-    driver.gate.approve = _approve
-    return Calibrator(robot, driver, robot.cameras[camera], board, say)
+    arm = ArmController(robot, Gate(), RunLog())
+    arm.gate.approve = _approve
+    return Calibrator(robot, arm, robot.cameras[camera], board, say)
 
 
 def _toured(calibrator: "Calibrator") -> "Solution":

@@ -1,7 +1,6 @@
 """`sofar perceive`: the objects in one picture, as a scene graph, a marked picture and a point cloud."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,13 +11,9 @@ from sofar_agent.app.output import SCHEMA_VERSION, DeviceFlag, JsonFlag, reporti
 from sofar_agent.errors import InputError
 
 if TYPE_CHECKING:
-    from PIL import Image
-
     from sofar_agent.agent.perceiving import Perception, Seen
-    from sofar_agent.skills.workcell import Workcell
 
 FILES = {"scene_graph": "scene_graph.json", "picture": "picture.png", "cloud": "cloud.ply"}
-MAX_PHRASES, MAX_PHRASE_CHARS = 50, 120
 
 
 def command(
@@ -51,14 +46,23 @@ def command(
 ) -> None:
     """Find objects in a photo or an RGB-D frame, with their places, sizes and directions."""
     with reporting(as_json) as result:
-        from sofar_agent.agent.perceiving import perceive
-        from sofar_agent.agent.photo import PhotoOpener
-        from sofar_agent.agent.settings import load_settings
+        from sofar_agent.agent.library import perceive
         from sofar_agent.app.terminal import new_folder
-        from sofar_agent.memory.run_log import RunLog
 
-        _check_phrases([*(find or ()), *(orient or ())])
-        settings = load_settings(
+        folder = out or new_folder()
+        if folder.exists() and not folder.is_dir():
+            raise InputError(
+                f"{folder} is a file, so it cannot be the output folder. Choose another with --out."
+            )
+        if clash := {(folder / name).resolve() for name in FILES.values()} & {image.resolve()}:
+            raise InputError(f"The results would overwrite {clash.pop()}. Choose another folder with --out.")
+        scene = perceive(
+            image,
+            depth,
+            camera,
+            find=find or (),
+            orient=orient or (),
+            progress=lambda _, line: say(line, "dim"),
             preset=preset,
             detector=detector,
             orientation=orientation,
@@ -68,51 +72,21 @@ def command(
             base_url=base_url,
             device=device,
         )
-        folder = out or new_folder()
-        if folder.exists() and not folder.is_dir():
-            raise InputError(
-                f"{folder} is a file, so it cannot be the output folder. Choose another with --out."
-            )
-        if clash := {(folder / name).resolve() for name in FILES.values()} & {image.resolve()}:
-            raise InputError(f"The results would overwrite {clash.pop()}. Choose another folder with --out.")
-        cell = PhotoOpener(settings).open(image, depth, camera)
-        cell.begin(RunLog(lambda _, line: say(line, "dim"), secret=settings.key))
-        with cell.log.stage("perception"):
-            scene, picture = perceive(cell, find or (), orient or ())
-        result |= asdict(scene)
-        result |= _write(folder, cell, scene, picture)
-        result["seconds"] = {stage: round(seconds, 2) for stage, seconds in cell.log.seconds.items()}
+        result |= scene.to_dict() | _write(folder, scene) | {"seconds": scene.seconds}
         say("\n".join([*_lines(scene), f"Wrote {', '.join(result[key] for key in FILES if result[key])}."]))
 
 
-def _check_phrases(phrases: list[str]) -> None:
-    if len(phrases) > MAX_PHRASES:
-        raise InputError(
-            f"That is {len(phrases)} phrases, over the limit of {MAX_PHRASES}. Ask in several runs."
-        )
-    if not all(
-        any(map(str.isalnum, text)) and text.isprintable() and len(text) <= MAX_PHRASE_CHARS
-        for text in phrases
-    ):
-        raise InputError(
-            f"A phrase is one line of 1 to {MAX_PHRASE_CHARS} characters, such as --find 'red mug'."
-        )
-
-
-def _write(
-    folder: Path, cell: "Workcell", scene: "Perception", picture: "Image.Image"
-) -> dict[str, str | None]:
-    from sofar_agent.agent.perceiving import cloud_of
-
+def _write(folder: Path, scene: "Perception") -> dict[str, str | None]:
     graph, drawn, cloud = (folder / name for name in FILES.values())
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        graph.write_text(json.dumps({"schema_version": SCHEMA_VERSION, **asdict(scene)}, indent=1), "utf-8")
-        picture.save(drawn)
-        if scene.has_lengths:
+        graph.write_text(json.dumps({"schema_version": SCHEMA_VERSION, **scene.to_dict()}, indent=1), "utf-8")
+        if scene.picture is not None:
+            scene.picture.save(drawn)
+        if scene.cloud is not None:
             from trimesh import PointCloud
 
-            PointCloud(*cloud_of(cell)).export(cloud)
+            PointCloud(*scene.cloud).export(cloud)
     except OSError as error:
         raise InputError(
             f"Cannot write to {folder} ({error.strerror}). Choose another with --out."

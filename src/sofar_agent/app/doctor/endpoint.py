@@ -21,7 +21,7 @@ from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
 from sofar_agent.memory.run_log import RunLog
-from sofar_agent.tools.registry import load_tools
+from sofar_agent.tools.registry import load_skills, load_tools
 
 NUMBER = 417
 LEFT, RIGHT = (128, 0, 160), (255, 235, 0)
@@ -76,7 +76,9 @@ class _Probe:
 
     def call_a_tool(self) -> str:
         """Beside the agent's real tools, since some servers refuse their schemas."""
-        schemas = [function_schema(tool.name, tool.description, tool.arguments) for tool in load_tools()]
+        schemas = [
+            function_schema(tool.name, tool.description, tool.arguments) for tool in load_tools(load_skills())
+        ]
         model = self._model.bind_tools([function_schema("report", "Report a number.", _Report), *schemas])
         request = HumanMessage(f"Call the tool `report` with the number {NUMBER}.")
         reply = self._ask(model, [request])

@@ -49,7 +49,7 @@ def _compute(name: str) -> str:
 
 
 def _plugins(settings: Settings) -> str:
-    from sofar_agent.tools.registry import Kind, load_plugin, load_tools
+    from sofar_agent.tools.registry import Kind, load_plugin, load_skills, load_tools
 
     chosen: dict[Kind, str | None] = {
         "detector": settings.detector,
@@ -59,6 +59,6 @@ def _plugins(settings: Settings) -> str:
     for kind, name in chosen.items():
         if name is not None:
             load_plugin(kind, name)
-    if not (tools := load_tools()):
+    if not (tools := load_tools(load_skills())):
         raise InputError("No tool is registered. Run `pip install -e .` in SoFar's folder.")
     return f"Tools: {', '.join(tool.name for tool in tools)}."

@@ -8,18 +8,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sofar_agent.agent.agent import Agent
+from sofar_agent.agent.calls import DirectCalls
 from sofar_agent.agent.job_folder import JobFolder
 from sofar_agent.app.consent import Consent
 from sofar_agent.app.inside import engine_of
 from sofar_agent.app.output import say
 from sofar_agent.control.gate import Motion
-from sofar_agent.errors import GoalError, SofarError, StoppedError, TrackingError, unknown_name
+from sofar_agent.errors import GoalError, SofarError, StoppedError, unknown_name
 from sofar_agent.memory.run_log import Picture
 from sofar_agent.skills.checkpointer import Checkpointer
-from sofar_agent.skills.recovery import recover
-from sofar_agent.tools.base import BadCallError, Toolbox, parse_arguments
+from sofar_agent.tools.base import BadCallError, Toolbox
 
-KEPT_GOALS, KEPT_MEASUREMENTS = 50, 200
 CONSENT_S = 300.0
 """A question that a client has dropped must not block every later call."""
 NOT_SERVED = ("ask_user",)
@@ -53,15 +52,16 @@ class Station:
     """`call` is for one thread. `stop` is for any."""
 
     def __init__(self, agent: Agent, folder: JobFolder, checkpointer: Checkpointer) -> None:
-        self._agent, self._folder, self._keeper = agent, folder, checkpointer
+        self._agent, self._folder, self._checkpointer = agent, folder, checkpointer
         self._engine = engine = engine_of(agent)
-        self.box = Toolbox(engine.cell, (t for t in engine.box.tools.values() if t.name not in NOT_SERVED))
+        self.box = Toolbox(
+            engine.box.executor, (t for t in engine.box.tools.values() if t.name not in NOT_SERVED)
+        )
+        self._direct = DirectCalls(self.box)
         self._caller = Caller(lambda line: None, None)
         self._stops, self._latch_lock = 0, threading.Lock()
-        self._was_cut_short = True
-        """Whether a stop or a fault may have left the arm anywhere. At the start, one may have."""
         self.calls = 0
-        engine.progress = self._tell
+        engine.cell.log.progress = self._tell
         if agent.needs_approval:
             agent.approve_with(self._approve)
 
@@ -81,7 +81,7 @@ class Station:
                 return self._end_task()
             if name not in self.box.tools:
                 raise BadCallError(unknown_name("tool", name, [*self.box.tools, *CONTROLS]))
-            parse_arguments(name, self.box.tools[name].arguments, arguments)
+            self.box.tools[name].parse(arguments)
             self.box.cell.gate.refuse_if_stopped()
         except SofarError as error:
             return Reply(error=str(error))
@@ -89,56 +89,43 @@ class Station:
 
     def _run(self, name: str, arguments: Mapping[str, Any]) -> Reply:
         """Each call is a step with a log of its own, so that nothing piles up in memory."""
-        cell, log = self.box.cell, self._engine.new_log()
-        cell.take_up(log)
-        self._keeper.step += 1
-        self._keeper.save()
-        self._folder.follow(self._keeper.step, log)
+        log = self._engine.new_log()
+        self._checkpointer.step += 1
+        self._checkpointer.save()
+        self._folder.follow(self._checkpointer.step, log)
         fields = problem = None
         try:
-            self._ready_the_arm(name)
-            fields = self.box.call(name, arguments).model_dump(mode="json", exclude_none=True)
+            may_move = self._caller.ask is not None or not self._agent.needs_approval
+            fields = self._direct.call(name, arguments, may_go_home=may_move).model_dump(
+                mode="json", exclude_none=True
+            )
         except SofarError as error:
-            self._was_cut_short |= isinstance(error, StoppedError | TrackingError)
             problem = f"{error}{self._way_out(error)}"
         except Exception as error:  # A plugin may raise anything, and the arm may be anywhere by then.
             self.stop()
-            self._was_cut_short = True
+            self._direct.was_cut_short = True
             say(log.redact(traceback.format_exc()))
             problem = f"An unexpected {type(error).__name__} stopped the robot: {error}"
-        cell.jobs = cell.jobs[-KEPT_GOALS:]
-        cell.measurements = dict(list(cell.measurements.items())[-KEPT_MEASUREMENTS:])
-        self._keeper.save()
+        self._checkpointer.save()
         shown = log.pictures[max(len(log.pictures) - self._engine.settings.max_pictures, 0) :]
         return Reply(fields, problem and log.redact(problem), shown)
 
-    def _ready_the_arm(self, name: str) -> None:
-        """As the graph does before a request. Only looking leaves a held object where it is."""
-        cell, tool = self.box.cell, self.box.tools[name]
-        if self._was_cut_short and (tool.moves or tool.plans):
-            recover(cell.sight)
-            self._was_cut_short = False
-        is_free = cell.robot.arm is not None and cell.driver.load is None
-        if name == "detect_objects" and is_free and (self._caller.ask or not self._agent.needs_approval):
-            # The scene's picture is renewed only with the arm out of the way.
-            cell.sight.go_home()
-
     def _way_out(self, error: SofarError) -> str:
-        frozen = any(job.attempts and not job.met and job.binds for job in self.box.cell.jobs)
+        frozen = any(record.is_open for record in self.box.cell.ledger.records)
         return f" To give up a goal, call {END_TASK}." if frozen and isinstance(error, GoalError) else ""
 
     def _end_task(self) -> Reply:
         """Ids go on counting, so that an old one can never mean a new goal."""
         cell = self.box.cell
         goals = [
-            {"goal": job.id, "text": job.text, "met": job.met, "attempts": job.attempts}
-            | ({} if job.met else {"shortfall": job.shortfall})
-            for job in cell.jobs
-            if job.binds
+            {"goal": record.id, "text": record.text, "met": record.met, "attempts": record.attempts}
+            | ({} if record.met else {"shortfall": record.shortfall})
+            for record in cell.ledger.binding
         ]
-        self._folder.note("goals", self._keeper.step, goals)
-        cell.jobs, cell.measurements, cell.memory.meant = [], {}, {}
-        self._keeper.save()
+        self._folder.note("goals", self._checkpointer.step, goals)
+        cell.ledger.clear()
+        cell.measurements, cell.memory.meant = {}, {}
+        self._checkpointer.save()
         return Reply({"goals": goals})
 
     def _reset(self) -> Reply:

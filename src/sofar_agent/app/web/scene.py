@@ -10,7 +10,7 @@ import viser
 from sofar_agent.app.web.arm import ArmView
 from sofar_agent.control.arm import AttachedObject
 from sofar_agent.control.gate import Motion
-from sofar_agent.perception.track import Track
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.poses import UP, Array, invert, quat_xyzw
 from sofar_agent.spatial.shapes import convex_hull
@@ -47,21 +47,21 @@ class SceneView:
 
     def first_look(self) -> None:
         """Moves nothing. The view starts on the viewer's side, so that its left is the words' left."""
-        sight, robot = self._cell.sight, self._cell.robot
-        if robot.arm is None and robot.base is None:
+        seen, robot = self._cell.scene, self._cell.robot
+        if seen.proposer.is_picture:
             eye, target = self._show_photo()
         else:
             if self._load is None:
-                sight.graph()
+                self._cell.observer.look_if_new()
             target = robot.workspace.center + 0.2 * UP
-            front = sight.viewer.front if sight.viewer else np.array([1.0, 0, 0])
+            front = seen.viewer.front if seen.viewer else np.array([1.0, 0, 0])
             eye = target + self._scale * (1.25 * front + 0.7 * UP)
         camera = self._server.initial_camera
         camera.position, camera.look_at, camera.fov = eye, target, np.radians(50)
         self.refresh()
 
     def refresh(self) -> None:
-        tracker, load = self._cell.sight.tracker, self._load
+        tracker, load = self._cell.scene.tracker, self._load
         in_hand = None if load is None else load.key
         # What the hand holds is left out of every look, so it may count as lost.
         tracks = tracker.tracks | {key: track for key, track in tracker.lost.items() if key == in_hand}
@@ -109,7 +109,7 @@ class SceneView:
 
     @property
     def _load(self) -> AttachedObject | None:
-        return None if self._cell.robot.arm is None else self._cell.driver.load
+        return None if self._cell.robot.arm is None else self._cell.arm.attached
 
     def _draw(self, track: Track) -> viser.FrameHandle:
         """Under a new name each time, because the page keeps a name's last pose."""

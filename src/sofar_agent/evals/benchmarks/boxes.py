@@ -11,8 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from typer import Argument, Option
 
 from sofar_agent.agent.endpoint import describe_planner
-from sofar_agent.agent.perceiving import perceive
-from sofar_agent.agent.photo import PhotoOpener
+from sofar_agent.agent.library import perceive
 from sofar_agent.errors import InputError
 from sofar_agent.evals.benchmark import Benchmark
 from sofar_agent.evals.metrics import (
@@ -50,7 +49,6 @@ class Boxes(Benchmark[Label]):
         self._by_image: dict[str, list[Label]] = {}
         for label in labels:
             self._by_image.setdefault(label.image, []).append(label)
-        self._opener = PhotoOpener(self.settings)
         self._find = cache(self._find_all)
         return [label for own in self._by_image.values() for label in own]
 
@@ -58,7 +56,8 @@ class Boxes(Benchmark[Label]):
         """Seek all of a picture's phrases at once. Returns each one's first box, and the seconds a phrase."""
         started = time.perf_counter()
         phrases = [label.phrase for label in self._by_image[image]]
-        scene, _ = perceive(self._opener.open(*_files(self.labels.parent / image)), phrases)
+        models = self.settings.model_dump(exclude={"image", "depth", "camera"})
+        scene = perceive(*_files(self.labels.parent / image), find=phrases, **models)
         boxes = {seen.phrase: seen.box_xyxy for seen in reversed(scene.objects)}
         return boxes, round((time.perf_counter() - started) / len(phrases), 2)
 

@@ -8,7 +8,9 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Option
 
+from sofar_agent.control.arm import ArmController
 from sofar_agent.control.calibration import Calibrator
+from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError, SofarError
 from sofar_agent.evals.benchmark import Benchmark, Episodes
 from sofar_agent.evals.draws import new_seed
@@ -21,6 +23,7 @@ from sofar_agent.evals.records import Record
 from sofar_agent.hardware.calibration.board import Board
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, CellEffector, as_mount
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.timing import time_corners
 from sofar_agent.sim.calibration_board import with_board
 from sofar_agent.sim.robots.cell import simulated_cell
@@ -102,19 +105,19 @@ def rehearsal(
 ) -> tuple[Calibrator, Array]:
     """Set a simulated cell up as a person would. Also returns the camera's true pose on its mount."""
     robot = simulated_cell(cell, [], calibrated=False)
-    mount, driver = robot.cameras[camera].camera_to_tcp, Calibrator.driver_for(robot)
-    down = driver.tcp_to_world()[:3, :3]
+    mount, arm = robot.cameras[camera].camera_to_tcp, ArmController(robot, Gate(), RunLog())
+    down = arm.tcp_to_world()[:3, :3]
     offset = 0 if mount is None else down @ mount[:3, 3]
     start = make_pose(down, robot.workspace.center + UP * START_HEIGHT_M - offset)
-    joints = next(driver.kinematics.solutions(start, driver.joints()), None)
+    joints = next(arm.kinematics.solutions(start, arm.joints()), None)
     if joints is None:
         raise InputError(
             f"The arm cannot reach {START_HEIGHT_M} m over the middle of the workspace. Move either."
         )
-    driver.follow(time_corners(driver.arm.model, np.array([driver.joints(), joints])))
+    arm.follow(time_corners(arm.model, np.array([arm.joints(), joints])))
     truth = robot.cameras[camera].capture(16).camera_to_world if mount is None else mount
     robot = with_board(robot, camera, board, noise, seed)
-    return Calibrator(robot, driver, robot.cameras[camera], board, note), truth
+    return Calibrator(robot, arm, robot.cameras[camera], board, note), truth
 
 
 def true_error(solution: Solution, truth: Array) -> tuple[float, float]:

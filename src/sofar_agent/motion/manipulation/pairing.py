@@ -55,6 +55,7 @@ class PairSearch:
 
     def __init__(self, kinematics: Kinematics, graph: SceneGraph, key: int, grasps: Sequence[Grasp]) -> None:
         self.kinematics, self.graph, self.key = kinematics, graph, key
+        self._level_z_m = graph.level_under(key).z_m
         self.rejections: Counter[str] = Counter()
         hand = kinematics.robot.hand
         shapes = {command: hand.boxes(command) for command in {grasp.ready for grasp in grasps}}
@@ -106,11 +107,7 @@ class PairSearch:
     def _off_the_table(self, grasp: Grasp, corners: Array) -> Grasp | None:
         """A grasp of a thin thing slides up until the fingertips clear the table."""
         pose = grasp.tcp_to_world
-        lack = (
-            self.graph.workspace.table_z_m
-            + 2 * TABLE_CLEARANCE_M
-            - (corners @ pose[2, :3] + pose[2, 3]).min()
-        )
+        lack = self._level_z_m + 2 * TABLE_CLEARANCE_M - (corners @ pose[2, :3] + pose[2, 3]).min()
         if lack <= 0:
             return grasp
         if lack > 0.008 or grasp.approach[2] > -0.9:
@@ -122,9 +119,8 @@ class PairSearch:
         holds = -1.5 * np.log([max(grasp.score, 1e-3) for grasp in self.grasps])
         costs = (holds + self._strain(self._poses))[:, None] + self._strain(releases)
         lowest = (releases[..., 2, :3] @ self._corners.transpose(0, 2, 1)).min(axis=2) + releases[..., 2, 3]
-        costs[
-            (lowest < self.graph.workspace.table_z_m + TABLE_CLEARANCE_M) | (releases[..., 2, 2] > 0.15)
-        ] = np.inf
+        levels_m = np.array([placement.level_z_m(self.graph, self.key) for placement in placements])
+        costs[(lowest < levels_m + TABLE_CLEARANCE_M) | (releases[..., 2, 2] > 0.15)] = np.inf
         return costs + np.array([placement.cost for placement in placements])
 
     def _strain(self, poses: Array) -> Array:

@@ -14,14 +14,13 @@ from sofar_agent.motion.manipulation.stable_poses import other_sides, spins
 from sofar_agent.motion.manipulation.strokes import Action, Stroke, plan_stroke
 from sofar_agent.motion.paths.collision import PlanningState
 from sofar_agent.motion.paths.joint_paths import find_path
-from sofar_agent.motion.paths.timing import Trajectory, time_corners, time_curve
+from sofar_agent.motion.paths.timing import Trajectory, time_corners, time_line
 from sofar_agent.motion.robots.hands import ParallelJaw
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.goals import Goal, PositionGoal
 from sofar_agent.spatial.poses import UP, Array, angle_between, invert, shifted
 from sofar_agent.spatial.scene_graph import SceneGraph
 
-APPROACH_SPEED_M_S = 0.12
 LOWERING_SPEED_M_S = 0.04
 MAX_REGRASP_SIDES = 5
 REGRASP_TRIALS = 25
@@ -41,7 +40,7 @@ class Choice:
 
     pair: Pair
     search: PairSearch
-    then: Pair | None = None
+    then: "Choice | None" = None
     """The second pick and place that was shown to be possible, if one is needed."""
     naive: bool = False
     """Planned as the paper does, for a baseline."""
@@ -61,10 +60,6 @@ class PickPlacePlan:
     lower: Trajectory
     press: Trajectory | None
     """The last few millimetres, for an arm that feels contact."""
-
-    @property
-    def duration_s(self) -> float:
-        return sum(move.duration_s for move in (self.reach, self.approach, self.lift, self.carry, self.lower))
 
 
 def choices(
@@ -182,11 +177,6 @@ def plan_pick_place(options: Iterator[Choice], start: Array) -> PickPlacePlan:
     )
 
 
-def time_line(kinematics: Kinematics, path: Array, speed_m_s: float = APPROACH_SPEED_M_S) -> Trajectory:
-    ends = [kinematics.tcp_to_world(joints)[:3, 3] for joints in (path[0], path[-1])]
-    return time_curve(kinematics.robot, path, float(np.linalg.norm(ends[1] - ends[0])) / speed_m_s)
-
-
 def _shallower(grasp: Grasp, back_m: float) -> Grasp:
     pose = shifted(grasp.tcp_to_world, -back_m * grasp.approach)
     return Grasp(pose, grasp.score * (1 - 50 * back_m), grasp.ready, grasp.close)
@@ -222,6 +212,6 @@ def _regrasps(first: PairSearch, grasper: Grasper, placements: Sequence[Placemen
             )
             onward = [Placement(p.change @ invert(change), p.cost, p.support, p.drop_m) for p in placements]
             if (then := next(second.pairs(onward, REGRASP_TRIALS), None)) is not None:
-                yield Choice(pair, first, then)
+                yield Choice(pair, first, Choice(then, second))
             elif not second.rejections:
                 break

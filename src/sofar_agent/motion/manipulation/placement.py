@@ -14,12 +14,13 @@ from sofar_agent.spatial.poses import UP, Array, make_pose, shifted
 from sofar_agent.spatial.relations import (
     PLANNING_MARGIN,
     Limit,
+    allowed_supports,
     anchor,
     describe_direction,
     position_limits,
-    wanted_support,
+    wanted_level,
 )
-from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
+from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph, support_under
 from sofar_agent.spatial.shapes import COMPASS, Shape, polygon_depth
 
 GRID_M = 0.0125
@@ -48,6 +49,11 @@ class Placement:
     support: int | None = None
     drop_m: float = 0.0
 
+    def level_z_m(self, graph: SceneGraph, key: int) -> float:
+        """The height of the table, shelf or floor under the placed object."""
+        placed = graph.bodies[key].shape.moved(self.change)
+        return (support_under(placed, graph.supports) or graph.main_support).z_m
+
 
 def find_placements(
     goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], start: Array
@@ -63,20 +69,27 @@ def find_placements(
         raise GoalError(
             f"The {label} cannot rest with its {wanted}: it would fall over. Ask for another direction."
         )
-    support = wanted_support(goal, graph)
-    if goal.is_insertion and support is not None and graph.bodies[support].cavity_depth() < MIN_CAVITY_M:
-        holder = graph.bodies[support].label
-        raise GoalError(f"The {holder} has no opening on top. Turn it over first, or put the {label} on it.")
-    placements = place_rests(goal, graph, directions, start, rests)
-    if not placements:
-        raise GoalError(_why_nowhere(goal, graph, start, support))
-    return placements
+    for support in allowed_supports(goal, graph):
+        if goal.is_insertion and support is not None and graph.bodies[support].cavity_depth() < MIN_CAVITY_M:
+            holder = graph.bodies[support].label
+            raise GoalError(
+                f"The {holder} has no opening on top. Turn it over first, or put the {label} on it."
+            )
+        if placements := place_rests(goal, graph, directions, start, rests, support):
+            return placements
+    raise GoalError(_why_nowhere(goal, graph, start, support))
 
 
 def place_rests(
-    goal: Goal, graph: SceneGraph, directions: Mapping[str, Direction], start: Array, rests: Sequence[Rest]
+    goal: Goal,
+    graph: SceneGraph,
+    directions: Mapping[str, Direction],
+    start: Array,
+    rests: Sequence[Rest],
+    support: int | None = None,
 ) -> list[Placement]:
-    shape, support = graph.bodies[goal.object_id].shape, wanted_support(goal, graph)
+    """The best places for each resting rotation, on one object or else on the goal's level support."""
+    shape = graph.bodies[goal.object_id].shape
     centers, placements = _candidate_centers(goal, graph, start), []
     beneath = None if support is None else _beneath(graph, goal.object_id, support)
     for rest in rests:
@@ -101,7 +114,7 @@ def _candidate_centers(goal: Goal, graph: SceneGraph, start: Array) -> Array:
     for limit in position_limits(goal, graph, shape, start, centers):
         leeway = shape.radius / PLANNING_MARGIN["m"] if limit.unit == "m" else 0
         centers = np.where((limit.slack() > -leeway)[:, None], centers, np.nan)
-    return centers[space.contains(centers, 0.02)]
+    return centers[space.contains(centers, 0.02) & (wanted_level(goal, graph).covers(centers) > 0)]
 
 
 def _aim_limits(
@@ -124,7 +137,7 @@ def _aim_limits(
 def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, support: int | None) -> Array:
     """The cost of being near other objects or the workspace's edge; infinite where it does not fit."""
     costs = np.zeros(len(centers))
-    floor = graph.workspace.table_z_m
+    floor = wanted_level(goal, graph).z_m
     if support is not None:
         base = graph.bodies[support]
         floor = base.shape.bottom if goal.is_insertion else base.shape.top - 0.02
@@ -185,7 +198,7 @@ def _set_down(
     """Bring the object, already turned and over its place, to the height at which it rests."""
     placed = graph.bodies[goal.object_id].shape.moved(level)
     if support is None or beneath is None:
-        return [Placement(shifted(level, UP * (graph.workspace.table_z_m - placed.bottom)), cost)]
+        return [Placement(shifted(level, UP * (wanted_level(goal, graph).z_m - placed.bottom)), cost)]
     base = graph.bodies[support]
     low, high = placed.vertices[:, :2].min(axis=0), placed.vertices[:, :2].max(axis=0)
     beneath = beneath[np.all((beneath[:, :2] > low) & (beneath[:, :2] < high), axis=1)]

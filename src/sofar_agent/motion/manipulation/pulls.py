@@ -90,10 +90,8 @@ class PullSearch:
     ) -> None:
         """In the graph, the moving part and the rest of its furniture are separate bodies."""
         self._kinematics, self._joint, self._own = kinematics, joint, (part, cabinet_body)
-        self._world, self._table_z_m = (
-            CollisionWorld(kinematics.robot, graph, part),
-            graph.workspace.table_z_m,
-        )
+        self._world = CollisionWorld(kinematics.robot, graph, part)
+        self._level_z_m = graph.level_under(cabinet_body).z_m
         self._moving = voxel_downsample(graph.bodies[part].points, 0.005)
         self._still = voxel_downsample(graph.bodies[cabinet_body].points, 0.008)
 
@@ -154,7 +152,7 @@ class PullSearch:
             poses, corners = [change @ grasp.tcp_to_world for change in changes], box_corners(boxes)
             if (
                 min(transform(pose, corners)[:, 2].min() for pose in poses)
-                > self._table_z_m + HAND_CLEARANCE_M
+                > self._level_z_m + HAND_CLEARANCE_M
                 and _gap(boxes, poses[0], self._moving) > SURFACE_CLEARANCE_M
                 and all(_gap(boxes, pose, self._still) > SURFACE_CLEARANCE_M for pose in poses)
             ):

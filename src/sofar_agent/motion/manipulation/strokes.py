@@ -136,11 +136,12 @@ def plan_stroke(search: PairSearch, pair: Pair, action: Action) -> Stroke | None
     loaded = PlanningState(grasp.ready, invert(grasp.tcp_to_world), held=True)
     # The target's hull is too coarse this near to it, so the hand is checked against its points.
     working = PlanningState(grasp.ready, loaded.object_pose, held=True, ignore=(action.target,))
-    boxes, table_z_m = kinematics.robot.hand.boxes(grasp.ready), search.graph.workspace.table_z_m
+    boxes = kinematics.robot.hand.boxes(grasp.ready)
+    level_z_m = search.graph.level_under(action.target).z_m
     near = at_most(search.graph.bodies[action.target].surface, 1500)
 
     def has_room(poses: Array) -> bool:
-        below = np.column_stack([near[:, :2], np.minimum(near[:, 2], table_z_m)])
+        below = np.column_stack([near[:, :2], np.minimum(near[:, 2], level_z_m)])
         return all(clearance(boxes, pose, np.vstack([near, below])) > 2 * ARM_CLEARANCE_M for pose in poses)
 
     roomy = (changes for changes in action.layouts(grasp) if has_room(changes[::-4] @ grasp.tcp_to_world))

@@ -38,7 +38,7 @@ class CollisionWorld:
         self._movable, self._arm_joints = movable, robot.joint_count
         owners = {"table": TABLE}
         common = {"margin": SENSED_M, "contype": 1, "conaffinity": 1}
-        kind, middle = mujoco.mjtGeom.mjGEOM_PLANE, np.array([0, 0, graph.workspace.table_z_m])
+        kind, middle = mujoco.mjtGeom.mjGEOM_PLANE, np.array([0, 0, graph.main_support.z_m])
         if (edge_m := graph.workspace.table_from_x_m) is not None:
             kind, middle = mujoco.mjtGeom.mjGEOM_BOX, middle + np.array([edge_m + 2, 0, -1])
         spec.worldbody.add_geom(name="table", type=kind, size=(2, 2, 1), pos=middle, **common)

@@ -7,6 +7,7 @@ import numpy as np
 import toppra
 
 from sofar_agent.errors import NoPathError
+from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.poses import Array
 
@@ -15,6 +16,7 @@ SAME_POINT_RAD = 1e-5
 SHORTEST_S = 0.04
 """The solver finds no timing for a move that the limits would let pass in an instant."""
 GRID_POINTS = 40
+APPROACH_SPEED_M_S = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,12 @@ def time_corners(robot: RobotModel, path: Array) -> Trajectory:
             times.append(times[-1][-1] + part.times[1:])
             joints.append(part.joints[1:])
     return Trajectory(np.concatenate(times), np.concatenate(joints))
+
+
+def time_line(kinematics: Kinematics, path: Array, speed_m_s: float = APPROACH_SPEED_M_S) -> Trajectory:
+    """Time a straight move of the tool, given as joint waypoints, at no more than a speed."""
+    start, end = (kinematics.tcp_to_world(joints)[:3, 3] for joints in (path[0], path[-1]))
+    return time_curve(kinematics.robot, path, float(np.linalg.norm(end - start)) / speed_m_s)
 
 
 def time_curve(robot: RobotModel, path: Array, at_least_s: float = 0.0) -> Trajectory:

@@ -1,14 +1,16 @@
 """Camera files: our own, a bare 3x3 matrix, or ROS `camera_info`."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, RootModel
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, RootModel, ValidationError
 
 from sofar_agent.errors import InputError
-from sofar_agent.files import read_document, read_text
+from sofar_agent.files import explain, read_document, read_text
 from sofar_agent.spatial.camera import Intrinsics
 from sofar_agent.spatial.poses import Array
 
@@ -56,9 +58,13 @@ class Calibration:
     camera_to_world: Array | None = None
 
 
-def read_camera(path: Path, width: int, height: int) -> Calibration:
-    """The calibration of a picture of this size."""
-    given = _parse(path)
+def read_camera(
+    source: str | os.PathLike[str] | Mapping[str, Any] | Array, width: int, height: int
+) -> Calibration:
+    """The calibration of a picture of this size, from a file, a dictionary of its keys, or a matrix."""
+    is_file = isinstance(source, str | os.PathLike)
+    path = os.fspath(source) if isinstance(source, str | os.PathLike) else "`camera`"
+    given = _parse(Path(path)) if is_file else _from_values(source, path)
     if (given.width or width, given.height or height) != (width, height):
         raise InputError(
             f"{path} is for a picture of size {given.width}x{given.height}, not {width}x{height}. "
@@ -98,14 +104,22 @@ def _parse(path: Path) -> _Ours | _Ros:
     if path.suffix.lower() in MATRIX_SUFFIXES:
         lines = [line.partition("#")[0] for line in read_text(path).splitlines()]
         return _bare(" ".join(lines).translate(str.maketrans(',;[]"', "     ")).split(), path)
-    content = read_document(path, RootModel[Any]).root
-    if isinstance(content, list):
+    return _from_values(read_document(path, RootModel[Any]).root, str(path))
+
+
+def _from_values(content: Any, path: str) -> _Ours | _Ros:
+    if not isinstance(content, Mapping):
         return _bare(content, path)
-    is_ros = isinstance(content, dict) and content.keys() & {"camera_matrix", "K", "k"}
-    return read_document(path, _Ros) if is_ros else read_document(path, _Ours)
+    form = _Ros if content.keys() & {"camera_matrix", "K", "k"} else _Ours
+    try:
+        return form.model_validate(
+            {name: v.tolist() if hasattr(v, "tolist") else v for name, v in content.items()}
+        )
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error, form)}") from None
 
 
-def _bare(values: Any, path: Path) -> _Ros:
+def _bare(values: Any, path: Path | str) -> _Ros:
     try:
         return _Ros.model_validate({"K": values})
     except ValueError:
@@ -121,7 +135,7 @@ def _square(values: Matrix, side: int) -> Array | None:
         return None
 
 
-def _lens(values: Matrix, path: Path) -> _Ours:
+def _lens(values: Matrix, path: str) -> _Ours:
     given = _square(values, 3)
     # MATLAB and Open3D write it by columns.
     for matrix in () if given is None else (given, given.T):
@@ -130,7 +144,7 @@ def _lens(values: Matrix, path: Path) -> _Ours:
     raise InputError(f"{path} is not a 3x3 camera matrix. Write it as [[fx, 0, cx], [0, fy, cy], [0, 0, 1]].")
 
 
-def _pose(values: Matrix, path: Path) -> Array:
+def _pose(values: Matrix, path: str) -> Array:
     pose = _square(values, 4)
     if (
         pose is None

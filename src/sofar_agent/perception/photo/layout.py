@@ -12,7 +12,7 @@ from sofar_agent.perception.photo.steps import divide_by_depth
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import UP, Array, invert, make_pose, perpendicular, transform, unit
-from sofar_agent.spatial.scene_graph import Workspace
+from sofar_agent.spatial.scene_graph import OVERHANG_M, STANDING_M, Support, Workspace
 from sofar_agent.spatial.shapes import Shape
 
 STAND_IN_UP = unit([0.0, -1.0, -1.0])
@@ -20,18 +20,16 @@ STAND_IN_UP = unit([0.0, -1.0, -1.0])
 STAND_IN_DEPTH_M = 1.0
 MIN_SUPPORT_M, MIN_WALL_M = (0.3, 0.2), (1.0, 0.8)
 MIN_THING_SHARE, MIN_FURNITURE_SHARE = 0.0002, 0.004
-STANDING_M, OVERHANG_M = 0.04, 0.03
 FRAGMENT_GAP_M = 0.012
 SHARP_NOISE_M, TABLETOP_THING_M = 0.005, 0.5
 TYPICAL_NOISE = 0.003
 """A stereo camera's, in inverse depth, for a picture with no plane to measure it on."""
 
 
-@dataclass(frozen=True, eq=False)
-class Support:
-    """A floor, table or shelf."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SeenSupport(Support):
+    """A floor, table or shelf, with where the picture shows it."""
 
-    z_m: float
     outline: Shape
     region: Region
     noise_m: float
@@ -47,7 +45,7 @@ class Layout:
     frame: Frame
     """Its world is level, with z up."""
     level_to_output: Array
-    supports: tuple[Support, ...] = ()
+    supports: tuple[SeenSupport, ...] = ()
     """The main one first."""
     things: tuple[Region, ...] = ()
     """Small things that stand on a support, from left to right."""
@@ -125,7 +123,11 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
         if is_level and np.all(outline.size[:2] > MIN_SUPPORT_M):
             outline = Shape(outline.vertices, (points.min(axis=0) + points.max(axis=0)) / 2)
             noise_m = plane.noise * plane.distance_m * float(np.median(frame.depth[patch]))
-            supports.append(Support(float(np.median(points[:, 2])), outline, Region(patch), noise_m))
+            supports.append(
+                SeenSupport(
+                    float(np.median(points[:, 2])), outline=outline, region=Region(patch), noise_m=noise_m
+                )
+            )
             flat[near] |= outline.covers(world[near][:, :2].astype(np.float32)) > -OVERHANG_M
         elif is_upright and outline.size[0] > MIN_WALL_M[0] and outline.top - outline.bottom > MIN_WALL_M[1]:
             walls |= near
@@ -179,7 +181,7 @@ def _mended(thing: Region, valid: Array) -> Region:
     return Region(mask)
 
 
-def _with_legs(pieces: list[Region], supports: list[Support], world: Array) -> list[Region]:
+def _with_legs(pieces: list[Region], supports: list[SeenSupport], world: Array) -> list[Region]:
     """A table's top hides where its legs join it."""
     for support in supports:
         parts = [
@@ -194,7 +196,7 @@ def _with_legs(pieces: list[Region], supports: list[Support], world: Array) -> l
     return pieces
 
 
-def _things_on(support: Support, loose: list[tuple[Region, Array]]) -> list[Region]:
+def _things_on(support: SeenSupport, loose: list[tuple[Region, Array]]) -> list[Region]:
     """Pieces that stand on it, each with the fragments that gaps in depth cut off, such as a cup's floor."""
     things: list[tuple[Array, Shape]] = []
     for piece, points in loose:
@@ -215,7 +217,7 @@ def _things_on(support: Support, loose: list[tuple[Region, Array]]) -> list[Regi
     ]
 
 
-def _is_fragment(piece: Shape, whole: Shape, support: Support) -> bool:
+def _is_fragment(piece: Shape, whole: Shape, support: SeenSupport) -> bool:
     if piece.bottom > whole.top + STANDING_M:
         return False
     floats = max(piece.bottom, whole.bottom) > support.z_m + STANDING_M / 2

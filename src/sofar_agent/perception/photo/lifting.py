@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from sofar_agent.perception.photo.furniture import is_furniture
-from sofar_agent.perception.photo.layout import OVERHANG_M, STANDING_M, Layout, Support
+from sofar_agent.perception.photo.layout import Layout
 from sofar_agent.perception.photo.regions import Region
 from sofar_agent.perception.photo.steps import surface_labels
 from sofar_agent.perception.tabletop.completion import complete
@@ -12,7 +12,7 @@ from sofar_agent.perception.tabletop.foreground import VOXEL_M, Cloud
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, voxel_indices
 from sofar_agent.spatial.poses import UP, Array, unit
-from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.scene_graph import STANDING_M, Body, support_under
 from sofar_agent.spatial.shapes import Shape
 
 MAX_POINTS, MIN_POINTS = 12_000, 12
@@ -74,19 +74,10 @@ def body_of(label: str, points: Array, layout: Layout) -> Body:
     shape = _seen_shape(points, layout)
     if not layout.is_sharp(points) or is_furniture(shape):
         return Body(label, points, shape)
-    support = support_under(shape, layout)
+    support = support_under(shape, layout.supports)
     if support is None or shape.bottom > support.z_m + STANDING_M or shape.top < support.z_m + 0.001:
         return Body(label, points, shape)
     return complete(label, points, [layout.frame], support.z_m)
-
-
-def support_under(shape: Shape, layout: Layout) -> Support | None:
-    below = [
-        support
-        for support in layout.supports
-        if support.z_m < shape.bottom + STANDING_M / 2 and support.outline.covers(shape.center) > -OVERHANG_M
-    ]
-    return max(below, key=lambda support: support.z_m, default=None)
 
 
 def _trimmed(mask: Array, region: Region, frame: Frame) -> Array:

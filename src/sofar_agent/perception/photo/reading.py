@@ -1,9 +1,11 @@
-"""A picture, its depth and its camera, from files as people have them."""
+"""A picture, its depth and its camera, from arrays or from files as people have them."""
 
+import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -27,6 +29,8 @@ MIN_MEASURED_SHARE = 0.02
 
 EstimateDepth = Callable[[Array], Array]
 """From (H, W, 3) colour to (H, W) metres."""
+Source = str | os.PathLike[str] | Array | Image.Image
+CameraSource = str | os.PathLike[str] | Mapping[str, Any] | Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +42,31 @@ class Photo:
     """Metres, with 0 for holes."""
     intrinsics: Intrinsics
     camera_to_world: Array | None = None
-    file_scale: float = 1.0
-    """Pixels of the upright file for each of these."""
+    file_size: tuple[int, int] = (0, 0)
+    """The width and height of the upright picture as it was given."""
     notes: tuple[str, ...] = ()
     """What was assumed, for the user to hear."""
 
+    @property
+    def file_scale(self) -> float:
+        """Pixels of the given picture for each of these."""
+        return self.file_size[0] / self.intrinsics.width
+
 
 def read_photo(
-    image: Path, depth: Path | None = None, camera: Path | None = None, estimate: EstimateDepth | None = None
+    image: Source,
+    depth: Source | None = None,
+    camera: CameraSource | None = None,
+    estimate: EstimateDepth | None = None,
 ) -> Photo:
-    picture = _open(image, "picture")
+    """Read and check the three, and bring them to the working size. Raises InputError, with the cause."""
+    picture = _read_picture(image)
     focal_mm = picture.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
     picture = _as_rgb(ImageOps.exif_transpose(picture))
     if min(picture.size) < max(MIN_SIDE_PX, max(picture.size) / MAX_ASPECT):
         raise InputError(
-            f"{image} is {picture.width}x{picture.height}. Give a picture of at least {MIN_SIDE_PX} pixels a "
-            f"side, and at most {MAX_ASPECT} times as long as it is wide."
+            f"{_called(image, 'The array')} is {picture.width}x{picture.height}. Give a picture of at "
+            f"least {MIN_SIDE_PX} pixels a side, and at most {MAX_ASPECT} times as long as it is wide."
         )
     values = None if depth is None else _read_depth(depth, picture.size)
     calibration, lens_note = _calibration(camera, picture.size, focal_mm)
@@ -61,7 +74,9 @@ def read_photo(
     color = np.array(picture.resize((lens.width, lens.height), Image.Resampling.LANCZOS))
     if values is not None and depth is not None:
         # A blend of two depths would hang in the air between them.
-        whole = Image.fromarray(_in_metres(values, calibration.depth_unit_m, depth))
+        whole = Image.fromarray(
+            _in_metres(values, calibration.depth_unit_m, _called(depth, "the depth array"))
+        )
         metres = np.array(whole.resize((lens.width, lens.height), Image.Resampling.NEAREST))
         notes = lens_note
     elif estimate is not None:
@@ -71,7 +86,27 @@ def read_photo(
             None,
             ("There is no depth, so lengths are unknown. Give --depth, or set depth_model.",),
         )
-    return Photo(color, metres, lens, calibration.camera_to_world, picture.width / lens.width, notes)
+    return Photo(color, metres, lens, calibration.camera_to_world, picture.size, notes)
+
+
+def _called(source: Source, otherwise: str) -> str:
+    """How an error names an input."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
+
+
+def _read_picture(source: Source) -> Image.Image:
+    if isinstance(source, str | os.PathLike):
+        return _open(Path(source), "picture")
+    if isinstance(source, Image.Image):
+        return source
+    pixels = np.asarray(source)
+    is_picture = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] in (3, 4))
+    if not is_picture or pixels.dtype != np.uint8 or not 0 < pixels.size <= 4 * MAX_PIXELS:
+        raise InputError(
+            f"The picture is an array of {pixels.dtype} with shape {pixels.shape}. Give (H, W, 3) uint8 in "
+            f"RGB order, with at most {MAX_PIXELS // 10**6} million pixels."
+        )
+    return Image.fromarray(pixels)
 
 
 def _open(path: Path, what: str) -> Image.Image:
@@ -108,7 +143,7 @@ def _as_rgb(picture: Image.Image) -> Image.Image:
 
 
 def _calibration(
-    camera: Path | None, size: tuple[int, int], focal_mm: object
+    camera: CameraSource | None, size: tuple[int, int], focal_mm: object
 ) -> tuple[Calibration, tuple[str, ...]]:
     if camera is not None:
         return read_camera(camera, *size), ()
@@ -122,18 +157,25 @@ def _calibration(
     return Calibration(Intrinsics(*size, focal_px, focal_px, (size[0] - 1) / 2, (size[1] - 1) / 2)), (note,)
 
 
-def _read_depth(path: Path, size: tuple[int, int]) -> Array:
-    if path.suffix.lower() == ".npy" and path.is_file():
-        values = read_array(path, MAX_PIXELS).squeeze()
+def _read_depth(source: Source, size: tuple[int, int]) -> Array:
+    path = _called(source, "array")
+    if not isinstance(source, str | os.PathLike):
+        values = np.asarray(source).squeeze()
+    elif path.lower().endswith(".npy") and Path(path).is_file():
+        values = read_array(Path(path), MAX_PIXELS).squeeze()
     else:
-        values = np.asarray(ImageOps.exif_transpose(_open(path, "depth file")))
+        values = np.asarray(ImageOps.exif_transpose(_open(Path(path), "depth file")))
+    if values.dtype.kind not in "biuf":
+        raise InputError(
+            f"The depth {path} holds {values.dtype}. Give integers in millimetres, or floats in metres."
+        )
     if values.dtype.itemsize == 1:
         raise InputError(
-            f"{path} is an 8-bit picture, which shows depth but has lost its lengths. Give the 16-bit PNG in "
-            "millimetres, or an .npy in metres."
+            f"The depth {path} is an 8-bit picture, which shows depth but has lost its lengths. Give the "
+            "16-bit PNG in millimetres, or an .npy in metres."
         )
     if values.ndim != 2:
-        raise InputError(f"{path} has shape {values.shape}. Depth has one number for each pixel.")
+        raise InputError(f"The depth {path} has shape {values.shape}. Depth has one number for each pixel.")
     if values.shape[::-1] != size:
         advice = (
             "One of them is turned, perhaps by the picture's EXIF tag. Turn the depth to match."
@@ -147,7 +189,7 @@ def _read_depth(path: Path, size: tuple[int, int]) -> Array:
     return values
 
 
-def _in_metres(values: Array, unit_m: float | None, path: Path) -> Array:
+def _in_metres(values: Array, unit_m: float | None, path: str) -> Array:
     measured = values[np.isfinite(values) & (values > 0) & (values != np.iinfo(np.uint16).max)]
     if measured.size < MIN_MEASURED_SHARE * values.size:
         raise InputError(f"{path} holds almost no positive depth. Give another frame, or leave --depth out.")

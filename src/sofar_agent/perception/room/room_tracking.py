@@ -12,8 +12,8 @@ from scipy import ndimage
 from sofar_agent.perception.room.floor_map import frame_points, is_raised
 from sofar_agent.perception.room.walls import WallFinder, thickness_m
 from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
-from sofar_agent.perception.track import Track
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, voxel_downsample, voxel_indices
 from sofar_agent.spatial.poses import Array, unit

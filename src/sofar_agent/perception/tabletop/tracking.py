@@ -14,7 +14,7 @@ from scipy.spatial import cKDTree
 from sofar_agent.perception.tabletop.completion import complete, floor_under
 from sofar_agent.perception.tabletop.foreground import Cloud, cleaned, foreground
 from sofar_agent.perception.tabletop.proposals import LINK_M, groups, proposals
-from sofar_agent.perception.track import Track
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
 from sofar_agent.spatial.poses import Array, transform

@@ -24,6 +24,7 @@ class Context:
     pending: Pending | None = None
     """The robot's question, if one waits for a reply."""
     walks: bool = False
+    has_arm: bool = False
     remembers: bool = True
 
     @classmethod

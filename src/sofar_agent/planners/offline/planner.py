@@ -1,5 +1,7 @@
 """The offline planner: it reads a text as a command, a question or a remark, which then makes the calls."""
 
+from contextlib import suppress
+
 from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.graphs.state import Mode
 from sofar_agent.planners.local import LocalPlanner, Response, Turn
@@ -36,7 +38,10 @@ def read(text: str, mode: Mode, context: Context) -> Command | Question | Remark
         recall = read_recall(text, context) if context.remembers else None
         return recall or read_question(text, context)
     words = context.words(text)
-    return Command(read_walk(words) if context.walks else read_request(words), context)
+    if context.walks and context.has_arm:
+        with suppress(NotUnderstoodError):
+            return Command(read_walk(words), context)
+    return Command(read_request(words) if context.has_arm or not context.walks else read_walk(words), context)
 
 
 def mode_of(text: str) -> Mode:
@@ -50,9 +55,11 @@ def mode_of(text: str) -> Mode:
         return "run"
 
 
-def why_unread(text: str, *, is_question: bool, walks: bool, taught: dict[str, int]) -> str | None:
+def why_unread(
+    text: str, *, is_question: bool, walks: bool, taught: dict[str, int], has_arm: bool = False
+) -> str | None:
     """Why a script's step would be refused for its words. `taught` gains any name that it teaches."""
-    context = Context(focus=ANY_ID, heading="left", names=taught, walks=walks)
+    context = Context(focus=ANY_ID, heading="left", names=taught, walks=walks, has_arm=has_arm)
     try:
         reading = read(text, "ask" if is_question else "chat", context)
     except NotUnderstoodError as error:

@@ -21,10 +21,7 @@ from sofar_agent.planners.tuned.dialogue import (
     search,
 )
 from sofar_agent.planners.tuned.folder import ADAPTER_FILES, read_card
-from sofar_agent.skills.workcell import Workcell
-from sofar_agent.spatial.selectors import ORDINALS
-
-MAX_OF_A_KIND = 4
+from sofar_agent.scene.scene import Scene
 
 Reply = Callable[[Image.Image, Sequence[str]], str]
 """A picture and the turns so far, to the model's next turn."""
@@ -32,7 +29,7 @@ Reply = Callable[[Image.Image, Sequence[str]], str]
 
 class TunedPlanner(LocalPlanner):
     reply: Reply
-    cell: Callable[[], Workcell]
+    scene: Scene
     """Where the picture and the scene graph come from. Both are what the cameras saw."""
 
     @property
@@ -42,12 +39,11 @@ class TunedPlanner(LocalPlanner):
     def respond(self, turn: Turn) -> Response:
         if "compute_transform" not in turn.offered:
             raise NotUnderstoodError(f"The tuned model does not answer questions or walk. {ABILITY}")
-        sight = self.cell().sight
-        graph, picture = sight.graph(), sight.marked()
+        graph, picture = self.scene.graph(), self.scene.marked()
         turns = [opening(graph, turn.facts["sentence"])]
         if not turn.results:
             sought = read_search(self.reply(picture, turns))
-            phrases = [phrase for one in sought for phrase in _phrases(one)]
+            phrases = [_phrase(one) for one in sought]
             return Response([("detect_objects", {"phrases": phrases})], search(sought))
         turns.append(next(message.text for message in turn.messages if isinstance(message, AIMessage)))
         found = {one.name: _ids(one, turn.results[0]) for one in read_search(turns[-1])}
@@ -73,16 +69,15 @@ def _loaded(folder: Path, device: str, _written_ns: int) -> Reply:
     return vlm.reply
 
 
-def _phrases(sought: Sought) -> list[str]:
-    """A bare name finds only its best match. Counting from the left finds the poorer ones too."""
-    ranks = ORDINALS[:MAX_OF_A_KIND] if sought.every else ()
-    return [sought.name, *(f"{rank} {sought.name} from the left" for rank in ranks)]
+def _phrase(sought: Sought) -> str:
+    """A bare name finds only its best match."""
+    return f"all {sought.name}" if sought.every else sought.name
 
 
 def _ids(sought: Sought, detections: dict[str, Any]) -> list[int]:
-    phrases = _phrases(sought)
-    ids = {seen["id"] for seen in detections["objects"] if seen["phrase"] in phrases}
-    doubts = [doubt for doubt in detections["ambiguous"] if doubt["phrase"] in phrases]
+    phrase = _phrase(sought)
+    ids = {seen["id"] for seen in detections["objects"] if seen["phrase"] == phrase}
+    doubts = [doubt for doubt in detections["ambiguous"] if doubt["phrase"] == phrase]
     ids |= {key for doubt in doubts if len(doubt["ids"]) > 1 for key in doubt["ids"]}
     if doubts and not ids:
         raise AmbiguousError(f"I do not clearly see any {sought.name}. Ask again with another name for it.")

@@ -1,164 +1,55 @@
-"""The things in a picture that answer to a name. SAM runs only where depth leaves a doubt."""
+"""Naming the things in a picture, and their parts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-import numpy as np
-from PIL import Image
-from scipy.special import logit
-
-from sofar_agent.perception import pictures
-from sofar_agent.perception.naming.boxes import BoxDetector
-from sofar_agent.perception.naming.detection import Detector, MarkDetector, Proposal
-from sofar_agent.perception.photo.drawing import crop_of
-from sofar_agent.perception.photo.instances import instances
-from sofar_agent.perception.photo.lifting import lift
-from sofar_agent.perception.photo.salience import MAX_MARKS, is_backdrop
-from sofar_agent.perception.tabletop.separation import CREASE_RISE_M, solid_clusters
-from sofar_agent.scene.picture.proposer import PhotoSight
-from sofar_agent.spatial.clouds import at_most
-from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.shapes import Shape
-
-# All odds are log odds, so a region answers to a name above 0.
-POSSIBLE_ODDS, HOPELESS_ODDS = -1.5, -4.0
-ALONE_WEIGHT, ALONE_ALLOWANCE = 0.4, 0.5
-"""A cut-out looks less like its name than a photograph does, which the allowance makes up for."""
-BACKDROP_ODDS = 2.0
-LEADERS = 4
-"""So many of the best for a name get a second look even if they are unlikely."""
-CREASE_SHARE = 0.02
-CERTAINTY = 1 - 1e-6
+from sofar_agent.language.referent import Referent
+from sofar_agent.scene.models import Models
+from sofar_agent.scene.naming import Candidates, Namer
+from sofar_agent.scene.picture.parts import PartFinder
+from sofar_agent.scene.picture.proposer import PictureProposer
+from sofar_agent.scene.picture.scoring import RegionScorer
 
 
-@dataclass(frozen=True)
-class Kind:
-    """What answers to one name."""
+class PictureNamer(Namer):
+    def __init__(self, picture: PictureProposer, models: Models) -> None:
+        self._picture = picture
+        self._scorer = RegionScorer(picture, models.detector)
+        self._parts = PartFinder(picture, self._scorer, models.orientation)
 
-    odds: dict[int, float]
-    """Each thing's odds, best first."""
-    guess: int | None = None
-    """If there is none: what might be one after all."""
+    def noun(self, referent: Referent) -> str:
+        """In the singular, because a plural fits the outline of a whole group best."""
+        return referent.singular
 
+    def search(self, referents: Sequence[Referent]) -> None:
+        nouns = [noun for referent in referents for noun in _whole_things(referent)]
+        with self._picture.log.stage("naming"):
+            self._scorer.search(list(dict.fromkeys(nouns)))
 
-class PhotoNamer:
-    def __init__(self, sight: PhotoSight, detector: Detector) -> None:
-        self._sight, self._detector = sight, detector
-        self._proposals: dict[tuple[int, bool], Proposal] = {}
-        self._odds: dict[str, dict[int, float]] = {}
-        self._sheets: dict[tuple[int, ...], Image.Image] = {}
-        self._is_one_lump: dict[int, bool] = {}
+    def candidates(self, referent: Referent) -> Candidates:
+        return self._taken_up(self._scorer.candidates(referent.singular, several=_expects_several(referent)))
 
-    def search(self, names: Sequence[str]) -> None:
-        """Look for all the names of one request together."""
-        sight = self._sight
-        if isinstance(self._detector, BoxDetector):
-            self.score(names, [])
-            return
-        if sight.layout.is_tabletop:
-            self.score(names, sight.things)
-        if doubtful := [name for name in names if not self._depth_suffices(name)]:
-            sight.segment()
-            self.score(doubtful, sight.candidates)
+    def parts(self, owner: int, part: Referent) -> Candidates:
+        with self._picture.log.stage("naming"):
+            return self._taken_up(self._parts.find(owner, part.singular, several=_expects_several(part)))
 
-    def score(self, names: Sequence[str], keys: Sequence[int]) -> None:
-        if isinstance(self._detector, BoxDetector):
-            for name in names:
-                self._ground(self._detector, name)
-        elif isinstance(self._detector, MarkDetector):
-            for name in names:
-                self._ask(name, keys)
-        elif fresh := [key for key in keys if any(key not in self._odds.get(name, {}) for name in names)]:
-            self._judge(names, fresh)
+    def everything(self) -> Sequence[int]:
+        if not self._picture.shows_tabletop:
+            self._picture.segment()
+        return self._picture.things
 
-    def kind(self, name: str, among: Sequence[int] | None = None, *, several: bool = False) -> Kind:
-        odds = {
-            key: value for key, value in self._odds.get(name, {}).items() if among is None or key in among
-        }
-        if likely := {key: value for key, value in odds.items() if value >= 0}:
-            return Kind(
-                {
-                    key: odds[key]
-                    for key in instances(likely, self._sight.regions, self._sight.lesser, several=several)
-                }
-            )
-        best = max(odds, key=lambda key: odds[key], default=None)
-        return Kind({}, best if best is not None and odds[best] > POSSIBLE_ODDS else None)
-
-    def _depth_suffices(self, name: str) -> bool:
-        """It is on the table or may be, and no crease suggests that it touches something else."""
-        sight = self._sight
-        kind = self.kind(name, sight.things if sight.layout.is_tabletop else [])
-        keys = list(kind.odds) if kind.guess is None else [kind.guess]
-        for track in (sight.track(key) for key in keys if key not in self._is_one_lump):
-            self._is_one_lump[track.id] = (
-                _is_convex(track.cloud.points) or len(solid_clusters(track.cloud, track.frames)) < 2
-            )
-        return bool(keys) and all(self._is_one_lump[key] for key in keys)
-
-    def _judge(self, names: Sequence[str], keys: list[int]) -> None:
-        """In place, a patch of wall passes for the lamp beside it. Cut out, a drawer is any box."""
-        sight, odds = self._sight, self._detect(names, keys, alone=False)
-        crowded = np.array([not sight.stands_apart(key) for key in keys])
-        leading = odds >= np.sort(odds, axis=1)[:, -LEADERS:].min(axis=1, keepdims=True)
-        worth = crowded & (odds > np.where(leading, HOPELESS_ODDS, POSSIBLE_ODDS))
-        hopeful = np.flatnonzero(worth.any(axis=0))
-        if len(hopeful):
-            alone = self._detect(names, [keys[index] for index in hopeful], alone=True)
-            placed = odds[:, hopeful]
-            both = placed + ALONE_WEIGHT * (alone - placed) + ALONE_ALLOWANCE
-            # So that a name's odds do not hang on the names that were asked with it.
-            odds[:, hopeful] = np.where(worth[:, hopeful], both, placed)
-        odds -= BACKDROP_ODDS * (
-            crowded & [is_backdrop(sight.regions[k], sight.layout.backdrop) for k in keys]
-        )
-        for name, row in zip(names, odds.tolist(), strict=True):
-            self._odds.setdefault(name, {}).update(zip(keys, row, strict=True))
-
-    def _ask(self, name: str, keys: Sequence[int]) -> None:
-        """A VLM reads only so many marks at once, and sees the lesser regions only if no whole will do."""
-        known, tracks = self._odds.setdefault(name, {}), self._sight.tracker.tracks
-        rest = [key for key in keys if key not in known and key not in tracks]
-        marks = [key for key in keys if key not in known and key in tracks]
-        for sheet in (marks, *(rest[start : start + MAX_MARKS] for start in range(0, len(rest), MAX_MARKS))):
-            if sheet:
-                known.update(zip(sheet, self._detect([name], sheet, alone=False)[0].tolist(), strict=True))
-            if self.kind(name, keys).odds:
-                return
-
-    def _ground(self, detector: BoxDetector, name: str) -> None:
-        if name not in self._odds:
-            sight = self._sight
-            found = sorted(detector.locate(sight.photo.color, name), key=lambda one: one.chance)
-            masks = [sight.layout.unloaded(sight.segmenter.within(one.box)) for one in found]
-            self._odds[name] = {
-                sight.add(m): float(_odds(one.chance)) for m, one in zip(masks, found, strict=True)
-            }
-
-    def _detect(self, names: Sequence[str], keys: Sequence[int], *, alone: bool) -> Array:
-        for key in keys:
-            if (key, alone) not in self._proposals:
-                self._proposals[key, alone] = self._proposal(key, alone=alone)
-        if (shown := tuple(keys)) not in self._sheets:
-            self._sheets[shown] = self._sight.marked(keys)
-        return _odds(
-            self._detector.score(names, [self._proposals[key, alone] for key in keys], self._sheets[shown])
-        )
-
-    def _proposal(self, key: int, *, alone: bool) -> Proposal:
-        sight, frame, region = self._sight, self._sight.layout.frame, self._sight.regions[key]
-        if sight.stands_apart(key):
-            points = sight.track(key).cloud.points
-            others = np.concatenate([sight.track(other).cloud.points for other in sight.things])
-            return Proposal(key, (pictures.crop_of(frame, points, others),), points, frame)
-        points = self._proposals[key, False].points if alone else lift(frame, region, exact=True).points
-        return Proposal(key, (crop_of(frame.color, region, alone=alone),), points, frame)
+    def _taken_up(self, found: Candidates) -> Candidates:
+        """Make the regions objects of the scene."""
+        for key in found.likely if found.guess is None else [found.guess]:
+            self._picture.take_up(key)
+        return found
 
 
-def _is_convex(points: Array) -> bool:
-    points = at_most(points, 1500)
-    return bool(np.mean(Shape.of(points).outside(points) < -CREASE_RISE_M) < CREASE_SHARE)
+def _expects_several(referent: Referent) -> bool:
+    return bool(referent.selector or referent.plural or referent.relation)
 
 
-def _odds(chances: Array | float) -> Array:
-    return logit(np.clip(np.asarray(chances, dtype=float), 1 - CERTAINTY, CERTAINTY))
+def _whole_things(referent: Referent) -> list[str]:
+    """The names to look for in the whole picture. A part is looked for only on its owner."""
+    is_named = referent.id is None and referent.owner is None and not referent.is_anything
+    others = [referent.owner, *referent.references] if referent.owner else referent.references
+    return [referent.singular] * is_named + [noun for other in others for noun in _whole_things(other)]

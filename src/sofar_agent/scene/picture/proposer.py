@@ -1,4 +1,4 @@
-"""Scene for one picture from a file. It never changes, so whatever is worked out from it is kept."""
+"""The objects in one picture from a file. It never changes, so whatever is worked out from it is kept."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from sofar_agent.errors import GoalError
-from sofar_agent.hardware.ports import Robot
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.perception.photo import drawing
 from sofar_agent.perception.photo.layout import Layout
 from sofar_agent.perception.photo.lifting import body_of, is_measured, lift
@@ -16,32 +15,38 @@ from sofar_agent.perception.photo.reading import Photo
 from sofar_agent.perception.photo.regions import SAME_IOU, Region, distinct
 from sofar_agent.perception.photo.salience import is_wide, outstanding, wholes, worth_naming
 from sofar_agent.perception.photo.segmenter import Segmenter
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
-from sofar_agent.perception.track import Track
-from sofar_agent.scene.picture.obstacles import stage
-from sofar_agent.scene.scene import Scene
+from sofar_agent.scene.picture.obstacles import with_obstacles
+from sofar_agent.scene.scene import Proposer
+from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.goals import Goal
-from sofar_agent.spatial.poses import Array, transform
-from sofar_agent.spatial.scene_graph import SceneGraph
-from sofar_agent.spatial.words import Viewer
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.scene_graph import SceneGraph, Support
 
 if TYPE_CHECKING:
     from sofar_agent.perception.models.sam import Sam
 
 
-class PhotoSight(Scene):
-    """Every region has an id. Those that stand out, and those that a phrase has picked, are tracks too."""
+RESTING_SHARE = 0.15
+"""Of a holder's height in the picture: how far above its box the foot of what it holds may be."""
+
+
+class PictureProposer(Proposer):
+    """Every region has an id. Those that stand out, and those that a phrase has picked, are objects too."""
+
+    is_picture = True
 
     def __init__(
-        self, robot: Robot, photo: Photo, layout: Layout, load_sam: Callable[[], "Sam"], *, eager: bool
+        self, photo: Photo, layout: Layout, load_sam: Callable[[], "Sam"], log: RunLog, *, eager: bool
     ) -> None:
         """With `eager`, the first look marks all that stands out, for a VLM to choose from."""
-        super().__init__(robot, None, Tracker(robot.workspace), layout.frame.camera)
-        self.photo, self.layout, self.load_sam, self._eager = photo, layout, load_sam, eager
+        self.photo, self.layout, self.log = photo, layout, log
+        self._load_sam, self._eager = load_sam, eager
+        self.tracker = Tracker(layout.workspace)
         self.has_lengths = photo.depth is not None
-        self.level_to_output = layout.level_to_output
+        self.to_output = layout.level_to_output
         self.output_frame = "camera" if photo.camera_to_world is None else "world"
-        self._overview, self.viewer = layout.frame, Viewer.from_camera(layout.frame.camera_to_world)
         self.regions: dict[int, Region] = {}
         self.things: list[int] = []
         """The ids of what a person would call the objects in the picture."""
@@ -55,20 +60,43 @@ class PhotoSight(Scene):
 
     @cached_property
     def segmenter(self) -> Segmenter:
-        return Segmenter(self.photo.color, self.load_sam)
+        return Segmenter(self.photo.color, self._load_sam)
 
-    def look(self, expected: Mapping[int, Array] | None = None) -> None:
+    def update(self, frames: Sequence[Frame], expected: Mapping[int, Array]) -> None:
         if self._eager and not self.layout.is_tabletop:
             self.segment()
 
-    def graph_for(self, goal: Goal) -> SceneGraph:
-        for key in (goal.object_id, *goal.references):
-            if not self.is_measured(key):
-                where = f"on the {self.track(key).label}" if self.has_lengths else "with this picture"
-                raise GoalError(
-                    f"There is no depth {where}, and a plan needs lengths. Give --depth that covers it."
-                )
-        return stage(goal, self.graph(), self.layout, self.regions)
+    @property
+    def supports(self) -> Sequence[Support]:
+        return self.layout.supports
+
+    @property
+    def shows_tabletop(self) -> bool:
+        return self.layout.is_tabletop
+
+    def is_measured(self, key: int) -> bool:
+        return self.has_lengths and is_measured(self.layout.frame, self.regions[key])
+
+    def is_held_by(self, graph: SceneGraph, key: int, holder: int) -> bool:
+        """One view shows no whole shelf or bin, so it is enough that its foot is within the other's box."""
+        left, _, right, foot = self.regions[key].box
+        box = self.regions[holder].box
+        slack = RESTING_SHARE * (box[3] - box[1])
+        return bool(box[0] < (left + right) / 2 < box[2] and box[1] - slack < foot < box[3] + slack / 3)
+
+    def box_xyxy(self, key: int) -> list[int]:
+        """In the pixels of the upright file."""
+        return np.rint(self.regions[key].box * self.photo.file_scale).astype(int).tolist()
+
+    def planning_graph(self, graph: SceneGraph, goal: Goal) -> SceneGraph:
+        return with_obstacles(graph, goal, self.layout, self.regions)
+
+    def drawn_at(self, overview: Frame, track: Track, change: Array) -> Image.Image:
+        return drawing.moved(overview, self.regions[track.id], track.body, track.cloud.colors, change)
+
+    def marked(self, overview: Frame | None = None, keys: Sequence[int] | None = None) -> Image.Image:
+        shown = self.tracker.tracks if keys is None else keys
+        return drawing.marked(self.photo.color, {key: self.regions[key] for key in shown})
 
     def segment(self) -> None:
         """Add SAM's masks to what depth has set apart."""
@@ -119,24 +147,3 @@ class PhotoSight(Scene):
     def stands_apart(self, key: int) -> bool:
         """Whether sharp depth drew its outline."""
         return self.layout.is_tabletop and self.regions[key] in self.layout.things
-
-    def is_measured(self, key: int) -> bool:
-        """Whether its lengths are known."""
-        return self.has_lengths and is_measured(self.layout.frame, self.regions[key])
-
-    def file_box(self, key: int) -> list[int]:
-        """In the pixels of the upright file."""
-        return np.rint(self.regions[key].box * self.photo.file_scale).astype(int).tolist()
-
-    def output_points(self, points: Array) -> Array:
-        return transform(self.level_to_output, points)
-
-    def output_vectors(self, vectors: Array) -> Array:
-        return vectors @ self.level_to_output[:3, :3].T
-
-    def listing(self) -> str:
-        return super().listing() if self.tracker.tracks else "Nothing is marked in the picture."
-
-    def marked(self, keys: Sequence[int] | None = None) -> Image.Image:
-        shown = self.tracker.tracks if keys is None else keys
-        return drawing.marked(self.photo.color, {key: self.regions[key] for key in shown})

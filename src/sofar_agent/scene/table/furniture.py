@@ -1,7 +1,7 @@
 """Looking a piece of furniture over, and keeping its body and its open parts as separate objects."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -9,15 +9,16 @@ import numpy as np
 
 from sofar_agent.errors import NoPathError
 from sofar_agent.hardware.ports import Camera
+from sofar_agent.language.furniture import parse_open_part
 from sofar_agent.motion.paths.arm_viewpoints import ROLLS_RAD, VIEW_CLEARANCE_M
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.perception.furniture.panels import Furniture, Panel, find_furniture
 from sofar_agent.perception.furniture.planes import Plane
 from sofar_agent.perception.tabletop.foreground import Cloud, cleaned, foreground
 from sofar_agent.perception.tabletop.proposals import MIN_POINTS, groups
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
-from sofar_agent.perception.track import Track
-from sofar_agent.scene.scene import Scene
+from sofar_agent.scene.table.observer import ArmObserver
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import clusters, distances, voxel_downsample
 from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, spin, unit
@@ -37,23 +38,10 @@ MAX_VIEWS = 4
 SAME_VIEW_COS = 0.9
 FACING_THE_ARM = -0.45
 
-_OPEN_PART = re.compile(r"(?:the )?open (?:(top|middle|bottom|left|right) )?(drawer|door|lid)")
-
 
 def is_open_part(name: str) -> bool:
-    return _OPEN_PART.fullmatch(name.lower()) is not None
-
-
-def open_part_named(phrase: str, tracker: Tracker) -> int | None:
-    """The object that words such as "the open top drawer" mean."""
-    asked = _OPEN_PART.fullmatch(phrase.lower())
-    fits = [
-        key
-        for key, track in tracker.tracks.items()
-        if asked and (known := _OPEN_PART.fullmatch(track.name or "")) and known[2] == asked[2]
-        if known[1] == asked[1] or None in (known[1], asked[1])
-    ]
-    return fits[0] if len(fits) == 1 else None
+    """Whether an object's name is one such as "open top drawer"."""
+    return parse_open_part(name) is not None
 
 
 def large_things(tracker: Tracker) -> list[int]:
@@ -91,16 +79,18 @@ def _is_boxy(track: Track) -> bool:
     return bool(np.all(shape.size > MIN_SIZE_M) and np.ptp(track.cloud.points[:, 2]) > 0.75 * shape.top)
 
 
-class Survey:
+class FurnitureSurvey:
     """Fresh views of furniture that stands still. Nothing that was seen before counts."""
 
-    def __init__(self, sight: Scene, key: int) -> None:
-        self._sight, self.key = sight, key
+    def __init__(self, observer: ArmObserver, key: int) -> None:
+        self._observer, self.key = observer, key
+        self._scene, self._arm = observer.scene, observer.arm
+        self._level_z_m = self._scene.graph().level_under(key).z_m
         self._frames: list[Frame] = []
         self._clouds: list[Cloud] = []
         self._viewed: list[Array] = []
         self.furniture: Furniture | None = None
-        self._take(sight.robot.cameras.values())
+        self._take(observer.cameras.values())
 
     def seek(
         self, choose: Callable[[Furniture], Sequence[Panel]], first: Plane | None = None
@@ -119,7 +109,7 @@ class Survey:
 
     def _sides(self, furniture: Furniture) -> list[Plane]:
         """Those that the arm could work at. The ones with something on them are first."""
-        base, points = self._sight.driver.kinematics.base, furniture.cloud.points
+        base, points = self._arm.kinematics.base, furniture.cloud.points
         facing = {
             face: float(face.normal @ unit((base - face.point) * (1, 1, 0)))
             for face in furniture.cabinet_body.faces
@@ -131,22 +121,20 @@ class Survey:
 
     def _view(self, plane: Plane) -> None:
         self._viewed.append(plane.normal)
-        sight, wrist = self._sight, wrist_camera(self._sight)
-        if wrist is None or wrist.camera_to_tcp is None or not sight.can_look_closer:
+        wrist = self._observer.wrist
+        if wrist is None or wrist.camera_to_tcp is None or not self._observer.can_look_closer:
             return
-        with sight.log.stage("planning"):
-            world = CollisionWorld(sight.driver.arm.model, sight.graph())
-            joints = self._posture(plane, world, wrist.camera_to_tcp)
-        if joints is not None:
-            try:
-                sight.driver.travel(joints, world)
-            except NoPathError:
-                return
-            self._take([wrist])
+        graph = self._scene.graph()
+        with self._observer.log.stage("planning"):
+            posture = self._posture(plane, CollisionWorld(self._arm.model, graph), wrist.camera_to_tcp)
+        if posture is not None:
+            with suppress(NoPathError):
+                self._arm.move_to(posture, graph)
+                self._take([wrist])
 
     def _posture(self, plane: Plane, world: CollisionWorld, camera_to_tcp: Array) -> Array | None:
-        driver = self._sight.driver
-        kinematics, empty = driver.kinematics, PlanningState(driver.arm.model.hand.rest)
+        """Where the wrist camera sees a face from the front."""
+        kinematics, empty = self._arm.kinematics, PlanningState(self._arm.model.hand.rest)
         level = unit(
             (plane.normal + 0.1 * unit(kinematics.base - plane.point) * plane.normal[2] ** 8) * (1, 1, 0)
         )
@@ -159,19 +147,21 @@ class Survey:
                 continue
             for roll in ROLLS_RAD:
                 camera = look_at(plane.point + way * distance_m, plane.point) @ make_pose(spin(UP, roll))
-                for joints in kinematics.solutions(camera @ invert(camera_to_tcp), driver.arm.model.home, 1):
+                for joints in kinematics.solutions(camera @ invert(camera_to_tcp), self._arm.model.home, 1):
                     if world.clearance(joints, empty) > VIEW_CLEARANCE_M:
                         return joints
         return None
 
     def _take(self, cameras: Iterable[Camera]) -> None:
-        sight, space = self._sight, self._sight.robot.workspace
-        with sight.log.stage("perception"):
+        """Add a frame from each camera, and find the furniture's parts again."""
+        tracker = self._scene.tracker
+        space = tracker.workspace
+        with self._observer.log.stage("perception"):
             frames = [cleaned(camera.capture(), space) for camera in cameras]
             self._frames += frames
             # The nearer view is the finer, and where clouds overlap the earlier is kept.
-            self._clouds[:0] = [foreground(frame, space, sight.driver.is_robot) for frame in frames]
-            tracker, own = sight.tracker, sight.track(self.key)
+            self._clouds[:0] = [foreground(frame, space, self._arm.is_robot) for frame in frames]
+            own = self._scene.track(self.key)
             parts = [
                 track
                 for track in tracker.tracks.values()
@@ -181,7 +171,7 @@ class Survey:
                 if track.body.shape.gap(own.body.shape) < PART_REACH_M
             ]
             cloud = self._own_points(own, [t for t in tracker.tracks.values() if t not in (own, *parts)])
-            self.furniture = find_furniture(cloud, space.table_z_m) if len(cloud) > 10 * MIN_POINTS else None
+            self.furniture = find_furniture(cloud, self._level_z_m) if len(cloud) > 10 * MIN_POINTS else None
             if self.furniture is not None:
                 _file(self.furniture, own, parts, self._frames, tracker)
 
@@ -200,22 +190,15 @@ class Survey:
                         np.arange(len(cloud)), near[other.body.shape.outside(cloud.points[near]) < 0.005]
                     )
                 ]
-        coarse, floor_z_m = (
-            voxel_downsample(cloud.points, JOINED_M / 2),
-            self._sight.robot.workspace.table_z_m,
-        )
+        coarse = voxel_downsample(cloud.points, JOINED_M / 2)
         pieces = [coarse[indices] for indices in clusters(coarse, JOINED_M)]
         kept = [
-            lump
-            for lump in pieces
-            if shape.covers(lump).max()
-            > (-PART_REACH_M if lump[:, 2].min() > floor_z_m + 2 * OFF_THE_TABLE_M else 0)
+            piece
+            for piece in pieces
+            if shape.covers(piece).max()
+            > (-PART_REACH_M if piece[:, 2].min() > self._level_z_m + 2 * OFF_THE_TABLE_M else 0)
         ]
         return cloud[distances(cloud.points, np.concatenate([shape.center[None], *kept]), JOINED_M) < 1]
-
-
-def wrist_camera(sight: Scene) -> Camera | None:
-    return next((camera for camera in sight.robot.cameras.values() if camera.camera_to_tcp is not None), None)
 
 
 def _file(

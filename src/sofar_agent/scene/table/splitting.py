@@ -7,15 +7,17 @@ from itertools import combinations, permutations
 import numpy as np
 from scipy.special import logit
 
+from sofar_agent.memory.run_log import RunLog
 from sofar_agent.perception import pictures
 from sofar_agent.perception.naming.detection import Detector, Proposal
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.separation import Separate
 from sofar_agent.perception.tabletop.stacks import unstacked
+from sofar_agent.scene.naming import LIKELY
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.shapes import Shape
 
-LIKELY, WORTH_A_LOOK = 0.5, 0.1
+WORTH_A_LOOK = 0.1
 NEARLY_AS_GOOD = 0.5
 """In log odds. A mug without its neighbour is no worse a mug."""
 MINOR_SHARE, CLEARLY_BETTER = 0.5, 1.5
@@ -25,7 +27,8 @@ STACK_MARGIN_M = 0.01
 
 @dataclass(frozen=True)
 class Splitter:
-    sight: Scene
+    scene: Scene
+    log: RunLog
     detector: Detector
     separate: Separate
 
@@ -35,12 +38,12 @@ class Splitter:
         So does a drill on its battery. If `wary`, a piece must fit a name clearly better than the whole.
         Otherwise the request speaks of a stack, and a piece need only be worth a closer look.
         """
-        pieces = unstacked(self.sight.track(key).cloud)
+        pieces = unstacked(self.scene.track(key).cloud)
         return self._cut(key, nouns, pieces, wary=wary, least=LIKELY if wary else WORTH_A_LOOK)
 
     def split(self, key: int, nouns: Sequence[str], *, insist: bool) -> dict[str, int]:
         """If a piece of the object answers to one of the nouns, cut it. Returns each such noun's new id."""
-        track = self.sight.track(key)
+        track = self.scene.track(key)
         if (tried := (tuple(nouns), insist)) in track.kept_whole:
             return {}
         track.kept_whole.add(tried)
@@ -49,11 +52,11 @@ class Splitter:
     def _cut(
         self, key: int, nouns: Sequence[str], pieces: list[Cloud], *, wary: bool, least: float = LIKELY
     ) -> dict[str, int]:
-        track, shapes = self.sight.track(key), [Shape.of(piece.points) for piece in pieces]
+        track, shapes = self.scene.track(key), [Shape.of(piece.points) for piece in pieces]
         is_stack = _is_stack(shapes)
         if len(pieces) < 2 or (not is_stack and all(a.shares_place(b) for a, b in combinations(shapes, 2))):
             return {}
-        everything = np.concatenate([other.cloud.points for other in self.sight.tracker.tracks.values()])
+        everything = self.scene.all_points()
         clouds = [track.cloud.points, *(piece.points for piece in pieces)]
         crops = [pictures.crop_of(pictures.ranked_views(track.frames, p)[0], p, everything) for p in clouds]
         crops[0] = track.crops[0] if track.crops else crops[0]
@@ -71,10 +74,10 @@ class Splitter:
         named = (best >= least) & ((logit(best) >= needed) | is_stack)
         if not named.any():
             return {}
-        self.sight.log.note(f"Object {key} is {len(pieces)} objects that touch")
-        keys = self.sight.tracker.split(key, pieces)
+        self.log.note(f"Object {key} is {len(pieces)} objects that touch")
+        keys = self.scene.tracker.split(key, pieces)
         for new, crop in zip(keys, crops[1:], strict=True):
-            self.sight.track(new).crops = [crop]
+            self.scene.track(new).crops = [crop]
         return {
             noun: keys[row[1:].argmax()]
             for noun, row in zip(nouns, chances, strict=True)

@@ -13,8 +13,7 @@ from sofar_agent.motion.paths.timing import SAMPLE_S, Trajectory
 from sofar_agent.motion.robots.hands import SuctionCup
 from sofar_agent.perception.furniture.panels import Panel
 from sofar_agent.perception.furniture.planes import Plane
-from sofar_agent.scene.scene import Scene
-from sofar_agent.scene.table.furniture import wrist_camera
+from sofar_agent.scene.table.observer import ArmObserver
 from sofar_agent.spatial.joints import SAME_AXIS_COS, Joint, Sighting, estimate_joint, turn_about
 from sofar_agent.spatial.poses import Array, invert, make_pose, transform
 
@@ -46,12 +45,14 @@ class Followed:
     """The joint is not the kind that was planned for, so the rest needs a new plan."""
 
 
-def follow_joint(sight: Scene, panel: Panel, amount: float, free_force: Array | None, label: str) -> Followed:
+def follow_joint(
+    observer: ArmObserver, panel: Panel, amount: float, free_force: Array | None, label: str
+) -> Followed:
     """A negative `amount` closes, until the part stops.
 
     `free_force` was read with nothing touched. Without it, only a lack of progress shows a stop.
     """
-    return _Follower(sight, panel, free_force).run(amount, label)
+    return _Follower(observer, panel, free_force).run(amount, label)
 
 
 def _eased(path: Array, seconds: float) -> Trajectory:
@@ -63,17 +64,17 @@ def _eased(path: Array, seconds: float) -> Trajectory:
 
 
 class _Follower:
-    def __init__(self, sight: Scene, panel: Panel, free_force: Array | None) -> None:
-        self._driver, self._camera, self._panel = sight.driver, wrist_camera(sight), panel
-        self._free_force, self._is_filmed = free_force, sight.robot.simulation is not None
-        hand = self._driver.arm.model.hand
+    def __init__(self, observer: ArmObserver, panel: Panel, free_force: Array | None) -> None:
+        self._arm, self._camera, self._panel = observer.arm, observer.wrist, panel
+        self._free_force, self._is_filmed = free_force, observer.arm.is_simulated
+        hand = self._arm.model.hand
         self._limit_n = min(
             FORCE_LIMIT_N, CUP_SHARE * hand.force_n if isinstance(hand, SuctionCup) else np.inf
         )
         for _ in range(RELAXATIONS):
-            self._driver.arm.stop()
-            self._driver.clock.sleep(RELAX_S)
-        self._start = self._driver.tcp_to_world()
+            self._arm.port.stop()
+            self._arm.clock.sleep(RELAX_S)
+        self._start = self._arm.tcp_to_world()
         self._grip_force = np.zeros(3)
         # A vacuum's own pull may show in the reading, and it turns with the tool.
         self._grip_force = self._start[:3, :3].T @ self._load() * isinstance(hand, SuctionCup)
@@ -122,7 +123,7 @@ class _Follower:
 
     def _leg(self, step: float, length_m: float, speed_m_s: float, straight: bool) -> bool | None:
         """Whether the arm got to its end. None if it has no way there."""
-        driver, here = self._driver, self._driver.tcp_to_world()[:3, 3]
+        arm, here = self._arm, self._arm.tcp_to_world()[:3, 3]
         poses = [
             make_pose(
                 self._joint.motion(self._done + share * step * (not straight))[:3, :3] @ self._start[:3, :3],
@@ -130,11 +131,11 @@ class _Follower:
             )
             for share in (0.5, 1)
         ]
-        path = driver.kinematics.track(driver.joints(), np.array(poses))
+        path = arm.kinematics.track(arm.joints(), np.array(poses))
         if path is None:
             return None
         self._strained = 0
-        return driver.follow(_eased(path, length_m / speed_m_s), self._must_stop, filmed=self._is_filmed)
+        return arm.follow(_eased(path, length_m / speed_m_s), self._must_stop, filmed=self._is_filmed)
 
     def _must_stop(self) -> bool:
         share = np.linalg.norm(self._load()) / self._limit_n
@@ -143,16 +144,16 @@ class _Follower:
 
     def _has_slipped(self) -> bool:
         """Fingers may close right round a thin handle. Without force, that is not told from losing it."""
-        return self._free_force is not None and not self._driver.effector.state().holding
+        return self._free_force is not None and not self._arm.is_holding
 
     def _load(self) -> Array:
-        force = self._driver.arm.force()
+        force = self._arm.force()
         if force is None or self._free_force is None:
             return np.zeros(3)
-        return force - self._free_force - self._driver.tcp_to_world()[:3, :3] @ self._grip_force
+        return force - self._free_force - self._arm.tcp_to_world()[:3, :3] @ self._grip_force
 
     def _observe(self) -> None:
-        tool = self._driver.tcp_to_world()
+        tool = self._arm.tcp_to_world()
         # Without a sighting of the start, later ones have nothing to be compared with.
         plane = self._seen_plane(tool) if self._sightings or not self._done else None
         if plane is not None:
@@ -167,7 +168,7 @@ class _Follower:
     def _seen_plane(self, tool: Array) -> Plane | None:
         if self._camera is None:
             return None
-        with self._driver.log.stage("perception"):
+        with self._arm.log.stage("perception"):
             frame = self._camera.capture(GLIMPSE_PX)
             stride = max(1, frame.intrinsics.width // GLIMPSE_PX)
             rows, columns = (stride * index for index in np.nonzero(frame.depth[::stride, ::stride]))

@@ -1,23 +1,21 @@
-"""Opening or closing one part: the plan, the motion and the look that checks it."""
+"""Opening or closing one part: planning the pull, making it, and how open counts as open."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sofar_agent.control.arm import ArmController
-from sofar_agent.control.gate import Motion
 from sofar_agent.errors import GoalError, NoGraspError, NoPathError
 from sofar_agent.motion.grasping.grasps import Grasp
-from sofar_agent.motion.manipulation.pick_place import time_line
 from sofar_agent.motion.manipulation.pulls import Pull, PullSearch, pinches, seals
-from sofar_agent.motion.paths.limits import tool_path
-from sofar_agent.motion.paths.timing import Trajectory, time_corners, time_curve
+from sofar_agent.motion.paths.plan import Plan, Step
+from sofar_agent.motion.paths.timing import Trajectory, time_corners, time_curve, time_line
 from sofar_agent.motion.robots.hands import Hand, ParallelJaw, SuctionCup
 from sofar_agent.perception.furniture.panels import BOARD_M, Furniture, Panel
-from sofar_agent.scene.scene import Scene
-from sofar_agent.scene.table.furniture import Survey, is_open_part
+from sofar_agent.scene.table.furniture import is_open_part
+from sofar_agent.scene.table.observer import ArmObserver
 from sofar_agent.skills.articulate.following import SPEED_M_S, Followed, follow_joint
-from sofar_agent.skills.articulate.leaving import back_off
+from sofar_agent.skills.recovery import back_off
 from sofar_agent.spatial.clouds import at_most, distances, voxel_downsample
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.joints import Joint
@@ -33,7 +31,6 @@ SPARE = 1.03
 """A plan must open a part by this many times what the check asks."""
 MOVING = 0
 """The moving part's key in a graph. No object has it."""
-SAME_PART_M = 0.1
 CUP_FROM_EDGE_M, CUP_FROM_HANDLE_M = 0.022, 0.028
 
 
@@ -92,7 +89,16 @@ class Layout:
         return replace(self, graph=self.graph.with_body(MOVING, moved), panel=panel)
 
 
-def plan_pull(driver: ArmController, layout: Layout, label: str, *, opening: bool) -> Pull:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PullPlan(Plan):
+    layout: Layout
+    pull: Pull
+    reach: Trajectory
+    approach: Trajectory
+
+
+def plan_pull(arm: ArmController, layout: Layout, label: str, *, opening: bool) -> PullPlan:
+    """A hold on the part, and the paths that take it all the way. Raises TaskError if there is none."""
     panel = layout.panel
     if panel.kind == "lid" and panel.joint.hinge is None:
         raise GoalError(f"The {label} has no hinge, and lifts off. Ask for it to be put aside instead.")
@@ -107,16 +113,15 @@ def plan_pull(driver: ArmController, layout: Layout, label: str, *, opening: boo
     if (blocker := _in_the_way(layout, least)) is not None:
         raise GoalError(f"The {blocker} is in the way of the {label}. Move it aside first.")
     wanted = least if _in_the_way(layout, wanted) else wanted
-    with driver.log.stage("planning"):
-        grasps = _holds(driver.arm.model.hand, layout, label)
-        search = PullSearch(driver.kinematics, layout.graph, MOVING, layout.cabinet_body, panel.joint)
-        pull = search.best(grasps, driver.joints(), wanted, least)
+    grasps = _holds(arm.model.hand, layout, label)
+    search = PullSearch(arm.kinematics, layout.graph, MOVING, layout.cabinet_body, panel.joint)
+    pull = search.best(grasps, arm.joints(), wanted, least)
     if pull is None:
         raise NoPathError(
             f"The arm cannot take the {label} all the way. Turn the furniture towards the middle of the "
             "table, and clear the space before it."
         )
-    return pull
+    return _as_steps(arm, layout, pull)
 
 
 def _in_the_way(layout: Layout, amount: float) -> str | None:
@@ -178,59 +183,48 @@ def _cup_spots(panel: Panel, points: Array) -> Array:
     ]
 
 
-def motion_of(driver: ArmController, layout: Layout, pull: Pull, text: str) -> Motion:
-    """Raises LimitError before anything moves, if the pull would pass a limit."""
-    lever_m = layout.panel.joint.lever_m(pull.grasp.tcp_to_world[:3, 3])
-    stroke = time_curve(driver.arm.model, pull.stroke, abs(pull.amount) * lever_m / SPEED_M_S)
-    moves = [driver.limits.enforce(move, driver.kinematics) for move in (*_way_in(driver, pull), stroke)]
-    return Motion(
-        text,
-        path=np.concatenate([tool_path(move, driver.kinematics)[1] for move in moves]),
-        ghost=layout.after(layout.panel.joint, pull.amount).graph.bodies[MOVING].shape.vertices,
-        duration_s=round(sum(move.duration_s for move in moves), 1),
-        postures=np.concatenate([move.joints for move in moves]),
-    )
+def _as_steps(arm: ArmController, layout: Layout, pull: Pull) -> PullPlan:
+    """The pull as it would go if the joint is as it looks. The real one follows the joint by feel."""
+    joint = layout.panel.joint
+    lever_m = joint.lever_m(pull.grasp.tcp_to_world[:3, 3])
+    reach = time_corners(arm.model, pull.reach)
+    approach = time_line(arm.kinematics, pull.approach, SPEED_M_S)
+    stroke = time_curve(arm.model, pull.stroke, abs(pull.amount) * lever_m / SPEED_M_S)
+    steps = [
+        Step("open", command=pull.grasp.ready),
+        Step("reach", reach),
+        Step("approach", approach),
+        Step("grip", command=pull.grasp.close),
+        Step("pull", stroke, pushes=True),
+        Step("release", command=pull.grasp.ready),
+    ]
+    away = -arm.kinematics.tcp_to_world(pull.stroke[-1])[:3, 2] * pull.retreat_m
+    if (retreat := arm.kinematics.line(pull.stroke[-1], away)) is not None:
+        steps.append(Step("retreat", time_line(arm.kinematics, retreat)))
+    ghost = layout.after(joint, pull.amount).graph.bodies[MOVING].shape.vertices
+    return PullPlan(steps=steps, ghost=ghost, layout=layout, pull=pull, reach=reach, approach=approach)
 
 
-def _way_in(driver: ArmController, pull: Pull) -> tuple[Trajectory, Trajectory]:
-    return time_corners(driver.arm.model, pull.reach), time_line(driver.kinematics, pull.approach, SPEED_M_S)
-
-
-def carry_out_pull(sight: Scene, layout: Layout, pull: Pull, label: str) -> tuple[Followed, Layout]:
-    """Ends at home with an empty hand, whatever the part did."""
-    driver, joint = sight.driver, layout.panel.joint
-    reach, approach = _way_in(driver, pull)
-    driver.shape_hand(pull.grasp.ready)
-    driver.follow(reach)
-    free_force = driver.arm.force()
-    if not driver.reach(approach):
-        followed = Followed(joint, 0.0, f"The hand met something on its way to the {label}.")
+def carry_out_pull(observer: ArmObserver, plan: PullPlan, label: str) -> tuple[Followed, Layout]:
+    """Take hold, follow the joint and go home, whatever the part did. Returns how far it got."""
+    arm, pull, panel = observer.arm, plan.pull, plan.layout.panel
+    arm.set_hand(pull.grasp.ready)
+    arm.follow(plan.reach)
+    free_force = arm.force()
+    if not arm.approach(plan.approach):
+        followed = Followed(panel.joint, 0.0, f"The hand met something on its way to the {label}.")
     else:
-        driver.shape_hand(pull.grasp.close)
-        if driver.effector.state().holding:
-            followed = follow_joint(sight, layout.panel, pull.amount, free_force, label)
+        arm.set_hand(pull.grasp.close)
+        if arm.is_holding:
+            followed = follow_joint(observer, panel, pull.amount, free_force, label)
         else:
-            followed = Followed(joint, 0.0, f"The hand got no hold of the {label}.")
-    back_off(driver, pull.retreat_m)
-    layout = layout.after(followed.joint, followed.amount)
+            followed = Followed(panel.joint, 0.0, f"The hand got no hold of the {label}.")
+    back_off(arm, pull.retreat_m)
+    layout = plan.layout.after(followed.joint, followed.amount)
     try:
-        sight.go_home(layout.graph)
+        arm.move_to(arm.model.home, layout.graph)
     except NoPathError:
-        back_off(driver, pull.retreat_m)
-        sight.go_home(layout.graph)
-    driver.shape_hand(driver.arm.model.hand.rest)
+        back_off(arm, pull.retreat_m)
+        arm.move_to(arm.model.home, layout.graph)
+    arm.set_hand(arm.model.hand.rest)
     return followed, layout
-
-
-def look_again(sight: Scene, key: int, expected: Panel) -> Panel | None:
-    """The part as fresh views show it. What the hand did only says where to look."""
-
-    def same_part(furniture: Furniture) -> list[Panel]:
-        gaps = {
-            panel: float(np.linalg.norm(panel.shut_center - expected.shut_center))
-            for panel in furniture.panels
-            if panel.face.normal @ expected.face.normal > 0.9
-        }
-        return [panel for panel in sorted(gaps, key=gaps.__getitem__)[:1] if gaps[panel] < SAME_PART_M]
-
-    return next(iter(Survey(sight, key).seek(same_part, expected.plane)), None)

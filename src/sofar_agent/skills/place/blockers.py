@@ -7,10 +7,10 @@ import numpy as np
 from sofar_agent.errors import GoalError, NoGraspError
 from sofar_agent.motion.manipulation.pick_place import choices
 from sofar_agent.motion.manipulation.placement import Placement, find_placements
-from sofar_agent.skills.place.goal import Job
+from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Goal, PositionGoal
-from sofar_agent.spatial.relations import wanted_support
+from sofar_agent.spatial.relations import allowed_supports
 from sofar_agent.spatial.scene_graph import SceneGraph
 from sofar_agent.spatial.shapes import Shape
 
@@ -19,13 +19,13 @@ LID_M = 0.02
 """A thing whose underside is this near to a container's rim, over its middle, closes it."""
 
 
-def cover_of(graph: SceneGraph, goal: Goal) -> int | None:
+def cover_of(graph: SceneGraph, wanted: Goal) -> int | None:
     """The topmost thing that lies on or over the object, or closes the container that it leaves or enters."""
-    key, bodies = goal.object_id, graph.bodies
-    covers = [] if goal.use else [other for other in graph.others(key) if graph.support_of(other) == key]
+    key, bodies = wanted.object_id, graph.bodies
+    covers = [] if wanted.use else [other for other in graph.others(key) if graph.support_of(other) == key]
     covers += [other for other in graph.others(key) if graph.is_under(key, other)]
     holders = [other for other in graph.others(key) if graph.is_inside(key, other)]
-    for holder in [*holders, *(p.references[0] for p in goal.position if p.relation == "in")]:
+    for holder in [*holders, *(p.references[0] for p in wanted.position if p.relation == "in")]:
         rim_z, mouth = bodies[holder].rim_z(), bodies[holder].mouth()
         covers += [
             other
@@ -40,26 +40,31 @@ def cover_of(graph: SceneGraph, goal: Goal) -> int | None:
     return cover_of(replace(graph, bodies=graph.others(key)), Goal(top)) or top
 
 
-def first_blocker(cell: Workcell, job: Job) -> Goal | None:
-    """None unless the job could be done with some objects gone. What an earlier goal placed is left alone."""
-    graph, goal = cell.sight.graph(), job.goal
-    if cell.robot.arm is None:
+def first_blocker(cell: Workcell, goal: PlaceGoal) -> Goal | None:
+    """A goal that clears the way. None unless this one could be met with some objects gone.
+
+    What an earlier goal placed is left alone.
+    """
+    graph, wanted = cell.scene.graph(), goal.wanted
+    if not cell.has_arm:
         return None
     covers, open_graph = [], graph
-    while (cover := cover_of(open_graph, goal)) is not None and cover not in goal.references:
+    while (cover := cover_of(open_graph, wanted)) is not None and cover not in wanted.references:
         covers.append(cover)
         open_graph = replace(open_graph, bodies=open_graph.others(cover))
-    support = wanted_support(goal, open_graph)
-    placed = {old.subject for old in (*cell.standing, *cell.jobs) if old.met and old.binds}
-    fixed = {goal.object_id, *goal.references, *placed}
+    support = allowed_supports(wanted, open_graph)[0]
+    placed = {
+        old.goal.subject for old in (*cell.ledger.standing, *cell.ledger.records) if old.met and old.binds
+    }
+    fixed = {wanted.object_id, *wanted.references, *placed}
     fixed |= {base for key in fixed & set(graph.bodies) if (base := graph.support_of(key)) is not None}
     loose = [key for key in open_graph.bodies if key not in fixed and key != support]
     placement = _feasible(
-        cell, job, replace(open_graph, bodies=open_graph.others(*loose)), grasped=not covers
+        cell, goal, replace(open_graph, bodies=open_graph.others(*loose)), grasped=not covers
     )
     if placement is None:
         return None
-    start = graph.bodies[goal.object_id].shape
+    start = graph.bodies[wanted.object_id].shape
     target = start.moved(placement.change)
     if covers:
         return _aside(covers[0], start, target)
@@ -70,14 +75,14 @@ def first_blocker(cell: Workcell, job: Job) -> Goal | None:
     return _aside(key, crowded, target) if gap_m < FINGER_ROOM_M else None
 
 
-def _feasible(cell: Workcell, job: Job, graph: SceneGraph, *, grasped: bool) -> Placement | None:
+def _feasible(cell: Workcell, goal: PlaceGoal, graph: SceneGraph, *, grasped: bool) -> Placement | None:
     """What is covered has not been seen well enough to judge its grasps."""
-    directions = cell.bearings.guess(job.subject, [part.phrase for part in job.goal.directions])
+    directions = cell.orientation.guess(goal.subject, [part.phrase for part in goal.wanted.directions])
     try:
         with cell.log.stage("planning"):
-            placements = find_placements(job.goal, graph, directions, job.start.center)
+            placements = find_placements(goal.wanted, graph, directions, goal.start.center)
             if grasped:
-                next(choices(cell.driver.kinematics, cell.grasper, graph, job.subject, placements))
+                next(choices(cell.arm.kinematics, cell.grasper, graph, goal.subject, placements))
     except (GoalError, NoGraspError):
         return None
     return placements[0]

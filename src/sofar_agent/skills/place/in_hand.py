@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M
-from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S, PickPlacePlan, time_line
+from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S, PickPlacePlan
 from sofar_agent.motion.paths.collision import PlanningState
-from sofar_agent.motion.paths.timing import time_corners
+from sofar_agent.motion.paths.timing import time_corners, time_line
 from sofar_agent.motion.robots.hands import box_corners
-from sofar_agent.scene.scene import Scene
+from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.clouds import at_most, distances, register
 from sofar_agent.spatial.poses import UP, Array, invert, rotation_angle, shifted, transform
 
@@ -20,10 +20,11 @@ IN_PLACE_M = 0.003
 MAX_SLIP_RAD = np.radians(35)
 
 
-def seen_change(sight: Scene, key: int, expected: Array) -> Array | None:
+def seen_change(cell: Workcell, key: int, expected: Array) -> Array | None:
     """The held object's change since it was picked: `expected` itself if that fits. None if it is unclear."""
-    graph = sight.graph()
-    surface, seen = transform(expected, sight.recollect(key).body.surface), sight.raised_points()
+    graph = cell.scene.graph()
+    surface = transform(expected, cell.scene.last_known(key).body.surface)
+    seen = cell.arm_observer.raised_points()
     seen = seen[distances(seen, surface, NEAR_M) < NEAR_M]
     for other in graph.others(key).values():
         seen = seen[distances(seen, other.surface, 0.008) > 1]
@@ -39,29 +40,31 @@ def seen_change(sight: Scene, key: int, expected: Array) -> Array | None:
     return invert(back) @ expected if believable else expected if before < 2 * IN_PLACE_M else None
 
 
-def corrected(transfer: PickPlacePlan, sight: Scene, change: Array) -> PickPlacePlan | None:
+def corrected(cell: Workcell, moves: PickPlacePlan, change: Array) -> PickPlacePlan | None:
     """New `carry`, `lower` and `press` that land the object as planned. None if the arm cannot make them."""
-    driver, pair = sight.driver, transfer.choice.pair
-    kinematics, object_to_tcp = driver.kinematics, invert(driver.tcp_to_world()) @ change
+    arm, pair = cell.arm, moves.choice.pair
+    kinematics, object_to_tcp = arm.kinematics, invert(arm.tcp_to_world()) @ change
     release = pair.placement.change @ invert(object_to_tcp)
     hand = transform(release, box_corners(kinematics.robot.hand.boxes(pair.grasp.ready)))
     ends = [kinematics.tcp_to_world(joints)[2, 3] for joints in pair.place.up[[0, -1]]]
-    hover = kinematics.solve(shifted(release, UP * (ends[1] - ends[0])), driver.joints())
-    if hover is None or hand[:, 2].min() < sight.robot.workspace.table_z_m:
+    hover = kinematics.solve(shifted(release, UP * (ends[1] - ends[0])), arm.joints())
+    if hover is None or hand[:, 2].min() < pair.placement.level_z_m(
+        moves.choice.search.graph, moves.choice.search.key
+    ):
         return None
-    shift, down = np.array([driver.joints(), hover]), kinematics.line(hover, UP * (ends[0] - ends[1]))
+    shift, down = np.array([arm.joints(), hover]), kinematics.line(hover, UP * (ends[0] - ends[1]))
     support = pair.placement.support
     loaded = PlanningState(
         pair.grasp.ready, object_to_tcp, held=True, ignore=() if support is None else (support,)
     )
     if (
         down is None
-        or transfer.choice.search.world.path_clearance(np.vstack([shift, down]), loaded, grazing=True) <= 0
+        or moves.choice.search.world.path_clearance(np.vstack([shift, down]), loaded, grazing=True) <= 0
     ):
         return None
-    press = kinematics.line(down[-1], -UP * OVERSHOOT_M) if transfer.press else None
+    press = kinematics.line(down[-1], -UP * OVERSHOOT_M) if moves.press else None
     return replace(
-        transfer,
+        moves,
         carry=time_corners(kinematics.robot, shift),
         lower=time_line(kinematics, down, LOWERING_SPEED_M_S),
         press=None if press is None else time_line(kinematics, press, LOWERING_SPEED_M_S / 2),

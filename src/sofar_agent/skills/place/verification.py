@@ -1,117 +1,154 @@
-"""Whether a goal holds, measured on a fresh look."""
+"""Whether a pick and place has met its goal, measured on a fresh look."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from sofar_agent.scene.orientation import OrientationEstimator
-from sofar_agent.scene.scene import Scene
-from sofar_agent.skills.place import uses
-from sofar_agent.skills.place.goal import Job
-from sofar_agent.skills.place.holding import check_hold
+from sofar_agent.perception.tabletop.track import FIT_M
+from sofar_agent.skills.place.goal import PlaceGoal
+from sofar_agent.skills.place.in_hand import seen_change
+from sofar_agent.skills.workcell import Workcell
+from sofar_agent.spatial.clouds import distances
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.poses import UP
 from sofar_agent.spatial.relations import (
     check_position,
     describe_direction,
     direction_error_rad,
+    position_limits,
     target_vector,
 )
 
 DIRECTION_LIMIT_DEG = 18.0
 """Two degrees short of the 20 that count as right, for the error of seeing."""
+CLEARLY_AIMED_DEG, CLEAR_SLACK = 10.0, 0.7
 BUMP_LIMIT_M = 0.02
+SAME_HEIGHT_M = 0.012
 REST_S = 0.6
+MIN_RISE_M = 0.025
+"""Half of the least lift, since a long thing may hang a little."""
+SHOWING_SHARE = 0.1
 
 
-def verify(job: Job, sight: Scene, bearings: OrientationEstimator) -> list[Check]:
-    key = job.goal.object_id
-    if job.goal.held:
-        sight.robot.clock.sleep(REST_S)
-        sight.look()
-        return [*check_hold(sight, key), _nothing_bumped(job)]
+def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]) -> list[Check]:
+    """Look closely where that is needed, wait, and look again. Raises NotFoundError if an object has gone."""
+    scene, observer, key = cell.scene, cell.observer, goal.subject
+    if goal.wanted.held:
+        _wait_and_look(cell)
+        return [*_check_hold(cell, key), _nothing_bumped(goal)]
     # A later goal may have left something else in the hand, and then the arm stays where it is.
-    holds_another = sight.driver.load is not None and sight.driver.load.key != key
-    sight.look()
-    if key in sight.tracker.lost and job.goal.is_insertion:
-        _look_into(sight, [other for other in job.goal.references if other in sight.tracker.tracks])
-    if missing := _missing(job, sight):
-        return missing
-    moves, was_presumed = sight.track(key).moves, sight.track(key).presumed
-    used = [] if job.usage is None else uses.check(job.usage, sight)
-    if job.goal.directions or job.stood_upright or job.goal.is_insertion:
-        sight.inspect(key)
-    if key in sight.tracker.tracks and sight.track(key).presumed:
-        sight.view(key, None)
+    holds_another = cell.arm.attached is not None and cell.arm.attached.key != key
+    holder = next((other for other in goal.wanted.references if other in scene.objects), None)
+    if key in scene.lost and goal.wanted.is_insertion and holder is not None:
+        # What was let fall into a deep container lands out of sight, and not quite where it was let go.
+        observer.view(holder, None)
+        observer.go_home()
+    track, *_ = (scene.track(other) for other in goal.objects)
+    moves, was_presumed = track.moves, track.presumed
+    used = check_use()
+    if goal.wanted.directions or goal.stood_upright or goal.wanted.is_insertion:
+        observer.inspect(key)
+    if key in scene.objects and scene.track(key).presumed:
+        observer.view(key, None)
     if not holds_another:
-        sight.go_home()
+        observer.go_home()
     # A closer look may find it a little way from where it was presumed.
-    moves = sight.recollect(key).moves if was_presumed else moves
-    sight.robot.clock.sleep(REST_S)
-    sight.look()
-    if missing := _missing(job, sight):
-        return missing
+    moves = scene.last_known(key).moves if was_presumed else moves
+    _wait_and_look(cell)
     return [
         *used,
-        *measure(job, sight, bearings),
-        *([Check("seen at its place", not sight.recollect(key).presumed)] if was_presumed else []),
-        Check("at rest", sight.track(key).moves == moves),
-        Check("out of the gripper", holds_another or not sight.driver.effector.state().holding),
-        _nothing_bumped(job),
+        *measure(cell, goal),
+        *([Check("seen at its place", not scene.track(key).presumed)] if was_presumed else []),
+        Check("at rest", scene.track(key).moves == moves),
+        Check("out of the gripper", holds_another or not cell.arm.is_holding),
+        _nothing_bumped(goal),
     ]
 
 
-def _look_into(sight: Scene, containers: list[int]) -> None:
-    """What was let fall into a deep container lands out of sight, and not quite where it was let go."""
-    for container in containers[:1]:
-        sight.view(container, None)
-        sight.go_home()
-
-
-def measure(job: Job, sight: Scene, bearings: OrientationEstimator) -> list[Check]:
-    """The goal's own parts, on the scene as last seen."""
-    goal = job.goal
-    directions = bearings.seek(goal.object_id, [part.phrase for part in goal.directions])
-    if missing := _missing(job, sight):
-        return missing
-    graph = sight.graph_for(goal)
-    checks, center = check_position(goal, graph, job.start.center), graph.bodies[goal.object_id].shape.center
-    for part in goal.directions:
+def measure(cell: Workcell, goal: PlaceGoal) -> list[Check]:
+    """The goal's own parts, in the scene as it was last seen. The directions come last."""
+    wanted = goal.wanted
+    directions = cell.orientation.seek(goal.subject, [part.phrase for part in wanted.directions])
+    graph = cell.scene.graph_for(wanted)
+    checks = check_position(wanted, graph, goal.start.center)
+    if goal.stood_upright and not wanted.directions:
+        checks.append(still_upright(cell, goal))
+    for part in wanted.directions:
         words, direction = describe_direction(part, graph), directions[part.phrase]
-        if direction.sure:
-            error = direction_error_rad(direction.options, target_vector(part, graph, center))
-            words += f" ({part.phrase})" * (part.words is not None)
-            checks.append(
-                Check.at_most(f"{words}, off by", float(np.degrees(error)), DIRECTION_LIMIT_DEG, "deg")
-            )
-        else:
+        if not direction.sure:
             checks.append(Check(f"{words} (cannot tell)", False))
-    if job.stood_upright and not goal.directions:
-        checks.append(still_upright(job, sight, bearings))
+            continue
+        target = target_vector(part, graph, graph.bodies[goal.subject].shape.center)
+        error_deg = float(np.degrees(direction_error_rad(direction.options, target)))
+        words = words if part.words is None else f"{words} ({part.phrase})"
+        checks.append(Check.at_most(f"{words}, off by", error_deg, DIRECTION_LIMIT_DEG, "deg"))
     return checks
 
 
-def still_upright(job: Job, sight: Scene, bearings: OrientationEstimator) -> Check:
-    top = bearings.guess(job.goal.object_id, ["top"])["top"]
-    if top.sure:
-        tilt = float(np.degrees(direction_error_rad(top.options, UP)))
-        return Check.at_most("still upright, off by", tilt, DIRECTION_LIMIT_DEG, "deg")
-    shape = sight.track(job.goal.object_id).body.shape
-    change = abs(shape.top - shape.bottom - (job.start.top - job.start.bottom))
-    return Check.at_most("still upright, its height changed by", change, 0.012, "m")
-
-
-def _missing(job: Job, sight: Scene) -> list[Check]:
-    lost = [
-        sight.tracker.lost[key]
-        for key in (job.goal.object_id, *job.goal.references)
-        if key in sight.tracker.lost
-    ]
-    return [Check(f"the {track.label} is in view", False) for track in lost]
-
-
-def _nothing_bumped(job: Job) -> Check:
-    label, distance = max(job.bumped.items(), key=lambda pair: pair[1], default=("", 0.0))
-    if distance <= BUMP_LIMIT_M:
-        return Check("nothing else was moved", True)
-    return Check(
-        f"the {label} was bumped by", False, round(distance, 3), "m", f"at most {BUMP_LIMIT_M} m", final=True
+def clearly_holds(cell: Workcell, goal: PlaceGoal) -> bool:
+    """Whether it holds with room to spare, so that the error of seeing cannot make doing nothing wrong."""
+    wanted = goal.wanted
+    if wanted.held or wanted.use or any(part.relation == "offset" for part in wanted.position):
+        return False
+    checks, graph = measure(cell, goal), cell.scene.graph_for(wanted)
+    shape = graph.bodies[goal.subject].shape
+    limits = position_limits(wanted, graph, shape, goal.start.center, shape.center[None, :2])
+    aims = checks[len(checks) - len(wanted.directions) :]
+    return (
+        all(check.ok for check in checks)
+        and all(limit.slack()[0] > CLEAR_SLACK for limit in limits)
+        and all((check.measured or 0) < CLEARLY_AIMED_DEG for check in aims)
     )
+
+
+def still_upright(cell: Workcell, goal: PlaceGoal) -> Check:
+    """By its top where that is known, and else by its height."""
+    top = cell.orientation.guess(goal.subject, ["top"])["top"]
+    if top.sure:
+        tilt_deg = float(np.degrees(direction_error_rad(top.options, UP)))
+        return Check.at_most("still upright, off by", tilt_deg, DIRECTION_LIMIT_DEG, "deg")
+    shape = cell.scene.track(goal.subject).body.shape
+    change_m = abs(shape.top - shape.bottom - (goal.start.top - goal.start.bottom))
+    return Check.at_most("still upright, its height changed by", change_m, SAME_HEIGHT_M, "m")
+
+
+def _wait_and_look(cell: Workcell) -> None:
+    cell.robot.clock.sleep(REST_S)
+    cell.observer.look()
+
+
+def _check_hold(cell: Workcell, key: int) -> list[Check]:
+    """The arm may hide both the object and its old place, and then fingers must feel it."""
+    arm = cell.arm
+    if arm.carried != key or not arm.is_holding:
+        return [Check("in the gripper", False)]
+    expected = arm.carried_change()
+    seen = seen_change(cell, key, expected)
+    shape = cell.scene.last_known(key).body.shape
+    rise_m = shape.moved(expected if seen is None else seen).bottom - shape.bottom
+    has_fingers = bool(arm.effector.state().joints)
+    has_left = seen is not None or key in cell.scene.lost or (has_fingers and not _is_seen_below(cell, key))
+    return [
+        Check("in the gripper", True),
+        Check("off its place", has_left),
+        Check.at_least("raised by", rise_m, MIN_RISE_M, "m"),
+    ]
+
+
+def _is_seen_below(cell: Workcell, key: int) -> bool:
+    """Whether its lowest part still shows where it was."""
+    points = cell.scene.last_known(key).body.points
+    foot = points[points[:, 2] < points[:, 2].min() + MIN_RISE_M]
+    seen = cell.arm_observer.raised_points()
+    return len(seen) > 0 and bool((distances(foot, seen) < FIT_M).mean() > SHOWING_SHARE)
+
+
+def _nothing_bumped(goal: PlaceGoal) -> Check:
+    """Another attempt would not undo a bump, so it is final."""
+    for label, moved_m in sorted(goal.notes.bumped.items(), key=lambda pair: -(pair[1] or 0)):
+        if moved_m is None:
+            return Check(f"the {label} is still seen where it was", False, final=True)
+        if moved_m > BUMP_LIMIT_M:
+            wanted = f"at most {BUMP_LIMIT_M} m"
+            return Check(f"the {label} was bumped by", False, round(moved_m, 3), "m", wanted, final=True)
+    return Check("nothing else was moved", True)

@@ -62,7 +62,7 @@ def test_embspatial_fills_table_8(embspatial, endpoint, capsys):
 
 
 def test_the_agent_answers_through_its_graph(embspatial, endpoint, capsys, monkeypatch):
-    monkeypatch.setattr("sofar_agent.scene.picture.proposer.PhotoSight.segment", lambda self: None)
+    monkeypatch.setattr("sofar_agent.scene.picture.proposer.PictureProposer.segment", lambda self: None)
     endpoint.call(("answer", {"text": "Answer: C"}))
     code, fields, _ = evaluate(capsys, "embspatial", embspatial, "--base-url", endpoint.url)
     assert (code, [episode["chosen"] for episode in fields["episodes"]]) == (0, [2, 2])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.planners.offline.commands.navigation import read_walk
 from sofar_agent.planners.offline.context import Context
-from sofar_agent.tools.navigating import NavigateArguments
+from sofar_agent.skills.navigate.skill import NavigateArguments
 
 READ = {
     "Go to the front of the microwave.": "microwave front",

@@ -8,7 +8,7 @@ from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.planners.offline.context import Context
 from sofar_agent.planners.offline.questions.reading import read_query
 from sofar_agent.planners.offline.questions.sorting import is_question
-from sofar_agent.tools.measuring.spec import MeasureArguments
+from sofar_agent.scene.measuring.spec import MeasureArguments
 
 
 def _cases():

@@ -13,7 +13,7 @@ from sofar_agent.language.templates import Rule, Slots, first_reading
 from sofar_agent.language.tokens import as_typed
 from sofar_agent.planners.offline.commands.grammar.joints import bare, clause_starts
 from sofar_agent.planners.offline.commands.steps import Step
-from sofar_agent.tools.navigating import FARTHEST_M, NEAREST_M
+from sofar_agent.skills.navigate.skill import FARTHEST_M, NEAREST_M
 
 MAX_STEPS = 20
 MAX_CLAUSE_WORDS = 40

@@ -15,8 +15,8 @@ from sofar_agent.planners.offline.questions.amount_rules import AMOUNT_SLOTS
 from sofar_agent.planners.offline.questions.query import Query
 from sofar_agent.planners.offline.questions.reading import decline
 from sofar_agent.planners.offline.questions.subjects import ANYTHING, Named, read_one
+from sofar_agent.scene.measuring.spec import AXES, Listed, Measured
 from sofar_agent.spatial.poses import Array
-from sofar_agent.tools.measuring.spec import AXES, Listed, Measured
 
 T = TypeVar("T")
 

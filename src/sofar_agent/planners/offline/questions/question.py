@@ -10,8 +10,8 @@ from sofar_agent.planners.offline.questions.answers import Answerer
 from sofar_agent.planners.offline.questions.options import split_options
 from sofar_agent.planners.offline.questions.query import Query
 from sofar_agent.planners.offline.questions.reading import plain_words, read_query
-from sofar_agent.tools.measuring.spec import Measured
-from sofar_agent.tools.measuring.things import ANY_NAMES, FLOOR_NAMES, TABLE_NAMES, VIEWER_NAMES
+from sofar_agent.scene.measuring.spec import Measured
+from sofar_agent.scene.measuring.things import ANY_NAMES, FLOOR_NAMES, TABLE_NAMES, VIEWER_NAMES
 
 Reply = dict[str, Any]
 

@@ -17,7 +17,7 @@ from sofar_agent.language.patterns import (
 from sofar_agent.language.phrases import parse_referent
 from sofar_agent.language.plurals import looks_plural, singular
 from sofar_agent.language.referent import IT, Referent
-from sofar_agent.tools.measuring.things import ANY_NAMES
+from sofar_agent.scene.measuring.things import ANY_NAMES
 
 KEPT = 4096
 MAX_PART_WORDS = 3

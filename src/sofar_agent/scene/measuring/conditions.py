@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from sofar_agent.errors import TaskError
+from sofar_agent.scene.measuring.directions import aims, degrees, miss_rad
+from sofar_agent.scene.measuring.places import Finding, metres
+from sofar_agent.scene.measuring.spec import UNRELATED, MeasureArguments
+from sofar_agent.scene.measuring.things import ANY_NAMES, FLOOR_NAMES, VIEWER, Survey, Thing
 from sofar_agent.spatial.angles import Aim, angle_rad
 from sofar_agent.spatial.lengths import gap_m, is_between, is_beyond
-from sofar_agent.spatial.relations import NEAR_GAP_M
-from sofar_agent.tools.measuring.directions import aims, degrees, miss_rad
-from sofar_agent.tools.measuring.places import Finding, metres
-from sofar_agent.tools.measuring.spec import UNRELATED, MeasureArguments
-from sofar_agent.tools.measuring.things import ANY_NAMES, FLOOR_NAMES, VIEWER, Survey, Thing
+from sofar_agent.spatial.relations import near_gap_m
 
 Verdict = tuple[bool, str]
 """Whether it holds, and the figure that decided."""
@@ -29,8 +29,6 @@ LINE_UPS = {"parallel": 0.0, "perpendicular": np.pi / 2, "same_way": 0.0, "oppos
 POINTING_RAD = np.radians(45)
 LINED_UP_RAD = np.radians(20)
 ON_FLOOR_M = 0.05
-NEAR_SHARE = 0.5
-"""Furniture is near at a gap that would be far between cups: this share of the smaller one's length."""
 WORDS = {
     "left": "to the left of",
     "right": "to the right of",
@@ -54,7 +52,7 @@ def check(survey: Survey, arguments: MeasureArguments) -> Finding:
 
 def count(survey: Survey, arguments: MeasureArguments) -> Finding:
     references = survey.things(arguments.references)
-    seen = survey.kinds(arguments.objects, references)
+    seen = survey.kinds(arguments.objects, references, every=True)
     kept = [t for t in seen if arguments.condition is None or _judge(survey, arguments, t, references)[0]]
     names = " or ".join(f"'{subject.name}'" for subject in arguments.objects)
     text = f"I count {len(seen)} of {names}"
@@ -88,8 +86,8 @@ def _judge(survey: Survey, arguments: MeasureArguments, thing: Thing, references
     survey.need_depth(f"what is {_wording(arguments, references)}", thing, other)
     if condition == "near":
         gap = gap_m(*survey.spots(thing, other), survey.graph.viewer)
-        length = min(survey.shape(t.whole).size[0] for t in (thing, other) if t is thing or t.key)
-        return bool(gap < max(NEAR_GAP_M, NEAR_SHARE * length)), f"the gap is {metres(gap)}"
+        shapes = [survey.shape(one.whole) for one in (thing, other) if one is thing or one.key]
+        return bool(gap < near_gap_m(*shapes)), f"the gap is {metres(gap)}"
     if condition in LINE_UPS:
         return _lines_up(survey, thing, other, condition)
     if condition in UNRELATED:

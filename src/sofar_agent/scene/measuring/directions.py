@@ -3,12 +3,12 @@
 import numpy as np
 
 from sofar_agent.errors import NotFoundError
+from sofar_agent.scene.measuring.places import Finding, pair
+from sofar_agent.scene.measuring.spec import MeasureArguments, Subject
+from sofar_agent.scene.measuring.things import VIEWER, Survey, Thing
 from sofar_agent.spatial.angles import Aim, angle_rad, turn_rad
 from sofar_agent.spatial.lengths import viewer_axes, words_for
 from sofar_agent.spatial.poses import Array, unit
-from sofar_agent.tools.measuring.places import Finding, pair
-from sofar_agent.tools.measuring.spec import MeasureArguments, Subject
-from sofar_agent.tools.measuring.things import VIEWER, Survey, Thing
 
 HEADING_WORDS = {
     "left": "to the left",
@@ -51,7 +51,7 @@ def aims(survey: Survey, one: Thing, other: Thing) -> tuple[tuple[Thing, Aim], t
         one, other = other, one
     if one.is_viewer and other.is_floor:
         survey.need_depth("the camera's tilt")
-        ahead = survey.box.cell.sight.overview.camera_to_world[:3, 2]
+        ahead = survey.scene.overview.camera_to_world[:3, 2]
         return (Thing("viewer", part="line of sight"), Aim("arrow", ahead[None])), survey.aim(other)
     usual = "front" if one.is_viewer or other.is_viewer else None
     return survey.aim(one, usual), survey.aim(other, usual)
@@ -93,7 +93,7 @@ def facing(survey: Survey, arguments: MeasureArguments) -> Finding:
     others = survey.kinds(arguments.references or [Subject(name="object")], [one])
     others += [] if arguments.references else [VIEWER]
     if not others:
-        raise NotFoundError(f"I see none of the references. {survey.box.cell.sight.listing()}")
+        raise NotFoundError(f"I see none of the references. {survey.scene.listing()}")
     ranked = sorted(((miss_rad(survey, one, aim, other), other) for other in others), key=lambda p: p[0])
     (_, holds), best = ranked[0]
     misses = ", ".join(f"{other} by {degrees(miss)}" for (miss, _), other in ranked[:MAX_NAMED])

@@ -8,17 +8,15 @@ import numpy as np
 from sofar_agent.errors import AmbiguousError, NotFoundError, TaskError
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.scene.grounder import Match
-from sofar_agent.skills.place.planning import part_points
+from sofar_agent.scene.measuring.spec import Listed, Subject
+from sofar_agent.scene.perceiver import Perceiver
+from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial import angles
 from sofar_agent.spatial.angles import Aim
 from sofar_agent.spatial.lengths import Spot, own_axes, viewer_axes
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import SceneGraph
-from sofar_agent.spatial.selectors import split_selector
 from sofar_agent.spatial.shapes import Shape
-from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.measuring.spec import Listed, Subject
-from sofar_agent.tools.seeing import resolve
 
 VIEWER_NAMES = ("viewer", "me", "observer")
 FLOOR_NAMES = ("floor", "ground")
@@ -65,24 +63,35 @@ VIEWER = Thing("viewer")
 class Survey:
     """The scene during one measurement, and the doubts that came up in it."""
 
-    box: Toolbox
+    perceiver: Perceiver
     doubts: list[str] = field(default_factory=list, init=False)
 
     @property
+    def scene(self) -> Scene:
+        return self.perceiver.scene
+
+    @property
     def graph(self) -> SceneGraph:
-        return self.box.cell.sight.graph()
+        return self.scene.graph()
 
     @property
     def has_lengths(self) -> bool:
-        return self.box.cell.sight.has_lengths
+        return self.scene.has_lengths
 
     def need_depth(self, what: str, *things: Thing) -> None:
+        """Raise an error that says why `what` is unknown, unless the things have been measured."""
         if not self.has_lengths:
             raise TaskError(
                 f"{sentence(what)} is unknown, because this picture has no depth. Only counts, and left, "
                 "right, above and below in the picture, can be measured. Give --depth or --depth-model for "
                 "the rest."
             )
+        for thing in things:
+            if thing.key is not None and not self.scene.proposer.is_measured(thing.key):
+                raise TaskError(
+                    f"{sentence(what)} is unknown, because the depth has a hole at {thing.whole}, as glass "
+                    "and screens leave. Ask about something beside it."
+                )
 
     def things(self, subjects: Sequence[Subject]) -> list[Thing]:
         """One thing for each. A name given twice means the two of that kind."""
@@ -96,35 +105,41 @@ class Survey:
             return pair
         fixtures = [self._fixture(subject) for subject in subjects]
         sought = [s for s, fixture in zip(subjects, fixtures, strict=True) if fixture is None]
-        keys = iter(resolve(self.box, [ObjectRef(name=s.name, id=s.id) for s in sought]) if sought else ())
+        keys = iter(self.perceiver.resolve([ObjectRef(name=s.name, id=s.id) for s in sought]))
         return [
             fixture or Thing(_bare(subject.name), next(keys), subject.part)
             for subject, fixture in zip(subjects, fixtures, strict=True)
         ]
 
-    def kinds(self, subjects: Sequence[Subject], beside: Sequence[Thing] = ()) -> list[Thing]:
+    def kinds(
+        self, subjects: Sequence[Subject], beside: Sequence[Thing] = (), *, every: bool = False
+    ) -> list[Thing]:
         """Every object that any of the names fits, but for those `beside` which it is measured."""
-        sight = self.box.cell.sight
+        scene, grounder = self.scene, self.perceiver.grounder
         loose = [s for s in subjects if s.id is None and self._fixture(s) is None]
         found = self.things([s for s in subjects if s not in loose])
         if loose and not beside:
-            sight.look()
-        named = [s for s in loose if _bare(s.name) not in ANY_NAMES]
-        others = [thing.name for thing in beside if thing.key is not None]
-        matches = self._find_all([s.name for s in named], others) if named else []
-        for subject, match in zip(named, matches, strict=True):
+            self.perceiver.observer.look()
+        # Asked together, because an object that is surely one thing is not also another.
+        names = [
+            *(s.name for s in loose),
+            *(thing.name for thing in beside if thing.key and not scene.proposer.is_picture),
+        ]
+        wants_all = every or len(subjects) == 1 or any(_bare(s.name) in ANY_NAMES for s in loose)
+        for subject, match in zip(
+            loose, grounder.find(names, plural=wants_all) if loose else [], strict=False
+        ):
             found += self._all_of(subject, match, alone=len(subjects) == 1)
-        for subject in (s for s in loose if s not in named):
-            found += [Thing(sight.track(key).label, key, subject.part) for key in self._everything()]
-        self.box.cell.log.picture("The scene, with each object's id", sight.marked())
+        self.perceiver.log.picture("The scene, with each object's id", scene.marked())
         taken = {thing.key for thing in beside if thing.key is not None}
         unique = {(thing.key, thing.part): thing for thing in reversed(found) if thing.key not in taken}
         return list(reversed(unique.values()))
 
     def _all_of(self, subject: Subject, match: Match, *, alone: bool) -> list[Thing]:
         name = _bare(subject.name)
-        is_kind = alone and split_selector(name)[0] is None
-        keys = match.every or match.ids if is_kind else match.ids
+        keys = match.ids
+        if name in ANY_NAMES:
+            return [Thing(self.scene.track(key).label, key, subject.part) for key in keys]
         if match.guess is not None:
             self.doubts.append(f"object {match.guess} may be a {name}, and is left out")
         elif len(keys) != 1 and not alone:
@@ -143,26 +158,39 @@ class Survey:
         return found
 
     def _surface(self, name: str) -> Thing | None:
-        return Thing("table") if name in (*FLOOR_NAMES, *TABLE_NAMES) else None
-
-    def _find_all(self, names: Sequence[str], beside: Sequence[str]) -> list[Match]:
-        # Asked together, because an object that is surely one thing is not also another.
-        return self.box.cell.find([*names, *beside])[: len(names)]
-
-    def _everything(self) -> Sequence[int]:
-        return list(self.graph.bodies)
+        """A table is an object in a picture of a room, and the main support itself in a view of its top."""
+        is_table = name in TABLE_NAMES and self.scene.proposer.shows_tabletop
+        if not (is_table or name in FLOOR_NAMES):
+            return None
+        # A robot knows only the support that it works on, whatever that is called.
+        return Thing(name if self.scene.proposer.is_picture else "table")
 
     def _part(self, key: int, part: str) -> Spot:
-        self.box.cell.sight.inspect(key)
-        points = part_points(self.box.cell, key, part)
+        self.perceiver.observer.inspect(key)
+        points = self.perceiver.part_points(key, part)
         return Spot(points, Shape.of(points).center)
 
     def floor_z_m(self, floor: Thing) -> float:
-        return self.graph.workspace.table_z_m
+        """The height of the table or the floor."""
+        proposer = self.scene.proposer
+        heights = [support.z_m for support in proposer.supports]
+        if not heights:
+            raise NotFoundError(f"I see no {floor.name} in the picture. Measure from an object instead.")
+        if floor.name not in FLOOR_NAMES:
+            return heights[0]
+        if not proposer.shows_tabletop or len(heights) > 1:
+            return min(heights)
+        is_world = proposer.output_frame == "world"
+        taken = "z = 0 of the camera file" if is_world else "the only level surface in view"
+        self.doubts.append(f"{taken} is taken for the floor")
+        return min(0.0, heights[0]) if is_world else heights[0]
 
     def rests(self, key: int, relation: str, holder: int) -> bool:
-        """Whether it is `on` or `in` the holder."""
-        return self.graph.is_inside(key, holder) if relation == "in" else self.graph.support_of(key) == holder
+        """Whether it is `on` or `in` the holder. One picture does not tell the two apart."""
+        graph = self.graph
+        if self.scene.proposer.is_picture:
+            return self.scene.proposer.is_held_by(graph, key, holder)
+        return graph.is_inside(key, holder) if relation == "in" else graph.support_of(key) == holder
 
     def key(self, thing: Thing) -> int:
         if thing.key is None:
@@ -171,12 +199,12 @@ class Survey:
 
     def look_round(self, thing: Thing) -> None:
         if thing.key is not None:
-            self.box.cell.sight.inspect(thing.key)
+            self.perceiver.observer.inspect(thing.key)
 
     def spot(self, thing: Thing, near: Spot | None = None) -> Spot:
         """The floor is taken where it lies under `near`."""
         if thing.is_viewer:
-            return Spot.at(self.box.cell.sight.overview.camera_to_world[:3, 3])
+            return Spot.at(self.scene.overview.camera_to_world[:3, 3])
         if thing.is_floor:
             near = near or Spot.at(self.graph.workspace.center)
             drop, floor = np.array([1.0, 1.0, 0.0]), np.array([0, 0, self.floor_z_m(thing)])
@@ -217,7 +245,7 @@ class Survey:
             if (aim := SHAPE_AIMS[part](points)) is None:
                 raise TaskError(f"I see no {part} on {thing.whole}. Name a part of it, such as its front.")
             return thing, aim
-        direction = self.box.cell.bearings.seek(key, [part])[part]
+        direction = self.perceiver.orientation.seek(key, [part])[part]
         if not direction.sure:
             self.doubts.append(f"{thing} is only a guess (confidence {direction.confidence:.2f})")
         return thing, Aim("arrow", direction.options)
@@ -233,6 +261,9 @@ class Survey:
 
     def axes(self, reference: Thing, own_side: bool) -> Array:
         """Right, front and up. What is in front of the viewer lies away from the viewer."""
+        if not (own_side or self.has_lengths):
+            right, down, _ = self.scene.overview.camera_to_world[:3, :3].T
+            return np.array([right, np.zeros(3), -down])
         if not (own_side or reference.is_viewer):
             return viewer_axes(self.graph.viewer)
         if reference.is_viewer:

@@ -7,10 +7,10 @@ import numpy as np
 
 from sofar_agent.errors import NotFoundError, TaskError
 from sofar_agent.memory.measurement import Unit
+from sofar_agent.scene.measuring.spec import PLACES, Listed, MeasureArguments
+from sofar_agent.scene.measuring.things import VIEWER, Survey, Thing
 from sofar_agent.spatial.lengths import Dimension, dimensions, distance_m, gap_m, words_for
 from sofar_agent.spatial.poses import Array, unit
-from sofar_agent.tools.measuring.spec import PLACES, Listed, MeasureArguments
-from sofar_agent.tools.measuring.things import VIEWER, Survey, Thing
 
 LEAST_SIZE_M = 0.002
 """Where depth has missed a thing, it lies in the surface behind it."""
@@ -124,7 +124,7 @@ def order(survey: Survey, arguments: MeasureArguments) -> Finding:
     reference, things = [*references, VIEWER][0], survey.kinds(arguments.objects, references)
     if not things:
         names = " or ".join(subject.name for subject in arguments.objects)
-        raise NotFoundError(f"I see no {names}. {survey.box.cell.sight.listing()} Use another name for it.")
+        raise NotFoundError(f"I see no {names}. {survey.scene.listing()} Use another name for it.")
     ranked = sorted(
         ((_quantity(survey, thing, by, reference), thing) for thing in things), key=lambda p: p[0]
     )
@@ -146,7 +146,7 @@ def _quantity(survey: Survey, thing: Thing, by: str, reference: Thing) -> float:
     if by == "left_to_right":
         return float((survey.spot(thing).center - survey.spot(VIEWER).center) @ graph.viewer.right)
     if by == "elevation":
-        return float(survey.spot(thing).center[2] - graph.workspace.table_z_m)
+        return float(survey.spot(thing).center[2] - graph.main_support.z_m)
     return dimensions(survey.shape(thing))[cast(Dimension, by)]
 
 

@@ -10,8 +10,6 @@ from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
 from sofar_agent.spatial.poses import UP, Array, make_pose, pose_from_quat, rotation_angle, spin
 from sofar_agent.spatial.shapes import Shape, convex_hull
-from sofar_agent.tools.base import Toolbox
-from sofar_agent.tools.seeing import resolve
 
 ASIDE_ROOM_M = 0.03
 SAME_TURN_RAD = np.radians(12)
@@ -19,8 +17,9 @@ BALL_RATIO, BALL_FILL = 1.25, 0.66
 """Something this even in its sides, that fills this little of its box, shows no rotation by its shape."""
 
 
-def typed_goal(box: Toolbox, spec: GoalSpec) -> Goal:
-    cell, ids = box.cell, dict(zip(spec.objects, resolve(box, spec.objects), strict=True))
+def read_goal(cell: Workcell, spec: GoalSpec) -> Goal:
+    """Find the objects, and turn remembered places and turns into numbers."""
+    ids = dict(zip(spec.objects, cell.perceiver.resolve(spec.objects), strict=True))
     key, position = ids[spec.object], []
     directions = [
         DirectionGoal(d.phrase.lower(), d.target, ids[d.reference] if d.reference else None, _xyz(d.vector))
@@ -37,7 +36,7 @@ def typed_goal(box: Toolbox, spec: GoalSpec) -> Goal:
                 _as_it_lay(cell, key, _earlier(cell, key, part)) if whose == key else []
             )
         elif part.relation == "aside":
-            shape = cell.sight.track(key).body.shape
+            shape = cell.scene.track(key).body.shape
             radius_m = part.distance_m or shape.radius + ASIDE_ROOM_M
             position.append(PositionGoal("aside", distance_m=round(radius_m, 3), xyz=_xyz(shape.center)))
         else:
@@ -49,17 +48,17 @@ def typed_goal(box: Toolbox, spec: GoalSpec) -> Goal:
 
 
 def _earlier(cell: Workcell, key: int, part: PositionSpec) -> Place:
-    cell.notice()
+    cell.remember_places()
     place = cell.memory.earlier(key, part.since)
     if place is None:
         raise GoalError(
-            f"I have not seen {the(key, cell.sight.graph())} anywhere but where it is. Name a place."
+            f"I have not seen {the(key, cell.scene.graph())} anywhere but where it is. Name a place."
         )
     return place
 
 
 def _where_it_was(cell: Workcell, key: int, whose: int, part: PositionSpec) -> PositionGoal:
-    place, graph = _earlier(cell, whose, part), cell.sight.graph()
+    place, graph = _earlier(cell, whose, part), cell.scene.graph()
     words = "back where it was" if whose == key else f"where {the(whose, graph)} was"
     if place.support is not None and place.support in graph.others(key):
         return PositionGoal("in" if place.inside else "on", (place.support,), words=words)
@@ -67,7 +66,7 @@ def _where_it_was(cell: Workcell, key: int, whose: int, part: PositionSpec) -> P
 
 
 def _as_it_lay(cell: Workcell, key: int, place: Place) -> list[DirectionGoal]:
-    track = cell.sight.track(key)
+    track = cell.scene.track(key)
     if place.epoch != track.epoch or place.inside or _is_ball(track.body.shape):
         return []
     turn = pose_from_quat((0, 0, 0), place.quat_xyzw)[:3, :3] @ track.turn.T
@@ -78,7 +77,7 @@ def _as_it_lay(cell: Workcell, key: int, place: Place) -> list[DirectionGoal]:
 
 def _turned(cell: Workcell, key: int, turn: Array, words: str) -> list[DirectionGoal]:
     """A rotation as two marks on the object, and where each must point."""
-    side, track = np.eye(3)[0], cell.sight.track(key)
+    side, track = np.eye(3)[0], cell.scene.track(key)
     track.pin("tilt", turn.T @ UP)
     track.pin("heading", turn.T @ side)
     return [

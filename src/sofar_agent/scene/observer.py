@@ -1,0 +1,68 @@
+"""`Observer`: takes the frames that a scene is built from.
+
+This one has cameras that stay where they are. Its subclasses move an arm or a base to see more.
+"""
+
+from collections.abc import Mapping
+
+from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.hardware.ports import Camera
+from sofar_agent.memory.run_log import RunLog
+from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.words import Viewer
+
+
+def viewer_camera(cameras: Mapping[str, Camera], name: str | None) -> str:
+    """The camera whose left and front the words mean: as named, else a fixed one, else the first."""
+    if not cameras:
+        raise InputError("The robot has no camera. Give it at least one.")
+    if name is not None and name not in cameras:
+        raise InputError(unknown_name("viewer", name, cameras))
+    fixed = [key for key, camera in cameras.items() if camera.camera_to_tcp is None]
+    return name or next(iter(fixed or cameras))
+
+
+class Observer:
+    def __init__(self, scene: Scene, cameras: Mapping[str, Camera], viewer: str, log: RunLog) -> None:
+        self.scene, self.cameras, self.log = scene, cameras, log
+        self._viewer_camera = viewer
+
+    @property
+    def can_look_closer(self) -> bool:
+        """Whether a camera may be moved now."""
+        return False
+
+    def begin_request(self) -> None:
+        """Forget what held only for the last request."""
+
+    def look(self, expected: Mapping[int, Array] | None = None) -> None:
+        """Take in a frame from every camera. `expected` holds the change that the robot made to objects."""
+        with self.log.stage("perception"):
+            frames = {name: camera.capture() for name, camera in self.cameras.items()}
+            self.scene.proposer.update(list(frames.values()), expected or {})
+        self._keep_overview(frames[self._viewer_camera])
+
+    def look_if_new(self) -> None:
+        """Look, unless something has been seen already."""
+        if self.scene.last_overview is None:
+            self.look()
+
+    def view(self, key: int, azimuth_rad: float | None) -> Frame | None:
+        """Take in a close frame of an object from one side, or from the most telling. None if it cannot."""
+        return None
+
+    def inspect(self, key: int, *, again: bool = False) -> None:
+        """See an object from all round, unless that is done already. `again` adds views between those."""
+        self.scene.track(key)
+
+    def look_down_on(self, key: int) -> None:
+        """See the top of an object, before something is put on or in it."""
+
+    def go_home(self) -> None:
+        """Take the robot out of the cameras' way."""
+
+    def _keep_overview(self, frame: Frame) -> None:
+        self.scene.last_overview = frame
+        self.scene.viewer = self.scene.viewer or Viewer.from_camera(frame.camera_to_world)

@@ -1,0 +1,89 @@
+"""`Perceiver`: a scene with the means to look at it, name its objects and find their directions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sofar_agent.memory.history import Memory
+from sofar_agent.memory.run_log import RunLog
+from sofar_agent.perception import pictures
+from sofar_agent.scene.arguments import ObjectRef
+from sofar_agent.scene.grounder import Grounder, Match
+from sofar_agent.scene.observer import Observer
+from sofar_agent.scene.orientation import OrientationEstimator
+from sofar_agent.scene.reports import Bearing, Detections, Orientations, Segment
+from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Perceiver:
+    """Its methods change nothing in the world, though the robot may move to see better."""
+
+    observer: Observer
+    grounder: Grounder
+    orientation: OrientationEstimator
+    memory: Memory
+
+    @property
+    def scene(self) -> Scene:
+        return self.observer.scene
+
+    @property
+    def log(self) -> RunLog:
+        return self.observer.log
+
+    def detect(self, phrases: Sequence[str], *, plural: bool | None = None) -> list[Match]:
+        """Look, match the phrases, and keep a picture with the ids."""
+        self.observer.look()
+        if phrases:
+            self.log.note(f"Finding: {', '.join(phrases)}")
+        matches = self.grounder.find(phrases, plural=plural)
+        self.log.picture("The scene, with each object's id", self.scene.marked())
+        return matches
+
+    def resolve(self, references: Sequence[ObjectRef]) -> list[int]:
+        """Each reference's id. Those without one are found by name, together.
+
+        Raises NotFoundError or AmbiguousError unless each means exactly one object.
+        """
+        self.observer.look_if_new()
+        picked = iter(self.grounder.accept([(one.id, one.name) for one in references if one.id is not None]))
+        phrases = list(dict.fromkeys(one.name for one in references if one.id is None))
+        matches: list[Match] = []
+        if phrases:
+            with self.log.tool("detect_objects", {"phrases": phrases}) as event:
+                matches = self.detect(phrases, plural=False)
+                event.keep(Detections.of(self.scene, matches))
+        # An absent object ends the request, so it is named before one that only earns a question.
+        matches.sort(key=lambda match: match.status != "absent")
+        found = {match.phrase: match.one(self.scene) for match in matches}
+        return [found[one.name] if one.id is None else next(picked) for one in references]
+
+    def part_points(self, key: int, part: str) -> Array:
+        """The points of a part: its own outline if the scene draws one, or else that end of the object."""
+        match = self.grounder.part(key, part)
+        if match is None:
+            return self.orientation.end_points(key, part)
+        return self.scene.track(match.one(self.scene)).cloud.points
+
+    def segment(self, key: int, part: str | None = None) -> Segment:
+        """Look closely at an object, and keep a picture with its mask or a part's."""
+        self.observer.inspect(key)
+        track = self.scene.track(key)
+        points = track.cloud.points if part is None else self.part_points(key, part)
+        shape = track.body.shape if part is None else Shape.of(points)
+        what = track.label if part is None else f"{track.label}'s {part}"
+        self.log.picture(f"The {what}, with its mask", pictures.masked(track.frames, track.body, points))
+        return Segment.of(self.scene, key, part, len(points), shape)
+
+    def orient(self, key: int, phrases: Sequence[str]) -> Orientations:
+        """Find which way an object's parts point, and keep a picture with arrows."""
+        track = self.scene.track(key)
+        self.observer.inspect(key)
+        self.log.note(f"Finding the {track.label}'s {' and '.join(phrases)}")
+        found = self.orientation.seek(key, phrases)
+        vectors = {phrase if way.sure else f"{phrase}?": way.vector for phrase, way in found.items()}
+        picture = pictures.arrows(track.frames, track.body, vectors)
+        self.log.picture(f"Directions of the {track.label}, in two views", picture)
+        return Orientations(id=key, directions={phrase: Bearing.of(way) for phrase, way in found.items()})

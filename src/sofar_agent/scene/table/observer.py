@@ -1,0 +1,101 @@
+"""Looking with an arm: with every camera from where it is, or closely with the camera on its wrist."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sofar_agent.control.arm import TRACKING_RAD, ArmController
+from sofar_agent.errors import NoPathError
+from sofar_agent.hardware.ports import Camera
+from sofar_agent.motion.paths.arm_viewpoints import view_posture
+from sofar_agent.motion.paths.collision import CollisionWorld
+from sofar_agent.perception.tabletop.foreground import Cloud, cleaned, foreground
+from sofar_agent.scene.observer import Observer
+from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.words import Viewer
+
+ORBIT_RAD = np.radians([-85, 180, 85])
+"""With a camera in front, these cover an object."""
+SECOND_ORBIT_RAD = np.radians([-135, -35, 35, 135])
+GLIMPSE_PX = 800
+
+
+class ArmObserver(Observer):
+    def __init__(self, scene: Scene, cameras: Mapping[str, Camera], viewer: str, arm: ArmController) -> None:
+        super().__init__(scene, cameras, viewer, arm.log)
+        self.arm = arm
+        self.wrist = next((camera for camera in cameras.values() if camera.camera_to_tcp is not None), None)
+
+    @property
+    def can_look_closer(self) -> bool:
+        return self.arm.gate.may_move and self.wrist is not None and self.arm.attached is None
+
+    def view(self, key: int, azimuth_rad: float | None) -> Frame | None:
+        """Without an azimuth, it looks from above."""
+        if not self.can_look_closer or self.wrist is None or self.wrist.camera_to_tcp is None:
+            return None
+        arm, graph = self.arm, self.scene.graph()
+        shape = self.scene.track(key).body.shape
+        with self.log.stage("planning"):
+            world = CollisionWorld(arm.model, graph)
+            posture = view_posture(
+                arm.kinematics, world, self.wrist.camera_to_tcp, shape, azimuth_rad, arm.joints()
+            )
+        if posture is None:
+            return None
+        try:
+            arm.move_to(posture, graph)
+        except NoPathError:
+            return None
+        return self.glance()
+
+    def inspect(self, key: int, *, again: bool = False) -> None:
+        track = self.scene.track(key)
+        if not self.can_look_closer or (track.inspected and not again):
+            return
+        self.log.note(f"Looking closely at the {track.label}")
+        first_orbit = ORBIT_RAD if len(self.cameras) > 1 else np.append(ORBIT_RAD, 0.0)
+        for azimuth_rad in SECOND_ORBIT_RAD if again else first_orbit:
+            self.view(key, azimuth_rad)
+        track.inspected = True
+
+    def look_down_on(self, key: int) -> None:
+        track = self.scene.track(key)
+        if not self.can_look_closer or track.inspected or track.overlooked_at == track.moves:
+            return
+        self.log.note(f"Looking down on the {track.label}")
+        if self.view(key, None) is None:
+            self.inspect(key)
+        track.overlooked_at = track.moves
+
+    def go_home(self) -> None:
+        if self.arm.gate.may_move and not self.arm.is_home:
+            self.look_if_new()
+            self.arm.move_to(self.arm.model.home, self.scene.graph())
+
+    def glance(self) -> Frame | None:
+        """Take in one frame from the wrist, where it is."""
+        if self.wrist is None:
+            return None
+        with self.log.stage("perception"):
+            frame = self.wrist.capture()
+            self.scene.proposer.update([frame], {})
+        return frame
+
+    def raised_points(self) -> Array:
+        """All that the cameras see above the table now, but for the robot. The scene is left as it is."""
+        workspace = self.scene.tracker.workspace
+        with self.log.stage("perception"):
+            frames = [cleaned(camera.capture(GLIMPSE_PX), workspace) for camera in self.cameras.values()]
+            return Cloud.joined([foreground(frame, workspace, self.arm.is_robot) for frame in frames]).points
+
+    def _keep_overview(self, frame: Frame) -> None:
+        """Only a frame with the arm at home is clear. A wrist camera's left is also taken there."""
+        scene, home = self.scene, self.arm.model.home
+        mount = self.cameras[self._viewer_camera].camera_to_tcp
+        if scene.viewer is None and mount is not None:
+            scene.viewer = Viewer.from_camera(self.arm.kinematics.tcp_to_world(home) @ mount)
+        if scene.last_overview is None or self.arm.miss_rad(home) <= TRACKING_RAD:
+            super()._keep_overview(frame)
