@@ -30,7 +30,13 @@ class Context:
     @classmethod
     def of(cls, turn: Turn) -> "Context":
         facts = {key: turn.facts[key] for key in ("focus", "focus_name", "heading", "names", "pending")}
-        return cls(**facts, walks="navigate_to" in turn.offered, remembers="recall" in turn.offered)
+        offered = turn.offered
+        return cls(
+            **facts,
+            walks="navigate_to" in offered,
+            has_arm="execute_motion" in offered,
+            remembers="recall" in offered,
+        )
 
     def name(self, referent: Referent) -> str:
         """The name that a tool is given for a referent. Refuses an "it" that stands for nothing."""
