@@ -18,6 +18,7 @@ def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
         seed=settings.seed,
         cameras=settings.camera_names,
         depth_noise=settings.depth_noise,
+        stereo=settings.is_stereo,
         note=note,
     )
 
@@ -28,7 +29,12 @@ panda, panda_suction, ur5_leap = (partial(_body, name) for name in ("panda", "pa
 def go2(settings: Settings, note: Callable[[str], None]) -> Robot:
     sensors, noise = settings.camera_names, settings.depth_noise
     return factory.go2_robot(
-        settings.scene, seed=settings.seed, sensors=sensors, depth_noise=noise, note=note
+        settings.scene,
+        seed=settings.seed,
+        sensors=sensors,
+        depth_noise=noise,
+        stereo=settings.is_stereo,
+        note=note,
     )
 
 

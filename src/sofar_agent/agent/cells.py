@@ -14,7 +14,12 @@ def cell_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
     cell = _with_cameras(read_cell(Path(settings.robot).expanduser()), settings.camera_names)
     if cell.is_simulated:
         return factory.cell_robot(
-            cell, settings.scene, seed=settings.seed, depth_noise=settings.depth_noise, note=note
+            cell,
+            settings.scene,
+            seed=settings.seed,
+            depth_noise=settings.depth_noise,
+            stereo=settings.is_stereo,
+            note=note,
         )
     for name in ("scene", "depth_noise"):
         # Whoever gives one of these expects a simulation, and must not get a real robot.

@@ -45,7 +45,9 @@ def read_order(folder: Path) -> Order:
         content = json.loads((folder / JOB_FILE).read_bytes())
         if content["format_version"] > FORMAT_VERSION:
             raise InputError(f"{folder} has format version {content['format_version']}. Upgrade SoFar.")
-        return Order.model_validate(content)
+        order = Order.model_validate(content)
+        # A folder that does not name its sensors is from before the simulator had any but ideal ones.
+        return order.model_copy(update={"settings": {"sensors": "ideal"} | order.settings})
     except FileNotFoundError:
         raise InputError(
             f"{folder} holds no {JOB_FILE}. Give the run folder itself. If the run was ended before it wrote "

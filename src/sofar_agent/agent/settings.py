@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     depth: str | None = None
     camera: str | None = None
     cameras: str | None = None
+    sensors: Literal["stereo", "ideal"] = "ideal"
     depth_noise: float = Field(0.0, ge=0, le=10)
 
     model: str | None = None
@@ -127,7 +128,7 @@ class Settings(BaseSettings):
             parts = urlsplit(self.base_url)
             values["base_url"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         # These hold even if sofar.toml names others by then.
-        return {"scene": self.scene, "robot": self.robot, "seed": self.seed} | values
+        return {"scene": self.scene, "robot": self.robot, "seed": self.seed, "sensors": self.sensors} | values
 
     @property
     def limits(self) -> Limits:
@@ -145,6 +146,10 @@ class Settings(BaseSettings):
         if self.model is None or self.base_url is not None or not is_tuned(self.model):
             return None
         return Path(os.path.expanduser(self.model)).resolve()  # noqa: PTH111 (~nobody is no error here)
+
+    @property
+    def is_stereo(self) -> bool:
+        return self.sensors == "stereo"
 
     @property
     def camera_names(self) -> list[str]:

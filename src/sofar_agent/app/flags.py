@@ -50,8 +50,11 @@ _AGENT_FLAGS = {
     "cameras": Annotated[
         str | None, Option(help="Simulated cameras, from front, side and wrist. Default: front,wrist.")
     ],
+    "sensors": Annotated[
+        str | None, Option(help="The simulator's sensors: stereo, with a real one's faults, or ideal.")
+    ],
     "depth_noise": Annotated[
-        float | None, Option(help="Simulated depth noise and holes. 1 is like a stereo camera.")
+        float | None, Option(help="Extra simulated depth noise and holes, from 0 to 10.")
     ],
     "preset": Preset,
     "detector": Detector,

@@ -32,7 +32,7 @@ Out = Annotated[Path | None, Option(help="The results folder. Giving it again re
 
 PAGE = "index.html"
 """In a results folder. The command writes it from the JSON fields."""
-SIMULATOR_FLAGS = ("objects", "robot", "oracle", "vary", "cameras", "depth_noise")
+SIMULATOR_FLAGS = ("objects", "robot", "oracle", "vary", "cameras", "sensors", "depth_noise")
 """The flags that mean something only in our own simulator."""
 
 
@@ -126,7 +126,7 @@ class AgentBenchmark(Benchmark[AgentTask]):
     """A benchmark of the whole agent, kept in a results folder, resumable, and played on any workers."""
 
     setting_flags: ClassVar[tuple[str, ...]] = (
-        *("seed", "robot", "model", "base_url", "cameras", "depth_noise"),
+        *("seed", "robot", "model", "base_url", "cameras", "sensors", "depth_noise"),
         *("preset", "detector", "orientation", "checkpoint", "grasper", "device"),
     )
     name = ""

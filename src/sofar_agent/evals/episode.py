@@ -61,8 +61,22 @@ class TableBenchmark(AgentBenchmark[TableTask]):
 def _simulated_robot(name: str, settings: Settings, objects: Sequence[SceneObject], seed: int) -> Robot:
     if not is_cell_file(name):
         cameras = settings.camera_names or DEFAULT_CAMERAS
-        return named_body(name, objects, cameras=cameras, depth_noise=settings.depth_noise, seed=seed)
+        return named_body(
+            name,
+            objects,
+            cameras=cameras,
+            depth_noise=settings.depth_noise,
+            stereo=settings.is_stereo,
+            seed=seed,
+        )
     cell = read_cell(Path(name).expanduser())
     if cell.arm is None:
         raise InputError(f"{cell.path} names no arm, and this evaluation needs one. Choose another --robot.")
-    return simulated_cell(cell, objects, depth_noise=settings.depth_noise, seed=seed, calibrated=False)
+    return simulated_cell(
+        cell,
+        objects,
+        depth_noise=settings.depth_noise,
+        stereo=settings.is_stereo,
+        seed=seed,
+        calibrated=False,
+    )

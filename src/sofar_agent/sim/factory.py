@@ -18,7 +18,14 @@ DEFAULT_ROOM = ("desk", "room")
 
 
 def arm_robot(
-    name: str, scene: str, *, seed: int, cameras: Sequence[str], depth_noise: float, note: Note | None = None
+    name: str,
+    scene: str,
+    *,
+    seed: int,
+    cameras: Sequence[str],
+    depth_noise: float,
+    stereo: bool,
+    note: Note | None = None,
 ) -> Robot:
     """A built-in arm at the table. `scene` is a name or a file, and no `cameras` means the usual ones."""
     from sofar_agent.sim.robots.arms import named_body
@@ -26,19 +33,31 @@ def arm_robot(
     from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS
 
     objects = load_scene(scene, seed, note)
-    return named_body(name, objects, cameras=cameras or DEFAULT_CAMERAS, depth_noise=depth_noise, seed=seed)
+    return named_body(
+        name, objects, cameras=cameras or DEFAULT_CAMERAS, depth_noise=depth_noise, stereo=stereo, seed=seed
+    )
 
 
-def cell_robot(cell: Cell, scene: str, *, seed: int, depth_noise: float, note: Note | None = None) -> Robot:
+def cell_robot(
+    cell: Cell, scene: str, *, seed: int, depth_noise: float, stereo: bool, note: Note | None = None
+) -> Robot:
     """The robot of a cell file whose driver is `sim`."""
     from sofar_agent.sim.robots.cell import simulated_cell
     from sofar_agent.sim.scenes import load_scene
 
-    return simulated_cell(cell, load_scene(scene, seed, note), depth_noise=depth_noise, seed=seed)
+    return simulated_cell(
+        cell, load_scene(scene, seed, note), depth_noise=depth_noise, stereo=stereo, seed=seed
+    )
 
 
 def go2_robot(
-    scene: str, *, seed: int, sensors: Sequence[str], depth_noise: float, note: Note | None = None
+    scene: str,
+    *,
+    seed: int,
+    sensors: Sequence[str],
+    depth_noise: float,
+    stereo: bool,
+    note: Note | None = None,
 ) -> Robot:
     """The GO2 in the default room, or among a scene file's objects. No `sensors` means all of them."""
     from sofar_agent.sim.robots.go2 import SENSORS, simulated_go2
@@ -50,7 +69,9 @@ def go2_robot(
             f"The scene {scene!r} is a table's. For go2, leave --scene out or give a scene file."
         )
     objects, walls = default_room(seed) if scene in DEFAULT_ROOM else (load_scene(scene, seed, note), None)
-    return simulated_go2(objects, walls, sensors=sensors or SENSORS, depth_noise=depth_noise, seed=seed)
+    return simulated_go2(
+        objects, walls, sensors=sensors or SENSORS, depth_noise=depth_noise, stereo=stereo, seed=seed
+    )
 
 
 def libero_robot(scene: str, *, seed: int) -> Robot:

@@ -151,6 +151,11 @@ def _add_object(spec: mujoco.MjSpec, name: str, item: SceneObject) -> None:
     pose = shifted(item.mesh_to_world, UP * sunk_m)
     body = spec.worldbody.add_body(name=name, **placed(pose))
     body.add_freejoint()
+    if item.fixed:
+        bolt = spec.add_equality(
+            type=mujoco.mjtEq.mjEQ_WELD, objtype=mujoco.mjtObj.mjOBJ_BODY, name1=name, **STIFF_CONTACT
+        )
+        bolt.data[:10] = 0  # With no pose given, it is held where it starts.
     _add_pieces(spec, body, pieces, item.model.mass_kg)
     carriers: dict[str | None, mujoco.MjsBody] = {None: body}
     for part in item.model.parts:

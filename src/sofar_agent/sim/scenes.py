@@ -19,6 +19,8 @@ from sofar_agent.spatial.poses import Array, pose_from_quat
 
 NAMED_SCENES = Path(__file__).with_name("named_scenes")
 MAX_OBJECTS = 50
+Finish = Literal["matte", "glossy", "glass"]
+"""A stereo camera loses the depth of part of a glossy thing, and all of a glass one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,9 @@ class SceneObject:
     mesh_to_world: Array
     opened: Mapping[str, float] = field(default_factory=dict)
     """How far each moving part starts open, as a share of its travel."""
+    finish: Finish = "matte"
+    fixed: bool = False
+    """Whether it is bolted down."""
 
 
 class _Entry(BaseModel):
@@ -42,6 +47,8 @@ class _Entry(BaseModel):
     scale: float | None = Field(None, gt=0)
     seed: int | None = Field(None, ge=0)
     open: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
+    finish: Finish = "matte"
+    fixed: bool = False
 
     @model_validator(mode="after")
     def _is_whole(self) -> "_Entry":
@@ -98,7 +105,14 @@ def _placed(entry: _Entry, model: ObjectModel) -> SceneObject:
                 unknown_name("part", name, parts) if parts else "It has no moving parts. Leave `open` out."
             )
             raise InputError(f"The object {entry.id!r} cannot start with its {name!r} open. {advice}")
-    return SceneObject(entry.id, model, pose_from_quat(entry.position, entry.quat_xyzw), entry.open)
+    return SceneObject(
+        entry.id,
+        model,
+        pose_from_quat(entry.position, entry.quat_xyzw),
+        entry.open,
+        entry.finish,
+        entry.fixed,
+    )
 
 
 def _model(entry: _Entry, folder: Path, seed: int, note: Callable[[str], None] | None) -> ObjectModel:

@@ -1,6 +1,6 @@
 """Pinhole cameras and their RGB-D frames. The camera frame is x right, y down, z ahead."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ from scipy.ndimage import minimum_filter
 
 from sofar_agent.errors import InputError
 from sofar_agent.spatial.poses import Array, invert, transform
+from sofar_agent.spatial.sensor_model import SensorModel
 
 PLAUSIBLE_DEPTH_M = (0.015, 20.0)
 DEPTH_TOLERANCE_M = 0.003
@@ -77,6 +78,8 @@ class Frame:
     """How far a measured point typically lies from the true surface."""
     slack_m: float = 0.0
     """How far the whole picture may be shifted against another, because the camera's pose was measured."""
+    sensor: SensorModel = field(default_factory=SensorModel)
+    """What is known of the camera that took it."""
 
     def __post_init__(self) -> None:
         size = (self.intrinsics.height, self.intrinsics.width)

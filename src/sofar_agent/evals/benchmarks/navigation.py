@@ -80,7 +80,12 @@ class Navigation(AgentBenchmark[RoomTask]):
         objects, walls = task.scene()
         sensors = self.settings.camera_names or SENSORS
         robot = simulated_go2(
-            objects, walls, sensors=sensors, depth_noise=self.settings.depth_noise, seed=task.seed
+            objects,
+            walls,
+            sensors=sensors,
+            depth_noise=self.settings.depth_noise,
+            stereo=self.settings.is_stereo,
+            seed=task.seed,
         )
         room = room_truth.room_of(robot)
         assert room is not None

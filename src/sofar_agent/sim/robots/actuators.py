@@ -12,6 +12,7 @@ from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.motion.robots.mujoco_parts import world_pose
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.sim.physics import STIFF_CONTACT, World
+from sofar_agent.sim.sensors.stereo import ForceSensor
 from sofar_agent.spatial.poses import Array
 
 CONTROL_S = 0.01
@@ -75,8 +76,8 @@ def make_grippy(geom: mujoco.MjsGeom) -> None:
 
 
 class SimArm:
-    def __init__(self, world: World, model: RobotModel) -> None:
-        self.world, self.model = world, model
+    def __init__(self, world: World, model: RobotModel, sensor: ForceSensor | None = None) -> None:
+        self.world, self.model, self._sensor = world, model, sensor
         self._joints = slice(model.joint_count)
         _, stiffness, damping = world.model.actuator_biasprm[self._joints, :3].T
         self._lag_s, self._stopped = damping / stiffness, threading.Event()
@@ -106,7 +107,8 @@ class SimArm:
         self._settle()
 
     def force(self) -> Array:
-        return self.tcp_to_world()[:3, :3] @ self.world.data.sensor(FORCE_SENSOR).data
+        true_n = self.tcp_to_world()[:3, :3] @ self.world.data.sensor(FORCE_SENSOR).data
+        return true_n if self._sensor is None else self._sensor.read(true_n, self.world.now())
 
     def stop(self) -> None:
         self._stopped.set()

@@ -20,6 +20,7 @@ from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 from sofar_agent.sim.robots.suction import SimSuction, add_lip
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, FIXED_CAMERAS, table_cameras
+from sofar_agent.sim.sensors.stereo import ForceSensor, seeded
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -40,14 +41,15 @@ def named_body(
     *,
     cameras: Sequence[str] = DEFAULT_CAMERAS,
     depth_noise: float = 0.0,
+    stereo: bool = False,
     seed: int = 0,
 ) -> Robot:
     if name not in BODIES:
         raise InputError(unknown_name("simulated arm", name, BODIES))
     if name == "panda":
-        return simulated_panda(objects, cameras=cameras, depth_noise=depth_noise, seed=seed)
+        return simulated_panda(objects, cameras=cameras, depth_noise=depth_noise, stereo=stereo, seed=seed)
     return simulated_body(
-        *BODIES[name], objects, cameras=cameras, depth_noise=depth_noise, seed=seed, name=name
+        *BODIES[name], objects, cameras=cameras, depth_noise=depth_noise, stereo=stereo, seed=seed, name=name
     )
 
 
@@ -58,6 +60,7 @@ def simulated_body(
     *,
     cameras: Sequence[str] = DEFAULT_CAMERAS,
     depth_noise: float = 0.0,
+    stereo: bool = False,
     seed: int = 0,
     name: str | None = None,
     fixed_cameras: Mapping[str, Array] = FIXED_CAMERAS,
@@ -66,7 +69,10 @@ def simulated_body(
     """`cameras` are names: `wrist`, or those of `fixed_cameras`, which gives each one's `camera_to_world`."""
     assembly = assemble(arm, effector)
     world = World(_physical_spec(assembly), objects)
-    sim_arm, hand = SimArm(world, assembly.model), _effector(world, assembly.model)
+    sim_arm, hand = (
+        SimArm(world, assembly.model, ForceSensor(seeded(seed, "force")) if stereo else None),
+        _effector(world, assembly.model),
+    )
     world.settle()
     ports = {}
     if cameras:
@@ -74,7 +80,9 @@ def simulated_body(
         looks = link_props(assembly.arm.links, assembly.arm.source, ARM_PREFIX)
         looks |= link_props(tool.links, tool.source)
         wrist = (tool.camera_to_tcp, sim_arm.tcp_to_world)
-        ports = table_cameras(cameras, world, looks, wrist, depth_noise, seed, fixed=fixed_cameras)
+        ports = table_cameras(
+            cameras, world, looks, wrist, depth_noise, seed, stereo=stereo, fixed=fixed_cameras
+        )
     name = name or f"{assembly.name}-{effector.kind}"
     return Robot(name, ports, world, workspace, sim_arm, hand, simulation=world)
 

@@ -14,6 +14,7 @@ from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import FIXED_CAMERAS
 from sofar_agent.spatial.camera import CALIBRATED_SLACK_M, Frame
 from sofar_agent.spatial.poses import Array, invert
+from sofar_agent.spatial.sensor_model import SensorModel
 
 
 def simulated_cell(
@@ -21,6 +22,7 @@ def simulated_cell(
     objects: Sequence[SceneObject],
     *,
     depth_noise: float = 0.0,
+    stereo: bool = False,
     seed: int = 0,
     calibrated: bool = True,
 ) -> Robot:
@@ -48,6 +50,7 @@ def simulated_cell(
         objects,
         cameras=list(keys.values()),
         depth_noise=depth_noise,
+        stereo=stereo,
         seed=seed,
         name=cell.path.stem,
         fixed_cameras=fixed,
@@ -78,4 +81,6 @@ class _CellCamera:
         if self.believed is None:
             return replace(frame, camera=self.name)
         pose = self.believed if mount is None else frame.camera_to_world @ invert(mount) @ self.believed
-        return replace(frame, camera=self.name, camera_to_world=pose, slack_m=CALIBRATED_SLACK_M)
+        return replace(
+            frame, camera=self.name, camera_to_world=pose, slack_m=CALIBRATED_SLACK_M, sensor=SensorModel()
+        )

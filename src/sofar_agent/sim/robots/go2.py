@@ -14,6 +14,7 @@ from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import spoil
 from sofar_agent.sim.sensors.props import Prop
 from sofar_agent.sim.sensors.render import draw
+from sofar_agent.sim.sensors.stereo import STEREO, StereoCamera, seeded
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import Array, invert, look_at, transform
 from sofar_agent.spatial.scene_graph import Workspace
@@ -40,6 +41,7 @@ def simulated_go2(
     *,
     sensors: Sequence[str] = SENSORS,
     depth_noise: float = 0.0,
+    stereo: bool = False,
     seed: int = 0,
 ) -> Robot:
     for name in set(sensors) - set(SENSORS):
@@ -50,7 +52,11 @@ def simulated_go2(
     room = Room(objects, walls or Walls.around(objects), seed)
     return Robot(
         "go2",
-        {"head": HeadCamera(room, depth_noise)},
+        {
+            "head": HeadCamera(
+                room, depth_noise, StereoCamera(STEREO, seeded(seed, "head")) if stereo else None
+            )
+        },
         room,
         WORKSPACE,
         base=room,
@@ -62,8 +68,8 @@ def simulated_go2(
 class HeadCamera:
     camera_to_tcp = None
 
-    def __init__(self, room: Room, noise: float) -> None:
-        self._room, self._noise = room, noise
+    def __init__(self, room: Room, noise: float, stereo: StereoCamera | None) -> None:
+        self._room, self._noise, self._stereo = room, noise, stereo
 
     def capture(self, width: int | None = None) -> Frame:
         """It is drawn from the true pose, and carries the pose that the odometry gives."""
@@ -72,9 +78,16 @@ class HeadCamera:
         color, depth = _backdrop(room.walls, lens, eye)
         draw(_posed(room), lens, eye, color, depth)
         depth[(depth < DEPTH_RANGE_M[0]) | (depth > DEPTH_RANGE_M[1])] = 0
+        believed = room.base_to_world() @ HEAD_TO_BASE
+        if self._stereo is not None:
+            nowhere = np.zeros(depth.shape, bool)
+            depth, believed = (
+                self._stereo.measure(depth, nowhere, nowhere),
+                believed @ self._stereo.pose_error,
+            )
         if self._noise > 0:
             depth = spoil(depth, self._noise, room.rng)
-        return Frame("head", color, depth, lens, room.base_to_world() @ HEAD_TO_BASE)
+        return Frame("head", color, depth, lens, believed)
 
 
 class ChinLidar:

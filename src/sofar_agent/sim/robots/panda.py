@@ -15,6 +15,7 @@ from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics
 from sofar_agent.sim.robots.appearance import shown_meshes
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, table_cameras
+from sofar_agent.sim.sensors.stereo import ForceSensor, seeded
 from sofar_agent.spatial.goals import Xyz
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -26,17 +27,23 @@ def simulated_panda(
     *,
     cameras: Sequence[str] = DEFAULT_CAMERAS,
     depth_noise: float = 0.0,
+    stereo: bool = False,
     seed: int = 0,
     base: Xyz = (0, 0, 0),
 ) -> Robot:
     model, world = panda_model(base), World(_physical_spec(base), objects)
-    arm, gripper = SimArm(world, model), SimGripper(world, model)
+    arm, gripper = (
+        SimArm(world, model, ForceSensor(seeded(seed, "force")) if stereo else None),
+        SimGripper(world, model),
+    )
     world.settle()
     ports = {}
     if cameras:
         looks = shown_meshes(menagerie(DESCRIPTION))
         wrist = (CAMERA_TO_TCP, arm.tcp_to_world)
-        ports = table_cameras(cameras, world, looks, wrist, depth_noise, seed, behind_wrist=("link7", "hand"))
+        ports = table_cameras(
+            cameras, world, looks, wrist, depth_noise, seed, stereo=stereo, behind_wrist=("link7", "hand")
+        )
     return Robot("panda", ports, world, WORKSPACE, arm, gripper, simulation=world)
 
 

@@ -1,4 +1,4 @@
-"""Simulated RGB-D cameras, with optional noise and holes like a stereo sensor's."""
+"""Simulated RGB-D cameras, either ideal or with a stereo sensor's faults."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,9 +9,11 @@ from scipy.ndimage import zoom
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.sim.physics import World
 from sofar_agent.sim.sensors.props import Prop
-from sofar_agent.sim.sensors.render import render
+from sofar_agent.sim.sensors.render import draw, render
+from sofar_agent.sim.sensors.stereo import CLOSE_RANGE, STEREO, StereoCamera, seeded
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import Array, look_at
+from sofar_agent.spatial.sensor_model import EXACT, SensorModel
 
 FIXED_CAMERAS = {
     "front": look_at((1.22, 0, 0.68), (0.47, 0, 0.04)),
@@ -21,7 +23,7 @@ FIXED_LENS = Intrinsics.from_field_of_view(1280, 960, np.radians(50))
 WRIST_LENS = Intrinsics.from_field_of_view(640, 480, np.radians(62))
 DEFAULT_CAMERAS = ("front", "wrist")
 NOISE_AT_1_M = 0.002
-"""At a noise level of 1. It grows with the square of the distance."""
+"""Of the extra noise that `depth_noise` adds, at a level of 1. It grows with the square of the distance."""
 MIN_RANGE_M = 0.04
 HOLE_SHARE = 0.03
 HOLE_PX = 8
@@ -36,19 +38,53 @@ class SimCamera:
     """Each with the body that carries it."""
     intrinsics: Intrinsics
     locate: Callable[[], Array]
-    camera_to_tcp: Array | None
+    """Its true pose."""
+    mount: Array | None
+    """Its true pose on the hand, if it is there."""
     noise: float
     rng: np.random.Generator
+    stereo: StereoCamera | None = None
+
+    @property
+    def sensor(self) -> SensorModel:
+        """What an adapter would know of it, which is not how noisy it is."""
+        return EXACT if self.stereo is None else SensorModel(min_range_m=self.stereo.model.min_range_m)
+
+    @property
+    def camera_to_tcp(self) -> Array | None:
+        return (
+            self.mount if self.mount is None or self.stereo is None else self.mount @ self.stereo.pose_error
+        )
 
     def capture(self, width: int | None = None) -> Frame:
         intrinsics = self.intrinsics.resized(min(width or self.intrinsics.width, self.intrinsics.width))
         camera_to_world = self.locate()
-        posed = [(prop, self.world.body_to_world(body)) for prop, body in self.props]
-        color, depth = render(posed, intrinsics, camera_to_world)
+        color, depth = render(self._posed(self.props), intrinsics, camera_to_world)
         depth[depth < MIN_RANGE_M] = 0
+        if self.stereo is not None:
+            glass, gloss = (self._showing(finish, depth, intrinsics) for finish in ("glass", "glossy"))
+            depth = self.stereo.measure(depth, glass, gloss)
+            camera_to_world = camera_to_world @ self.stereo.pose_error
         if self.noise > 0:
             depth = spoil(depth, self.noise, self.rng)
-        return Frame(self.name, color, depth, intrinsics, camera_to_world)
+        return Frame(self.name, color, depth, intrinsics, camera_to_world, sensor=self.sensor)
+
+    def _posed(self, props: Sequence[tuple[Prop, int]]) -> list[tuple[Prop, Array]]:
+        return [(prop, self.world.body_to_world(body)) for prop, body in props]
+
+    def _showing(self, finish: str, depth: Array, intrinsics: Intrinsics) -> Array:
+        """The pixels that show an object with a finish."""
+        bodies = [
+            body
+            for item, body in zip(self.world.objects, self.world.bodies, strict=True)
+            if item.finish == finish
+        ]
+        if not bodies:
+            return np.zeros(depth.shape, bool)
+        own = np.full(depth.shape, np.inf, np.float32)
+        props = self._posed([(prop, body) for prop, body in self.props if body in bodies])
+        draw(props, intrinsics, self.locate(), np.zeros((*depth.shape, 3), np.uint8), own)
+        return own < depth + 1e-4
 
 
 def table_cameras(
@@ -61,6 +97,7 @@ def table_cameras(
     *,
     fixed: Mapping[str, Array] = FIXED_CAMERAS,
     behind_wrist: Collection[str] = (),
+    stereo: bool = False,
 ) -> dict[str, SimCamera]:
     """`wrist` is that camera's `camera_to_tcp`, and where the tool is. It need not draw `behind_wrist`."""
     props = [(Prop(surface), body) for surface, body in world.surfaces]
@@ -68,12 +105,17 @@ def table_cameras(
     rng, (mount, tcp_to_world) = np.random.default_rng(seed), wrist
 
     def camera(name: str) -> SimCamera:
+        faults = (
+            StereoCamera(STEREO if name in fixed else CLOSE_RANGE, seeded(seed, name)) if stereo else None
+        )
         if name in fixed:
-            return SimCamera(name, world, props, FIXED_LENS, lambda: fixed[name], None, noise, rng)
+            return SimCamera(name, world, props, FIXED_LENS, lambda: fixed[name], None, noise, rng, faults)
         if name != "wrist":
             raise InputError(unknown_name("camera", name, (*fixed, "wrist")))
         seen = [(prop, body) for prop, body in props if world.model.body(body).name not in behind_wrist]
-        return SimCamera(name, world, seen, WRIST_LENS, lambda: tcp_to_world() @ mount, mount, noise, rng)
+        return SimCamera(
+            name, world, seen, WRIST_LENS, lambda: tcp_to_world() @ mount, mount, noise, rng, faults
+        )
 
     return {name: camera(name) for name in names}
 
