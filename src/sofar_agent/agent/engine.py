@@ -84,6 +84,11 @@ class Engine:
                 self._kept = None
                 checkpointer.detach()
 
+    @property
+    def checkpointer(self) -> Checkpointer | None:
+        """What saves the workcell, while a folder is kept."""
+        return self._kept[1] if self._kept else None
+
     def new_log(self, *, filming: bool = False) -> RunLog:
         """The workcell's log, emptied for a new request."""
         self.cell.log.restart(filming=filming)

@@ -38,6 +38,8 @@ class Order(BaseModel):
     text: str = ""
     dry_run: bool = False
     script: Script | None = None
+    safeguards: dict[str, Any] | None = None
+    """See `agent.safeguards`. A folder from the first release has none."""
 
 
 def read_order(folder: Path) -> Order:
