@@ -140,8 +140,7 @@ def _seen(picture: PictureProposer, key: int, phrase: str | None, ways: Directio
         text: Pointing(_vector(picture, way.vector), round(way.confidence, 3), bool(way.sure))
         for text, way in ways.items()
     }
-    full_size = np.array(Image.fromarray(mask).resize(picture.photo.file_size, Image.Resampling.NEAREST))
-    seen = Seen(key, phrase, picture.box_xyxy(key), directions, mask=full_size)
+    seen = Seen(key, phrase, picture.box_xyxy(key), directions, mask=picture.photo.file_mask(mask))
     if not picture.is_measured(key):
         return seen
     body = track.body

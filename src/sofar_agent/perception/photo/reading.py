@@ -52,6 +52,16 @@ class Photo:
         """Pixels of the given picture for each of these."""
         return self.file_size[0] / self.intrinsics.width
 
+    def file_mask(self, mask: Array) -> Array:
+        """Carry a mask of this picture into the pixels of the picture as it was given."""
+        return np.array(Image.fromarray(mask).resize(self.file_size, Image.Resampling.NEAREST))
+
+    def file_box(self, mask: Array) -> list[int]:
+        """The left, top, right and bottom of a mask of this picture, in the picture as it was given."""
+        columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
+        box = np.array([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1])
+        return np.rint(box * self.file_scale).astype(int).tolist()
+
 
 def read_photo(
     image: Source,

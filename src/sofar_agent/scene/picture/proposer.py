@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PIL import Image
 
 from sofar_agent.memory.run_log import RunLog
@@ -86,7 +85,7 @@ class PictureProposer(Proposer):
 
     def box_xyxy(self, key: int) -> list[int]:
         """In the pixels of the upright file."""
-        return np.rint(self.regions[key].box * self.photo.file_scale).astype(int).tolist()
+        return self.photo.file_box(self.regions[key].mask)
 
     def planning_graph(self, graph: SceneGraph, goal: Goal) -> SceneGraph:
         return with_obstacles(graph, goal, self.layout, self.regions)
