@@ -39,3 +39,30 @@ def test_a_bad_setting_is_named(tmp_path, monkeypatch, text, cause):
     (tmp_path / "sofar.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         load_settings()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("SOFAR_FENCE", "SOFAR_FENCE_M"),
+        ("SOFAR_FNECE", "SOFAR_FENCE_M"),
+        ("sofar_fence_mm", "SOFAR_FENCE_M"),
+        ("SOFAR_SPEED", "SOFAR_SPEED_SHARE"),
+        ("SOFAR_SPEED_LIMIT", "SOFAR_SPEED_SHARE"),
+        ("SOFAR_TOOL_SPEED", "SOFAR_TOOL_SPEED_M_S"),
+        ("SOFAR_APROVAL", "SOFAR_APPROVAL"),
+        ("SOFAR_APIKEY", "SOFAR_API_KEY"),
+    ],
+)
+def test_a_misspelt_variable_is_refused_without_showing_its_value(monkeypatch, typed, meant):
+    monkeypatch.setenv(typed, "private")
+    with pytest.raises(InputError, match=f"{typed} names no setting. Did you mean {meant}[?]") as caught:
+        load_settings()
+    assert "private" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["SOFAR_SIMPLER_PYTHON", "SOFAR_HOME", "SOFAR_DATA_DIR"])
+def test_a_variable_that_is_like_no_setting_is_left_alone(monkeypatch, name):
+    expected = load_settings()
+    monkeypatch.setenv(name, "/somewhere")
+    assert load_settings() == expected

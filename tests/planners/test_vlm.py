@@ -56,7 +56,7 @@ def test_an_unknown_tool_is_answered_with_the_valid_ones(endpoint):
     ("status", "cause"), [(401, "refused the key"), (404, "--model"), (400, "SOFAR_MAX_PICTURES")]
 )
 def test_a_refusal_names_the_next_step_and_never_the_key(endpoint, monkeypatch, status, cause):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("SOFAR_API_KEY", KEY)
     endpoint.replies.append((status, {"error": {"message": f"No good: {KEY}"}}))
     with pytest.raises(InputError, match=cause) as caught:
         agent_at(endpoint).run(TASK)
@@ -68,6 +68,15 @@ def test_a_key_that_the_model_repeats_is_not_stored(endpoint, tmp_path):
     endpoint.call(("report_problem", {"kind": "cannot", "message": f"Your key is {KEY}"}))
     result = agent_at(endpoint, api_key=KEY).run(TASK, out=tmp_path)
     assert KEY not in result.message + (tmp_path / "run.json").read_text()
+
+
+def test_a_key_that_the_model_repeats_reaches_no_checkpoint(endpoint, tmp_path):
+    endpoint.say(f"Your key is {KEY}")
+    endpoint.replies.append((500, {}))
+    with pytest.raises(InputError, match="status 500"):
+        agent_at(endpoint, api_key=KEY, retries=0).run(TASK, out=tmp_path)
+    stored = (tmp_path / "checkpoints.sqlite").read_bytes()
+    assert b"Your key is" in stored and KEY.encode() not in stored
 
 
 def test_retries_are_bounded(endpoint):

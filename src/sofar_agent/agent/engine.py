@@ -16,6 +16,7 @@ from sofar_agent.agent.result import GoalResult, RunResult
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError, StoppedError, TaskError
 from sofar_agent.graphs.context import Budget
+from sofar_agent.graphs.endpoint import request_rules, traced
 from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import Mode, Pending, Problem, State, initial_state
 from sofar_agent.graphs.tool_loop import problem_of
@@ -105,7 +106,9 @@ class Engine:
         )
         graph = build_graph(self._planner, self.box, budget, folder.saver if folder else InMemorySaver())
         config = RunnableConfig(
-            recursion_limit=MAX_GRAPH_STEPS, configurable={"thread_id": str(request.step)}
+            recursion_limit=MAX_GRAPH_STEPS,
+            configurable={"thread_id": str(request.step)},
+            metadata=self._request_rules(),
         )
         if (
             checkpointer
@@ -121,7 +124,7 @@ class Engine:
             checkpointer.save()
             folder.follow(request.step, log)
             log.on_event.append(lambda _, event: checkpointer.save() if _is_milestone(event) else None)
-        with log.stage("agent"):
+        with log.stage("agent"), traced(settings.tracing):
             ending = self._drive(
                 request, lambda: graph.invoke(start, config, durability="sync" if folder else "exit")
             )
@@ -143,6 +146,13 @@ class Engine:
             robot.arm.stop()
         if robot.base is not None:
             robot.base.drive(0, 0, 0)
+
+    def _request_rules(self) -> dict[str, Any]:
+        """These also bind a chat model that the caller made. Our own local planners may take their time."""
+        settings = self.settings
+        is_local = self.name == "offline" or settings.tuned_folder is not None
+        timeout_s = None if is_local else settings.timeout_s
+        return request_rules(timeout_s, settings.retries, tracing=settings.tracing)
 
     def _begin(self, request: Request) -> State:
         cell = self.cell

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from difflib import get_close_matches
 from math import inf
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +19,15 @@ from sofar_agent.planners.tuned.folder import is_tuned
 
 SETTINGS_FILE = Path("sofar.toml")
 PATH_SETTINGS = {"scene", "robot", "checkpoint", "image", "depth", "camera", "sam_model"}
+OPENAI_URL = "https://api.openai.com/v1"
+URL_VARIABLES = ("OPENAI_BASE_URL", "OPENAI_API_BASE")
+"""Where other programs keep an endpoint's address. Only the first goes with `OPENAI_API_KEY`."""
+OTHER_VARIABLES = {"simpler_python"}
+"""`SOFAR_*` variables that one command reads, and that are no settings."""
+LIMIT_WORDS = {"fence": "fence_m", "speed": "speed_share", "approval": "approval", "approve": "approval"}
+"""A variable with such a word in its name was meant as a limit, however the rest is spelt."""
+NEAR_MISS_RATIO = 0.75
+"""Two swapped letters in a name of four score this. HOME against MODEL scores 0.67."""
 
 
 class Settings(BaseSettings):
@@ -41,6 +51,7 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     timeout_s: float = Field(300.0, gt=0)
     retries: int = Field(2, ge=0, le=10)
+    tracing: bool = False
     max_turns: int = Field(12, ge=1, le=200)
     max_pictures: int = Field(2, ge=0, le=20)
     max_context_chars: int = Field(40_000, ge=1000)
@@ -82,10 +93,8 @@ class Settings(BaseSettings):
     @field_validator("base_url")
     @classmethod
     def _is_a_web_address(cls, url: str | None) -> str | None:
-        if url is not None:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-                raise ValueError("it must look like http://127.0.0.1:8000/v1")
+        if url is not None and not _is_web_address(url):
+            raise ValueError("it must look like http://127.0.0.1:8000/v1")
         return url
 
     @field_validator("fence_m")
@@ -113,8 +122,8 @@ class Settings(BaseSettings):
 
     @classmethod
     def stored_fields(cls) -> set[str]:
-        """A run folder keeps no key, names no program to start, and cannot waive approval."""
-        return set(cls.model_fields) - {"api_key", "approval", "flexiv_python"}
+        """A run folder keeps no key, names no program to start, and cannot waive approval or trace."""
+        return set(cls.model_fields) - {"api_key", "approval", "flexiv_python", "tracing"}
 
     def stored(self) -> dict[str, Any]:
         """With whole paths, so that the run can be resumed from anywhere."""
@@ -124,9 +133,8 @@ class Settings(BaseSettings):
                 values[name] = str(Path(values[name]).expanduser().resolve())
         if self.tuned_folder is not None:
             values["model"] = str(self.tuned_folder)
-        if self.base_url is not None:
-            parts = urlsplit(self.base_url)
-            values["base_url"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        if self.base_url is not None or (self.uses_vlm and self.endpoint_url != OPENAI_URL):
+            values["base_url"] = without_secrets(self.endpoint_url)
         # These hold even if sofar.toml names others by then.
         return {"scene": self.scene, "robot": self.robot, "seed": self.seed, "sensors": self.sensors} | values
 
@@ -156,8 +164,79 @@ class Settings(BaseSettings):
         return [name.strip() for name in (self.cameras or "").split(",") if name.strip()]
 
     @property
+    def endpoint_url(self) -> str:
+        """Where requests to a connected VLM go."""
+        if self.base_url is not None:
+            return self.base_url
+        for name in URL_VARIABLES:
+            if url := os.environ.get(name):
+                if self.uses_vlm and not _is_web_address(url):
+                    raise InputError(f"{name} must look like http://127.0.0.1:8000/v1. Mend it, or unset it.")
+                return url
+        return OPENAI_URL
+
+    @property
+    def is_openai_account(self) -> bool:
+        """Whether the endpoint is OpenAI, or the `OPENAI_BASE_URL` that is set beside OpenAI's key."""
+        url = self.endpoint_url
+        if not _is_web_address(url):
+            return False
+        parts = urlsplit(url)
+        if parts.scheme == "https" and f".{parts.hostname}".endswith(".api.openai.com"):
+            return True
+        beside = os.environ.get("OPENAI_BASE_URL", "")
+        return _is_web_address(beside) and without_secrets(url).rstrip("/") == without_secrets(beside).rstrip(
+            "/"
+        )
+
+    @property
     def key(self) -> str | None:
-        return (self.api_key.get_secret_value() if self.api_key else os.environ.get("OPENAI_API_KEY")) or None
+        """The key that the endpoint is sent, if any."""
+        if self.api_key:
+            return self.api_key.get_secret_value() or None
+        if self.is_openai_account:
+            return os.environ.get("OPENAI_API_KEY", "").strip() or None
+        return None
+
+
+def without_secrets(url: str) -> str:
+    """Leave out a URL's user, password and query."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _refuse_misspelt_variables() -> None:
+    """Raise InputError for a `SOFAR_*` variable that nearly names a setting. Others may be the user's own."""
+    for variable, value in os.environ.items():
+        prefix, _, name = variable.lower().partition("_")
+        if prefix != "sofar" or not value or name in Settings.model_fields or name in OTHER_VARIABLES:
+            continue
+        if meant := _setting_like(name):
+            raise InputError(
+                f"The variable {variable} names no setting. Did you mean SOFAR_{meant.upper()}? Rename it, "
+                "or unset it."
+            )
+
+
+def _setting_like(name: str) -> str | None:
+    """Find the setting that a name is a part of, or a misspelling of."""
+    settings = list(Settings.model_fields)
+    words = name.split("_")
+    longer = [setting for setting in settings if set(words) <= set(setting.split("_"))]
+    if longer:
+        return get_close_matches(name, longer, n=1, cutoff=0)[0]
+    spellings = {setting: setting for setting in settings} | LIMIT_WORDS
+    if near := get_close_matches(name, spellings, n=1, cutoff=NEAR_MISS_RATIO):
+        return spellings[near[0]]
+    return next((LIMIT_WORDS[word] for word in words if word in LIMIT_WORDS), None)
 
 
 def _read_settings_file() -> dict[str, Any]:
@@ -171,6 +250,7 @@ def _read_settings_file() -> dict[str, Any]:
 
 def load_settings(**given: Any) -> Settings:
     """A value of None means that the caller did not set it."""
+    _refuse_misspelt_variables()
     chosen: dict[str, Any] = {
         name: str(v) if isinstance(v, Path) else v for name, v in given.items() if v is not None
     }

@@ -1,14 +1,19 @@
-"""One request to the planner, with its failures put in plain words."""
+"""One request to any chat model: its deadline, its size, its tracing, and its failures in plain words."""
 
+import os
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from contextvars import copy_context
+from math import inf
 from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage, AnyMessage
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import Runnable, ensure_config
+from langsmith import tracing_context
 from pydantic import ValidationError
 
 from sofar_agent.control.gate import Gate
@@ -16,15 +21,43 @@ from sofar_agent.errors import EndpointError, SofarError
 from sofar_agent.memory.run_log import RunLog
 
 MAX_DETAIL_CHARS = 240
+MAX_REPLY_CHARS = 200_000
+"""About 50,000 tokens. A reply is stored again with every later checkpoint."""
 STOP_POLL_S = 0.01
+RETRY_PAUSE_S = 2.0
+"""What the deadline allows for a client's wait before each retry."""
+DEADLINE, TRACING = "sofar_deadline_s", "sofar_tracing"
+
+
+class OversizeReplyError(Exception):
+    """A reply is larger than any that the agent could use."""
+
+
+def request_rules(timeout_s: float | None, retries: int, *, tracing: bool) -> dict[str, Any]:
+    """Make the `metadata` that `send` obeys. Give it to a chat model of any provider, or to a graph's run."""
+    if timeout_s is None:
+        return {TRACING: tracing}
+    return {DEADLINE: timeout_s + retries * (RETRY_PAUSE_S + timeout_s), TRACING: tracing}
+
+
+@contextmanager
+def traced(enabled: bool) -> Iterator[None]:
+    """Turn LangSmith's tracing on or off for a block, whatever the environment says."""
+    # With tracing off, LangChain raises an error at these two retired names. The first has a new one.
+    if retired := os.environ.pop("LANGCHAIN_TRACING", None):
+        os.environ.setdefault("LANGSMITH_TRACING", retired)
+    os.environ.pop("LANGCHAIN_HANDLER", None)
+    with tracing_context(enabled=enabled):
+        yield
 
 
 def ask(
     model: Runnable[Any, AIMessage], messages: Sequence[AnyMessage], log: RunLog, gate: Gate
 ) -> AIMessage:
+    """Send a request and record it in the log. Raises EndpointError if it fails."""
     with log.stage("model"), log.event("model", "planner") as event:
         try:
-            reply = _unless_stopped(lambda: model.invoke(list(messages)), gate)
+            reply = _without_key(send(model, messages, gate.refuse_if_stopped), log)
         except SofarError:
             raise
         except ValidationError:
@@ -42,21 +75,43 @@ def ask(
     return reply
 
 
-def _unless_stopped(request: Callable[[], AIMessage], gate: Gate) -> AIMessage:
-    """A stop does not wait for the model. The request is left to end on its own, and its reply unread."""
+def send(
+    model: Runnable[Any, AIMessage],
+    messages: Sequence[AnyMessage],
+    check_stop: Callable[[], None] = lambda: None,
+) -> AIMessage:
+    """Send a request under the `request_rules` of the model, or else of the graph that is running.
+
+    Raises TimeoutError at the deadline, OversizeReplyError, and whatever the model or `check_stop` raises.
+    After a stop or the deadline, the request is left to end on its own, and its reply is never read.
+    """
+    rules = ensure_config()["metadata"] | (getattr(model, "metadata", None) or {})
+    due_s = time.monotonic() + rules.get(DEADLINE, inf)
     reply: Future[AIMessage] = Future()
 
     def wait_for_it() -> None:
         try:
-            reply.set_result(request())
+            with traced(rules.get(TRACING, False)):
+                reply.set_result(model.invoke(list(messages)))
         except BaseException as error:
             reply.set_exception(error)
 
-    gate.refuse_if_stopped()
+    check_stop()
     threading.Thread(target=copy_context().run, args=(wait_for_it,), daemon=True).start()
     while not wait([reply], STOP_POLL_S).done:
-        gate.refuse_if_stopped()
+        check_stop()
+        if time.monotonic() > due_s:
+            raise TimeoutError
+    if len(str(reply.result())) > MAX_REPLY_CHARS:
+        raise OversizeReplyError
     return reply.result()
+
+
+def _without_key(reply: AIMessage, log: RunLog) -> AIMessage:
+    """Take the key out of a reply that quotes it, before the reply reaches a checkpoint."""
+    if log.redact(str(reply)) == str(reply):
+        return reply
+    return AIMessage.model_validate_json(log.redact(reply.model_dump_json()))
 
 
 def explain_failure(error: Exception, log: RunLog) -> str:
@@ -66,8 +121,11 @@ def explain_failure(error: Exception, log: RunLog) -> str:
     kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
     if status in (401, 403):
         return (
-            f"{place} refused the key (status {status}). Set SOFAR_API_KEY or OPENAI_API_KEY to a valid one."
+            f"{place} refused the key (status {status}). Set SOFAR_API_KEY to a valid one. OPENAI_API_KEY is "
+            "sent only to OpenAI, or to OPENAI_BASE_URL."
         )
+    if isinstance(error, OversizeReplyError):
+        return f"{place} sent a reply that is too large to use. Check the server, or limit its output tokens."
     if "Timeout" in kinds:
         return f"{place} did not answer in time. Check the server, or raise SOFAR_TIMEOUT_S."
     if "Connection" in kinds:

@@ -1,4 +1,4 @@
-"""A connected VLM: the chat model, and its picks among numbered marks and arrows."""
+"""A connected VLM's picks among numbered marks and arrows."""
 
 import io
 from collections.abc import Sequence
@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage
 from PIL import Image
-from pydantic import SecretStr
 
 from sofar_agent.control.gate import Gate
-from sofar_agent.errors import InputError
 from sofar_agent.graphs.context import image_part
 from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
@@ -22,27 +20,6 @@ from sofar_agent.tools.base import BadCallError, parse_arguments
 UNNAMED_MODEL = "default"
 """Servers that hold one model take any name."""
 PICK_TRIES = 2
-
-
-def chat_model(
-    name: str | None, base_url: str | None, key: str | None, timeout_s: float, retries: int
-) -> BaseChatModel:
-    """A model at an OpenAI-compatible endpoint. Without `base_url` the endpoint is OpenAI's."""
-    from langchain_openai import ChatOpenAI
-
-    if key is None and base_url is None:
-        raise InputError(
-            f"The model {name} needs a key. Set OPENAI_API_KEY, or give your own server with --base-url."
-        )
-    return ChatOpenAI(
-        model=name or UNNAMED_MODEL,
-        base_url=base_url,
-        api_key=SecretStr(key or "none"),
-        timeout=timeout_s,
-        max_retries=retries,
-        # Some servers return streamed tool calls as plain text.
-        disable_streaming=True,
-    )
 
 
 class Choose(Arguments):

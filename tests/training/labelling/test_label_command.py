@@ -124,7 +124,7 @@ def test_a_mesh_that_is_always_refused_is_listed_and_asked_about_next_time(label
 def test_a_fault_of_the_endpoint_ends_the_run_with_its_answers_kept(
     label, add_match, viewer, tmp_path, monkeypatch, upset, cause
 ):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("SOFAR_API_KEY", KEY)
     monkeypatch.setattr(pipeline, "MAX_UNANSWERED_IN_A_ROW", 1)
     add_match("a.glb")
     viewer.upsets = {1: upset}

@@ -14,7 +14,7 @@ from sofar_agent.agent.endpoint import connect
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import EndpointError, StoppedError
 from sofar_agent.graphs.context import image_part
-from sofar_agent.graphs.endpoint import explain_failure
+from sofar_agent.graphs.endpoint import explain_failure, send
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.planners.vlm import UNNAMED_MODEL
 from sofar_agent.training.labelling.journal import Journal, Reply
@@ -87,7 +87,7 @@ class Asker:
         while True:
             self._pace.wait_for_turn()
             try:
-                return self._model.invoke([message])
+                return send(self._model, [message])
             except Exception as error:  # A body that is no chat reply raises nearly any type.
                 status, why = getattr(error, "status_code", None), explain_failure(error, self._log)
                 asked_s = retry_after_s(getattr(getattr(error, "response", None), "headers", {}))
