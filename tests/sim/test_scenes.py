@@ -73,6 +73,38 @@ def test_a_mesh_in_millimetres_is_refused_until_it_is_scaled(tmp_path):
     assert truth.snapshot(world)["a"].shape.top == pytest.approx(0.08, abs=0.001)
 
 
+def bottle(path, up, *, centred=False):
+    """A cone 0.2 m high, with its tip along +y or +z."""
+    mesh = trimesh.creation.cone(0.03, 0.2).apply_translation((0, 0, -0.1 * centred))
+    mesh.vertices = mesh.vertices[:, (1, 2, 0) if up == "y" else (0, 1, 2)]
+    mesh.export(path)
+
+
+@pytest.mark.parametrize("centred", [False, True])
+@pytest.mark.parametrize(
+    ("up", "keys", "is_noted"),
+    [
+        ("y", {}, True),
+        ("y", {"quat_xyzw": [0, 0, 1, 1]}, True),
+        ("y", {"quat_xyzw": [1, 0, 0, 1]}, False),
+        ("y", {"up": "y"}, False),
+        ("y", {"up": "z"}, False),
+        ("z", {}, False),
+    ],
+)
+def test_a_mesh_that_lies_only_because_y_is_up_earns_a_note(tmp_path, up, keys, is_noted, centred):
+    bottle(tmp_path / "bottle.glb", up, centred=centred)
+    entry, notes = {"id": "a", "mesh": "bottle.glb", "position": [0.5, 0, 0]} | keys, []
+    load_scene(str(write(tmp_path, json.dumps({"objects": [entry]}))), note=notes.append)
+    assert ["`up: y`" in note for note in notes] == [True] * is_noted
+
+
+def test_a_mesh_with_y_up_stands_when_its_entry_says_so_however_it_is_spun(tmp_path):
+    bottle(tmp_path / "bottle.glb", "y")
+    text = "objects: [{id: a, mesh: bottle.glb, up: y, position: [0.5, 0, 0], quat_xyzw: [0, 0, 1, 2]}]"
+    assert truth.snapshot(world_of(write(tmp_path, text)))["a"].shape.top == pytest.approx(0.2, abs=0.002)
+
+
 def alias_bomb():
     lines = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]" for n in range(12)]
     return "\n".join([*lines, "objects: *a11"])
@@ -95,6 +127,7 @@ def alias_bomb():
         (f"objects: [{CAN.replace('0.5', '2')}]", "fell off"),
         (f"objects: [{CAN.replace('0.5', 'nan')}]", "finite"),
         (f"objects: [{CAN.replace('}', ', quat_xyzw: [0, 0, 0, 0]}')}]", "must not be zero"),
+        (f"objects: [{CAN.replace('}', ', up: y}')}]", "`up` goes with `mesh`"),
         (f"objects: [{CAN.replace('kind: can', 'mesh: gone.obj')}]", "does not exist"),
         (f"objects: [{CAN.replace('kind: can', 'mesh: cut.glb')}]", "broken or cut off"),
     ],

@@ -14,11 +14,12 @@ from sofar_agent.files import read_document
 from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.objects.cabinets import JOINTED_KINDS, jointed
 from sofar_agent.sim.objects.foods import household
-from sofar_agent.sim.objects.meshes import load_object
+from sofar_agent.sim.objects.meshes import load_object, looks_y_up, welded
 from sofar_agent.spatial.poses import Array, pose_from_quat
 
 NAMED_SCENES = Path(__file__).with_name("named_scenes")
 MAX_OBJECTS = 50
+Y_UP_TO_Z_UP = pose_from_quat((0, 0, 0), (1, 0, 0, 1))
 Finish = Literal["matte", "glossy", "glass"]
 """A stereo camera loses the depth of part of a glossy thing, and all of a glass one."""
 
@@ -45,6 +46,7 @@ class _Entry(BaseModel):
     quat_xyzw: Annotated[list[float], Field(min_length=4, max_length=4)] = [0, 0, 0, 1]
     mass_kg: float | None = Field(None, ge=0.001, le=50)
     scale: float | None = Field(None, gt=0)
+    up: Literal["y", "z"] | None = None
     seed: int | None = Field(None, ge=0)
     open: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
     finish: Finish = "matte"
@@ -56,6 +58,8 @@ class _Entry(BaseModel):
             raise ValueError("give either `mesh` or `kind`")
         if (self.scale is not None and self.mesh is None) or (self.seed is not None and self.kind is None):
             raise ValueError("`scale` goes with `mesh`, and `seed` with `kind`")
+        if self.up is not None and self.mesh is None:
+            raise ValueError("`up` goes with `mesh`; a generated object has z up")
         if np.linalg.norm(self.quat_xyzw) < 1e-6:
             raise ValueError("quat_xyzw must not be zero; no rotation is [0, 0, 0, 1]")
         if max(map(abs, self.position)) > 3:
@@ -91,10 +95,25 @@ def load_scene(
     elif not path.suffix and not path.is_file():
         raise InputError(f"{unknown_name('scene', name_or_path, scene_names())} Or give a scene file.")
     entries = read_document(path, _SceneFile).objects
-    return [
+    objects = [
         _placed(entry, _model(entry, path.parent, seed * MAX_OBJECTS + index, note))
         for index, entry in enumerate(entries)
     ]
+    for entry, item in zip(entries, objects, strict=True):
+        if note and _lies_by_mistake(entry, item):
+            note(
+                f"{entry.mesh} seems to have y up, so {entry.id!r} starts on its side. Add `up: y` to its "
+                "entry to stand it, or `up: z` if it is meant to lie."
+            )
+    return objects
+
+
+def _lies_by_mistake(entry: _Entry, item: SceneObject) -> bool:
+    """Whether a mesh looks y-up, and its entry neither says which way is up nor tilts it."""
+    is_tilted = item.mesh_to_world[2, 2] < 0.99
+    if entry.mesh is None or entry.up is not None or is_tilted:
+        return False
+    return looks_y_up(welded(item.model.surfaces))
 
 
 def _placed(entry: _Entry, model: ObjectModel) -> SceneObject:
@@ -105,10 +124,11 @@ def _placed(entry: _Entry, model: ObjectModel) -> SceneObject:
                 unknown_name("part", name, parts) if parts else "It has no moving parts. Leave `open` out."
             )
             raise InputError(f"The object {entry.id!r} cannot start with its {name!r} open. {advice}")
+    pose = pose_from_quat(entry.position, entry.quat_xyzw)
     return SceneObject(
         entry.id,
         model,
-        pose_from_quat(entry.position, entry.quat_xyzw),
+        pose @ Y_UP_TO_Z_UP if entry.up == "y" else pose,
         entry.open,
         entry.finish,
         entry.fixed,

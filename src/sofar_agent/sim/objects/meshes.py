@@ -27,6 +27,10 @@ CONVEX_WITHIN_M = 0.004
 DEFAULT_DENSITY_KG_M3 = 400.0
 """Of the hull. Most household things are partly hollow."""
 DECOMPOSITION_VERSION = 1
+ON_GROUND_SHARE = 0.02
+"""A mesh whose lowest point is within this share of its height from 0 was modelled standing on the ground."""
+MIN_FOOT_SHARE, FOOT_RATIO = 0.1, 3.0
+"""A flat foot covers this share of the outline from below, and so many times the other axis's share."""
 
 
 def read_surfaces(path: Path) -> tuple[trimesh.Trimesh, ...]:
@@ -68,6 +72,18 @@ def welded(surfaces: Sequence[trimesh.Trimesh]) -> trimesh.Trimesh:
     whole = trimesh.util.concatenate([trimesh.Trimesh(s.vertices, s.faces, process=False) for s in surfaces])
     whole.merge_vertices()
     return whole
+
+
+def looks_y_up(mesh: trimesh.Trimesh) -> bool:
+    """Whether a mesh stands on y = 0 and not on z = 0, or else has a flat foot at -y and none at -z."""
+    _, on_y, on_z = np.abs(mesh.bounds[0]) < ON_GROUND_SHARE * mesh.extents
+    if on_y or on_z:
+        return not on_z
+    hull = mesh.convex_hull
+    _, foot_y, foot_z = hull.area_faces @ (hull.face_normals < -np.cos(np.radians(3)))
+    x, y, z = mesh.extents
+    share_y, share_z = foot_y / (x * z), foot_z / (x * y)
+    return bool(share_y > max(MIN_FOOT_SHARE, FOOT_RATIO * share_z))
 
 
 def convex_pieces(whole: trimesh.Trimesh, name: str, note: Callable[[str], None] | None) -> tuple[Array, ...]:
