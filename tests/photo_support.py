@@ -44,9 +44,12 @@ DESK = [
 ]
 
 
-def shoot(blocks, eye=EYE):
+def shoot(blocks, eye=EYE, distortion=None):
     """Colour, and depth in metres with 0 where nothing is hit."""
-    rays = LENS.rays(*np.indices((LENS.height, LENS.width))[::-1]) @ eye[:3, :3].T + 1e-12
+    rays = LENS.rays(*np.indices((LENS.height, LENS.width))[::-1])
+    if distortion:
+        rays[..., :2] = distortion.undistort(rays[..., :2])
+    rays = rays @ eye[:3, :3].T + 1e-12
     color, depth = np.zeros(rays.shape, np.uint8), np.full(rays.shape[:2], np.inf)
     for name, low, high in blocks:
         near, far = np.sort([(low - eye[:3, 3]) / rays, (high - eye[:3, 3]) / rays], axis=0)

@@ -48,21 +48,24 @@ def write_whole(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def read_document(path: Path, model: type[Model]) -> Model:
-    """A YAML or JSON file, validated."""
-    text = read_text(path)
+def parse_document(text: str, path: Path, *, is_json: bool) -> Any:
+    """The values in a file's YAML or JSON text, not yet validated."""
     try:
-        if path.suffix.lower() == ".json":
-            content = json.loads(text, object_pairs_hook=_unique_keys)
-        else:
-            # `rostopic echo` ends with the start of a document that never comes.
-            text = re.sub(r"\n---\s*\Z", "\n", text)
-            _check_structure(text)
-            content = yaml.load(text, Loader=_Loader)
+        if is_json:
+            return json.loads(text, object_pairs_hook=_unique_keys)
+        _check_structure(text)
+        return yaml.load(text, Loader=_Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(
             f"{path} cannot be read: {' '.join(str(error).split())}. Mend that place."
         ) from error
+
+
+def read_document(path: Path, model: type[Model]) -> Model:
+    """A YAML or JSON file, validated."""
+    # `rostopic echo` ends with the start of a document that never comes.
+    text = re.sub(r"\n---\s*\Z", "\n", read_text(path))
+    content = parse_document(text, path, is_json=path.suffix.lower() == ".json")
     try:
         return model.model_validate(content)
     except ValidationError as error:

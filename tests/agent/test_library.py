@@ -12,6 +12,7 @@ from support import LYING, SHARED, can_and_box, centers, oracle_agent, true_stat
 
 import sofar_agent as sofar
 from sofar_agent.agent import assembly
+from sofar_agent.perception.photo.distortion import Distortion
 from sofar_agent.sim.generators import generate
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import UP, angle_between
@@ -40,6 +41,19 @@ def test_arrays_give_what_files_give_and_masks_and_points_besides(tmp_path):
     assert np.abs(box.points - (0.12, 0.1, 0.725)).max(axis=0) == pytest.approx(
         (0.06, 0.05, 0.025), abs=0.004
     )
+
+
+def test_a_distorted_picture_gives_true_lengths_and_a_mask_in_its_own_pixels():
+    coefficients = np.array([[-0.3, 0.1, 0.002, -0.001, 0]])
+    color, depth = shoot(DESK, distortion=Distortion("plumb_bob", tuple(coefficients[0])))
+    camera = CAMERA | {"distCoeffs": coefficients}
+    (box,) = sofar.perceive(color, depth, camera, find="box", **STAND_INS).objects
+    rows, columns = np.nonzero(np.all(color == (30, 30, 220), axis=-1))
+    assert box.box_xyxy == pytest.approx(
+        [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], abs=2
+    )
+    assert np.all(color[box.mask] == (30, 30, 220), axis=-1).mean() > 0.98
+    assert box.center == pytest.approx((0.12, 0.1, 0.725), abs=0.004)
 
 
 def test_a_large_pictures_mask_is_at_its_own_size():

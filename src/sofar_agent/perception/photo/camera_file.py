@@ -1,4 +1,4 @@
-"""Camera files: our own, a bare 3x3 matrix, or ROS `camera_info`."""
+"""A picture's calibration, checked: the camera matrix, the lens distortion, the depth unit and the pose."""
 
 import os
 from collections.abc import Mapping
@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, RootModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from sofar_agent.errors import InputError
-from sofar_agent.files import explain, read_document, read_text
+from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.files import explain
+from sofar_agent.perception.photo.camera_formats import plain_values, read_content, with_our_keys
+from sofar_agent.perception.photo.conventions import CameraAxes, Convention, StatedPose, WorldUp
+from sofar_agent.perception.photo.distortion import Distortion
 from sofar_agent.spatial.camera import Intrinsics
 from sofar_agent.spatial.poses import Array
 
@@ -18,141 +21,207 @@ MAX_OFF_CENTRE = 0.2
 """As a share of the picture. Intrinsics made for half or twice its size are off by 0.25 or more."""
 FOCAL_WIDTHS = (0.1, 50.0)
 RIGID_TOLERANCE = 0.01
-MATRIX_SUFFIXES = (".txt", ".csv", ".tsv")
+MAX_VALUES = 16
+MAX_TANGENTIAL = 0.02
+"""A lens's p1 and p2 are far below this. Larger values in their place may be a fisheye's k3 and k4."""
+PLUMB_BOB_NAMES = ("plumb_bob", "rational_polynomial", "radtan", "brown_conrady")
+FISHEYE_NAMES = ("equidistant", "fisheye", "kannala_brandt")
+
+
+def _flattened(value: Any) -> Any:
+    """Rows run together, so that a matrix may be written either way."""
+    if not isinstance(value, list | tuple):
+        return value
+    rows = [row if isinstance(row, list | tuple) else [row] for row in map(plain_values, value)]
+    if sum(map(len, rows)) > MAX_VALUES:
+        raise ValueError(f"it has more than {MAX_VALUES} numbers")
+    return [number for row in rows for number in row]
+
 
 Positive = Annotated[float, Field(gt=0)]
-Matrix = list[list[float]] | list[float]
+Numbers = Annotated[list[Annotated[float, Field(gt=-1e9, lt=1e9)]], BeforeValidator(_flattened)]
 
 
-class _Ours(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+class _Keys(BaseModel):
+    """What any camera file may hold."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    width: int | None = None
+    height: int | None = None
+    distortion_coefficients: Numbers | None = None
+    distortion_model: str | None = None
+    fisheye_model: bool | None = None
+    rectified: bool = False
+    depth_unit_m: Positive | None = None
+    depth_scale: Positive | None = None
+    camera_to_world: Numbers | None = None
+    world_to_camera: Numbers | None = None
+    camera_axes: CameraAxes | None = None
+    world_up: WorldUp = "z"
+
+
+class _Ours(_Keys):
+    model_config = ConfigDict(extra="forbid")
 
     fx: Positive
     fy: Positive
     cx: float
     cy: float
-    width: int | None = None
-    height: int | None = None
-    depth_unit_m: Positive | None = None
-    camera_to_world: Matrix | None = None
 
 
-class _Ros(BaseModel):
-    """A calibration file, or the message as ROS 1 or 2 prints it."""
+class _WithMatrix(_Keys):
+    """Another program's file, whose other keys are passed over."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
-
-    matrix: Matrix = Field(
-        validation_alias=AliasChoices(AliasPath("camera_matrix", "data"), "camera_matrix", "K", "k")
-    )
-    width: int | None = Field(None, validation_alias=AliasChoices("image_width", "width"))
-    height: int | None = Field(None, validation_alias=AliasChoices("image_height", "height"))
-    depth_unit_m: Positive | None = None
-    camera_to_world: Matrix | None = None
+    camera_matrix: Numbers
+    projection_matrix: Numbers | None = None
+    open3d_extrinsic: Numbers | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     intrinsics: Intrinsics
+    distortion: Distortion | None = None
     depth_unit_m: float | None = None
-    camera_to_world: Array | None = None
+    pose: StatedPose | None = None
+    name: str = "the camera file"
+    """What messages call its source."""
 
 
 def read_camera(
     source: str | os.PathLike[str] | Mapping[str, Any] | Array, width: int, height: int
 ) -> Calibration:
     """The calibration of a picture of this size, from a file, a dictionary of its keys, or a matrix."""
-    is_file = isinstance(source, str | os.PathLike)
-    path = os.fspath(source) if isinstance(source, str | os.PathLike) else "`camera`"
-    given = _parse(Path(path)) if is_file else _from_values(source, path)
+    if isinstance(source, str | os.PathLike):
+        name, content = os.fspath(source), read_content(Path(source))
+    else:
+        name, content = "`camera`", source
+    given = _validated(content, name)
     if (given.width or width, given.height or height) != (width, height):
         raise InputError(
-            f"{path} is for a picture of size {given.width}x{given.height}, not {width}x{height}. "
+            f"{name} is for a picture of size {given.width}x{given.height}, not {width}x{height}. "
             "Give the camera file that was made at the picture's size."
         )
-    lens = given if isinstance(given, _Ours) else _lens(given.matrix, path)
+    lens = Intrinsics(width, height, *_focal_and_centre(given, name))
     off_centre = max(abs(lens.cx / width - 0.5), abs(lens.cy / height - 0.5))
-    if off_centre > MAX_OFF_CENTRE or not FOCAL_WIDTHS[0] < min(lens.fx, lens.fy) / width < FOCAL_WIDTHS[1]:
-        raise InputError(
-            f"{path} has focal length {lens.fx:g} and centre ({lens.cx:g}, {lens.cy:g}), which do not fit a "
-            f"picture of size {width}x{height}. Give them in pixels, at the picture's size."
-        )
-    pose = None if given.camera_to_world is None else _pose(given.camera_to_world, path)
-    return Calibration(
-        Intrinsics(width, height, lens.fx, lens.fy, lens.cx, lens.cy), given.depth_unit_m, pose
-    )
-
-
-def read_array(path: Path, max_values: int) -> Array:
-    """An `.npy` of numbers. It is mapped, so that its size is known before it is read."""
-    try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (OSError, ValueError, EOFError) as error:
-        raise InputError(f"{path} is not a whole .npy array of numbers. Save it with numpy.save.") from error
-    if not isinstance(array, np.ndarray) or array.dtype.kind not in "iuf":
-        raise InputError(f"{path} is not one array of numbers. Save it with numpy.save.")
-    if array.size > max_values:
-        raise InputError(f"{path} has {array.size:,} values, over the limit of {max_values:,}.")
-    return np.array(array, array.dtype.newbyteorder("="))
-
-
-def _parse(path: Path) -> _Ours | _Ros:
-    if not path.is_file():
-        raise InputError(f"The camera file {path} does not exist. Check its path.")
-    if path.suffix.lower() == ".npy":
-        return _bare(read_array(path, 16).tolist(), path)
-    if path.suffix.lower() in MATRIX_SUFFIXES:
-        lines = [line.partition("#")[0] for line in read_text(path).splitlines()]
-        return _bare(" ".join(lines).translate(str.maketrans(',;[]"', "     ")).split(), path)
-    return _from_values(read_document(path, RootModel[Any]).root, str(path))
-
-
-def _from_values(content: Any, path: str) -> _Ours | _Ros:
-    if not isinstance(content, Mapping):
-        return _bare(content, path)
-    form = _Ros if content.keys() & {"camera_matrix", "K", "k"} else _Ours
-    try:
-        return form.model_validate(
-            {name: v.tolist() if hasattr(v, "tolist") else v for name, v in content.items()}
-        )
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error, form)}") from None
-
-
-def _bare(values: Any, path: Path | str) -> _Ros:
-    try:
-        return _Ros.model_validate({"K": values})
-    except ValueError:
-        raise InputError(
-            f"{path} holds more than numbers. Give the 3x3 matrix alone, or a .json with fx, fy, cx, cy."
-        ) from None
-
-
-def _square(values: Matrix, side: int) -> Array | None:
-    try:
-        return np.array(values, dtype=float).reshape(side, side)
-    except ValueError:
-        return None
-
-
-def _lens(values: Matrix, path: str) -> _Ours:
-    given = _square(values, 3)
-    # MATLAB and Open3D write it by columns.
-    for matrix in () if given is None else (given, given.T):
-        if np.allclose(matrix[2], (0, 0, 1)) and min(matrix[0, 0], matrix[1, 1]) > 0:
-            return _Ours(fx=matrix[0, 0], fy=matrix[1, 1], cx=matrix[0, 2], cy=matrix[1, 2])
-    raise InputError(f"{path} is not a 3x3 camera matrix. Write it as [[fx, 0, cx], [0, fy, cy], [0, 0, 1]].")
-
-
-def _pose(values: Matrix, path: str) -> Array:
-    pose = _square(values, 4)
-    if (
-        pose is None
-        or not np.allclose(pose[3], (0, 0, 0, 1))
-        or not np.allclose(pose[:3, :3] @ pose[:3, :3].T, np.eye(3), atol=RIGID_TOLERANCE)
-        or np.linalg.det(pose[:3, :3]) < 0
+    if off_centre > MAX_OFF_CENTRE or not all(
+        FOCAL_WIDTHS[0] < focal / width < FOCAL_WIDTHS[1] for focal in (lens.fx, lens.fy)
     ):
         raise InputError(
-            f"{path}: camera_to_world is not a rigid 4x4 transform. Write it by rows, ending in [0, 0, 0, 1]."
+            f"{name} has focal length {lens.fx:g} and centre ({lens.cx:g}, {lens.cy:g}), which do not fit a "
+            f"picture of size {width}x{height}. Give them in pixels, at the picture's size."
         )
-    return pose
+    return Calibration(lens, _distortion(given, name), _depth_unit_m(given, name), _pose(given, name), name)
+
+
+def _validated(content: Any, name: str) -> _Ours | _WithMatrix:
+    if not isinstance(content, Mapping):
+        try:
+            return _WithMatrix.model_validate({"camera_matrix": plain_values(content) or []})
+        except ValidationError:
+            raise InputError(
+                f"{name} holds more than a 3x3 matrix of numbers. Give the matrix alone, or a .json with "
+                "fx, fy, cx, cy."
+            ) from None
+    keys = with_our_keys(content, name)
+    if not keys.keys() & {"camera_matrix", "fx", "fy", "cx", "cy"}:
+        raise InputError(
+            f"{name} has no intrinsics among its keys ({', '.join(list(keys)[:8])}). Give one camera's "
+            "fx, fy, cx and cy, or its `camera_matrix`, at the top level."
+        )
+    if "k1" in keys:
+        raise InputError(f"{name} has `k1`. Write `distortion_coefficients: [k1, k2, p1, p2, k3]` instead.")
+    form = _WithMatrix if "camera_matrix" in keys else _Ours
+    try:
+        return form.model_validate(keys)
+    except ValidationError as error:
+        raise InputError(f"{name}: {explain(error, form)}") from None
+
+
+def _focal_and_centre(given: _Ours | _WithMatrix, name: str) -> list[float]:
+    """fx, fy, cx and cy."""
+    if isinstance(given, _Ours):
+        return [given.fx, given.fy, given.cx, given.cy]
+    values = np.array(given.camera_matrix)
+    if given.rectified and given.projection_matrix and len(given.projection_matrix) == 12:
+        values = np.reshape(given.projection_matrix, (3, 4))[:, :3]
+    if values.size == 9 and not values.any():
+        raise InputError(f"The camera matrix in {name} is all zeros. Calibrate the camera first.")
+    # MATLAB and Open3D write it by columns.
+    for matrix in (values.reshape(3, 3), values.reshape(3, 3).T) if values.size == 9 else ():
+        if np.allclose(matrix[2], (0, 0, 1)) and min(matrix[0, 0], matrix[1, 1]) > 0:
+            return matrix[(0, 1, 0, 1), (0, 1, 2, 2)].tolist()
+    raise InputError(f"{name} is not a 3x3 camera matrix. Write it as [[fx, 0, cx], [0, fy, cy], [0, 0, 1]].")
+
+
+def _distortion(given: _Keys, name: str) -> Distortion | None:
+    values = tuple(given.distortion_coefficients or ())
+    model = (given.distortion_model or "").lower()
+    if given.rectified:
+        return None
+    if given.fisheye_model or model in FISHEYE_NAMES:
+        if len(values) < 4 or any(values[4:]):
+            raise InputError(f"{name} has {len(values)} distortion coefficients. A fisheye has k1 to k4.")
+        return Distortion("equidistant", values[:4])
+    if not any(values):
+        return None
+    if model and model not in PLUMB_BOB_NAMES:
+        known = [*PLUMB_BOB_NAMES, *FISHEYE_NAMES]
+        raise InputError(f"{name}: {unknown_name('distortion model', model, known)}")
+    if len(values) not in (4, 5, 8, 12, 14):
+        raise InputError(
+            f"{name} has {len(values)} distortion coefficients. Give 4, 5, 8 or 12, in OpenCV's order: "
+            "k1, k2, p1, p2, k3 and so on."
+        )
+    if any(values[12:]):
+        raise InputError(f"{name} describes a tilted sensor. Calibrate without CALIB_TILTED_MODEL.")
+    is_named = bool(model) or given.fisheye_model is not None
+    if not is_named and len(values) == 4 and max(map(abs, values[2:])) > MAX_TANGENTIAL:
+        raise InputError(
+            f"The four distortion coefficients in {name} may be a fisheye's. Add `distortion_model`: "
+            "`equidistant` if they came from cv2.fisheye, or else `plumb_bob`."
+        )
+    return Distortion("plumb_bob", values[:12])
+
+
+def _depth_unit_m(given: _Keys, name: str) -> float | None:
+    """Open3D's `depth_scale` is units in a metre, and RealSense's is metres in a unit."""
+    scale = given.depth_scale
+    if given.depth_unit_m or scale is None or scale == 1:
+        return given.depth_unit_m
+    if 0.01 < scale < 100:
+        raise InputError(
+            f"Programs differ on what `depth_scale` {scale:g} in {name} means. Add depth_unit_m: "
+            "0.001 for millimetres, 0.0001 for tenths of one."
+        )
+    return min(scale, 1 / scale)
+
+
+def _pose(given: _Keys, name: str) -> StatedPose | None:
+    if given.camera_to_world is not None and given.world_to_camera is not None:
+        raise InputError(f"{name} has both camera_to_world and world_to_camera. Keep one.")
+    convention = Convention(given.camera_to_world is None, given.camera_axes or "opencv", given.world_up)
+    values = given.camera_to_world if given.world_to_camera is None else given.world_to_camera
+    if values is not None:
+        matrix = _rigid(values, f"{name}: {convention.key}", "rows")
+        return StatedPose(matrix, convention, is_vouched=given.camera_axes is not None)
+    if isinstance(given, _WithMatrix) and given.open3d_extrinsic:
+        matrix = _rigid(given.open3d_extrinsic, f"{name}: extrinsic", "columns")
+        return None if np.allclose(matrix, np.eye(4)) else StatedPose(matrix, convention, is_optional=True)
+    return None
+
+
+def _rigid(values: list[float], name: str, order: str) -> Array:
+    if len(values) == 16:
+        pose = np.reshape(values, (4, 4), order="F" if order == "columns" else "C")
+        rotation = pose[:3, :3]
+        if (
+            np.allclose(pose[3], (0, 0, 0, 1))
+            and np.allclose(rotation @ rotation.T, np.eye(3), atol=RIGID_TOLERANCE)
+            and np.linalg.det(rotation) > 0
+        ):
+            return pose
+    raise InputError(
+        f"{name} is not a rigid, right-handed 4x4 transform. Write it by {order}, with [0, 0, 0, 1] as its "
+        "last row."
+    )

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,11 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from sofar_agent.errors import InputError
-from sofar_agent.perception.photo.camera_file import Calibration, read_array, read_camera
+from sofar_agent.perception.photo.camera_file import Calibration, read_camera
+from sofar_agent.perception.photo.camera_formats import read_array
+from sofar_agent.perception.photo.distortion import Undistortion
+from sofar_agent.perception.photo.planes import Plane, find_planes, point_map
+from sofar_agent.perception.photo.plausibility import UNIT_ADVICE, doubt_depth_unit, doubt_pose
 from sofar_agent.spatial.camera import Intrinsics, depth_in_metres
 from sofar_agent.spatial.poses import Array
 
@@ -26,6 +30,10 @@ FILM_DIAGONAL_MM = 43.27
 EVIDENT_DEPTH_M = (0.12, 12.0)
 """A typical depth outside this range more likely means another unit, unless the unit is stated."""
 MIN_MEASURED_SHARE = 0.02
+MIN_SHIFT_PX = 0.5
+"""A lens that moves no pixel this far is not worth the blur of resampling."""
+NOTED_LOSS, MAX_LOSS = 0.01, 0.7
+"""Shares of a picture that correcting its lens leaves out. A circular fisheye loses about half."""
 
 EstimateDepth = Callable[[Array], Array]
 """From (H, W, 3) colour to (H, W) metres."""
@@ -35,7 +43,7 @@ CameraSource = str | os.PathLike[str] | Mapping[str, Any] | Array
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """At the working size."""
+    """At the working size, and free of lens distortion."""
 
     color: Array
     depth: Array | None
@@ -46,20 +54,26 @@ class Photo:
     """The width and height of the upright picture as it was given."""
     notes: tuple[str, ...] = ()
     """What was assumed, for the user to hear."""
+    undistortion: Undistortion | None = None
+    """How the lens's distortion was taken out, if it had any."""
 
     @property
     def file_scale(self) -> float:
-        """Pixels of the given picture for each of these."""
-        return self.file_size[0] / self.intrinsics.width
+        """Pixels of the given picture for each working pixel, before the lens is corrected."""
+        return self.file_size[0] / (self.undistortion.raw if self.undistortion else self.intrinsics).width
 
     def file_mask(self, mask: Array) -> Array:
         """Carry a mask of this picture into the pixels of the picture as it was given."""
-        return np.array(Image.fromarray(mask).resize(self.file_size, Image.Resampling.NEAREST))
+        raw = self.undistortion.raw_mask(mask) if self.undistortion else mask
+        return np.array(Image.fromarray(raw).resize(self.file_size, Image.Resampling.NEAREST))
 
     def file_box(self, mask: Array) -> list[int]:
         """The left, top, right and bottom of a mask of this picture, in the picture as it was given."""
-        columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
-        box = np.array([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1])
+        if self.undistortion:
+            columns, rows = np.rint(self.undistortion.raw_pixels(mask)).T
+        else:
+            columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
+        box = np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
         return np.rint(box * self.file_scale).astype(int).tolist()
 
 
@@ -79,24 +93,79 @@ def read_photo(
             f"least {MIN_SIDE_PX} pixels a side, and at most {MAX_ASPECT} times as long as it is wide."
         )
     values = None if depth is None else _read_depth(depth, picture.size)
-    calibration, lens_note = _calibration(camera, picture.size, focal_mm)
+    calibration, lens_notes = _calibration(camera, picture.size, focal_mm)
     lens = calibration.intrinsics.resized(round(picture.width * min(1, WORKING_PX / max(picture.size))))
     color = np.array(picture.resize((lens.width, lens.height), Image.Resampling.LANCZOS))
-    if values is not None and depth is not None:
+    depth_name, metres = "the depth array" if depth is None else _called(depth, "the depth array"), None
+    if values is not None:
         # A blend of two depths would hang in the air between them.
-        whole = Image.fromarray(
-            _in_metres(values, calibration.depth_unit_m, _called(depth, "the depth array"))
-        )
+        whole = Image.fromarray(_in_metres(values, calibration.depth_unit_m, depth_name))
         metres = np.array(whole.resize((lens.width, lens.height), Image.Resampling.NEAREST))
-        notes = lens_note
-    elif estimate is not None:
-        metres, notes = estimate(color), ("Depth is estimated from colour, so lengths are rough.", *lens_note)
-    else:
-        metres, notes = (
-            None,
-            ("There is no depth, so lengths are unknown. Give --depth, or set depth_model.",),
+    photo = _undistorted(Photo(color, metres, lens, file_size=picture.size), calibration)
+    planes = [] if photo.depth is None else find_planes(point_map(photo.depth, photo.intrinsics))
+    photo = _posed(_with_unit_checked(photo, calibration, planes, depth_name), calibration, planes)
+    if photo.depth is not None:
+        return _noted(photo, *lens_notes)
+    if estimate is None:
+        return _noted(photo, "There is no depth, so lengths are unknown. Give --depth, or set depth_model.")
+    photo = replace(photo, depth=estimate(photo.color))
+    return _noted(photo, "Depth is estimated from colour, so lengths are rough.", *lens_notes)
+
+
+def _noted(photo: Photo, *notes: str) -> Photo:
+    return replace(photo, notes=(*photo.notes, *notes))
+
+
+def _undistorted(photo: Photo, calibration: Calibration) -> Photo:
+    """The same view through a pinhole, which is what all later geometry assumes."""
+    if calibration.distortion is None:
+        return photo
+    undistortion = Undistortion.fit(calibration.distortion, photo.intrinsics, WORKING_PX)
+    pinhole, lost_share = undistortion.pinhole, undistortion.lost_share
+    if lost_share > MAX_LOSS or min(pinhole.width, pinhole.height) < MIN_SIDE_PX:
+        raise InputError(
+            f"The distortion coefficients in {calibration.name} describe no lens that could take this "
+            "picture. Check `distortion_model`, and that they are in OpenCV's order: k1, k2, p1, p2, k3."
         )
-    return Photo(color, metres, lens, calibration.camera_to_world, picture.size, notes)
+    if undistortion.shift_px < MIN_SHIFT_PX:
+        return photo
+    note = (
+        f"Lens distortion was corrected with the {calibration.distortion.model} model. If the picture is "
+        "rectified already, add `rectified: true` to the camera file."
+    )
+    if lost_share > NOTED_LOSS:
+        note += f" The outer {lost_share:.0%} of the picture cannot be corrected, and is left out."
+    color = undistortion.color(photo.color)
+    depth = None if photo.depth is None else undistortion.depth(photo.depth)
+    return _noted(
+        replace(photo, color=color, depth=depth, intrinsics=pinhole, undistortion=undistortion), note
+    )
+
+
+def _with_unit_checked(photo: Photo, calibration: Calibration, planes: list[Plane], name: str) -> Photo:
+    """An absurd scale is refused if the unit was assumed, and noted if it was stated."""
+    if photo.depth is None:
+        return photo
+    if not photo.depth.any():
+        raise InputError(f"{name} has depth only where the lens cannot be corrected. Give another frame.")
+    doubt = doubt_depth_unit(photo.depth, planes, calibration.pose, name)
+    if doubt and doubt.is_certain and calibration.depth_unit_m is None:
+        raise InputError(doubt.message)
+    return _noted(photo, doubt.message) if doubt else photo
+
+
+def _posed(photo: Photo, calibration: Calibration, planes: list[Plane]) -> Photo:
+    """Give the photo its camera's pose, unless that makes the scene absurd."""
+    pose = calibration.pose
+    if pose is None:
+        return photo
+    doubt = doubt_pose(pose, planes, calibration.name)
+    if doubt and pose.is_optional:
+        return _noted(photo, f"{doubt.message} It is left out, so results are in the camera's frame.")
+    if doubt and doubt.is_certain and not pose.is_vouched:
+        raise InputError(f"{doubt.message} If it is right as it is, add `camera_axes: opencv`.")
+    photo = replace(photo, camera_to_world=pose.camera_to_world)
+    return _noted(photo, doubt.message) if doubt else photo
 
 
 def _called(source: Source, otherwise: str) -> str:
@@ -210,13 +279,12 @@ def _in_metres(values: Array, unit_m: float | None, path: str) -> Array:
     ):
         raise InputError(
             f"The units of {path} are ambiguous. Its typical value is {typical:g}, which is unlikely in "
-            f"{'millimetres, as integers' if is_integer else 'metres, as floats'} are read. Set depth_unit_m "
-            "in the camera file: 0.001 for millimetres, 1 for metres."
+            f"{'millimetres, as integers' if is_integer else 'metres, as floats'} are read. {UNIT_ADVICE}"
         )
     try:
         return depth_in_metres(values, unit_m)
     except InputError as error:
         raise InputError(
             f"The typical value in {path} is {typical:g}, which is no camera's depth in units of {unit_m} m. "
-            "Mend depth_unit_m in the camera file: 0.001 for millimetres, 1 for metres."
+            f"{UNIT_ADVICE}"
         ) from error
