@@ -120,6 +120,7 @@ def test_unusable_keys_name_their_fault(keys, cause):
     ("text", "cause"),
     [
         (OPENCV_XML[:200], "XML.*line"),
+        ("\n", "is empty"),
         ("<robot/>", "not OpenCV's"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><opencv_storage/>', "DOCTYPE"),
         ("<opencv_storage>" + "<a>" * 5000 + "</a>" * 5000 + "</opencv_storage>", "no intrinsics"),

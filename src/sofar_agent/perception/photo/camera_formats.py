@@ -46,6 +46,8 @@ def read_content(path: Path) -> Any:
     if suffix == ".npy":
         return read_array(path, 16)
     text = read_text(path)
+    if not text.strip():
+        raise InputError(f"The camera file {path} is empty. Save it again.")
     if text.lstrip().startswith("<"):
         return _opencv_xml(text, path)
     uncommented = re.sub(r"#.*", "", text)
@@ -54,7 +56,7 @@ def read_content(path: Path) -> Any:
     if suffix == ".json" and "opencv-matrix" not in text:
         return parse_document(text, path, is_json=True)
     # OpenCV's `%YAML:1.0` is no YAML, and its `//` comments are no JSON. Without them, both are YAML.
-    text = re.sub(r"(?m)^[ \t]*(%YAML|//).*", "", text).expandtabs(4)
+    text = re.sub(r"(?m)^[ \t]*(%YAML|//).*", "", text)
     # `rostopic echo` prints the message again for every frame.
     if echoed := re.search(r"(?m)^[Kk]:", text):
         text = text[: echoed.end()] + text[echoed.end() :].partition("\n---")[0]
