@@ -18,7 +18,7 @@ from sofar_agent.evals.records import Record, Task, record_of
 from sofar_agent.evals.tabletop import scoring
 from sofar_agent.evals.tabletop.scoring import Snapshot
 from sofar_agent.evals.tabletop.task import TableTask, Wanted, sentence
-from sofar_agent.hardware.still import StillCamera
+from sofar_agent.hardware.cameras import StillCamera
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import UP, Array, look_at, transform
