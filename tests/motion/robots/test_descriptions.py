@@ -117,6 +117,12 @@ def test_a_file_as_people_save_it_gives_the_same_arm(tmp_path, saved):
     assert pose_in(model.make_spec(), HOME) == pytest.approx(pose_in(clean.make_spec(), HOME))
 
 
+@pytest.mark.parametrize("limit", ["7.85", "999", "1e16"])
+def test_a_joint_may_turn_more_than_once_or_without_end(tmp_path, limit):
+    model = model_of(tmp_path / "arm.urdf", urdf().replace("2.8", limit))
+    assert model.make_spec().joints[0].range == pytest.approx((-4, 4))
+
+
 @pytest.mark.parametrize(
     ("text", "config", "message"),
     [
@@ -129,6 +135,11 @@ def test_a_file_as_people_save_it_gives_the_same_arm(tmp_path, saved):
             "Expand",
         ),
         (urdf().replace("collision", "note"), {}, "no collision shapes"),
+        (urdf().replace("collision", "note", 6), {}, "'link1' of the arm arm has no collision shape"),
+        (urdf().replace("2.8", "160"), {}, "'joint4', -160 to 160, look like degrees"),
+        (urdf().replace("revolute", "prismatic").replace("2.8", "300"), {}, "look like millimetres"),
+        (urdf(), {"joint_limits": [(-90, 100)] * 6}, "`joint_limits`.*look like degrees"),
+        (urdf(), {"max_speed": [60] * 6}, "looks like degrees"),
         (urdf(), {"flange": "flang"}, "Did you mean 'flange'"),
         (urdf(), {"flange": "link3"}, "6 to 10 joints"),
         (urdf(), {"home": HOME[:5]}, "`home` has 5 values"),

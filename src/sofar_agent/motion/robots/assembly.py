@@ -15,7 +15,7 @@ from sofar_agent.motion.robots.effectors import TOOL_LINK, Effector
 from sofar_agent.motion.robots.links import Joint, Link, Solid, add_links
 from sofar_agent.motion.robots.mujoco_parts import posed
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
-from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.poses import Array, transform
 
 ARM_PREFIX = "arm/"
 """Keeps a file's names apart from the effector's and the scene's."""
@@ -29,6 +29,8 @@ SPEED_SHARE = 0.8
 """Of the top speed that a file states."""
 NEIGHBOURS = 2
 """The hulls of links this few joints apart may overlap at home, though the links do not."""
+MAX_BARE_M = 0.005
+"""A link this short only joins two axes, as in a wrist, and needs no shape."""
 OWN_CONTACT_TYPE = 2
 """The effector's solids meet everything but each other."""
 
@@ -97,6 +99,8 @@ class Assembly:
         )
         if not any(link.solids for link in arm.links):
             raise InputError(f"The arm {name} has no collision shapes, so no path can be checked. Add them.")
+        _check_shapes(name, arm.links)
+        _check_units(name, joints, joint_limits, max_speed)
         wanted = joint_limits or [(value - MAX_SWING_RAD, value + MAX_SWING_RAD) for value in home]
         narrowed = iter([_narrowed(*given) for given in zip(joints, wanted, home, strict=True)])
         links = tuple(
@@ -186,6 +190,45 @@ def _check_counts(joints: Sequence[Joint], **lists: Sequence[object] | None) -> 
     for key, values in lists.items():
         if values is not None and len(values) != len(joints):
             raise InputError(f"`{key}` has {len(values)} values. Give one for each joint: {names}.")
+
+
+def _check_shapes(arm: str, links: Sequence[Link]) -> None:
+    """Refuse a moving link that has a length and no shape. Links that are fixed to it count as part of it."""
+    moving = [(index, link.joint) for index, link in enumerate(links) if link.joint is not None]
+    ends = [index for index, _ in moving[1:]] + [len(links)]
+    for (start, joint), end in zip(moving, ends, strict=True):
+        if any(link.solids for link in links[start:end]):
+            continue
+        # From this joint to the next one, or to the flange.
+        end_to_start = np.eye(4)
+        for link in links[start + 1 : end + 1]:
+            end_to_start = end_to_start @ link.to_parent
+        next_joint = links[end].joint if end < len(links) else None
+        far_end = transform(end_to_start, np.zeros(3) if next_joint is None else next_joint.anchor)
+        if np.linalg.norm(far_end - joint.anchor) > MAX_BARE_M:
+            raise InputError(
+                f"The link {links[start].name!r} of the arm {arm} has no collision shape, so paths cannot "
+                "keep it clear. Add one."
+            )
+
+
+def _check_units(
+    arm: str,
+    joints: Sequence[Joint],
+    joint_limits: Sequence[tuple[float, float]] | None,
+    max_speed: Sequence[float] | None,
+) -> None:
+    """Refuse limits in degrees or millimetres, whether the arm's file gives them or the cell file."""
+    for index, joint in enumerate(joints):
+        if fault := urdf.wrong_unit(joint.name, joint.limits, slides=joint.slides):
+            raise InputError(f"In the file of the arm {arm}, {fault}.")
+        if joint_limits and (fault := urdf.wrong_unit(joint.name, joint_limits[index], slides=joint.slides)):
+            raise InputError(f"In `joint_limits`, {fault}.")
+        if max_speed and max_speed[index] > urdf.MAX_TURN_RAD:
+            raise InputError(
+                f"`max_speed` of {joint.name!r} is {max_speed[index]:g}, which looks like degrees or "
+                "millimetres. Give radians or metres a second."
+            )
 
 
 def _narrowed(joint: Joint, wanted: tuple[float, float], home: float) -> Joint:

@@ -18,6 +18,9 @@ from sofar_agent.errors import InputError
 from sofar_agent.spatial.poses import Array, make_pose
 
 JOINT_KINDS = ("fixed", "continuous", "revolute", "prismatic")
+MAX_TURN_RAD, MAX_TURN_DEG = 13.0, 720.0
+"""No joint with a limit turns much over twice each way. A yet larger number stands for no limit."""
+MAX_SLIDE_M, MAX_SLIDE_MM = 20.0, 900.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +98,22 @@ def read_joint(joint: Element) -> UrdfJoint:
         lower, upper = -np.inf, np.inf
     if lower > upper:
         raise ValueError(f"the lower limit of the joint {name!r} must not be above the upper")
+    if fault := wrong_unit(name, (lower, upper), slides=kind == "prismatic"):
+        raise ValueError(fault)
     axis = numbers_of(child_of(moving, "axis"), "xyz", "1 0 0")
     return UrdfJoint(
         name, kind, origin_of(joint), axis, (lower, upper), child_of(moving, "mimic").get("joint")
     )
+
+
+def wrong_unit(joint: str, limits: tuple[float, float], *, slides: bool) -> str | None:
+    """Say so if a joint's limits are not in radians or metres, since they would then limit nothing."""
+    low, high = limits
+    if slides and any(MAX_SLIDE_M < abs(limit) <= MAX_SLIDE_MM for limit in limits):
+        return f"the limits of {joint!r}, {low:g} to {high:g}, look like millimetres and must be metres"
+    if not slides and any(MAX_TURN_RAD < abs(limit) <= MAX_TURN_DEG for limit in limits):
+        return f"the limits of {joint!r}, {low:g} to {high:g}, look like degrees and must be radians"
+    return None
 
 
 def _locate_mesh(urdf: Path, filename: str) -> Path:
