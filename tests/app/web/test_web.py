@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import closing, contextmanager, nullcontext
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -29,6 +30,7 @@ FEW_FRAMES = """
     window.cancelAnimationFrame = clearTimeout;
 """
 """WebGL in software would otherwise take every core."""
+TOKEN = "a-token-for-tests"
 MARKUP = '<img src=x onerror="window.ran=1"> **bold** {window.ran=1}'
 
 
@@ -54,30 +56,46 @@ def small_agent(**settings):
 
 
 def test_only_the_pages_own_origin_gets_a_websocket():
-    with servers.private_server(0) as server:
+    with servers.private_server(0, TOKEN) as server:
         port = server.get_port()
         own, rebound = f"127.0.0.1:{port}", f"other.invalid:{port}"
+        cookie = f"sofar-{port}={TOKEN}"
+        handshake = {**servers.HANDSHAKE, "Cookie": cookie}
         assert server.get_host() == "127.0.0.1"
-        assert get(port, **servers.HANDSHAKE, Origin=f"http://{own}").status == 101
-        assert get(port, **servers.HANDSHAKE).status == 403
+        assert get(port, **handshake, Origin=f"http://{own}").status == 101
+        assert get(port, **handshake).status == 403
         for origin in (
             "http://other.invalid",
             "null",
             f"http://127.0.0.1:{port + 1}",
             f"http://{own}.invalid",
         ):
-            assert get(port, **servers.HANDSHAKE, Origin=origin).status == 403
-        assert get(port, **servers.HANDSHAKE, Host=rebound, Origin=f"http://{rebound}").status == 403
-        assert get(port, Host=rebound).status == 403
-        assert get(port, "/?websocket=ws://other.invalid").headers["Location"] == "/"
-        page = get(port, Host=f"localhost:{port}")
+            assert get(port, **handshake, Origin=origin).status == 403
+        assert get(port, **handshake, Host=rebound, Origin=f"http://{rebound}").status == 403
+        assert get(port, Host=rebound, Cookie=cookie).status == 403
+        assert get(port, "/?websocket=ws://other.invalid", Cookie=cookie).headers["Location"] == "/"
+        page = get(port, Host=f"localhost:{port}", Cookie=cookie)
         assert page.status == 200 and "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
         assert _messages.ShareUrlRequest not in server._websock_server._incoming_handlers
 
 
+def test_only_the_printed_token_opens_the_page_or_its_websocket():
+    with servers.private_server(0, TOKEN) as server:
+        port = server.get_port()
+        handshake = {**servers.HANDSHAKE, "Origin": f"http://127.0.0.1:{port}"}
+        for path in ("/", "/?token=", "/?token=wrong", "/?token=%C3%A9", "/index.html"):
+            refused = get(port, path)
+            assert refused.status == 403 and "Set-Cookie" not in refused.headers
+            assert get(port, path, **handshake).status == 403
+        assert get(port, **handshake, Cookie=f"sofar-{port}=wrong").status == 403
+        cookie, *terms = get(port, f"/?token={TOKEN}").headers["Set-Cookie"].split("; ")
+        assert {"HttpOnly", "SameSite=Strict"} <= set(terms)
+        assert get(port, **handshake, Cookie=f'other={{"a": 1}}; {cookie}').status == 101
+
+
 def test_nothing_is_served_if_the_check_does_not_take_hold(monkeypatch):
     monkeypatch.setattr(servers.mock.patch, "object", lambda *_: nullcontext())
-    with pytest.raises(InputError, match="cannot be closed to other sites"), servers.private_server(0):
+    with pytest.raises(InputError, match="cannot be closed to other sites"), servers.private_server(0, TOKEN):
         pytest.fail("it was served")
 
 
@@ -94,7 +112,7 @@ def test_the_view_follows_a_move_that_is_stopped_in_the_air_and_resumed(tmp_path
     with (
         small_agent() as agent,
         agent.converse(tmp_path) as conversation,
-        servers.private_server(0) as server,
+        servers.private_server(0, TOKEN) as server,
         Session(agent, conversation, can_approve=True) as session,
     ):
         cell, drawn = engine_of(agent).cell, set()
@@ -158,6 +176,7 @@ def served(agent):
 def test_in_a_browser_markup_is_text_and_the_buttons_drive_the_gate(monkeypatch):
     playwright = pytest.importorskip("playwright.sync_api")
     monkeypatch.setattr(pages, "on_interrupt", lambda _: nullcontext())
+    monkeypatch.setattr(pages, "secrets", SimpleNamespace(token_urlsafe=lambda: TOKEN))
     task = move("can", "left", "box")
     task[0][1]["object"] = {"name": MARKUP, "id": 2}
     wave, waves = calls(("wave", {})), []
@@ -181,7 +200,7 @@ def test_in_a_browser_markup_is_text_and_the_buttons_drive_the_gate(monkeypatch)
         page.set_default_timeout(180_000)
         page.add_init_script(FEW_FRAMES)
         page.on("request", lambda request: fetched.append(request.url))
-        page.goto(url)
+        page.goto(f"{url}?token={TOKEN}")
 
         def press(name):
             page.get_by_role("button", name=name, exact=True).click()

@@ -1,5 +1,6 @@
 """Serving a session as a page, until the person leaves."""
 
+import secrets
 import time
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from sofar_agent.app.output import say
 from sofar_agent.app.web.pace import Pace
 from sofar_agent.app.web.panel import Panel
 from sofar_agent.app.web.scene import SceneView
-from sofar_agent.app.web.server import HOST, private_server
+from sofar_agent.app.web.server import address_of, private_server
 from sofar_agent.control.gate import Motion
 from sofar_agent.errors import SofarError
 from sofar_agent.memory.run_log import Event
@@ -41,8 +42,9 @@ def run_web(session: Session, port: int) -> None:
         else:
             session.over = True
 
+    token = secrets.token_urlsafe()
     # The session ends first, so that no turn is still drawing when the server goes.
-    with private_server(port) as server, session, on_interrupt(interrupted):
+    with private_server(port, token) as server, session, on_interrupt(interrupted):
         panel, view = Panel(server.gui, session), SceneView(server, cell)
         engine.on_event.append(hear)
         cell.gate.on_plan.append(show_plan)
@@ -51,7 +53,7 @@ def run_web(session: Session, port: int) -> None:
         view.first_look()
         session.greet()
         session.on_line.append(print_line)
-        say(f"Open http://{HOST}:{server.get_port()}/", "bold")
+        say(f"Open {address_of(server, token)}", "bold")
         say("Ctrl-C here stops the robot. When it is still, Ctrl-C leaves.")
         while not session.over:
             panel.update()
