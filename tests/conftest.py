@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tempfile
 import threading
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -22,6 +24,14 @@ def no_outside_settings(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("SOFAR_", "OPENAI_")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def no_outside_stops(monkeypatch, tmp_path_factory):
+    """A real robot's stop is kept in the user's state folder."""
+    monkeypatch.setenv(
+        "XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / f"state-{secrets.token_hex(4)}")
+    )
 
 
 class Endpoint(ThreadingHTTPServer):
@@ -110,3 +120,16 @@ def cluster(monkeypatch, ray_token):
             finally:
                 head.terminate()
                 head.communicate()
+
+
+@pytest.fixture
+def quick_agents(monkeypatch):
+    """For a test that makes hundreds of agents: what they would each work out alike is worked out once."""
+    from sofar_agent.agent import engine
+    from sofar_agent.control import arm
+    from sofar_agent.graphs import control
+    from sofar_agent.tools import registry
+
+    for module, name in ((registry, "registered"), (arm, "Kinematics"), (control, "function_schema")):
+        monkeypatch.setattr(module, name, cache(getattr(module, name)))
+    monkeypatch.setattr(engine, "gc", SimpleNamespace(collect=lambda: 0))

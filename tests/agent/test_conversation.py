@@ -2,7 +2,17 @@
 
 import numpy as np
 import pytest
-from support import Scripted, calls, centers, goal, oracle_agent, thing, true_state
+from support import (
+    Scripted,
+    calls,
+    can_and_box,
+    centers,
+    goal,
+    oracle_agent,
+    simulated_panda,
+    thing,
+    true_state,
+)
 
 from sofar_agent import InputError
 from sofar_agent.sim import truth
@@ -85,3 +95,25 @@ def test_the_prompt_does_not_grow_with_the_conversation():
 def test_a_folder_has_one_user_at_a_time(tmp_path):
     with oracle_agent([]) as agent, agent.converse(tmp_path), pytest.raises(InputError, match="Another run"):
         oracle_agent([]).run("Stand the can upright", out=tmp_path)
+
+
+def test_a_turn_that_is_refused_leaves_the_load_in_the_hand_and_the_stopped_turn_resumable(tmp_path):
+    def new_agent():
+        return oracle_agent(None, robot=simulated_panda(can_and_box(), cameras=["front"]))
+
+    with new_agent() as agent, agent.converse(tmp_path) as chat:
+        start = centers(agent)
+        agent.robot.clock.on_step.append(lambda: centers(agent)[0, 2] > start[0, 2] + 0.03 and agent.stop())
+        assert chat.say("Move the can 12 cm to the right").status == "stopped"
+        agent.robot.clock.on_step.pop()
+        agent.reset()
+        joints = agent.robot.arm.joints()
+        assert chat.say("Sing a song").status == "refused"
+        assert chat.say("Put the banana on the box").status == "refused"
+        assert chat.say("Where is the box?").status == "success"
+        assert agent.robot.effector.state().holding
+        assert agent.robot.arm.joints() == pytest.approx(joints, abs=0.005)
+    with new_agent() as agent, agent.converse(tmp_path) as chat:
+        assert chat.resume().status == "success" and chat.unfinished is None
+        assert [turn.result.status for turn in chat.turns] == ["success", "refused", "refused", "success"]
+        assert centers(agent) - start == pytest.approx(np.array([[0, 0.12, 0], [0, 0, 0]]), abs=0.015)

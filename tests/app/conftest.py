@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 SCENE = """objects:
@@ -10,6 +12,6 @@ SCENE = """objects:
 def small_cell(tmp_path, monkeypatch, request):
     """Flags for a can and a box before one fixed camera: no model to load, and no moving to look."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath / "tests"))
+    monkeypatch.setenv("PYTHONPATH", str(request.config.rootpath / "tests"), prepend=os.pathsep)
     (tmp_path / "scene.yaml").write_text(SCENE)
     return ["--scene", "scene.yaml", "--detector", "support:SizeDetector", "--cameras", "front"]

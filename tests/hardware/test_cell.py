@@ -47,6 +47,8 @@ def test_a_shipped_arm_is_at_home_inside_its_limits_and_clear_of_its_obstacles(n
         ({"base": {"driver": "go2"}}, "either an `arm` or a `base`"),
         ({"effector": "suction"}, "jaw or leap"),
         ({"limits": None}, "needs `limits`"),
+        ({"limits": {}}, "need `lower_m` and `upper_m`"),
+        ({"limits": {"speed_share": 0.2, "lower_m": [0, 0, 0]}}, "need `lower_m` and `upper_m`"),
         ({"cameras": {}}, "at least one"),
         ({"cameras": {"a": {"mount": "wrist"}, "b": {"mount": "wrist"}}}, "only one wrist"),
         ({"cameras": {"a": {"mount": "wrist", "serail": 1}}}, "Did you mean 'serial'"),
@@ -111,9 +113,40 @@ def test_a_check_finds_a_wrong_table_height_and_a_camera_with_no_pose(make_bench
     assert bench.plant.commands == []
 
 
-def test_a_scene_is_refused_on_a_real_cell(make_bench):
+@pytest.mark.parametrize("given", [{"scene": "kitchen"}, {"scene": "desk"}, {"sensors": "ideal"}])
+def test_a_simulations_setting_is_refused_on_a_real_cell(make_bench, given):
     with pytest.raises(InputError, match="is a real robot"):
-        Agent("kitchen", robot=str(make_bench("panda").write()))
+        Agent(robot=str(make_bench("panda").write()), **given)
+
+
+def test_a_real_arm_is_slow_unless_its_file_says_otherwise(make_bench):
+    bench = make_bench("panda")
+    bench.content["limits"] = {"lower_m": (0, -1, 0), "upper_m": (1, 1, 1)}
+    words = "within x 0 to 1, y -1 to 1, z 0 to 1 m; at most 30% of top speed and 0.25 m/s"
+    assert bench.open().limits.describe() == words
+
+
+def test_a_check_says_that_a_cell_has_no_limits(tmp_path, capsys):
+    (path := tmp_path / "cell.yaml").write_text("{arm: panda, cameras: {front: {mount: fixed}}}")
+    assert main(["cell", "check", str(path)]) == 0
+    assert "Limits: no fence; no speed limit" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("first_release", [False, True])
+def test_a_rehearsal_cannot_be_resumed_on_the_real_robot(make_bench, tmp_path, first_release):
+    bench, run = make_bench("panda"), tmp_path / "run"
+    (scene := tmp_path / "empty.yaml").write_text("objects: [{id: a, kind: can, position: [0.5, 0, 0]}]")
+    bench.content["arm"]["driver"] = "sim"
+    with Agent(scene, robot=str(bench.write()), detector="support:SizeDetector") as agent:
+        agent.stop()
+        assert agent.run("Stand the can upright", out=run).resumable
+    if first_release:
+        order = json.loads((run / "job.json").read_text())
+        (run / "job.json").write_text(json.dumps({k: v for k, v in order.items() if k != "safeguards"}))
+    bench.content["arm"]["driver"] = "panda"
+    bench.write()
+    with pytest.raises(InputError, match="begun on a simulated robot"):
+        Agent.from_folder(run)
 
 
 @needs_realsense

@@ -5,24 +5,35 @@ import queue
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
 
 from sofar_agent.agent.assembly import picture_cell, robot_cell
+from sofar_agent.agent.cells import SIMULATION_SETTINGS, refuse_simulation_settings
 from sofar_agent.agent.conversation import Conversation
 from sofar_agent.agent.endpoint import connect, describe_planner
 from sofar_agent.agent.engine import Engine, Request
 from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, Order, read_order
 from sofar_agent.agent.result import RunResult, TaskPlan
+from sofar_agent.agent.safeguards import (
+    LIMIT_SETTINGS,
+    STOP_FILE,
+    Safeguards,
+    robot_stop_file,
+    store_safeguards,
+    tighten,
+)
 from sofar_agent.agent.script import read_script
 from sofar_agent.agent.script_run import run_script
 from sofar_agent.agent.settings import Settings, load_settings
 from sofar_agent.agent.wiring import build_models, build_robot
 from sofar_agent.control.gate import Approve, Gate, Motion
+from sofar_agent.control.stop_latch import remove_stop
 from sofar_agent.errors import InputError, StoppedError, TaskError
+from sofar_agent.hardware.cell_file import is_cell_file, read_cell
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.memory.locks import lock_robot
 from sofar_agent.memory.run_log import Event, Progress, RunLog
@@ -68,9 +79,15 @@ class Agent:
         vlm = given or (connect(self._settings) if self._settings.uses_vlm else None)
         self.planner: str = type(given).__name__ if given else describe_planner(self._settings)
         self._closed, self._busy, self._open = False, threading.Lock(), ExitStack()
+        self._waives_approval = approve is None and settings.get("approval") is False
+        """Only the caller's own word overrides a folder, and not a variable left in the shell."""
+        self._folder: JobFolder | None = None
         try:
             self._cell = self._build_cell(self._open_robot(robot, progress), vlm, progress)
+            tighten(self._cell, self._settings.limits)
             self.robot: Robot = self._cell.robot
+            if self.robot.address is not None:
+                self._cell.gate.stop_latch.keep_in(robot_stop_file(self.robot.address))
             self._cell.gate.approve = approve or self._default_approver()
             all_skills = load_skills(skills)
             box = Toolbox(Executor(self._cell, all_skills), load_tools(all_skills, tools))
@@ -81,10 +98,26 @@ class Agent:
 
     @classmethod
     def from_folder(cls, folder: Place, **changes: Any) -> Self:
-        """An agent set up as the one that wrote a run folder was. Keywords are the constructor's."""
+        """An agent set up as the one that wrote a run folder was. Keywords are the constructor's.
+
+        Of the folder's limits and those that are set now, the stricter hold.
+        """
+        path = Path(folder)
+        safeguards = Safeguards.of_folder(path)
         given = {name: value for name, value in changes.items() if value is not None}
-        stored = read_order(Path(folder)).settings
-        return cls(**{name: v for name, v in stored.items() if name in Settings.stored_fields()} | given)
+        keywords = _stored_settings(path, safeguards) | given
+        robot = keywords.get("robot")
+        if isinstance(robot, str) and is_cell_file(robot):
+            # Refuse before connecting to a robot that this run has nothing to do with.
+            cell = read_cell(Path(robot).expanduser())
+            safeguards.refuse_other_robot(path, simulated=cell.is_simulated, address=safeguards.address)
+        agent = cls(**keywords)
+        try:
+            agent._take_on_safeguards(path)
+        except BaseException:
+            agent.close()
+            raise
+        return agent
 
     def run(self, instruction: str, *, out: Place | None = None, dry_run: bool = False) -> RunResult:
         """Carry out one instruction.
@@ -138,30 +171,43 @@ class Agent:
             return run_script(self._engine, script, folder)
 
     def resume(self, folder: Place) -> RunResult:
-        """Go on with a job that was stopped or killed. One that had finished only gives its result."""
-        order = read_order(Path(folder))
+        """Go on with a job that was stopped or killed. One that had finished only gives its result.
+
+        This lifts a stop that an earlier agent left. One given to this agent needs `reset`.
+        """
+        path = Path(folder)
+        order = read_order(path)
         if order.kind == "mcp":
             raise InputError(f"{folder} is an MCP client's work. Go on with it: sofar mcp --out {folder}")
         if order.kind == "chat":
             with self.converse(folder) as conversation:
+                if conversation.unfinished is not None:
+                    self._cell.gate.stop_latch.clear_if_inherited()
                 return conversation.resume()
-        with self._alone():
-            kept = JobFolder(Path(folder))
-            with self._engine.keeping(kept, restore=True):
-                if (result := kept.result(0)) is not None and not result.resumable:
-                    return result
-                if order.script is not None:
-                    return run_script(self._engine, order.script, kept)
-                mode: Any = order.kind
-                return self._engine.play(Request(order.text, mode, dry_run=order.dry_run))
+        with self._alone(), self._keeping(path, None) as kept:
+            if (result := kept.result(0)) is not None and not result.resumable:
+                return result
+            self._cell.gate.stop_latch.clear_if_inherited()
+            if order.script is not None:
+                return run_script(self._engine, order.script, kept)
+            mode: Any = order.kind
+            return self._engine.play(Request(order.text, mode, dry_run=order.dry_run))
 
     def converse(self, folder: Place | None = None) -> Conversation:
-        """A conversation, kept in the folder if one is given. One that is there already is reopened."""
-        with self._alone():
-            path = None if folder is None else Path(folder)
-            reopened = bool(path and (path / JOB_FILE).exists() and read_order(path).kind == "chat")
-            kept = JobFolder(path, None if reopened else self._order(kind="chat")) if path else None
-            return self._open.enter_context(Conversation(self._engine, kept, reopened=reopened))
+        """A conversation, kept in the folder if one is given. One that is there already is reopened.
+
+        A reopened one keeps its approval, its limits and any stop.
+        """
+        with self._alone(), ExitStack() as opened:
+            kept = None
+            if folder is not None:
+                path = Path(folder)
+                reopened = (path / JOB_FILE).exists() and read_order(path).kind == "chat"
+                order = None if reopened else self._order(kind="chat")
+                kept = opened.enter_context(self._keeping(path, order))
+            conversation = Conversation(self._engine, kept, self._alone)
+            conversation.on_close.push(opened.pop_all())
+            return self._open.enter_context(conversation)
 
     def stream(self, instruction: str, *, out: Place | None = None) -> Iterator[Event | RunResult]:
         """Like `run`, but yields each event as it starts and ends, and the result last.
@@ -186,12 +232,22 @@ class Agent:
         self._engine.halt()
 
     def reset(self) -> None:
-        """Allow motion again after a stop. Nothing moves until the next request."""
-        self._cell.gate.stop_latch.clear()
+        """Allow motion again after a stop. Nothing moves until the next request.
+
+        Raises InputError while the stopped request is still running, since it would then go on.
+        """
+        if not self._busy.acquire(blocking=False):
+            raise InputError("The robot is still busy. Reset once the request has ended.")
+        try:
+            self._cell.gate.stop_latch.clear()
+        finally:
+            self._busy.release()
 
     def approve_with(self, approve: Approve) -> None:
         """From now on, ask this before each motion."""
         self._cell.gate.approve = approve
+        if self._folder is not None:
+            store_safeguards(self._folder, self._cell)
 
     @property
     def needs_approval(self) -> bool:
@@ -218,6 +274,7 @@ class Agent:
             robot = build_robot(self._settings, lambda text: progress("setup", text) if progress else None)
         self._open.enter_context(robot)
         if robot.address is not None:
+            refuse_simulation_settings(self._settings, robot.name, ["scene"])
             self._open.callback(lock_robot(robot.address).release)
         return robot
 
@@ -253,7 +310,35 @@ class Agent:
         return _nobody_to_ask if is_needed else None
 
     def _order(self, **fields: Any) -> Order:
-        return Order(settings=self._settings.stored(), **fields)
+        safeguards = Safeguards.in_force(self._cell).model_dump(mode="json")
+        return Order(settings=self._settings.stored(), safeguards=safeguards, **fields)
+
+    def _take_on_safeguards(self, folder: Path) -> None:
+        """Become at least as strict as the agents that worked in a folder, or refuse it."""
+        safeguards = Safeguards.of_folder(folder)
+        simulated = self.robot.simulation is not None
+        safeguards.refuse_other_robot(folder, simulated=simulated, address=self.robot.address)
+        tighten(self._cell, safeguards.limits)
+        self.robot = self._cell.robot
+        if safeguards.approval and not (self.needs_approval or self._waives_approval):
+            self._cell.gate.approve = _nobody_to_ask
+
+    @contextmanager
+    def _keeping(self, path: Path, order: Order | None) -> Iterator[JobFolder]:
+        """Record all work in a folder. With an order a job starts there, and without one it is reopened."""
+        if order is None:
+            self._take_on_safeguards(path)
+        folder = JobFolder(path, order)
+        with self._engine.keeping(folder, restore=order is None), ExitStack() as leaving:
+            store_safeguards(folder, self._cell)
+            self._folder = folder
+            leaving.callback(setattr, self, "_folder", None)
+            if self.robot.address is None:
+                if order is not None:
+                    remove_stop(path / STOP_FILE)  # It belonged to the job that was here before.
+                self._cell.gate.stop_latch.keep_in(path / STOP_FILE)
+                leaving.callback(self._cell.gate.stop_latch.keep_in, None)
+            yield folder
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -262,6 +347,7 @@ class Agent:
         if not self._busy.acquire(blocking=False):
             raise InputError("This agent is busy with another request. Wait for that, or stop it.")
         try:
+            self._cell.gate.stop_latch.notice_reset()
             yield
         finally:
             self._busy.release()
@@ -269,15 +355,27 @@ class Agent:
     @contextmanager
     def _working(self, out: Place | None, **order: Any) -> Iterator[JobFolder | None]:
         with self._alone():
-            folder = None if out is None else JobFolder(Path(out), self._order(**order))
             self._cell.ledger.clear()
             self._cell.ledger.forget_standing()
-            with self._engine.keeping(folder):
+            with nullcontext() if out is None else self._keeping(Path(out), self._order(**order)) as folder:
                 yield folder
+
+
+def _stored_settings(folder: Path, safeguards: Safeguards) -> dict[str, Any]:
+    """A folder's settings, without its limits, which must not override stricter ones that are set now."""
+    names = Settings.stored_fields() - set(LIMIT_SETTINGS)
+    stored = {name: value for name, value in read_order(folder).settings.items() if name in names}
+    if safeguards.simulated is False:
+        # Every folder names a scene and sensors, though a real robot's user gave neither.
+        usual_scene = stored.get("scene") == Settings.model_fields["scene"].default
+        for name in SIMULATION_SETTINGS:
+            if name != "scene" or usual_scene:
+                stored.pop(name, None)
+    return stored
 
 
 def _nobody_to_ask(motion: Motion) -> bool:
     raise StoppedError(
         f"A motion needs approval ({motion.text}), and there is nobody to ask. Run it in a terminal, give "
-        "Agent an `approve` function, or waive approval with SOFAR_APPROVAL=false."
+        "Agent an `approve` function, or waive approval with --no-approval (approval=False)."
     )

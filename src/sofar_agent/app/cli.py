@@ -10,7 +10,19 @@ from sofar_agent.app.commands import cell, data, evaluate, train
 from sofar_agent.app.output import print_json, say
 from sofar_agent.errors import InputError, SofarError
 
-COMMANDS = ("run", "chat", "script", "resume", "ask", "perceive", "orient", "mcp", "doctor", "calibrate")
+COMMANDS = (
+    "run",
+    "chat",
+    "script",
+    "resume",
+    "reset",
+    "ask",
+    "perceive",
+    "orient",
+    "mcp",
+    "doctor",
+    "calibrate",
+)
 """Each has a module in `commands`."""
 
 app = typer.Typer(

@@ -21,15 +21,16 @@ def holds(folder: Path, kind: str) -> bool:
 
 
 def last_turn_folder(conversation: Conversation) -> Path | None:
+    """The folder of the turn that was played last."""
     folder = conversation._folder
-    return None if folder is None else folder.step_path(len(conversation.turns))
+    return None if folder is None else folder.step_path(conversation._played_step)
 
 
 @contextmanager
 def recording_calls(agent: Agent, path: Path) -> Iterator[tuple[JobFolder, Checkpointer]]:
     """Keep the journal and the world in a folder, for tools that are called from outside the graph."""
-    engine, reopened = engine_of(agent), holds(path, "mcp")
-    folder = JobFolder(path, None if reopened else agent._order(kind="mcp"))
-    with engine.keeping(folder, restore=reopened):
-        assert engine._kept is not None
-        yield engine._kept
+    order = None if holds(path, "mcp") else agent._order(kind="mcp")
+    with agent._keeping(path, order) as folder:
+        checkpointer = engine_of(agent).checkpointer
+        assert checkpointer is not None
+        yield folder, checkpointer

@@ -8,12 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sofar_agent.app.keyboard import approve_at_keyboard
 from sofar_agent.app.output import say
 
 if TYPE_CHECKING:
     from sofar_agent.agent.agent import Agent
     from sofar_agent.agent.result import RunResult
-    from sofar_agent.control.gate import Motion
 
 
 def new_folder() -> Path:
@@ -33,8 +33,11 @@ def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Age
         else Agent(progress=_progress, **settings) as agent
     ):
         if agent.needs_approval and sys.stdin.isatty():
-            agent.approve_with(_ask)
+            agent.approve_with(approve_at_keyboard)
         say(f"Planner: {agent.planner}")
+        if agent.robot.arm is not None or agent.robot.base is not None:
+            asks = "each motion needs approval" if agent.needs_approval else "no approval is asked"
+            say(f"Limits: {agent.robot.limits.describe()}; {asks}")
         if agent.planner == "offline" and os.environ.get("OPENAI_API_KEY"):
             say("OPENAI_API_KEY is set. Add --model NAME to send pictures to a VLM and use any wording.")
         proposer = engine_of(agent).cell.scene.proposer
@@ -54,6 +57,8 @@ def carry_out(agent: "Agent", folder: Path, work: Callable[[], "RunResult"]) -> 
     if start is not None and end is not None:
         fields["truth"] = {key: {"start": start[key], "end": end[key]} for key in start}
     show(result)
+    if agent.stopped and agent.robot.address is not None:
+        say(f"The robot stays stopped, also in a new run, until a resume or: sofar reset {folder}")
     if result.resumable:
         say(f"To go on: sofar resume {folder}")
     say(f"Report: {fields['report']}")
@@ -79,12 +84,6 @@ def show(result: "RunResult") -> None:
 
 def _progress(stage: str, line: str) -> None:
     say(f"{stage:>13}  {line}", "bold" if stage == "step" else "dim")
-
-
-def _ask(motion: "Motion") -> bool:
-    length = f", {motion.duration_s:g} s" if motion.duration_s else ""
-    say(f"Approve? {motion.text} (plan {motion.digest}{length}) [y/N]", "bold yellow")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def true_poses(agent: "Agent") -> dict[str, Any] | None:

@@ -52,16 +52,23 @@ class BaseController:
         self.floor = FloorMap(area)
         self.trail: list[Array] = []
         """Where it has been in this run."""
-        self._speed_m_s = min(TOP_SPEED_M_S * robot.limits.speed_share, robot.limits.tool_speed_m_s)
-        self._turn_rad_s = TOP_TURN_RAD_S * robot.limits.speed_share
+        self.limits = robot.limits
         self._sensed_s = self._filmed_s = -np.inf
+
+    @property
+    def _speed_m_s(self) -> float:
+        return min(TOP_SPEED_M_S * self.limits.speed_share, self.limits.tool_speed_m_s)
+
+    @property
+    def _turn_rad_s(self) -> float:
+        return TOP_TURN_RAD_S * self.limits.speed_share
 
     def stance(self) -> Array:
         return stance_of(self.floor.odometry_to_map @ self._base.base_to_world())
 
     def space(self) -> FloorSpace:
         """The floor that is free, as far as the map and the limits say."""
-        area, limits = self.area, self._robot.limits
+        area, limits = self.area, self.limits
         low, high = np.transpose([area.x_m, area.y_m])
         return FloorSpace(
             self.floor.obstacles, np.maximum(low, limits.lower_m[:2]), np.minimum(high, limits.upper_m[:2])

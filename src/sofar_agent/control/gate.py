@@ -1,7 +1,6 @@
 """The gate that every motion of every body passes: the stop latch, approval and the journal."""
 
 import hashlib
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from sofar_agent.control.stop_latch import StopLatch
 from sofar_agent.errors import StoppedError, TaskError
 from sofar_agent.spatial.poses import Array
 
@@ -44,8 +44,7 @@ Approve = Callable[[Motion], bool]
 
 class Gate:
     def __init__(self) -> None:
-        self.stop_latch = threading.Event()
-        """Once set, from any thread, nothing moves until it is cleared."""
+        self.stop_latch = StopLatch()
         self.approve: Approve | None = None
         """None where motions need no approval."""
         self.record: Callable[[str, dict[str, Any]], None] = lambda event, facts: None
@@ -54,11 +53,15 @@ class Gate:
         """Each hears of a motion before it is approved, for display."""
         self.dry_run = False
         self._may_look = self._planning = False
+        self._approved: Motion | None = None
+        """The motion that was approved last, until it is begun."""
         self._under_way: Motion | None = None
 
     def begin(self, *, dry_run: bool) -> None:
-        """Start a request. Its looks need an approval of their own."""
-        self.dry_run, self._may_look = dry_run, False
+        """Start a request. No approval from an earlier one counts, not even for looks."""
+        self.dry_run = dry_run
+        self._may_look = False
+        self._approved = None
 
     @property
     def may_move(self) -> bool:
@@ -79,17 +82,19 @@ class Gate:
 
     def ask(self, motion: Motion) -> None:
         """Returns if the motion may go ahead. Nothing has changed by then."""
-        self._refuse_if_barred()
-        for listener in self.on_plan:
-            listener(motion)
-        approved = self.approve is None or self.approve(motion)
-        self.refuse_if_stopped()
-        if not approved:
-            raise StoppedError(f"The motion was not approved ({motion.text}).")
+        self._approved = None
+        self._get_approval(motion)
+        self._approved = motion
 
     @contextmanager
     def passing(self, motion: Motion, goal: str | None = None) -> Iterator[None]:
-        """Around a motion that was asked for. One that the journal shows begun and not ended was cut off."""
+        """Wrap a motion, and use up its approval. It is asked for now if it has none.
+
+        A motion that the journal shows begun and not ended was cut off.
+        """
+        if self._approved is not motion:
+            self.ask(motion)
+        self._approved = None
         facts = {"goal": goal, "text": motion.text, "plan": motion.digest}
         self.record("begun", facts)
         outer, self._under_way = self._under_way, motion
@@ -106,8 +111,17 @@ class Gate:
         """Before each command to the robot. Moves outside any plan are looks, approved once a run."""
         self._refuse_if_barred()
         if self._under_way is None and not self._may_look:
-            self.ask(Motion(LOOKING, "look"))
+            self._get_approval(Motion(LOOKING, "look"))
             self._may_look = True
+
+    def _get_approval(self, motion: Motion) -> None:
+        self._refuse_if_barred()
+        for listener in self.on_plan:
+            listener(motion)
+        approved = self.approve is None or self.approve(motion)
+        self.refuse_if_stopped()
+        if not approved:
+            raise StoppedError(f"The motion was not approved ({motion.text}).")
 
     def _refuse_if_barred(self) -> None:
         self.refuse_if_stopped()

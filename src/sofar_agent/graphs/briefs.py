@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.messages import AnyMessage
 
 from sofar_agent.graphs.context import brief
+from sofar_agent.graphs.load import earlier_load
 from sofar_agent.graphs.state import Mode, State
 from sofar_agent.prompts import prompt
 from sofar_agent.scene.reports import rounded
@@ -23,6 +24,8 @@ def task_brief(cell: Workcell, state: State) -> AnyMessage:
         notes.append(prompt("pending", question=pending["question"], steps=json.dumps(pending["steps"])))
     if memory.focus is not None:
         notes.append(prompt("focus", key=memory.focus))
+    if (load := earlier_load(cell)) is not None:
+        notes.append(prompt("load", key=load, label=cell.scene.last_known(load).label))
     text = prompt(
         "task" if cell.scene.has_lengths else "task_flat",
         before="".join(f"{note}\n\n" for note in notes),
@@ -70,6 +73,8 @@ def listing(cell: Workcell) -> str:
 
 def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> dict[str, Any]:
     memory, focus = cell.memory, cell.scene.objects.get(cell.memory.focus or 0)
+    if memory.focus is not None and memory.focus == earlier_load(cell):
+        focus = cell.scene.last_known(memory.focus)
     moves = [] if memory.focus is None else memory.of(memory.focus)
     return {
         "mode": mode,

@@ -20,6 +20,7 @@ from sofar_agent.graphs.briefs import listing, replan_brief, retry_brief, subtas
 from sofar_agent.graphs.context import Budget, brief, context, system_prompt
 from sofar_agent.graphs.control import offered_schemas
 from sofar_agent.graphs.endpoint import ask
+from sofar_agent.graphs.load import earlier_load
 from sofar_agent.graphs.state import Answer, Mode, Problem, State
 from sofar_agent.graphs.tool_loop import Batch, problem_of
 from sofar_agent.graphs.verdict import conclude
@@ -66,7 +67,8 @@ class _Nodes:
         """Show the whole scene. The model splits the request only if it has several steps, to save a turn."""
         cell = self._cell
         cell.log.note("Looking at the scene")
-        if state["mode"] != "ask":
+        # A load stays in the hand until a tool needs it down, since this request may yet be refused.
+        if state["mode"] != "ask" and earlier_load(cell) is None:
             recover(cell)
         self._box.run(DETECT_OBJECTS, DetectArguments(phrases=[]))
         again = state["attempted"]

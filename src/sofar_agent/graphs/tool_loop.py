@@ -9,6 +9,7 @@ from sofar_agent.errors import AmbiguousError, StoppedError, TaskError, Tracking
 from sofar_agent.graphs.briefs import subtask_brief
 from sofar_agent.graphs.context import brief
 from sofar_agent.graphs.control import CONTROLS, GiveAnswer, PlanSubtasks, ReportProblem, controls
+from sofar_agent.graphs.load import free_hand_for
 from sofar_agent.graphs.state import Answer, Problem, State
 from sofar_agent.skills.outcomes import Outcome
 from sofar_agent.skills.place.planning import GraspChoice
@@ -69,6 +70,8 @@ class Batch:
         try:
             if name in controls(self._state["mode"]):
                 return self._steer(parse_arguments(name, CONTROLS[name], arguments))
+            if self._state["mode"] != "ask":
+                free_hand_for(self._box.cell, self._box.tool_named(name), arguments)
             self._box.executor.last_run = None
             result = self._box.call(name, arguments)
         except TaskError as error:

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.calibration.stored import camera_pose
-from sofar_agent.hardware.cell_file import Cell, CellArm, CellBase, as_mount
+from sofar_agent.hardware.cell_file import SLOW, Cell, CellArm, CellBase, as_mount
 from sofar_agent.hardware.cell_model import furnished
 from sofar_agent.hardware.ports import Arm, Camera, EndEffector, Robot
 from sofar_agent.hardware.real import flexiv, franka, ur
@@ -68,7 +68,7 @@ class _Opener:
         self._opened.callback(arm.stop)
         effector = self._effector(config.driver, servo, model)
         cameras = self._cameras(_tool_locator(arm))
-        return self._robot(cameras, arm=arm, effector=effector, limits=cell.limits.build())
+        return self._robot(cameras, arm=arm, effector=effector, limits=cell.limits.build(SLOW))
 
     def base(self, config: CellBase) -> Robot:
         link = self._link(f"the GO2 on {self._address}")

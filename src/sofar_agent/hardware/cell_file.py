@@ -1,5 +1,6 @@
 """The cell file: one robot's arm, effector or base, cameras, limits and fixed obstacles."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -18,6 +19,9 @@ SHIPPED = Path(__file__).parent / "cells"
 MAX_CAMERAS, MAX_OBSTACLES = 6, 64
 EFFECTORS = {"panda": ("jaw", "leap"), "fr3": ("jaw", "leap"), "ur": ("leap",), "flexiv": ("suction", "leap")}
 """Those that each real arm can work."""
+NO_LIMITS = Limits()
+SLOW = Limits(speed_share=0.3, tool_speed_m_s=0.25)
+"""The speeds of a real arm whose file gives none."""
 
 Metres = Annotated[float, Field(ge=-50, le=50)]
 Corner = tuple[Metres, Metres, Metres]
@@ -102,8 +106,9 @@ class CellLimits(_Box):
     speed_share: float = Field(default=1.0, gt=0, le=1)
     tool_speed_m_s: float = Field(default=5.0, gt=0, le=5)
 
-    def build(self) -> Limits:
-        return Limits(self.lower_m, self.upper_m, self.speed_share, self.tool_speed_m_s)
+    def build(self, defaults: Limits = NO_LIMITS) -> Limits:
+        """The limits that the file gives, and `defaults` for the rest."""
+        return replace(defaults, **{name: getattr(self, name) for name in self.model_fields_set})
 
 
 class Obstacle(_Box):
@@ -155,6 +160,10 @@ class Cell(Config):
         # Defaults would be a guess at where the table is and how fast is safe.
         if missing := {"workspace", *["limits"] * (self.arm is not None)} - self.model_fields_set:
             raise ValueError(f"a real robot needs `{min(missing)}`")
+        if self.arm and not {"lower_m", "upper_m"} <= self.limits.model_fields_set:
+            raise ValueError(
+                "a real arm's `limits` need `lower_m` and `upper_m`, the box that its tool stays in"
+            )
         if self.arm and self.effector.kind not in EFFECTORS[self.arm.driver]:
             raise ValueError(
                 f"the driver {self.arm.driver} works a {' or '.join(EFFECTORS[self.arm.driver])} effector, "

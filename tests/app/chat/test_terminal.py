@@ -67,6 +67,15 @@ def test_a_pipe_cannot_approve(chat, small_cell):
     assert fields["truth"]["a"]["end"] == fields["truth"]["a"]["start"]
 
 
+def test_a_reopened_chat_is_still_stopped_and_still_asks(chat, small_cell):
+    chat(["/stop"], *small_cell, "--approval", "--out", "talk")
+    _, fields, shown = chat(["Put the can left of the box"], "talk")
+    assert (fields["status"], fields["turns"]) == ("stopped", []) and "still stopped" in shown
+    assert "Limits: no fence; no speed limit but the robot's own; each motion needs approval" in shown
+    _, fields, _ = chat(["/reset", "Put the can left of the box"], "talk")
+    assert fields["status"] == "stopped" and "nobody to ask" in fields["message"]
+
+
 def test_a_picture_takes_the_robots_place(chat, small_cell, endpoint):
     with oracle_agent(can_and_box()) as agent:
         frame = agent.robot.cameras["front"].capture(480)
@@ -91,9 +100,9 @@ def test_bad_input_is_refused(chat, small_cell, typed, flags, words):
 
 
 class Terminal:
-    def __init__(self, *flags):
+    def __init__(self, *words):
         self.keys, screen = os.openpty()
-        command, env = [sys.executable, "-m", "sofar_agent", "chat", *flags], {"PROMPT_TOOLKIT_NO_CPR": "1"}
+        command, env = [sys.executable, "-m", "sofar_agent", *words], {"PROMPT_TOOLKIT_NO_CPR": "1"}
         self.process = subprocess.Popen(command, stdin=screen, stdout=screen, env=os.environ | env)
         os.close(screen)
         self.unread = ""
@@ -110,7 +119,7 @@ class Terminal:
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="there are no pseudo-terminals")
 def test_at_a_keyboard_ctrl_c_stops_and_an_early_yes_approves_nothing(small_cell):
-    terminal = Terminal(*small_cell, "--approval")
+    terminal = Terminal("chat", *small_cell, "--approval")
     try:
         terminal.type("", ["you>"])
         terminal.type("Put the can left of the box\ry\r", ["Approve? can: left of the box", "[y/N]"])
@@ -124,6 +133,18 @@ def test_at_a_keyboard_ctrl_c_stops_and_an_early_yes_approves_nothing(small_cell
         terminal.process.send_signal(signal.SIGINT)
         terminal.type("", ["stopped: Stopped on request", "you>"])
         terminal.type("\x04", ["To go on"])
+        assert terminal.process.wait(60) == 1
+    finally:
+        terminal.process.kill()
+        os.close(terminal.keys)
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="there are no pseudo-terminals")
+def test_in_a_run_a_yes_that_was_typed_ahead_approves_nothing(small_cell):
+    terminal = Terminal("run", "Put the can left of the box", *small_cell, "--approval")
+    try:
+        terminal.type("y\ry", ["Approve? can: left of the box", "[y/N]"])
+        terminal.type("\r", ["was not approved", "Report"])
         assert terminal.process.wait(60) == 1
     finally:
         terminal.process.kill()

@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from commands import sofar
 from pydantic import BaseModel
 from support import can_and_box, goal, oracle_agent
 
@@ -138,6 +139,17 @@ def test_a_client_that_cannot_ask_can_neither_move_nor_reset(rig, mode):
 
     rig.drive(script, mode)
     assert rig.waves == 0 and rig.agent.stopped
+
+
+def test_a_person_resets_a_running_server_from_the_command_line(rig, tmp_path):
+    async def script(client):
+        await client.call_tool("stop", {})
+        assert f"sofar reset {tmp_path}" in refusal(await client.call_tool("reset", {}))
+        assert "Stopped" in refusal(await client.call_tool("recall", {}))
+        assert sofar(f"reset {tmp_path}")["was_stopped"]
+        assert not (await client.call_tool("recall", {})).is_error
+
+    rig.drive(script)
 
 
 @both_protocols

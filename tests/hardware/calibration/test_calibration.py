@@ -130,7 +130,7 @@ def test_a_calibration_is_refused_once_what_it_rests_on_has_changed(tmp_path):
         camera_pose(read_cell(path), "eye")
 
 
-@pytest.mark.parametrize(("flags", "typed", "status"), [([], "\n\ndone\n", 2), (["--auto"], "n\n", 1)])
+@pytest.mark.parametrize(("flags", "typed", "status"), [([], "\n\ndone\n", 2), (["--auto"], "y\n", 1)])
 def test_a_real_arm_is_not_moved_unless_that_is_approved(
     make_bench, monkeypatch, capsys, flags, typed, status
 ):

@@ -52,7 +52,7 @@ class Bench(ExitStack):
         self.content |= {
             "arm": arm,
             "effector": effector,
-            "limits": {},
+            "limits": {"lower_m": (-2, -2, -2), "upper_m": (2, 2, 2), "speed_share": 1, "tool_speed_m_s": 5},
             "cameras": {"wrist": {"mount": "wrist"}},
         }
 

@@ -137,7 +137,7 @@ def test_the_real_franky_and_panda_py_gripper_on_franky_sim(tmp_path):
 
     (path := tmp_path / "cell.yaml").write_text(
         "{arm: {name: panda, driver: fr3, address: 127.0.0.1}, cameras: {eye: {mount: wrist}}, "
-        "workspace: {}, limits: {}, timeouts: {read_s: 3}}"
+        "workspace: {}, limits: {lower_m: [-2, -2, -2], upper_m: [2, 2, 2]}, timeouts: {read_s: 3}}"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([FRANKY_SIM, "-c", SERVER], **pipes) as server:

@@ -65,7 +65,9 @@ class Session:
         for turn in turns:
             self.tell(Line("you", turn.text), reply_line(turn.result))
         if self._can_resume:
-            self.tell(Line("notice", "The last turn did not finish. /resume goes on with it."))
+            self.tell(Line("notice", self._resume_hint))
+        if self.agent.stopped:
+            self.tell(Line("bad", "The robot is still stopped. /reset allows motion again."))
         self.tell(Line("notice", f"{HINT} /help lists the commands."))
 
     def submit(self, text: str) -> None:
@@ -89,9 +91,11 @@ class Session:
             # A turn that is still planning has not yet seen the latch, and would move if it were lifted.
             if self.busy:
                 return self.tell(Line("notice", "The robot is still busy. Reset once this turn has ended."))
-            self.agent.reset()
-        again = " /resume goes on with the last turn." if self._can_resume else ""
-        return self.tell(Line("notice", f"Reset. Nothing moves until you ask.{again}"))
+            try:
+                self.agent.reset()
+            except SofarError as error:
+                return self.tell(Line("bad", str(error)))
+        return self.tell(Line("notice", f"Reset. Nothing moves until you ask. {self._resume_hint}".strip()))
 
     def tell(self, *lines: Line) -> None:
         for line in lines:
@@ -118,7 +122,12 @@ class Session:
 
     @property
     def _can_resume(self) -> bool:
-        return any(last.result is None or last.result.resumable for last in self.conversation.turns[-1:])
+        return self.conversation.unfinished is not None
+
+    @property
+    def _resume_hint(self) -> str:
+        turn = self.conversation.unfinished
+        return "" if turn is None else f"/resume goes on with: {turn.text}"
 
     def _command(self, name: str) -> None:
         if name == "/stop":
@@ -143,7 +152,9 @@ class Session:
                 return
             if self.busy:
                 self.tell(Line("notice", f"The robot is busy, so this was not sent: {text}"))
-            elif self.agent.stopped:
+                return
+            engine_of(self.agent).cell.gate.stop_latch.notice_reset()
+            if self.agent.stopped:
                 # As a turn it would fail at once, and hide the one that can be resumed.
                 self.outcome = ("stopped", "The robot is stopped. /reset first, and then say it again.")
                 self.tell(Line("notice", self.outcome[1]))
@@ -173,6 +184,8 @@ class Session:
             used, total = ("{input} in, {output} out".format(**t) for t in (result.tokens, self.tokens))
             self.tell(Line("detail", f"Tokens: {used} (in all {total})"))
         self.tell(*result_lines(result))
+        if self._can_resume and not result.resumable:
+            self.tell(Line("notice", self._resume_hint))
 
     def _hear(self, event: Event) -> None:
         self.tell(*filter(None, [progress_line(event)]))

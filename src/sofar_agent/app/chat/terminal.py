@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import InMemoryHistory
-from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.output import create_output
 
 from sofar_agent.app.chat.lines import Line
 from sofar_agent.app.chat.session import COMMANDS, Session
 from sofar_agent.app.consent import POLL_S, Consent
+from sofar_agent.app.keyboard import YES, fresh_answer
 from sofar_agent.app.output import say
 from sofar_agent.errors import InputError
 
@@ -73,35 +73,23 @@ class _Keyboard:
             complete_while_typing=False,
             output=output,
         )
-        self._answers: PromptSession[str] = PromptSession("[y/N] ", output=output)
 
     def lines(self) -> Iterator[str]:
         with suppress(EOFError):
             while True:
-                yield self._read(self._requests)
+                # Its own handling of the signal would leave Python's default in place of ours.
+                yield self._read(lambda: self._requests.prompt(handle_sigint=False))
 
     def decide(self, consent: Consent) -> None:
-        self._drop_type_ahead()
-        say(consent.question, "bold yellow")
-        answer = ""
-        with suppress(EOFError):
-            answer = self._read(self._answers).strip().lower()
+        answer = self._read(lambda: fresh_answer(consent.question))
         if answer == "/stop":
             self._session.stop()
-        consent.answer(answer in ("y", "yes"))
+        consent.answer(answer in YES)
 
-    def _read(self, prompt: PromptSession[str]) -> str:
+    def _read(self, read: Callable[[], str]) -> str:
+        """Read a line. Ctrl-C stops the robot, and gives an empty one."""
         try:
-            # Its own handling of the signal would leave Python's default in place of ours.
-            return prompt.prompt(handle_sigint=False)
+            return read()
         except KeyboardInterrupt:
             self._session.stop()
             return ""
-
-    def _drop_type_ahead(self) -> None:
-        """A "y" that was typed before the plan was shown approves nothing."""
-        keys = self._answers.input
-        with keys.raw_mode():
-            while keys.read_keys():
-                pass
-        clear_typeahead(keys)

@@ -2,12 +2,14 @@
 
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sofar_agent.app.flags import Fields, with_flags
+from sofar_agent.app.keyboard import YES, fresh_answer
 from sofar_agent.app.output import say
 from sofar_agent.errors import InputError, StoppedError
 
@@ -88,6 +90,7 @@ def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> di
 
 
 def _connect(cell: "Cell", camera: str, board: "Board", opened: ExitStack) -> "Calibrator":
+    from sofar_agent.agent.safeguards import robot_stop_file
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.control.arm import ArmController
     from sofar_agent.control.calibration import Calibrator
@@ -101,7 +104,10 @@ def _connect(cell: "Cell", camera: str, board: "Board", opened: ExitStack) -> "C
     robot = opened.enter_context(
         open_cell(cell, cameras={camera: None}, flexiv_python=settings.flexiv_python)
     )
+    robot = replace(robot, limits=robot.limits.tightened(settings.limits))
+    say(f"Limits: {robot.limits.describe()}")
     arm = ArmController(robot, Gate(), RunLog())
+    arm.gate.stop_latch.keep_in(robot_stop_file(cell_address(cell)))
     arm.gate.approve = _approve
     return Calibrator(robot, arm, robot.cameras[camera], board, say)
 
@@ -131,5 +137,5 @@ def _guided(calibrator: "Calibrator") -> "Solution":
 
 
 def _approve(motion: "Motion") -> bool:
-    say(f"{motion.text} (about {motion.duration_s:.0f} s). Table clear, and the stop at hand? [y/N]", "bold")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    question = f"{motion.text} (about {motion.duration_s:.0f} s). Table clear, and the stop at hand?"
+    return fresh_answer(question) in YES

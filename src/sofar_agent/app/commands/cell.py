@@ -58,12 +58,14 @@ def check(
     """Connect to every device and read it. Nothing moves."""
     from PIL import Image
 
+    from sofar_agent.agent.settings import load_settings
     from sofar_agent.hardware.cell_file import read_cell
 
     cell = read_cell(file)
     faults: dict[str, str] = {}
     with ExitStack() as held, _opened(cell, faults, held) as robot:
         fields: Fields = _body(robot) | {"cameras": {}}
+        say(f"Limits: {robot.limits.tightened(load_settings().limits).describe()}")
         for name, camera in robot.cameras.items():
             frame = camera.capture()
             lens = frame.intrinsics

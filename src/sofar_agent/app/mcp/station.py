@@ -1,5 +1,6 @@
 """The toolbox for a caller that plans for itself: one call at a time, each recorded."""
 
+import shlex
 import threading
 import time
 import traceback
@@ -75,6 +76,7 @@ class Station:
         self._caller = caller
         self.calls += 1
         try:
+            self.box.cell.gate.stop_latch.notice_reset()
             if name == RESET:
                 return self._reset()
             if name == END_TASK:
@@ -132,9 +134,10 @@ class Station:
         stops = self._stops
         if self._agent.stopped:
             if self._caller.ask is None:
+                folder = shlex.quote(str(self._folder.path.resolve()))
                 raise StoppedError(
                     "Only a person may lift a stop, and this client cannot ask one (MCP elicitation). Tell "
-                    "the user to restart the server."
+                    f"the user to run this in a terminal: sofar reset {folder}"
                 )
             allowed = self._ask(Consent("The robot was stopped. Allow it to move again?"), stops)
             with self._latch_lock:

@@ -32,6 +32,22 @@ class Limits:
             min(self.tool_speed_m_s, other.tool_speed_m_s),
         )
 
+    def describe(self) -> str:
+        """The limits in words, for the person who is about to let the robot move."""
+        sides = [
+            f"{axis} {low:g} to {high:g}"
+            for axis, low, high in zip("xyz", self.lower_m, self.upper_m, strict=True)
+            if np.isfinite(low) or np.isfinite(high)
+        ]
+        fence = f"within {', '.join(sides)} m" if sides else "no fence"
+        speeds = []
+        if self.speed_share < 1:
+            speeds.append(f"{100 * self.speed_share:g}% of top speed")
+        if np.isfinite(self.tool_speed_m_s):
+            speeds.append(f"{self.tool_speed_m_s:g} m/s")
+        speed = f"at most {' and '.join(speeds)}" if speeds else "no speed limit but the robot's own"
+        return f"{fence}; {speed}"
+
     def enforce(self, trajectory: Trajectory, kinematics: Kinematics) -> Trajectory:
         """The same path, slowed if need be. Raises LimitError if it leaves the box or a joint's range."""
         times, joints = trajectory.times, trajectory.joints
