@@ -9,6 +9,7 @@ from support import can_and_box, centers, oracle_agent, true_state
 
 from sofar_agent import InputError
 from sofar_agent.agent.agent import Agent
+from sofar_agent.agent.job_folder import read_order
 from sofar_agent.errors import TrackingError
 from sofar_agent.memory.store import Store
 
@@ -89,3 +90,12 @@ def test_a_folder_keeps_no_key_and_a_newer_or_foreign_one_is_refused(tmp_path):
         Agent.from_folder(tmp_path)
     with pytest.raises(InputError, match="holds no job"):
         Agent.from_folder(tmp_path / "elsewhere")
+
+
+@pytest.mark.parametrize(
+    ("stored", "sam_model"),
+    [({}, "facebook/sam-vit-base"), ({"sam_model": "mine"}, "mine"), ({"sensors": "ideal"}, None)],
+)
+def test_a_folder_that_names_no_sensors_keeps_the_first_sam(tmp_path, stored, sam_model):
+    (tmp_path / "job.json").write_text(json.dumps({"format_version": 1, "kind": "run", "settings": stored}))
+    assert read_order(tmp_path).settings.get("sam_model") == sam_model

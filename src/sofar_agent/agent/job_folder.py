@@ -27,6 +27,8 @@ OWN_FILES = [
     *(name + end for name in (STORE_FILE, CHECKPOINTS) for end in ("", "-wal", "-shm")),
 ]
 RESULT = TypeAdapter(RunResult)
+EARLIER_DEFAULTS = {"sensors": "ideal", "sam_model": "facebook/sam-vit-base"}
+"""A folder that does not name its sensors was written when these were the defaults."""
 
 
 class Order(BaseModel):
@@ -48,8 +50,8 @@ def read_order(folder: Path) -> Order:
         if content["format_version"] > FORMAT_VERSION:
             raise InputError(f"{folder} has format version {content['format_version']}. Upgrade SoFar.")
         order = Order.model_validate(content)
-        # A folder that does not name its sensors is from before the simulator had any but ideal ones.
-        return order.model_copy(update={"settings": {"sensors": "ideal"} | order.settings})
+        earlier = {} if "sensors" in order.settings else EARLIER_DEFAULTS
+        return order.model_copy(update={"settings": earlier | order.settings})
     except FileNotFoundError:
         raise InputError(
             f"{folder} holds no {JOB_FILE}. Give the run folder itself. If the run was ended before it wrote "

@@ -78,7 +78,7 @@ class Settings(BaseSettings):
     naming_model: str = "google/siglip2-base-patch16-224"
     reading_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
     naming_cache: str | None = None
-    sam_model: str = "facebook/sam-vit-base"
+    sam_model: str = "facebook/sam2.1-hiera-tiny"
     flexiv_python: str | None = None
     florence_model: str = "florence-community/Florence-2-base"
     dino_model: str = "IDEA-Research/grounding-dino-tiny"

@@ -36,7 +36,7 @@
     naming_model: {default: google/siglip2-base-patch16-224, type: string}
     reading_model: {default: HuggingFaceTB/SmolVLM-500M-Instruct, type: string}
     naming_cache: {nullable: true, type: string}
-    sam_model: {default: facebook/sam-vit-base, type: string}
+    sam_model: {default: facebook/sam2.1-hiera-tiny, type: string}
     flexiv_python: {nullable: true, type: string}
     florence_model: {default: florence-community/Florence-2-base, type: string}
     dino_model: {default: IDEA-Research/grounding-dino-tiny, type: string}

@@ -1,9 +1,10 @@
-"""Segment Anything at a small input size, through `transformers` or from an original `.pth`."""
+"""Segment Anything at any input size: SAM 2 or SAM through `transformers`, or SAM from an original `.pth`."""
 
 import pickle
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,55 +12,42 @@ from PIL import Image
 from torch.nn.functional import interpolate, pad
 
 from sofar_agent.errors import InputError, install_extra
-from sofar_agent.perception.models.hub import fast_dtype, load_pretrained, resolve_device
+from sofar_agent.perception.models.hub import fast_dtype, load_pretrained, opening, resolve_device
 from sofar_agent.perception.models.sharing import inference, loaded_once
 from sofar_agent.spatial.poses import Array
 
+SETTING = "SOFAR_SAM_MODEL"
 INPUT_PX = 448
 """Two attention windows each way, with no padding. It is six times quicker than the native 1024."""
-PATCH_PX = 16
+PATCH_PX, COARSEST_CELL_PX = 16, 32
 MEAN, DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 VARIANT_BY_WIDTH = {768: "vit_b", 1024: "vit_l", 1280: "vit_h"}
 
-
-class _Network(Protocol):
-    model: Any
-    encoder: Any
-
-    def resize(self, size_px: int) -> None: ...
-
-    def embed(self, pixels: torch.Tensor) -> torch.Tensor: ...
-
-    def decode(self, embedding: torch.Tensor, prompts: torch.Tensor) -> Sequence[torch.Tensor]: ...
+Embedding = Sequence[torch.Tensor]
+"""A picture's feature maps. The last has a cell for each patch."""
 
 
 class Sam:
     def __init__(self, source: str, device: str = "auto") -> None:
         self._device = resolve_device(device)
-        self._network: _Network = _Original(source) if source.lower().endswith(".pth") else _Converted(source)
-        self._network.model.to(self._device).eval()
-        self._network.encoder.to(fast_dtype(self._device))
-        self._places = self._network.encoder.pos_embed.data.permute(0, 3, 1, 2).float()
+        self._network = _network_of(source)
+        self._network.move_to(self._device)
 
     @inference()
-    def encode(self, picture: Image.Image, size_px: int = INPUT_PX) -> torch.Tensor:
-        """The picture is scaled so that its longer side is `size_px`, a multiple of 224."""
-        scale, dtype = size_px / max(picture.size), fast_dtype(self._device)
+    def encode(self, picture: Image.Image, size_px: int = INPUT_PX) -> Embedding:
+        """Encode a picture, scaled so that its longer side is `size_px`, a multiple of 224."""
+        scale = size_px / max(picture.size)
         width, height = round(picture.width * scale), round(picture.height * scale)
         pixels = torch.from_numpy((np.asarray(picture.resize((width, height))) - MEAN) / DEVIATION)
-        batch = pad(pixels.permute(2, 0, 1)[None], (0, size_px - width, 0, size_px - height))
-        places = interpolate(self._places, (size_px // PATCH_PX,) * 2, mode="bicubic")
-        self._network.encoder.pos_embed.data = places.permute(0, 2, 3, 1).to(dtype)
-        self._network.resize(size_px)
-        return self._network.embed(batch.to(dtype).to(self._device)).float()
+        batch = pixels.permute(2, 0, 1)[None].to(fast_dtype(self._device))
+        return self._network.embed(batch.to(self._device))
 
     @inference()
-    def decode(self, embedding: torch.Tensor, prompts: Array) -> tuple[Array, Array]:
+    def decode(self, embedding: Embedding, prompts: Array) -> tuple[Array, Array]:
         """For each of (P, 2) points or (P, 4) boxes in input pixels: three masks as logits, and quality."""
-        self._network.resize(embedding.shape[-1] * PATCH_PX)
         places = torch.tensor(prompts, dtype=torch.float32, device=self._device)
         logits, quality = self._network.decode(embedding, places)
-        return logits.cpu().numpy(), quality.cpu().numpy()
+        return logits.float().cpu().numpy(), quality.float().cpu().numpy()
 
     def masks(self, square: Image.Image, points: Array) -> tuple[Array, Array]:
         """For each of (P, 2) pixels of a square picture: three masks of its size, and their quality."""
@@ -70,23 +58,111 @@ class Sam:
 load_sam = loaded_once(Sam)
 
 
-class _Converted:
+def _network_of(source: str) -> "_Sam1 | _Sam2":
+    if source.lower().endswith(".pth"):
+        return _Original(source)
+    from transformers import PreTrainedConfig
+
+    with opening(source, "a SAM model", SETTING) as folder:
+        kind = PreTrainedConfig.get_config_dict(folder)[0].get("model_type")
+    return _Sam2(source) if kind in ("sam2", "sam2_video") else _Converted(source)
+
+
+class _Sam2:
+    """SAM 2 and 2.1. They take a picture of any shape, so no time is spent on padding it to a square."""
+
+    def __init__(self, source: str) -> None:
+        from transformers import Sam2Config, Sam2Model
+
+        with opening(source, "a SAM 2 model", SETTING) as folder:
+            # The released files describe the video model, of which the picture model is a part.
+            config = Sam2Config.from_dict(Sam2Config.get_config_dict(folder)[0] | {"model_type": "sam2"})
+            self.model: Any = Sam2Model.from_pretrained(folder, config=config)
+
+    def move_to(self, device: torch.device) -> None:
+        self.model.to(device).eval()
+        # The prompt encoder stays in float32, because bfloat16 cannot tell neighbouring pixels apart.
+        self.model.vision_encoder.to(fast_dtype(device))
+        self.model.mask_decoder.to(fast_dtype(device))
+
+    def embed(self, pixels: torch.Tensor) -> Embedding:
+        height, width = pixels.shape[2:]
+        padded = pad(pixels, (0, -width % COARSEST_CELL_PX, 0, -height % COARSEST_CELL_PX))
+        self.model.backbone_feature_sizes = [
+            [side // step for side in padded.shape[2:]] for step in (4, 8, 16)
+        ]
+        return self.model.get_image_embeddings(padded)
+
+    def decode(self, embedding: Embedding, prompts: torch.Tensor) -> Sequence[torch.Tensor]:
+        *fine, coarse = embedding
+        rows, columns = coarse.shape[2:]
+        prompter, dtype = self.model.prompt_encoder, fine[0].dtype
+        prompter.image_embedding_size = (rows, columns)
+        # The prompt encoder takes the picture for a square.
+        stretch = prompter.input_image_size / (PATCH_PX * prompts.new_tensor([columns, rows]))
+        corners = prompts.reshape(1, len(prompts), -1, 2) * stretch
+        if prompts.shape[1] == 4:
+            sparse, dense = prompter(None, None, corners.flatten(2), None)
+        else:
+            sparse, dense = prompter(corners, torch.ones_like(corners[..., 0], dtype=torch.int), None, None)
+        places = self.model.get_image_wide_positional_embeddings()
+        inputs = [tensor.to(dtype) for tensor in (coarse, places, sparse, dense)]
+        masks, quality, *_ = self.model.mask_decoder(
+            *inputs, multimask_output=True, high_resolution_features=fine
+        )
+        return masks[0], quality[0]
+
+
+class _Sam1(ABC):
+    """The first SAM takes a square, to whose size its table of positions is stretched."""
+
+    model: Any
+    encoder: Any
+
+    def move_to(self, device: torch.device) -> None:
+        self.model.to(device).eval()
+        self.encoder.to(fast_dtype(device))
+        self._places = self.encoder.pos_embed.data.permute(0, 3, 1, 2).float()
+
+    def embed(self, pixels: torch.Tensor) -> Embedding:
+        height, width = pixels.shape[2:]
+        size_px = max(height, width)
+        places = interpolate(self._places, (size_px // PATCH_PX,) * 2, mode="bicubic")
+        self.encoder.pos_embed.data = places.permute(0, 2, 3, 1).to(pixels.dtype)
+        self._resize(size_px)
+        return [self._embed(pad(pixels, (0, size_px - width, 0, size_px - height))).float()]
+
+    def decode(self, embedding: Embedding, prompts: torch.Tensor) -> Sequence[torch.Tensor]:
+        self._resize(embedding[-1].shape[-1] * PATCH_PX)
+        return self._decode(embedding[-1], prompts)
+
+    @abstractmethod
+    def _resize(self, size_px: int) -> None: ...
+
+    @abstractmethod
+    def _embed(self, square: torch.Tensor) -> torch.Tensor: ...
+
+    @abstractmethod
+    def _decode(self, embedding: torch.Tensor, prompts: torch.Tensor) -> Sequence[torch.Tensor]: ...
+
+
+class _Converted(_Sam1):
     def __init__(self, source: str) -> None:
         from transformers import SamModel
 
-        self.model = load_pretrained(SamModel, source, "SOFAR_SAM_MODEL")
+        self.model = load_pretrained(SamModel, source, SETTING)
         self.encoder = self.model.vision_encoder
 
-    def resize(self, size_px: int) -> None:
+    def _resize(self, size_px: int) -> None:
         cells, prompter = size_px // PATCH_PX, self.model.prompt_encoder
         self.encoder.patch_embed.image_size = (size_px, size_px)
         self.model.config.prompt_encoder_config.image_embedding_size = cells
         prompter.image_embedding_size, prompter.input_image_size = (cells, cells), size_px
 
-    def embed(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self.model.get_image_embeddings(pixels)
+    def _embed(self, square: torch.Tensor) -> torch.Tensor:
+        return self.model.get_image_embeddings(square)
 
-    def decode(self, embedding: torch.Tensor, prompts: torch.Tensor) -> Sequence[torch.Tensor]:
+    def _decode(self, embedding: torch.Tensor, prompts: torch.Tensor) -> Sequence[torch.Tensor]:
         if prompts.shape[1] == 4:
             output = self.model(image_embeddings=embedding, input_boxes=prompts[None])
         else:
@@ -94,7 +170,7 @@ class _Converted:
         return output.pred_masks[0], output.iou_scores[0]
 
 
-class _Original:
+class _Original(_Sam1):
     def __init__(self, source: str) -> None:
         try:
             from segment_anything import sam_model_registry
@@ -114,14 +190,14 @@ class _Original:
             ) from error
         self.encoder = self.model.image_encoder
 
-    def resize(self, size_px: int) -> None:
+    def _resize(self, size_px: int) -> None:
         prompter = self.model.prompt_encoder
         prompter.image_embedding_size, prompter.input_image_size = (size_px // PATCH_PX,) * 2, (size_px,) * 2
 
-    def embed(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self.encoder(pixels)
+    def _embed(self, square: torch.Tensor) -> torch.Tensor:
+        return self.encoder(square)
 
-    def decode(self, embedding: torch.Tensor, prompts: torch.Tensor) -> Sequence[torch.Tensor]:
+    def _decode(self, embedding: torch.Tensor, prompts: torch.Tensor) -> Sequence[torch.Tensor]:
         prompter, is_box = self.model.prompt_encoder, prompts.shape[1] == 4
         points = None if is_box else (prompts[:, None], torch.ones_like(prompts[:, :1]))
         sparse, dense = prompter(points, prompts if is_box else None, None)
