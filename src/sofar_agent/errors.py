@@ -72,6 +72,16 @@ class EndpointError(InputError):
     """The connected model cannot be reached or used."""
 
 
+class WriteError(InputError):
+    """A file could not be written. It may happen after the robot has moved."""
+
+    @classmethod
+    def of(cls, path: object, cause: str) -> "WriteError":
+        return cls(
+            f"Cannot write {path} ({cause}). Check the disk's free space and the folder's permissions."
+        )
+
+
 def install_extra(extra: str) -> str:
     """The next step for a missing extra. Without `-e`, pip would swap a checkout's install for a copy."""
     return f"Run `pip install -e '.[{extra}]'` in SoFar's folder."

@@ -1,16 +1,16 @@
-"""Reading the YAML and JSON files that people type, with errors that name the place."""
+"""Reading the files that people type, and writing whole ones, with errors that name the place."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.errors import InputError, WriteError, unknown_name
 
 MAX_FILE_BYTES = 2**20
 MAX_NESTING = 16
@@ -35,17 +35,36 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write into a WriteError that names `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise WriteError.of(path, error.strerror or str(error)) from error
+
+
+def make_folder(folder: Path) -> None:
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
 def drafted(path: Path) -> Iterator[Path]:
     """Yield a file to write, which replaces `path` only once it is whole."""
-    draft = path.with_name(f"{path.name}.draft")
-    yield draft
-    draft.replace(path)
+    draft = path.with_name(f"{path.name}.sofar.draft")
+    try:
+        with writing(path):
+            yield draft
+            draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, text: str) -> None:
-    """A kill leaves the old file or the new one, never half."""
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Write a file so that a kill or a full disk leaves the old one or the new one, never half."""
     with drafted(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def parse_document(text: str, path: Path, *, is_json: bool) -> Any:

@@ -5,6 +5,7 @@ import pytest
 
 from sofar_agent.app.cli import main
 from sofar_agent.errors import InputError
+from sofar_agent.evals.benchmark import AgentBenchmark
 from sofar_agent.evals.compare import compare
 from sofar_agent.evals.metrics import rate, summarise
 from sofar_agent.evals.records import Task
@@ -57,6 +58,28 @@ def test_a_killed_run_resumes_without_repeating_or_losing_an_episode(tmp_path):
     ]
     with pytest.raises(InputError, match="another seed"):
         run(tmp_path, None, {"seed": 1})
+
+
+def test_an_evaluation_that_names_no_sensors_had_ideal_ones_and_goes_on_with_them(tmp_path):
+    run(tmp_path, lambda task, folder: outcome(True))
+    (tmp_path / "settings.json").write_text(json.dumps({"format_version": 1, "seed": 0}))
+    with pytest.raises(InputError, match="another sensors"):
+        run(tmp_path, None, {"seed": 0, "sensors": "stereo"})
+    assert len(run(tmp_path, None, {"seed": 0, "sensors": "ideal"})) == len(TASKS)
+
+
+@pytest.mark.parametrize("sensors", ["ideal", "stereo"])
+def test_an_evaluation_is_resumed_with_its_own_sensors_whatever_the_default(tmp_path, sensors):
+    class Sensing(AgentBenchmark):
+        def tasks(self):
+            return TASKS
+
+        def play(self, task, folder):
+            return outcome(True) | {"sensors": self.conditions.settings.sensors}
+
+    Sensing(out=tmp_path, given={"sensors": sensors}).run()
+    (tmp_path / "episodes.jsonl").unlink()
+    assert {episode["sensors"] for episode in Sensing(out=tmp_path).run()["episodes"]} == {sensors}
 
 
 def test_intervals_are_wilsons():

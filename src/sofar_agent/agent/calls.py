@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sofar_agent.errors import StoppedError, TrackingError
+from sofar_agent.errors import StoppedError, TrackingError, WriteError
 from sofar_agent.skills.outcomes import Outcome
 from sofar_agent.skills.recovery import recover
 from sofar_agent.tools.base import Toolbox
@@ -36,7 +36,7 @@ class DirectCalls:
             if name == "detect_objects" and may_go_home and cell.has_arm and cell.arm.attached is None:
                 cell.observer.go_home()
             return self.box.run(tool, parsed)
-        except (StoppedError, TrackingError, KeyboardInterrupt):
+        except (StoppedError, TrackingError, WriteError, KeyboardInterrupt):
             self.was_cut_short = True
             raise
         finally:

@@ -1,6 +1,7 @@
 """Taking one request through the graph, and keeping its record."""
 
 import gc
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,12 +10,14 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
+from PIL import Image
 
 from sofar_agent.agent.calls import DirectCalls
 from sofar_agent.agent.job_folder import JobFolder
 from sofar_agent.agent.result import GoalResult, RunResult
+from sofar_agent.agent.run_folder import LAST_PICTURE
 from sofar_agent.agent.settings import Settings
-from sofar_agent.errors import InputError, StoppedError, TaskError
+from sofar_agent.errors import InputError, SofarError, StoppedError, TaskError, WriteError
 from sofar_agent.graphs.context import Budget
 from sofar_agent.graphs.endpoint import request_rules, traced
 from sofar_agent.graphs.machine import build_graph
@@ -22,10 +25,12 @@ from sofar_agent.graphs.state import Mode, Pending, Problem, State, initial_stat
 from sofar_agent.graphs.tool_loop import problem_of
 from sofar_agent.graphs.verdict import conclude
 from sofar_agent.memory.run_log import Event, RunLog
+from sofar_agent.scene.observer import viewer_camera
 from sofar_agent.skills.checkpointer import Checkpointer
 from sofar_agent.tools.base import Toolbox
 
 MAX_INSTRUCTION_CHARS = 4000
+LAST_PICTURE_WIDTH_PX = 640
 MAX_GRAPH_STEPS = 100_000
 """Out of reach: the turn budget is what ends a run."""
 
@@ -81,6 +86,9 @@ class Engine:
             try:
                 checkpointer.save()
                 yield
+            except WriteError as error:
+                resume = f"sofar resume {shlex.quote(str(folder.path))}"
+                raise WriteError(f"{error} The robot holds still. To go on: {resume}") from error
             finally:
                 self._kept = None
                 checkpointer.detach()
@@ -110,11 +118,7 @@ class Engine:
             configurable={"thread_id": str(request.step)},
             metadata=self._request_rules(),
         )
-        if (
-            checkpointer
-            and checkpointer.step == request.step
-            and "instruction" in graph.get_state(config).values
-        ):
+        if folder and checkpointer and checkpointer.step == request.step and folder.has_begun(request.step):
             cell.continue_request(dry_run=request.dry_run)
             start = State(next="resume")
         else:
@@ -128,6 +132,8 @@ class Engine:
             ending = self._drive(
                 request, lambda: graph.invoke(start, config, durability="sync" if folder else "exit")
             )
+        if folder:
+            self._take_last_picture()
         state: Any = {**initial_state(request.text), **graph.get_state(config).values}
         state["ending"] = ending or state["ending"]
         result, self.pending = request.judge(self._result(state)), _pending(state, log)
@@ -140,8 +146,11 @@ class Engine:
 
     def halt(self) -> None:
         """From any thread."""
-        robot = self.cell.robot
         self.cell.gate.stop_latch.set()
+        self._stand_still()
+
+    def _stand_still(self) -> None:
+        robot = self.cell.robot
         if robot.arm is not None:
             robot.arm.stop()
         if robot.base is not None:
@@ -180,11 +189,32 @@ class Engine:
             return Problem(kind="stopped", stage="execution", message=str(error))
         except TaskError as error:
             return problem_of(error)
+        except WriteError:
+            # No result can be stored, and nothing may move that the journal does not hold.
+            self._stand_still()
+            self.direct.was_cut_short = True
+            raise
         except InputError as error:
             if not (self.cell.ledger.has_moved or request.under_way):
                 raise
             return Problem(kind="halted", stage="setup", message=str(error))
         return None
+
+    def _take_last_picture(self) -> None:
+        """Record the scene as the request left it. After a stop, no earlier picture shows that."""
+        robot, log = self.cell.robot, self.cell.log
+        if self.cell.gate.dry_run or (robot.arm is None and robot.base is None):
+            return
+        camera = robot.cameras[viewer_camera(robot.cameras, self.settings.viewer)]
+        try:
+            with log.stage("report"):
+                picture = Image.fromarray(camera.capture(LAST_PICTURE_WIDTH_PX).color)
+        except SofarError as error:
+            log.note(f"There is no picture of how things ended. {error}")
+            return
+        log.picture(LAST_PICTURE, picture)
+        if log.film:
+            log.film.append(picture.resize(log.film[0].size))
 
     def _result(self, state: State) -> RunResult:
         cell, log, answer = self.cell, self.cell.log, state["answer"]

@@ -8,7 +8,7 @@ import typer
 
 from sofar_agent.app.commands import cell, data, evaluate, train
 from sofar_agent.app.output import print_json, say
-from sofar_agent.errors import InputError, SofarError
+from sofar_agent.errors import InputError, SofarError, WriteError
 
 COMMANDS = (
     "run",
@@ -43,6 +43,8 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return app(arguments or ["--help"], prog_name="sofar", standalone_mode=False) or 0
+    except WriteError as error:
+        return _fail(str(error), 2, arguments, "failed")
     except SofarError as error:
         return _fail(str(error), 2 if isinstance(error, InputError) else 1, arguments)
     except typer.TyperException as error:
@@ -52,9 +54,9 @@ def main(arguments: list[str] | None = None) -> int:
         return _fail(f"Could not use {error.filename or 'a file'}: {error.strerror or error}.", 2, arguments)
 
 
-def _fail(message: str, exit_status: int, arguments: list[str]) -> int:
+def _fail(message: str, exit_status: int, arguments: list[str], status: str = "refused") -> int:
     with contextlib.redirect_stdout(sys.stderr):
         say(message, "red")
     if "--json" in arguments:
-        print_json({"status": "refused", "message": message})
+        print_json({"status": status, "message": message})
     return exit_status

@@ -18,7 +18,7 @@ from sofar_agent.evals.agent import Conditions
 from sofar_agent.evals.metrics import Metrics, rate_text, summarise
 from sofar_agent.evals.oracle import ORACLES
 from sofar_agent.evals.records import Record, Task
-from sofar_agent.evals.runner import Done, Workers, run_tasks
+from sofar_agent.evals.runner import PAGE, Done, Workers, run_tasks, stored_settings
 from sofar_agent.evals.variations import VARIATIONS
 
 T = TypeVar("T")
@@ -30,8 +30,6 @@ Objects = Annotated[
 ]
 Out = Annotated[Path | None, Option(help="The results folder. Giving it again resumes.")]
 
-PAGE = "index.html"
-"""In a results folder. The command writes it from the JSON fields."""
 SIMULATOR_FLAGS = ("objects", "robot", "oracle", "vary", "cameras", "sensors", "depth_noise")
 """The flags that mean something only in our own simulator."""
 
@@ -171,6 +169,10 @@ class AgentBenchmark(Benchmark[AgentTask]):
         }
 
     def run(self) -> dict[str, Any]:
+        stored = stored_settings(self.folder)
+        if stored is not None and "sensors" not in self.settings.model_fields_set:
+            # An evaluation goes on with the sensors that it began with, whatever the default is.
+            self.settings = self.settings.model_copy(update={"sensors": stored["sensors"]})
         planner = describe_planner(self.conditions.settings)
         wait = " Each new mesh is first split into convex pieces, once." if self.objects else ""
         self.say(f"Planner: {planner}. Choosing the tasks.{wait}")

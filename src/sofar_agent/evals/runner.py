@@ -15,10 +15,13 @@ from typing import Any
 from sofar_agent.errors import InputError
 from sofar_agent.evals.cluster import joined_cluster
 from sofar_agent.evals.records import Record, Task
-from sofar_agent.files import write_whole
+from sofar_agent.files import make_folder, write_whole, writing
+from sofar_agent.outputs import is_json_with, refuse_to_replace
 
 FORMAT_VERSION = 1
 SETTINGS_FILE, EPISODES_FILE, RUNS = "settings.json", "episodes.jsonl", "runs"
+PAGE = "index.html"
+"""In a results folder. The command writes it from the JSON fields."""
 
 Play = Callable[[Any, Path | None], Record]
 Done = Callable[[Record], None]
@@ -42,11 +45,11 @@ def run_tasks(
         if task.id in records:
             done(records[task.id])
     waiting = [task for task in tasks if task.id not in records]
-    with (folder / EPISODES_FILE).open("a", encoding="utf-8") as lines:
-        for record in _play_all(waiting, play, folder / RUNS, workers):
-            records[record["id"]] = record
-            print(json.dumps(record), file=lines, flush=True)
-            done(record)
+    for record in _play_all(waiting, play, folder / RUNS, workers):
+        records[record["id"]] = record
+        with writing(folder / EPISODES_FILE), (folder / EPISODES_FILE).open("a", encoding="utf-8") as lines:
+            print(json.dumps(record), file=lines)
+        done(record)
     return [records[task.id] for task in tasks]
 
 
@@ -59,18 +62,24 @@ def read_episodes(folder: Path) -> list[Record]:
         raise InputError(f"{path} is damaged ({error}). Mend that line, or use another folder.") from error
 
 
+def stored_settings(folder: Path) -> dict[str, Any] | None:
+    """Read the settings of the evaluation in a folder. None if it holds none."""
+    path = folder / SETTINGS_FILE
+    if not is_json_with(path, "format_version"):
+        return None
+    # A folder that does not name its sensors is from before the simulator had any but ideal ones.
+    return {"sensors": "ideal"} | json.loads(path.read_bytes())
+
+
 def _claim(folder: Path, settings: Mapping[str, Any]) -> None:
     """Store the settings in a new folder, or check them against those of a used one."""
-    wanted = json.loads(json.dumps({"format_version": FORMAT_VERSION, **settings}))
-    path = folder / SETTINGS_FILE
-    folder.mkdir(parents=True, exist_ok=True)
-    if not path.exists():
-        path.write_text(json.dumps(wanted, indent=1), encoding="utf-8")
+    wanted = json.loads(json.dumps({"format_version": FORMAT_VERSION, "sensors": "ideal", **settings}))
+    stored = stored_settings(folder)
+    if stored is None:
+        refuse_to_replace(folder, [SETTINGS_FILE, EPISODES_FILE, PAGE, RUNS])
+        make_folder(folder)
+        write_whole(folder / SETTINGS_FILE, json.dumps(wanted, indent=1))
         return
-    try:
-        stored = dict(json.loads(path.read_bytes()))
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path} is not from an evaluation. Choose another --out.") from error
     # A setting that is newer than the folder cannot have differed in it.
     if differing := [key for key in stored if stored[key] != wanted.get(key)]:
         raise InputError(f"{folder} holds an evaluation with another {differing[0]}. Choose another --out.")

@@ -7,12 +7,18 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from sofar_agent.errors import InputError
+from sofar_agent.files import writing
+from sofar_agent.outputs import refuse_to_replace
 
 LOCK_FILE = ".lock"
 
 
 def lock_folder(folder: Path) -> BaseFileLock:
-    return _lock(folder / LOCK_FILE, f"Another run is using {folder}. Wait for it, or stop it.")
+    path = folder / LOCK_FILE
+    if path.is_file() and path.stat().st_size:
+        # Ours is empty, and taking a lock empties its file.
+        refuse_to_replace(folder, [LOCK_FILE])
+    return _lock(path, f"Another run is using {folder}. Wait for it, or stop it.")
 
 
 def lock_robot(address: str) -> BaseFileLock:
@@ -24,8 +30,9 @@ def lock_robot(address: str) -> BaseFileLock:
 def _lock(path: Path, taken: str) -> BaseFileLock:
     # Any user of this machine must be able to try it.
     lock = FileLock(path, timeout=0, mode=0o666, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(taken) from None
+    with writing(path):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(taken) from None
     return lock

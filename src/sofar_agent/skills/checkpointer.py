@@ -2,6 +2,8 @@
 
 import io
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import numpy as np
@@ -88,9 +90,15 @@ class Checkpointer:
             self._cell.robot.simulation.on_step.remove(self._tick)
 
     def save(self) -> None:
-        self._store.keep(self._changes())
+        with self._changes() as changes:
+            self._store.keep(changes)
 
     def restore(self) -> None:
+        """Bring back what was saved. Raises InputError if that is damaged."""
+        with self._store.reading():
+            self._restore()
+
+    def _restore(self) -> None:
         cell, state = self._cell, self._store.state()
         if "cell" not in state:
             return
@@ -129,7 +137,8 @@ class Checkpointer:
         self._written = dict.fromkeys(name for name in state if name not in ("cell", "world"))
 
     def _record(self, event: str, facts: dict[str, Any]) -> None:
-        self._store.write_journal(self.step, event, facts, self._changes())
+        with self._changes() as changes:
+            self._store.write_journal(self.step, event, facts, changes)
 
     def _tick(self) -> None:
         if self._cell.robot.clock.now() >= self._world_saved_s + WORLD_PERIOD_S:
@@ -140,7 +149,9 @@ class Checkpointer:
         self._world_saved_s = robot.clock.now()
         return {} if robot.simulation is None else {"world": robot.simulation.save()}
 
-    def _changes(self) -> Changes:
+    @contextmanager
+    def _changes(self) -> Iterator[Changes]:
+        """Yield what is to be saved. It counts as written only if the block ends well."""
         cell = self._cell
         attached = cell.arm.attached if cell.has_arm else None
         saved = _Saved(
@@ -154,26 +165,27 @@ class Checkpointer:
             lost=list(cell.scene.lost),
             last_id=cell.scene.tracker.last_id,
         )
-        objects = self._changed_objects() if cell.has_arm else {}
-        return {"cell": saved.model_dump_json().encode(), **self._world(), **objects}
+        objects, written = self._changed_objects() if cell.has_arm else ({}, {})
+        yield {"cell": saved.model_dump_json().encode(), **self._world(), **objects}
+        self._written = written
 
-    def _changed_objects(self) -> Changes:
-        """Only those that changed since the last save, since each is large."""
+    def _changed_objects(self) -> tuple[Changes, dict[str, object]]:
+        """List the objects that changed since the last save, as each is large, and the next `_written`."""
         scene, before = self._cell.scene, self._written
         changes: dict[str, bytes | None] = {}
-        self._written = {}
+        written: dict[str, object] = {}
         for key, track in {**scene.objects, **scene.lost}.items():
             name = f"track {key}"
             vectors = [known.vector.tobytes() for known in track.directions.values()]
-            self._written[name] = (track.body, track.name, track.presumed, vectors)
-            if before.get(name) != self._written[name]:
+            written[name] = (track.body, track.name, track.presumed, vectors)
+            if before.get(name) != written[name]:
                 changes[name] = tracks.pack(track)
             for index in range(max(len(track.crops), bool(track.frames))):
                 name = CROP.format(key=key, index=index)
-                self._written[name] = None
+                written[name] = None
                 if name not in before:
                     changes[name] = _crop_as_png(track, index)
-        return dict.fromkeys(set(before) - set(self._written)) | changes
+        return dict.fromkeys(set(before) - set(written)) | changes, written
 
 
 def _saved(record: GoalRecord) -> _SavedRecord:

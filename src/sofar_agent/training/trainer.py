@@ -13,11 +13,12 @@ from typing import Any, ClassVar
 import torch
 
 from sofar_agent.errors import InputError
-from sofar_agent.files import drafted, write_whole
+from sofar_agent.files import drafted, make_folder, write_whole
+from sofar_agent.outputs import refuse_to_replace
 from sofar_agent.perception.models.hub import resolve_device
 from sofar_agent.training.recipes import Schedule
 
-HISTORY_FILE = "history.jsonl"
+HISTORY_FILE, RECIPE_FILE = "history.jsonl", "recipe.json"
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Trainer(ABC):
     """A subclass's constructor builds its model, and ends by calling `prepare`."""
 
     STATE_FILE: ClassVar[str]
+    EXPORTED_FILES: ClassVar[tuple[str, ...]]
+    """What `export` may write."""
     MAX_GRADIENT_NORM: ClassVar[float]
     FREE_ON_RESUME: ClassVar[tuple[str, ...]]
     """The recipe's fields that a resumed run may change."""
@@ -67,7 +70,10 @@ class Trainer(ABC):
                 f"The batch size {recipe.batch_size} must be a multiple of processes times {split_by} "
                 f"({processes} × {parts}). Change it with --set."
             )
-        folder.mkdir(parents=True, exist_ok=True)
+        # The state is written first, so without one, none of these is from a run.
+        if not (folder / self.STATE_FILE).exists():
+            refuse_to_replace(folder, [HISTORY_FILE, RECIPE_FILE, *self.EXPORTED_FILES])
+        make_folder(folder)
         self.schedule, self.folder = recipe, folder
         self.history: list[Any] = []
 
@@ -86,9 +92,7 @@ class Trainer(ABC):
             except InputError:
                 raise
             except Exception as error:  # Stray bytes raise nearly any type from inside a reader.
-                raise InputError(
-                    f"{path} is damaged. Delete it to start anew, or choose another --out."
-                ) from error
+                raise InputError(f"{path} is damaged. Start anew with another --out.") from error
         self.step = self.history[-1].step if self.history else 0
         self.network, self._stepper = self.accelerator.prepare(network, optimizer)
 
@@ -146,7 +150,7 @@ class Trainer(ABC):
         self.export(final=False)
 
     def _write_history(self) -> None:
-        write_whole(self.folder / "recipe.json", self.schedule.model_dump_json(indent=1))
+        write_whole(self.folder / RECIPE_FILE, self.schedule.model_dump_json(indent=1))
         write_whole(
             self.folder / HISTORY_FILE, "".join(json.dumps(asdict(row)) + "\n" for row in self.history)
         )

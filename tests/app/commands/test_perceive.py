@@ -49,6 +49,13 @@ def perceive(sofar):
     return run
 
 
+def test_earlier_results_are_replaced(perceive, tmp_path):
+    files = save(tmp_path)
+    assert [perceive(files, phrase)["exit"] for phrase in ("Box", "cans")] == [0, 0]
+    assert len(json.loads((tmp_path / "out/scene_graph.json").read_text())["objects"]) == 3
+    assert len(trimesh.load(tmp_path / "out/cloud.ply").vertices) > 1000
+
+
 def test_a_tabletop_is_measured_without_sam(perceive, tmp_path, sam):
     result = perceive(save(tmp_path), "Box", "cans", flags=["--orient", "top"])
     (box,) = result["by"]["Box"]

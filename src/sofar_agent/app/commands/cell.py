@@ -60,6 +60,7 @@ def check(
 
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.hardware.cell_file import read_cell
+    from sofar_agent.outputs import write_png
 
     cell = read_cell(file)
     faults: dict[str, str] = {}
@@ -74,8 +75,7 @@ def check(
             if name not in faults:
                 seen.update(_table(frame, robot.workspace, faults))
             if out is not None:
-                out.mkdir(parents=True, exist_ok=True)
-                Image.fromarray(frame.color).save(out / f"{name}.png")
+                write_png(out / f"{name}.png", Image.fromarray(frame.color))
     for fault in faults.values():
         say(fault, "red")
     if not faults:

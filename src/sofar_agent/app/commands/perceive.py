@@ -50,12 +50,7 @@ def command(
         from sofar_agent.app.terminal import new_folder
 
         folder = out or new_folder()
-        if folder.exists() and not folder.is_dir():
-            raise InputError(
-                f"{folder} is a file, so it cannot be the output folder. Choose another with --out."
-            )
-        if clash := {(folder / name).resolve() for name in FILES.values()} & {image.resolve()}:
-            raise InputError(f"The results would overwrite {clash.pop()}. Choose another folder with --out.")
+        _check_folder(folder, image)
         scene = perceive(
             image,
             depth,
@@ -76,21 +71,35 @@ def command(
         say("\n".join([*_lines(scene), f"Wrote {', '.join(result[key] for key in FILES if result[key])}."]))
 
 
-def _write(folder: Path, scene: "Perception") -> dict[str, str | None]:
-    graph, drawn, cloud = (folder / name for name in FILES.values())
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        graph.write_text(json.dumps({"schema_version": SCHEMA_VERSION, **scene.to_dict()}, indent=1), "utf-8")
-        if scene.picture is not None:
-            scene.picture.save(drawn)
-        if scene.cloud is not None:
-            from trimesh import PointCloud
+def _check_folder(folder: Path, image: Path) -> None:
+    """Raise InputError unless the results would replace only earlier results."""
+    from sofar_agent.outputs import is_json_with, is_signed, refuse_to_replace
 
-            PointCloud(*scene.cloud).export(cloud)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder} ({error.strerror}). Choose another with --out."
-        ) from error
+    graph, drawn, cloud = (folder / name for name in FILES.values())
+    if image.resolve() == drawn.resolve():
+        raise InputError(f"The results would overwrite {drawn}. Choose another folder with --out.")
+    is_ours = {
+        graph.name: is_json_with(graph, "schema_version", "objects", "missing"),
+        drawn.name: is_signed(drawn),
+        cloud.name: is_signed(cloud),
+    }
+    refuse_to_replace(folder, [name for name in is_ours if not is_ours[name]])
+
+
+def _write(folder: Path, scene: "Perception") -> dict[str, str | None]:
+    from sofar_agent.files import make_folder, write_whole
+    from sofar_agent.outputs import SIGNATURE, write_png
+
+    graph, drawn, cloud = (folder / name for name in FILES.values())
+    make_folder(folder)
+    write_whole(graph, json.dumps({"schema_version": SCHEMA_VERSION, **scene.to_dict()}, indent=1))
+    if scene.picture is not None:
+        write_png(drawn, scene.picture)
+    if scene.cloud is not None:
+        from trimesh import PointCloud
+
+        ply = PointCloud(*scene.cloud).export(file_type="ply")
+        write_whole(cloud, ply.replace(b"\nelement ", f"\ncomment {SIGNATURE}\nelement ".encode(), 1))
     return {
         "scene_graph": str(graph),
         "picture": str(drawn),

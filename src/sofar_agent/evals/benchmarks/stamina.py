@@ -16,7 +16,7 @@ from typer import Option
 
 from sofar_agent.agent import run_folder
 from sofar_agent.agent.agent import Agent
-from sofar_agent.agent.job_folder import STEPS
+from sofar_agent.agent.run_folder import STEPS
 from sofar_agent.evals.benchmark import AgentBenchmark, Benchmark
 from sofar_agent.evals.metrics import (
     Metrics,

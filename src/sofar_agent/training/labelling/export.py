@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.orientext import CLOUDS, make_row
 from sofar_agent.files import drafted
-from sofar_agent.training.labelling.journal import FORMAT_VERSION, JOURNAL, Journal
+from sofar_agent.outputs import refuse_to_replace
+from sofar_agent.training.labelling.journal import FORMAT_VERSION, JOURNAL, SHEETS, Journal, is_journal
 from sofar_agent.training.labelling.meshes import MeshFile
 from sofar_agent.training.labelling.sheet import VIEWS
 
@@ -37,11 +37,9 @@ class Outcome:
 
 
 def check_folder(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give a folder as --out.")
-    for name in (ROWS, OUTCOMES, REVIEW, CLOUDS, *(f"{split}.json" for split in SPLITS)):
-        if (folder / name).exists() and not (folder / JOURNAL).exists():
-            raise InputError(f"{folder} holds a {name} that labelling did not write. Choose another --out.")
+    """Raise InputError if labelling would replace a file that it did not write."""
+    names = [JOURNAL, ROWS, OUTCOMES, REVIEW, CLOUDS, SHEETS, *(f"{split}.json" for split in SPLITS)]
+    refuse_to_replace(folder, [] if is_journal(folder / JOURNAL) else names)
 
 
 def outcomes_of(meshes: Sequence[MeshFile], journal: Journal) -> list[Outcome]:

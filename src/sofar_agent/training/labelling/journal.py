@@ -13,11 +13,13 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.orientext import CLOUDS
+from sofar_agent.files import make_folder, write_whole, writing
 from sofar_agent.training.labelling.questions import Pairing, Step, Verdict
 
 JOURNAL, SHEETS = "journal.jsonl", "views"
 FORMAT_VERSION = 1
-HEADING = json.dumps({"format_version": FORMAT_VERSION, "about": "model-labelled orientations"})
+ABOUT = "model-labelled orientations"
+HEADING = json.dumps({"format_version": FORMAT_VERSION, "about": ABOUT})
 MAX_STEM_CHARS = 40
 
 ObjectId = Annotated[str, Field(pattern=r"^[\w-]*\.[0-9a-f]{16}-[0-9a-f]{8}$")]
@@ -110,14 +112,15 @@ class Journal:
 
     def begin(self) -> None:
         """Make the folder ready to be added to. The caller holds its lock."""
-        with self._path.open("ab") as file:
-            file.truncate(self._whole_bytes)
-            file.write(b"" if self._whole_bytes else f"{HEADING}\n".encode())
+        if self._whole_bytes:
+            os.truncate(self._path, self._whole_bytes)
+        else:
+            write_whole(self._path, f"{HEADING}\n")
         for name in (CLOUDS, SHEETS):
-            (self.folder / name).mkdir(exist_ok=True)
+            make_folder(self.folder / name)
 
     def add(self, entry: Seen | Reply) -> None:
-        with self._lock, self._path.open("a", encoding="utf-8") as file:
+        with self._lock, writing(self._path), self._path.open("a", encoding="utf-8") as file:
             print(json.dumps(entry.model_dump(exclude_none=True)), file=file, flush=True)
             if isinstance(entry, Reply):
                 os.fsync(file.fileno())
@@ -160,3 +163,11 @@ class Journal:
     def has_files(self, object_id: str) -> bool:
         needs_cloud = not self.objects[object_id].is_filtered
         return self.sheet(object_id).is_file() and (not needs_cloud or self.cloud(object_id).is_file())
+
+
+def is_journal(path: Path) -> bool:
+    """Whether a file is a labelling journal, of any release."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return ABOUT.encode() in file.readline(2 * len(HEADING))

@@ -10,6 +10,8 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from sofar_agent.evals.datasets.labelled import FIRST_EVALUATION_SEED
+from sofar_agent.files import write_whole
+from sofar_agent.outputs import refuse_to_replace
 from sofar_agent.sim.generators import generate
 from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.spatial.poses import Array, make_pose
@@ -67,7 +69,8 @@ def write_specimens(folder: Path, total: int, seed: int) -> list[Specimen]:
         path, content = folder / specimens[-1].file, scene.export(file_type="glb")
         # Saved again, it would be rendered again, and counted in a resumed run's estimate.
         if not path.exists() or path.read_bytes() != content:
-            path.write_bytes(content)
+            refuse_to_replace(folder, [path.name])
+            write_whole(path, content)
     return specimens
 
 

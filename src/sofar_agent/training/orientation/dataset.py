@@ -14,7 +14,8 @@ from pydantic import BaseModel
 from sofar_agent.errors import InputError
 from sofar_agent.evals.datasets.corruptions import radius_of
 from sofar_agent.evals.datasets.labelled import Labelled, Source
-from sofar_agent.files import read_document, write_whole
+from sofar_agent.files import make_folder, read_document, write_whole
+from sofar_agent.outputs import refuse_to_replace
 from sofar_agent.perception.orientation.scorer.checkpoint import FORMAT_VERSION
 from sofar_agent.perception.orientation.scorer.descriptors import describe
 from sofar_agent.spatial.poses import Array
@@ -51,8 +52,11 @@ def build_dataset(source: Source, manifest: Manifest, folder: Path, workers: int
     path = folder / MANIFEST
     if path.exists() and read_document(path, Manifest) != manifest:
         raise InputError(f"{folder} holds a different data set. Choose another --out, or delete it.")
-    folder.mkdir(parents=True, exist_ok=True)
-    path.write_text(manifest.model_dump_json(indent=1))
+    if not path.exists():
+        shards = range(manifest.shards)
+        refuse_to_replace(folder, (f"{shard:05}.{end}" for shard in shards for end in ("json", "npy", "npz")))
+    make_folder(folder)
+    write_whole(path, manifest.model_dump_json(indent=1))
     writer = _ShardWriter(source, manifest, folder)
     if workers == 1:
         yield from map(writer, range(manifest.shards))

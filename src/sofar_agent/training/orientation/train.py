@@ -14,6 +14,7 @@ from torch.utils.data import DataLoader
 from sofar_agent.errors import InputError, install_extra
 from sofar_agent.evals.datasets.orientext import OrienText, is_orientext
 from sofar_agent.perception.orientation.text import DEFAULT_TEXT_ENCODER
+from sofar_agent.training.orientation.calibration import UNFAMILIAR_FILE
 from sofar_agent.training.orientation.config import Recipe
 from sofar_agent.training.orientation.dataset import Dataset, Manifest, build_dataset
 from sofar_agent.training.orientation.muon import Muon
@@ -61,6 +62,7 @@ def train(
 
 class _Trainer(Trainer):
     STATE_FILE = "state.pt"
+    EXPORTED_FILES = ("model.safetensors", "model.pth", "curves.png", UNFAMILIAR_FILE)
     MAX_GRADIENT_NORM = 5.0
     FREE_ON_RESUME = ("workers", "micro_batches", "save_every", "calibration_views")
 

@@ -65,6 +65,7 @@ def train(
 
 class _Trainer(Trainer):
     STATE_FILE = "state.safetensors"
+    EXPORTED_FILES = (CARD_FILE, *ADAPTER_FILES)
     MAX_GRADIENT_NORM = 1.0
     FREE_ON_RESUME = ("save_every", "kept_pictures")
 
