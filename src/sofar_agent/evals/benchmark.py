@@ -12,6 +12,7 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar, dataclass_transfo
 from typer import Option
 
 from sofar_agent.agent.endpoint import describe_planner
+from sofar_agent.agent.job_folder import EARLIER_DEFAULTS
 from sofar_agent.agent.settings import Settings, load_settings
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.evals.agent import Conditions
@@ -169,10 +170,10 @@ class AgentBenchmark(Benchmark[AgentTask]):
         }
 
     def run(self) -> dict[str, Any]:
-        stored = stored_settings(self.folder)
-        if stored is not None and "sensors" not in self.settings.model_fields_set:
-            # An evaluation goes on with the sensors that it began with, whatever the default is.
-            self.settings = self.settings.model_copy(update={"sensors": stored["sensors"]})
+        # Where a default has changed, an evaluation goes on with the value that it began with.
+        stored = stored_settings(self.folder) or {}
+        kept = (EARLIER_DEFAULTS.keys() & stored.keys()) - self.settings.model_fields_set
+        self.settings = self.settings.model_copy(update={name: stored[name] for name in kept})
         planner = describe_planner(self.conditions.settings)
         wait = " Each new mesh is first split into convex pieces, once." if self.objects else ""
         self.say(f"Planner: {planner}. Choosing the tasks.{wait}")
