@@ -85,9 +85,9 @@ class Station:
                 raise BadCallError(unknown_name("tool", name, [*self.box.tools, *CONTROLS]))
             self.box.tools[name].parse(arguments)
             self.box.cell.gate.refuse_if_stopped()
+            return self._run(name, arguments)
         except SofarError as error:
             return Reply(error=str(error))
-        return self._run(name, arguments)
 
     def _run(self, name: str, arguments: Mapping[str, Any]) -> Reply:
         """Each call is a step with a log of its own, so that nothing piles up in memory."""
