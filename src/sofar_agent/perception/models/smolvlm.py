@@ -38,8 +38,8 @@ class SmolVLM:
         self._model = model.to(self._device).eval()
         self._encoded: LRUCache[Hashable, torch.Tensor] = LRUCache(KEPT_PICTURES)
 
-    @inference()
     @cachedmethod(lambda self: self._encoded, lambda _, picture, size_px: (picture_key(picture), size_px))
+    @inference()
     def encode(self, picture: Array, size_px: int) -> torch.Tensor:
         """A picture as rows of the language model's input. `size_px` is a multiple of 64."""
         resized = np.array(Image.fromarray(picture).resize((size_px, size_px), Image.Resampling.LANCZOS))
