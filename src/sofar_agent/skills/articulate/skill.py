@@ -29,6 +29,8 @@ USUAL_PARTS: dict[str, Kind | None] = {
 }
 """Kinds of furniture, each with the part that it has if only one is usual."""
 SAME_PART_M, SAME_FACE_COS = 0.1, 0.9
+SAME_PLACE_M = 0.04
+"""Less than the height of any drawer."""
 
 
 class ArticulateArguments(Arguments):
@@ -74,6 +76,16 @@ class ArticulateGoal(SkillGoal, frozen=True):
     @property
     def topic(self) -> Hashable:
         return self.subject, self.part_name
+
+    def is_for_part_of(self, other: SkillGoal) -> bool:
+        """Whether another goal is for the same part. Its name may differ once more of the furniture shows."""
+        if not isinstance(other, ArticulateGoal) or self.place is None or other.place is None:
+            return other.topic == self.topic
+        (center, normal), (other_center, other_normal) = np.array(self.place), np.array(other.place)
+        gap_m = np.linalg.norm(center - other_center)
+        return other.topic == self.topic or bool(
+            gap_m < SAME_PLACE_M and normal @ other_normal > SAME_FACE_COS
+        )
 
     def pick_part(self, furniture: Furniture) -> list[Panel]:
         """The goal's part among those that are seen now, if it is there."""
@@ -169,7 +181,7 @@ class Articulate(Skill[ArticulateArguments, ArticulateGoal]):
     def supersedes(self, goal: ArticulateGoal, older: SkillGoal) -> bool:
         """Earlier goals for this part end, and so do those for what goes out of sight with it."""
         return (
-            older.topic == goal.topic
+            goal.is_for_part_of(older)
             or older.fills_the_hand
             or not set(goal.riders).isdisjoint(older.objects)
         )
