@@ -100,7 +100,9 @@ def test_turning_a_low_thing_over_takes_a_regrasp():
         options(graph_of(block((0.5, 0), (0.05, 0.05, 0.05))), Goal(1, (), (DirectionGoal("top", "down"),)))
     )
     assert (choice.pair.placement.change[:3, :3] @ UP)[2] == pytest.approx(0, abs=0.05)
-    assert (choice.then.placement.change @ choice.pair.placement.change)[2, 2] == pytest.approx(-1, abs=0.01)
+    assert (choice.then.pair.placement.change @ choice.pair.placement.change)[2, 2] == pytest.approx(
+        -1, abs=0.01
+    )
 
 
 @pytest.mark.parametrize(

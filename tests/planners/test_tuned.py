@@ -34,7 +34,8 @@ def test_the_model_chooses_between_twins_that_perception_named(planning, tmp_pat
     agent, heard = planning(objects, "find every can", "which can")
     result = agent.run("Words that no grammar reads")
     assert (result.status, result.planner) == ("needs_input", f"the tuned model in {tmp_path}")
-    left, right = sorted((k for k, b in agent.seen().items() if b.label == "can"), key=lambda k: _y(agent, k))
+    cans = [key for key, body in agent.seen().items() if body.shape.level_radius < 0.04]
+    left, right = sorted(cans, key=lambda key: _y(agent, key))
     assert heard[0][0].endswith("\nWords that no grammar reads")
     assert f"{left} left" in heard[1][2] and f"{right} right" in heard[1][2]
 

@@ -3,7 +3,7 @@ import pytest
 from rooms import go2, piece
 
 from sofar_agent import InputError
-from sofar_agent.agent import rooms
+from sofar_agent.agent import builtins
 from sofar_agent.agent.settings import load_settings
 from sofar_agent.perception.room.floor_map import frame_points
 from sofar_agent.sim import room_truth
@@ -58,7 +58,7 @@ def test_a_saved_room_comes_back_at_rest_and_a_foreign_one_is_refused():
 
 def open_scene(tmp_path, *entries, **settings):
     (path := tmp_path / "room.yaml").write_text("objects:\n" + "".join(f"- {{{one}}}\n" for one in entries))
-    return rooms.go2(load_settings(**{"scene": str(path), **settings}), print)
+    return builtins.go2(load_settings(**{"scene": str(path), **settings}), print)
 
 
 def test_a_scene_files_objects_come_down_on_the_floor_or_on_each_other(tmp_path):

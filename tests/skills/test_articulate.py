@@ -77,6 +77,6 @@ def test_a_lid_that_falls_shut_during_a_later_step_is_measured_again_and_reopene
                 angle[0] = slams.pop()
 
         agent._cell.log.progress = slam
-        result = agent.run("Open the lid, then move the can 6 cm to the front")
+        result = agent.run("Open the lid, then move the can 6 cm towards me")
     assert (result.status, [goal.attempts for goal in result.goals]) == ("success", [2, 1]), result.message
     assert angle[0] > np.radians(60)

@@ -141,17 +141,16 @@ class Lift(Push):
 
 
 def test_what_a_skill_holds_at_a_stop_is_set_down_and_not_dropped(tmp_path):
-    with pushing_agent(Lift) as agent:
+    with pushing_agent(Lift, then=[calls(("push", PUSH))]) as agent:
         world, heights = truth.world_of(agent.robot), []
         start_m = centers(agent)[0, 2]
         world.on_step.append(lambda: centers(agent)[0, 2] > start_m + 0.03 and agent.stop())
         assert agent.run("Move the can", out=tmp_path).status == "stopped"
-        world.on_step[-1] = lambda: (
-            agent.robot.effector.state().holding or heights.append(centers(agent)[0, 2])
-        )
+        world.on_step[-1] = lambda: heights.append((world.now(), centers(agent)[0, 2]))
         agent.reset()
         assert agent.resume(tmp_path).status == "success"
-    assert max(heights) < start_m + 0.005
+    times_s, heights_m = np.transpose(heights)
+    assert np.min(np.diff(heights_m) / np.diff(times_s)) > -0.3
 
 
 class Nothing(BaseModel):

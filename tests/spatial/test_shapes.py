@@ -7,7 +7,7 @@ from support import block, graph_of
 
 from sofar_agent.spatial.clouds import clusters, register
 from sofar_agent.spatial.poses import UP, make_pose, spin, transform
-from sofar_agent.spatial.selectors import select, split_selector
+from sofar_agent.spatial.selectors import select
 from sofar_agent.spatial.shapes import Shape
 
 BRICK = block((0, 0), (0.2, 0.08, 0.03))
@@ -68,7 +68,6 @@ def test_the_graph_knows_what_rests_on_what():
 )
 def test_selectors_choose_by_geometry_and_admit_ties(selector, winners):
     graph = graph_of(block((0.4, -0.2)), block((0.5, 0.2), (0.05, 0.05, 0.2)), block((0.7, 0)))
-    assert split_selector(f"The {selector} Red mug") == (selector, "red mug")
     assert select(selector, [1, 2, 3], graph) == winners
 
 

@@ -207,7 +207,7 @@ def test_cancelling_a_running_call_stops_the_robot(rig):
 
 
 def test_a_frozen_goal_can_be_given_up_and_nothing_piles_up(rig, monkeypatch):
-    monkeypatch.setattr(stations, "KEPT_MEASUREMENTS", 2)
+    monkeypatch.setattr("sofar_agent.agent.calls.KEPT_MEASUREMENTS", 2)
     rig.cell.observer.inspect = lambda key, again=False: []
 
     async def script(client):
