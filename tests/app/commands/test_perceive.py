@@ -185,3 +185,5 @@ def test_the_box_evaluation_counts_each_kind_of_failure(sofar, perceive, tmp_pat
     (tmp_path / "boxes.jsonl").write_text("\r\n".join(lines) + "\n\n")
     metrics = sofar("eval", "boxes", "boxes.jsonl", *STAND_INS[:2])["metrics"]
     assert (metrics["success"], metrics["failures"]) == (0.4, {"wrong box": 1, "missing": 1, "not there": 1})
+    for way in (metrics, metrics["as_camera"]):
+        assert [way[key] for key in ("present", "found", "absent")] == [3, 1, 2]

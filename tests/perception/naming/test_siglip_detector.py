@@ -20,6 +20,8 @@ class Fits:
 
     axes = tuple(caption(name) for name in (*COMMON, *OWN_TEXTS))
 
+    bias = -12.0
+
     def __init__(self, views):
         self.views, self.encoded = views, 0
 
@@ -31,12 +33,16 @@ class Fits:
         fits = [{caption(name): fit for name, fit in self.views[int(p[0])].items()} for p in pictures]
         return np.array([[one.get(axis, 0.0) for axis in self.axes] for one in fits])
 
+    pictures_quickly = pictures
 
-def chance(phrase, *views):
+
+def chance(phrase, *views, from_photo=False):
     detector = SiglipDetector()
     encoder = Fits(views)
     detector._vectors = Vectors(encoder)
-    proposal = Proposal(1, tuple(np.array([n]) for n in range(len(views))), np.zeros((1, 3)))
+    proposal = Proposal(
+        1, tuple(np.array([n]) for n in range(len(views))), np.zeros((1, 3)), from_photo=from_photo
+    )
     first, again = (detector.score([phrase], [proposal], None)[0, 0] for _ in range(2))
     assert first == again and encoder.encoded == len(views)
     return first
@@ -73,6 +79,16 @@ def test_a_name_must_hold_its_own_against_what_else_the_thing_may_be(phrase, fit
 
 def test_the_right_kind_with_the_wrong_label_is_a_doubt():
     assert 0.25 < chance("tuna can", {"can of soup": 14}) < 0.38
+
+
+def test_in_a_photo_a_name_must_fit_in_itself_and_not_only_better_than_the_rest():
+    assert chance("lemon", {"lemon": 5}, from_photo=True) < 0.5 < chance("lemon", {"lemon": 5})
+    assert chance("lemon", {"lemon": 12}, from_photo=True) > 0.9
+
+
+def test_in_a_photo_a_near_name_is_a_doubt_however_well_it_fits():
+    assert 0.25 < chance("tuna can", {"tuna can": 14, "can of soup": 16.5}, from_photo=True) < 0.5
+    assert chance("tuna can", {"tuna can": 14, "tin can": 15}, from_photo=True) > 0.5
 
 
 def test_one_telling_view_outweighs_a_vague_one_but_not_two_that_deny_it():

@@ -3,9 +3,9 @@ import pytest
 from photo_support import DESK, EYE, FLOOR, LENS, WALL, block, shoot
 from support import SHARED
 
-from sofar_agent.perception.photo.instances import instances
 from sofar_agent.perception.photo.layout import lay_out
 from sofar_agent.perception.photo.lifting import body_of, lift
+from sofar_agent.perception.photo.nesting import separate_things
 from sofar_agent.perception.photo.reading import Photo, read_photo
 from sofar_agent.perception.photo.regions import Region
 from sofar_agent.spatial.poses import angle_between, look_at, transform
@@ -58,10 +58,11 @@ def test_a_mask_that_spills_over_an_edge_keeps_only_the_thing():
 
 def test_matching_things_beat_their_group_and_a_whole_beats_its_parts():
     chest = {1: patch(0, 0, 100, 90), 2: patch(5, 10, 95, 30), 3: patch(5, 50, 95, 70)}
-    assert instances({1: 3.2, 2: 1.9, 3: 1.8}, chest, {2, 3}, several=True) == [2, 3]
-    assert instances({1: 3.2, 2: 1.9, 3: 1.8}, chest, {2, 3}, several=False) == [1]
+    assert separate_things({1: 3.2, 2: 1.9, 3: 1.8}, chest, {2, 3}, several=True) == [2, 3]
+    assert separate_things({1: 3.2, 2: 1.9, 3: 1.8}, chest, {2, 3}, several=False) == [1]
     bottle = {1: patch(0, 0, 30, 100), 2: patch(0, 40, 30, 70), 3: patch(10, 0, 20, 10)}
-    assert instances({1: 2.0, 2: 3.5, 3: 2.5}, bottle, {2, 3}, several=True) == [1]
+    assert separate_things({1: 2.0, 2: 3.5, 3: 2.5}, bottle, {2, 3}, several=True) == [1]
+    assert separate_things({1: 2.0, 2: 3.5}, bottle, (), several=False, apart={1, 2}) == [2, 1]
 
 
 @pytest.mark.skipif(not (SHARED / "data/rgbd").is_dir(), reason="the real frames are absent")

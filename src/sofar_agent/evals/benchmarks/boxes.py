@@ -1,7 +1,7 @@
 """Finding named things in real pictures, scored by box overlap."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,17 +13,27 @@ from typer import Argument, Option
 from sofar_agent.agent.endpoint import describe_planner
 from sofar_agent.agent.library import perceive
 from sofar_agent.errors import InputError
+from sofar_agent.evals.agent import Conditions, EvaluatedAgent
 from sofar_agent.evals.benchmark import Benchmark
 from sofar_agent.evals.metrics import (
     Metrics,
     failures_by,
     rate_of,
+    rate_text,
 )
 from sofar_agent.evals.records import Record
 from sofar_agent.files import read_json_lines
+from sofar_agent.hardware.cameras import StillCamera
+from sofar_agent.hardware.ports import Robot
+from sofar_agent.hardware.real.link import WallClock
+from sofar_agent.perception.photo.layout import lay_out
+from sofar_agent.perception.photo.reading import read_photo
 from sofar_agent.perception.photo.regions import box_iou
+from sofar_agent.perception.pictures import pixel_box
 
 MIN_IOU = 0.5
+PHRASES_A_CALL = 20
+"""The most that `detect_objects` takes."""
 
 
 class Label(BaseModel):
@@ -49,7 +59,7 @@ class Boxes(Benchmark[Label]):
         self._by_image: dict[str, list[Label]] = {}
         for label in labels:
             self._by_image.setdefault(label.image, []).append(label)
-        self._find = cache(self._find_all)
+        self._find, self._find_as_camera = cache(self._find_all), cache(self._find_all_as_camera)
         return [label for own in self._by_image.values() for label in own]
 
     def _find_all(self, image: str) -> tuple[dict[str | None, Any], float]:
@@ -61,30 +71,79 @@ class Boxes(Benchmark[Label]):
         boxes = {seen.phrase: seen.box_xyxy for seen in reversed(scene.objects)}
         return boxes, round((time.perf_counter() - started) / len(phrases), 2)
 
+    def _find_all_as_camera(self, image: str) -> dict[str | None, Any] | None:
+        """The same, by a robot whose only camera shows the frame. None unless it is an RGB-D tabletop."""
+        photo = read_photo(*_files(self.labels.parent / image))
+        layout = lay_out(photo)
+        if not layout.is_tabletop:
+            return None
+        robot = Robot(
+            "frame", {layout.frame.camera: StillCamera(layout.frame)}, WallClock(), layout.workspace
+        )
+        phrases = [label.phrase for label in self._by_image[image]]
+        boxes: dict[str | None, Any] = {}
+        with EvaluatedAgent(robot, Conditions(self.settings)) as agent:
+            for start in range(0, len(phrases), PHRASES_A_CALL):
+                found = agent.call("detect_objects", phrases=phrases[start : start + PHRASES_A_CALL])
+                keys = {seen.phrase: seen.id for seen in reversed(found.objects)}
+                # With one id, it is only a guess that the robot would ask about.
+                keys |= {
+                    several.phrase: several.ids[0] for several in found.ambiguous if len(several.ids) > 1
+                }
+                for phrase, key in keys.items():
+                    box = pixel_box(layout.frame, agent.seen()[key].points) * photo.file_scale
+                    boxes[phrase] = np.rint(box).astype(int).tolist()
+        return boxes
+
     def play(self, task: Label, folder: Path | None) -> Record:
         boxes, seconds = self._find(task.image)
-        box = boxes.get(task.phrase)
-        iou = box_iou(np.array(box), np.array(task.box_xyxy)) if box and task.box_xyxy else 0.0
-        success = iou >= MIN_IOU if task.box_xyxy else box is None
-        fault = "missing" if box is None else "wrong box" if task.box_xyxy else "not there"
-        return task.model_dump() | {
-            "found_xyxy": box,
-            "iou": round(iou, 3),
-            "success": success,
-            "fault": None if success else fault,
+        as_camera = self._find_as_camera(task.image)
+        return {
+            **task.model_dump(),
+            **_judged(task, boxes.get(task.phrase)),
             "seconds": seconds,
+            "as_camera": None if as_camera is None else _judged(task, as_camera.get(task.phrase)),
         }
 
     def score(self, records: Sequence[Record]) -> Metrics:
-        return rate_of(records) | {"failures": failures_by(records, "fault")}
+        as_camera = [record | record["as_camera"] for record in records if record["as_camera"]]
+        return _figures(records) | {"as_camera": _figures(as_camera) if as_camera else None}
 
     def line(self, record: Record) -> str:
-        return f"{record['image']}  {record['phrase']}: {record['fault'] or 'ok'}, IoU {record['iou']:.2f}"
+        line = f"{record['image']}  {record['phrase']}: {record['fault'] or 'ok'}, IoU {record['iou']:.2f}"
+        return f"{line}; as a camera: {record['as_camera']['fault'] or 'ok'}" if record["as_camera"] else line
+
+    def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
+        form = "{found} of {present} found, {wrong} wrong boxes, {rejected} of {absent} absent rejected"
+        for way, figures in (("As pictures", metrics), ("As a robot's camera", metrics["as_camera"])):
+            if figures:
+                yield f"{way}: {rate_text(figures)}; {form.format(**figures)}"
 
     def about(self) -> dict[str, Any]:
         about = {"name": "boxes", "labels": str(self.labels), "min_iou": MIN_IOU}
         models = self.settings.model_dump(include={"preset", "detector"})
         return about | models | {"planner": describe_planner(self.settings)}
+
+
+def _judged(label: Label, box: list[int] | None) -> Record:
+    iou = box_iou(np.array(box), np.array(label.box_xyxy)) if box and label.box_xyxy else 0.0
+    success = iou >= MIN_IOU if label.box_xyxy else box is None
+    fault = "missing" if box is None else "wrong box" if label.box_xyxy else "not there"
+    return {"found_xyxy": box, "iou": round(iou, 3), "success": success, "fault": None if success else fault}
+
+
+def _figures(records: Sequence[Record]) -> Metrics:
+    present = [record["success"] for record in records if record["box_xyxy"]]
+    absent = [record["success"] for record in records if not record["box_xyxy"]]
+    failures = failures_by(records, "fault")
+    return rate_of(records) | {
+        "present": len(present),
+        "found": sum(present),
+        "wrong": failures.get("wrong box", 0),
+        "absent": len(absent),
+        "rejected": sum(absent),
+        "failures": failures,
+    }
 
 
 def _files(image: Path) -> tuple[Path, Path | None, Path | None]:

@@ -21,6 +21,8 @@ class Proposal:
     points: Array
     frame: Frame | None = None
     """A view of the whole scene that shows it, for a detector that draws its own boxes."""
+    from_photo: bool = False
+    """Whether it is an outline in a single picture, of which no closer look can be had."""
 
 
 class Detector(Protocol):

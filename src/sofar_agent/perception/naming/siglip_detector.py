@@ -2,6 +2,7 @@
 
 No one threshold on a name's fit tells whether the thing is there. So a name competes with a household
 vocabulary: its evidence is its log odds against all those names together, about 0 if it is as good as any.
+In a photo, which gives one look at each of many regions, the model's own logit counts as much again.
 """
 
 from collections.abc import Hashable, Sequence
@@ -47,11 +48,19 @@ BY_LABEL = 2.5
 FEWER_RIVALS = 1.0
 """What a name gives back for being spared its closest rival."""
 NEAR_COLOUR, COLOUR_WEIGHT = 1.0, 1.5
+EVEN_IN_PHOTO = -3.2
+"""The mean of a name's logit and its evidence. Right names mostly do better, and absent ones worse."""
+NEAR_NAME_LAG = 2.0
+"""A "tuna can" that fits this much worse than another kind of can is in doubt, however well it fits."""
 KEPT_VECTORS = 4096
 
 
 class Encoder(Protocol):
+    bias: float
+
     def pictures(self, pictures: Sequence[Array]) -> Array: ...
+
+    def pictures_quickly(self, pictures: Sequence[Array]) -> Array: ...
 
     def texts(self, texts: Sequence[str]) -> Array: ...
 
@@ -62,6 +71,7 @@ class Vectors:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._of_pictures: LRUCache[Hashable, Array] = LRUCache(KEPT_VECTORS)
+        self._of_photos: LRUCache[Hashable, Array] = LRUCache(KEPT_VECTORS)
         self._of_names: LRUCache[str, Array] = LRUCache(KEPT_VECTORS)
         self._of_common = self._stored_vectors()
         self.common = np.array(computed_once(self._of_common, COMMON, self._encode_names))
@@ -72,6 +82,14 @@ class Vectors:
 
     def of_pictures(self, pictures: Sequence[Array]) -> Array:
         return np.array(computed_once(self._of_pictures, pictures, self._encoder.pictures, picture_key))
+
+    def of_photos(self, pictures: Sequence[Array]) -> Array:
+        """The same by the encoder's quick route, as a photo has many regions."""
+        return np.array(computed_once(self._of_photos, pictures, self._encoder.pictures_quickly, picture_key))
+
+    def logits(self, name: str, views: Array) -> Array:
+        """The model's own log odds that a name fits each view."""
+        return views @ self.of_name(name) + self._encoder.bias
 
     def _encode_names(self, names: Sequence[str]) -> Array:
         return self._encoder.texts([caption(name) for name in names])
@@ -100,6 +118,9 @@ class SiglipDetector:
     def score(self, phrases: Sequence[str], proposals: Sequence[Proposal], marked: Image.Image) -> Array:
         if not phrases or not proposals:
             return np.zeros((len(phrases), len(proposals)))
+        if all(proposal.from_photo for proposal in proposals):
+            views = self._vectors.of_photos([proposal.pictures[0] for proposal in proposals])
+            return expit(np.array([self._photo_odds(phrase.lower(), views) for phrase in phrases], float))
         views = self._vectors.of_pictures(
             [picture for proposal in proposals for picture in proposal.pictures]
         )
@@ -108,6 +129,17 @@ class SiglipDetector:
         # One view may hide the telling part, such as a mug's handle, and one may mislead.
         pooled = [(own.max(axis=1) + own.mean(axis=1)) / 2 for own in np.split(evidence, cuts, axis=1)]
         return expit((np.array(pooled, float).T - EVEN_EVIDENCE) / EVIDENCE_SCALE).clip(max=1 - 1e-9)
+
+    def _photo_odds(self, name: str, views: Array) -> Array:
+        """Log odds from the model's own logit, which ranks real things best, and from the vocabulary."""
+        words = name.split()
+        odds = (self._vectors.logits(name, views) + self._evidence(words, views)) / 2 - EVEN_IN_PHOTO
+        kind, first = members(head(name)), OTHER_SPELLINGS.get(words[0], words[0])
+        if not kind or len(words) == 1 or first in COLOURS or first in VAGUE:
+            return odds
+        rivals = np.array([self._vectors.of_name(one) for one in kind])
+        lag = (views @ rivals.T).max(axis=1) - views @ self._vectors.of_name(name)
+        return np.minimum(odds, NEAR_NAME_LAG - lag)
 
     def _evidence(self, words: list[str], views: Array) -> Array:
         name, first = " ".join(words), OTHER_SPELLINGS.get(words[0], words[0])

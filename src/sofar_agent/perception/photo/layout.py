@@ -8,7 +8,7 @@ from scipy import ndimage
 from sofar_agent.perception.photo.planes import PARALLEL, SQUARE, Plane, estimate_up, find_planes, point_map
 from sofar_agent.perception.photo.reading import Photo
 from sofar_agent.perception.photo.regions import Region
-from sofar_agent.perception.photo.steps import divide_by_depth
+from sofar_agent.perception.photo.steps import MIN_THING_SHARE, divide_by_depth, standing_on
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import UP, Array, invert, make_pose, perpendicular, transform, unit
@@ -19,9 +19,9 @@ STAND_IN_UP = unit([0.0, -1.0, -1.0])
 """Without depth, higher in the picture may be higher or farther. On a sheet at this slant it is both."""
 STAND_IN_DEPTH_M = 1.0
 MIN_SUPPORT_M, MIN_WALL_M = (0.3, 0.2), (1.0, 0.8)
-MIN_THING_SHARE, MIN_FURNITURE_SHARE = 0.0002, 0.004
-FRAGMENT_GAP_M = 0.012
+MIN_FURNITURE_SHARE = 0.004
 SHARP_NOISE_M, TABLETOP_THING_M = 0.005, 0.5
+TABLETOP_RANGE_M = 2.0
 TYPICAL_NOISE = 0.003
 """A stereo camera's, in inverse depth, for a picture with no plane to measure it on."""
 
@@ -48,7 +48,7 @@ class Layout:
     supports: tuple[SeenSupport, ...] = ()
     """The main one first."""
     things: tuple[Region, ...] = ()
-    """Small things that stand on a support, from left to right."""
+    """Small clusters in depth that stand on a support, from left to right. Things that touch are one."""
     furniture: tuple[Region, ...] = ()
     """All else that is no backdrop, as far as steps in depth divide it."""
     panels: tuple[Region, ...] = ()
@@ -58,7 +58,7 @@ class Layout:
     noise: float = np.inf
     """Of inverse depth."""
     is_tabletop: bool = False
-    """Whether depth is sharp, and the things are small and stand apart from the room."""
+    """Whether the main support is near, and most of what stands on it is small."""
 
     def is_sharp(self, points: Array) -> bool:
         """Whether depth is good enough, as far away as these points, to show a shape."""
@@ -138,20 +138,17 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
         (piece, world[piece.mask])
         for piece in divide_by_depth(valid & ~flat & ~walls, frame, MIN_THING_SHARE / 4)
     ]
-    loads = [_things_on(support, loose) for support in supports]
+    loads = [standing_on(support, loose, support.noise_m) for support in supports]
     order = sorted(range(len(supports)), key=lambda i: -supports[i].region.area * (0.2 + len(loads[i])))
     supports, loads = [supports[i] for i in order], [loads[i] for i in order]
     floor = min(supports, key=lambda support: support.z_m, default=None)
     # A table that fills the picture is as much a backdrop as a floor.
     backdrop = walls | (floor.region.mask if floor and floor.region.edges_touched > 1 else False)
     small = [[t for t in load if np.ptp(world[t.mask], axis=0).max() < TABLETOP_THING_M] for load in loads]
-    things = [_mended(thing, valid) for load in small for thing in load]
+    things = [thing for load in small for thing in load]
     free = valid & ~np.any([backdrop, *(thing.mask for thing in things)], axis=0)
     furniture = _with_legs(divide_by_depth(free, frame, MIN_FURNITURE_SHARE), supports, world)
-    layout = replace(layout, noise=planes[0].noise if planes else TYPICAL_NOISE)
-    is_sharp = bool(things) and layout.is_sharp(
-        np.concatenate([world[thing.mask & valid] for thing in things])
-    )
+    is_near = bool(small) and any(np.median(frame.depth[one.mask]) < TABLETOP_RANGE_M for one in small[0])
     return replace(
         layout,
         frame=replace(frame, noise_m=supports[0].noise_m if supports else SHARP_NOISE_M),
@@ -160,7 +157,8 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
         furniture=tuple(furniture),
         panels=tuple(panels),
         backdrop=Region(backdrop) if backdrop.any() else None,
-        is_tabletop=is_sharp and len(small[0]) > 0.6 * len(loads[0]),
+        noise=planes[0].noise if planes else TYPICAL_NOISE,
+        is_tabletop=is_near and len(small[0]) > 0.6 * len(loads[0]),
     )
 
 
@@ -172,13 +170,6 @@ def _broad_patch(near: Array) -> Array | None:
     sizes = np.bincount(labels.ravel(), minlength=count + 1)
     sizes[0] = 0
     return (sizes > sizes.max() / 10)[labels] if sizes.max() > MIN_FURNITURE_SHARE * near.size else None
-
-
-def _mended(thing: Region, valid: Array) -> Region:
-    """With the sensor's holes that it surrounds."""
-    mask, window = thing.mask.copy(), thing.window
-    mask[window] |= ndimage.binary_fill_holes(mask[window]) & ~valid[window]
-    return Region(mask)
 
 
 def _with_legs(pieces: list[Region], supports: list[SeenSupport], world: Array) -> list[Region]:
@@ -194,31 +185,3 @@ def _with_legs(pieces: list[Region], supports: list[SeenSupport], world: Array) 
             whole = Region(np.any([part.mask for part in parts], axis=0))
             pieces = [whole, *(piece for piece in pieces if piece not in parts)]
     return pieces
-
-
-def _things_on(support: SeenSupport, loose: list[tuple[Region, Array]]) -> list[Region]:
-    """Pieces that stand on it, each with the fragments that gaps in depth cut off, such as a cup's floor."""
-    things: list[tuple[Array, Shape]] = []
-    for piece, points in loose:
-        shape = Shape.of(at_most(points, 1500))
-        if shape.bottom < support.z_m - STANDING_M / 4 or support.outline.covers(shape.center) < -OVERHANG_M:
-            continue
-        whole = next((i for i, (_, other) in enumerate(things) if _is_fragment(shape, other, support)), None)
-        if whole is not None:
-            mask, other = things[whole]
-            things[whole] = mask | piece.mask, Shape.of(np.concatenate([shape.vertices, other.vertices]))
-        elif piece.area > MIN_THING_SHARE * piece.mask.size and shape.top > support.z_m + 5 * support.noise_m:
-            things.append((piece.mask, shape))
-    # What stands behind another thing shows no foot, but it is no higher above the support than it is tall.
-    return [
-        Region(mask)
-        for mask, shape in things
-        if shape.bottom - support.z_m < max(STANDING_M, shape.top - shape.bottom)
-    ]
-
-
-def _is_fragment(piece: Shape, whole: Shape, support: SeenSupport) -> bool:
-    if piece.bottom > whole.top + STANDING_M:
-        return False
-    floats = max(piece.bottom, whole.bottom) > support.z_m + STANDING_M / 2
-    return bool(whole.covers(piece.center) > 0 or (floats and piece.gap(whole) < FRAGMENT_GAP_M))

@@ -18,6 +18,8 @@ class Region:
     """(H, W) bool, never empty."""
     quality: float = 1.0
     """From 0 to 1: how cleanly it stands out from what is around it."""
+    from_depth: bool = False
+    """Whether depth drew its outline, which then takes in nothing that lies behind or before it."""
 
     @cached_property
     def area(self) -> int:

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from sofar_agent.perception.photo.regions import Region
 
-MAX_NAMED, MAX_MARKS = 72, 24
+MAX_MARKS = 24
 MIN_FILL = 0.25
 """Of its box. Noisy depth makes sprawling ribbons that fill less."""
 SPECK_SHARE, PLAIN_SHARE, WIDE_SHARE = 0.0005, 0.003, 0.3
@@ -23,8 +23,9 @@ def salience(region: Region) -> float:
 
 
 def worth_naming(regions: Sequence[Region], from_depth: Sequence[Region]) -> list[Region]:
+    """Those that may be objects, the most salient first."""
     solid = [r for r in regions if r not in from_depth or r.area > MIN_FILL * np.prod(r.box[2:] - r.box[:2])]
-    return sorted(solid, key=salience, reverse=True)[:MAX_NAMED]
+    return sorted(solid, key=salience, reverse=True)
 
 
 def is_backdrop(region: Region, backdrop: Region | None) -> bool:

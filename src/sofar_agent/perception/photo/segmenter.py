@@ -14,25 +14,30 @@ from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
 
 if TYPE_CHECKING:
-    import torch
+    from sofar_agent.perception.models.sam import Embedding, Sam
 
-    from sofar_agent.perception.models.sam import Sam
-
-SCENE_PX = 672
-CLOSE_UP_PX, CLOSE_UP_MARGIN, CLOSE_UP_PROMPTS = 448, 0.15, 48
+SCENE_PX = 896
+CLOSE_UP_PX, CLOSE_UP_MARGIN, CLOSE_UP_PROMPTS = 672, 0.15, 48
 LOGIT_PX = 4
 """Input pixels to each logit of a mask."""
-GRID_STEPS = (14, 7)
+GRID_STEPS = (18, 9)
 """In logits. The fine grid is tried only on edges and texture that no small mask explains."""
-MAX_FINE_PROMPTS = 120
+MAX_FINE_PROMPTS, MAX_PROMPTS_WITHIN = 120, 32
 BATCH = 16
-MIN_QUALITY, MIN_STABILITY = 0.8, 0.8
-MIN_LOGITS = 14
+MIN_QUALITY, MIN_PIECE_QUALITY = 0.8, 0.6
+"""The least that SAM's own estimate and the stability may each be. It is less sure of parts."""
+MIN_LOGITS = 20
 SMALL_SHARE = 0.02
 ISLAND_SHARE = 0.15
 SHARP_LEVELS = 40
 MIN_CONTRAST = 6.0
 """The standard deviation of colour, below which a cell of the grid holds nothing."""
+MIN_SEED_RADIUS = 2.0
+"""In logits. A thinner patch is the fringe of an outline, or noise."""
+WHOLE_ALLOWANCE = 0.3
+"""SAM is surer of a label or a lid than of the whole thing, by up to this much quality."""
+MIN_SEEDED_QUALITY = 0.3
+"""Lower than for the grid, as there is other evidence that something is there."""
 
 
 class Segmenter:
@@ -42,16 +47,61 @@ class Segmenter:
         self._size = round(self._picture.width * self._scale), round(self._picture.height * self._scale)
 
     @cached_property
-    def _embedding(self) -> "torch.Tensor":
+    def _embedding(self) -> "Embedding":
         return self._load().encode(self._picture, self._size_px)
 
-    def everything(self, seeds: Sequence[Region] = ()) -> list[Region]:
-        """Things, parts and groups. `seeds` are rough regions whose true outline is wanted."""
+    def shrunk(self, values: Array) -> Array:
+        """An (H, W, ...) array at the size at which SAM draws its masks."""
+        columns, rows = (((np.arange(side) + 0.5) / self._scale).astype(int) for side in self._size)
+        return values[np.ix_(rows.clip(max=len(values) - 1), columns.clip(max=values.shape[1] - 1))]
+
+    def has_room_for_prompt(self, pixels: Array) -> bool:
+        """Whether a mask holds more than thin strips. SAM does not run for this."""
+        return bool(_radii(self.shrunk(pixels)).max() >= MIN_SEED_RADIUS)
+
+    def cover(self, pixels: Array, max_prompts: int, worth: Callable[[Array], float]) -> list[Region]:
+        """Outline the whole things that show in some pixels, prompting each time at the innermost one left.
+
+        `worth` gives each mask, which is `shrunk`, a weight on its quality. A mask with 0 is dropped.
+        """
+        left = self.shrunk(pixels)
+        rows, columns = np.indices(left.shape)
+        found: list[tuple[Region, Array]] = []
+        for _ in range(max_prompts):
+            radii = _radii(left)
+            row, column = map(int, np.unravel_index(radii.argmax(), radii.shape))
+            if radii[row, column] < MIN_SEED_RADIUS:
+                break
+            reach = np.hypot(rows - row, columns - column)
+            if wanted := self._masks_at(column, row, worth):
+                found.append(_largest_good(wanted))
+                left &= ~ndimage.maximum_filter(found[-1][0].mask, 3) & (reach > MIN_SEED_RADIUS)
+            else:
+                left &= reach > 2 * radii[row, column]
+        return [whole for one, logits in _cleanest(found) if (whole := self._enlarged(logits, one.quality))]
+
+    def _masks_at(self, column: int, row: int, worth: Callable[[Array], float]) -> list[tuple[Region, Array]]:
+        """The masks for one point, each with its logits."""
+        masks, qualities = self._load().decode(self._embedding, (np.array([[column, row]]) + 0.5) * LOGIT_PX)
+        found = []
+        for logits, quality in zip(masks[0, :, : self._size[1], : self._size[0]], qualities[0], strict=True):
+            if quality > MIN_SEEDED_QUALITY and (logits > 0).sum() >= MIN_LOGITS:
+                mask = _without_islands(logits > 0)
+                found.append((Region(mask, float(quality) * _stability(logits) * worth(mask)), logits))
+        return [(region, logits) for region, logits in found if region.quality > 0]
+
+    def everything(self, seeds: Sequence[Region] = (), within: Array | None = None) -> list[Region]:
+        """Things, parts and groups. `seeds` are rough regions whose true outline is wanted.
+
+        Given a mask `within`, only the seeds and the strongest marks in that mask are drawn, which is quick.
+        """
         coarse, fine = (self._grid(step) for step in GRID_STEPS)
         boxes = np.array([seed.box * self._scale for seed in seeds]).reshape(-1, 4)
+        left, max_prompts = self._contrast(GRID_STEPS[1]), MAX_FINE_PROMPTS
+        if within is not None:
+            coarse, left, max_prompts = coarse[:0], left * self.shrunk(within), MAX_PROMPTS_WITHIN
         found = _cleanest([*self._decode(coarse + 0.5), *self._decode(boxes)])
-        left = self._contrast(GRID_STEPS[1])
-        for _ in range(0, MAX_FINE_PROMPTS, BATCH):
+        for _ in range(0, max_prompts, BATCH):
             for region, _ in found:
                 left[region.mask] *= region.area > SMALL_SHARE * left.size
             worth = left[fine[:, 1], fine[:, 0]]
@@ -80,7 +130,7 @@ class Segmenter:
         ]
         prompts = np.concatenate([inside[cKDTree(inside).query(centres)[1]], at_most(odd, BATCH)])
         pieces = []
-        for region, logits in _cleanest(close._decode(prompts)):
+        for region, logits in _cleanest(close._decode(prompts, MIN_PIECE_QUALITY)):
             if piece := close._enlarged(logits, region.quality):
                 mask = np.zeros_like(whole.mask)
                 mask[window] = piece.mask
@@ -115,7 +165,7 @@ class Segmenter:
         small = np.asarray(self._picture.resize(self._size, Image.Resampling.BOX), dtype=float)
         return ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=-1)
 
-    def _decode(self, prompts: Array) -> list[tuple[Region, Array]]:
+    def _decode(self, prompts: Array, least: float = MIN_QUALITY) -> list[tuple[Region, Array]]:
         """The clean masks for prompts given in logits, each with its logits."""
         found = []
         for start in range(0, len(prompts), BATCH):
@@ -123,8 +173,8 @@ class Segmenter:
             masks, qualities = self._load().decode(self._embedding, batch)
             for logits, quality in zip(np.concatenate(masks), qualities.ravel(), strict=True):
                 logits = logits[: self._size[1], : self._size[0]]
-                stability = (logits > 1).sum() / max((logits > -1).sum(), 1)
-                if quality > MIN_QUALITY and stability > MIN_STABILITY and (logits > 0).sum() >= MIN_LOGITS:
+                stability = _stability(logits)
+                if min(quality, stability) > least and (logits > 0).sum() >= MIN_LOGITS:
                     found.append(
                         (Region(_without_islands(logits > 0), min(quality, 1) * stability), logits.copy())
                     )
@@ -133,6 +183,21 @@ class Segmenter:
     def _enlarged(self, logits: Array, quality: float) -> Region | None:
         mask = np.asarray(Image.fromarray(logits).resize(self._picture.size, Image.Resampling.BILINEAR)) > 0
         return Region(_without_islands(mask), float(quality)) if mask.any() else None
+
+
+def _stability(logits: Array) -> float:
+    """From 0 to 1: how little a mask changes with the level at which it is cut."""
+    return float((logits > 1).sum() / max((logits > -1).sum(), 1))
+
+
+def _radii(mask: Array) -> Array:
+    """Each pixel's distance from the mask's outline, or from the picture's edge."""
+    return ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
+
+
+def _largest_good(masks: list[tuple[Region, Array]]) -> tuple[Region, Array]:
+    least = max(region.quality for region, _ in masks) - WHOLE_ALLOWANCE
+    return max((one for one in masks if one[0].quality >= least), key=lambda one: one[0].area)
 
 
 def _cleanest(found: list[tuple[Region, Array]]) -> list[tuple[Region, Array]]:

@@ -33,7 +33,7 @@ class PictureNamer(Namer):
             return self._taken_up(self._parts.find(owner, part.singular, several=_expects_several(part)))
 
     def everything(self) -> Sequence[int]:
-        if not self._picture.shows_tabletop:
+        if not self._picture.instances:
             self._picture.segment()
         return self._picture.things
 

@@ -4,15 +4,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.perception.photo import drawing
+from sofar_agent.perception.photo.instances import find_instances
 from sofar_agent.perception.photo.layout import Layout
 from sofar_agent.perception.photo.lifting import body_of, is_measured, lift
 from sofar_agent.perception.photo.reading import Photo
 from sofar_agent.perception.photo.regions import SAME_IOU, Region, distinct
-from sofar_agent.perception.photo.salience import is_wide, outstanding, wholes, worth_naming
+from sofar_agent.perception.photo.salience import is_backdrop, is_wide, outstanding, wholes, worth_naming
 from sofar_agent.perception.photo.segmenter import Segmenter
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
@@ -29,6 +32,10 @@ if TYPE_CHECKING:
 
 RESTING_SHARE = 0.15
 """Of a holder's height in the picture: how far above its box the foot of what it holds may be."""
+MAX_NAMED, MAX_NAMED_BESIDE_INSTANCES = 72, 8
+"""Regions to name in a whole picture, and in what is left of one that shows a tabletop."""
+LOWER_LEVEL_M = 0.15
+"""A support this far below the main one is the floor or a seat, and what stands on it is not on the table."""
 
 
 class PictureProposer(Proposer):
@@ -54,16 +61,26 @@ class PictureProposer(Proposer):
         self.lesser: set[int] = set()
         """Those of them that are part of another, or have a rough outline."""
         self.is_segmented = False
-        if layout.is_tabletop:
-            self.things = [self.take_up(self.add(region)).id for region in layout.things]
 
     @cached_property
     def segmenter(self) -> Segmenter:
         return Segmenter(self.photo.color, self._load_sam)
 
     def update(self, frames: Sequence[Frame], expected: Mapping[int, Array]) -> None:
-        if self._eager and not self.layout.is_tabletop:
+        if self.instances:
+            self.things = [self.take_up(key).id for key in self.instances]
+        elif self._eager:
             self.segment()
+
+    @cached_property
+    def instances(self) -> list[int]:
+        """The ids of what stands on the table, if the picture is of one."""
+        if not self.layout.is_tabletop:
+            return []
+        # A higher one may be only the tops of boxes that are equally tall.
+        supports = [one for one in self.supports if 0 <= self.supports[0].z_m - one.z_m < LOWER_LEVEL_M]
+        with self.log.stage("perception"):
+            return [self.add(one) for one in find_instances(self.layout.frame, supports, self.segmenter)]
 
     @property
     def supports(self) -> Sequence[Support]:
@@ -98,24 +115,16 @@ class PictureProposer(Proposer):
         return drawing.marked(self.photo.color, {key: self.regions[key] for key in shown})
 
     def segment(self) -> None:
-        """Add SAM's masks to what depth has set apart."""
+        """Outline all else that a name may mean: flat things, furniture, parts and groups."""
         if self.is_segmented:
             return
         self.log.note("Segmenting the picture")
-        layout, known = self.layout, list(self.regions.values())
+        instances = [self.regions[key] for key in self.instances]
         with self.log.stage("perception"):
-            rough = [
-                region
-                for region in (*layout.things, *layout.furniture, *layout.panels)
-                if region not in known
-            ]
-            drawn = [layout.unloaded(region) for region in self.segmenter.everything(rough)]
-            # Depth draws a panel more exactly than colour does, and holds a table and its legs together.
-            fresh = worth_naming(distinct([*layout.panels, *drawn, *rough], known), rough)
-            clean = [region for region in fresh if region in drawn]
-            entire = wholes([*known, *clean], layout.backdrop)
-            if not layout.is_tabletop:
-                marks = [self.take_up(self.add(one)).id for one in outstanding(entire, layout.backdrop)]
+            fresh, clean = self._other_regions(instances)
+            entire = wholes([*self.regions.values(), *clean], self.layout.backdrop)
+            if not instances:
+                marks = [self.take_up(self.add(one)).id for one in outstanding(entire, self.layout.backdrop)]
                 inner = [
                     key
                     for key in marks
@@ -125,6 +134,24 @@ class PictureProposer(Proposer):
             self.candidates = list(dict.fromkeys([*self.things, *map(self.add, fresh)]))
             self.lesser = {self.add(region) for region in fresh if region not in entire}
         self.is_segmented = True
+
+    def _other_regions(self, instances: list[Region]) -> tuple[list[Region], list[Region]]:
+        """The new regions that are most worth naming, and those of them that SAM drew."""
+        layout = self.layout
+        rough = [*layout.furniture, *layout.panels]
+        if instances:
+            table = layout.supports[0].region.mask
+            bare = ndimage.binary_fill_holes(table) & ~np.any([one.mask for one in instances], axis=0)
+            found, most = self.segmenter.everything(rough, bare), MAX_NAMED_BESIDE_INSTANCES
+        else:
+            rough += layout.things
+            found, most = self.segmenter.everything(rough), MAX_NAMED
+        drawn = [layout.unloaded(region) for region in found]
+        # Depth draws a panel more exactly than colour does, and holds a table and its legs together.
+        fresh = distinct([*layout.panels, *drawn, *rough], list(self.regions.values()))
+        fresh = [one for one in fresh if not any(one.is_within(whole) for whole in instances)]
+        fresh = worth_naming(fresh, rough)[:most]
+        return fresh, [region for region in fresh if region in drawn]
 
     def add(self, region: Region, same_iou: float = SAME_IOU) -> int:
         """The id of a region, or of a known one that is much the same."""
@@ -136,13 +163,12 @@ class PictureProposer(Proposer):
     def take_up(self, key: int) -> Track:
         """Make a region an object of the scene."""
         if key not in self.tracker.tracks:
-            cloud = lift(
-                self.layout.frame, self.regions[key], exact=not self.has_lengths or self.stands_apart(key)
-            )
+            region = self.regions[key]
+            cloud = lift(self.layout.frame, region, exact=not self.has_lengths or region.from_depth)
             body = body_of(f"object {key}", cloud.points, self.layout)
             self.tracker.tracks[key] = Track(key, cloud, [self.layout.frame], body, inspected=True)
         return self.tracker.tracks[key]
 
-    def stands_apart(self, key: int) -> bool:
-        """Whether sharp depth drew its outline."""
-        return self.layout.is_tabletop and self.regions[key] in self.layout.things
+    def is_backdrop(self, key: int) -> bool:
+        """Whether a region looks like floor, wall or ceiling."""
+        return key not in self.instances and is_backdrop(self.regions[key], self.layout.backdrop)

@@ -1,4 +1,4 @@
-"""The things in a picture that answer to a name. SAM runs only where depth leaves a doubt."""
+"""The things in a picture that answer to a name: first among its objects, and else among all the rest."""
 
 from collections.abc import Sequence
 
@@ -6,30 +6,25 @@ import numpy as np
 from PIL import Image
 from scipy.special import expit, logit
 
-from sofar_agent.perception import pictures
 from sofar_agent.perception.naming.boxes import BoxDetector
 from sofar_agent.perception.naming.detection import Detector, MarkDetector, Proposal
 from sofar_agent.perception.photo.drawing import crop_of
-from sofar_agent.perception.photo.instances import instances
 from sofar_agent.perception.photo.lifting import lift
-from sofar_agent.perception.photo.salience import MAX_MARKS, is_backdrop
-from sofar_agent.perception.tabletop.separation import CREASE_RISE_M, solid_clusters
+from sofar_agent.perception.photo.nesting import separate_things
+from sofar_agent.perception.photo.salience import MAX_MARKS
 from sofar_agent.scene.naming import Candidates
 from sofar_agent.scene.picture.proposer import PictureProposer
-from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.shapes import Shape
 
 # All odds are log odds, so a region answers to a name above 0.
-POSSIBLE_ODDS, HOPELESS_ODDS = -1.5, -4.0
-ALONE_WEIGHT, ALONE_ALLOWANCE = 0.4, 0.5
-"""A cut-out looks less like its name than a photograph does, which the allowance makes up for."""
-BACKDROP_ODDS = 2.0
-CLEAR_ODDS, SURE_ODDS = 1.25, 3.0
+POSSIBLE_ODDS, HOPELESS_ODDS = -1.5, -5.0
+BACKDROP_ODDS, SPECK_ODDS, SPECK_PX = 2.0, 1.0, 24
+CLEAR_ODDS, SURE_ODDS = 0.75, 2.0
 """A region is a rival if it is this near to the best, or this likely in itself."""
-LEADERS = 4
+LEADERS = 3
 """So many of the best for a name get a second look even if they are unlikely."""
-CREASE_SHARE = 0.02
+IN_PLACE_WEIGHT = 0.65
+"""The look in place counts for more, as a cut-out of a half-hidden thing is hard to know."""
 CERTAINTY = 1 - 1e-6
 
 
@@ -41,7 +36,6 @@ class RegionScorer:
         self._proposals: dict[tuple[int, bool], Proposal] = {}
         self._odds: dict[str, dict[int, float]] = {}
         self._sheets: dict[tuple[int, ...], Image.Image] = {}
-        self._is_one_solid: dict[int, bool] = {}
 
     def search(self, names: Sequence[str]) -> None:
         """Look for all the names of one request together."""
@@ -49,9 +43,8 @@ class RegionScorer:
         if isinstance(self._detector, BoxDetector):
             self.score(names, [])
             return
-        if picture.layout.is_tabletop:
-            self.score(names, picture.things)
-        if doubtful := [name for name in names if not self._depth_suffices(name)]:
+        self.score(names, picture.instances)
+        if doubtful := [name for name in names if not self.candidates(name, picture.instances).likely]:
             picture.segment()
             self.score(doubtful, picture.candidates)
 
@@ -63,7 +56,10 @@ class RegionScorer:
             for name in names:
                 self._ask(name, keys)
         elif fresh := [key for key in keys if any(key not in self._odds.get(name, {}) for name in names)]:
-            self._judge(names, fresh)
+            # In place, a thing on a crowded table passes for its neighbour. Cut out, a drawer is any box.
+            for alone in (True, False):
+                if group := [key for key in fresh if (key in self._picture.instances) == alone]:
+                    self._judge(names, group, alone=alone)
 
     def candidates(
         self, name: str, among: Sequence[int] | None = None, *, several: bool = False
@@ -77,40 +73,33 @@ class RegionScorer:
         if not fitting:
             best = max(odds, key=odds.__getitem__, default=None)
             return Candidates(guess=best if best is not None and odds[best] > POSSIBLE_ODDS else None)
-        likely = list(instances(fitting, picture.regions, picture.lesser, several=several))
+        likely = separate_things(
+            fitting, picture.regions, picture.lesser, several=several, apart=picture.instances
+        )
         least = min(max(odds[key] for key in likely) - CLEAR_ODDS, SURE_ODDS)
         chances = {key: float(expit(odds[key])) for key in likely}
         return Candidates(chances, likely, [key for key in likely if odds[key] > least])
 
-    def _depth_suffices(self, name: str) -> bool:
-        """It is on the table or may be, and no crease suggests that it touches something else."""
-        picture = self._picture
-        found = self.candidates(name, picture.things if picture.layout.is_tabletop else [])
-        keys = found.likely if found.guess is None else [found.guess]
-        for track in (picture.take_up(key) for key in keys if key not in self._is_one_solid):
-            self._is_one_solid[track.id] = (
-                _is_convex(track.cloud.points) or len(solid_clusters(track.cloud, track.frames)) < 2
-            )
-        return bool(keys) and all(self._is_one_solid[key] for key in keys)
-
-    def _judge(self, names: Sequence[str], keys: list[int]) -> None:
-        """In place, a patch of wall passes for the lamp beside it. Cut out, a drawer is any box."""
-        picture, odds = self._picture, self._detect(names, keys, alone=False)
-        crowded = np.array([not picture.stands_apart(key) for key in keys])
+    def _judge(self, names: Sequence[str], keys: list[int], *, alone: bool) -> None:
+        """Rank the regions, cut out or in place, and look at the hopeful ones the other way too."""
+        odds = self._detect(names, keys, alone=alone)
         leading = odds >= np.sort(odds, axis=1)[:, -LEADERS:].min(axis=1, keepdims=True)
-        worth = crowded & (odds > np.where(leading, HOPELESS_ODDS, POSSIBLE_ODDS))
-        hopeful = np.flatnonzero(worth.any(axis=0))
-        if len(hopeful):
-            alone = self._detect(names, [keys[index] for index in hopeful], alone=True)
-            placed = odds[:, hopeful]
-            both = placed + ALONE_WEIGHT * (alone - placed) + ALONE_ALLOWANCE
-            # So that a name's odds do not hang on the names that were asked with it.
-            odds[:, hopeful] = np.where(worth[:, hopeful], both, placed)
-        odds -= BACKDROP_ODDS * (
-            crowded & [is_backdrop(picture.regions[k], picture.layout.backdrop) for k in keys]
-        )
+        worth = odds > np.where(leading, HOPELESS_ODDS, POSSIBLE_ODDS)
+        if len(hopeful := np.flatnonzero(worth.any(axis=0))):
+            second = odds.copy()
+            second[:, hopeful] = self._detect(names, [keys[index] for index in hopeful], alone=not alone)
+            weight = IN_PLACE_WEIGHT if alone else 1 - IN_PLACE_WEIGHT
+            # Only where it was worth it, so that a name's odds do not hang on the names asked with it.
+            odds = np.where(worth, odds + weight * (second - odds), odds)
+        odds -= [self._handicap(key) for key in keys]
         for name, row in zip(names, odds.tolist(), strict=True):
             self._odds.setdefault(name, {}).update(zip(keys, row, strict=True))
+
+    def _handicap(self, key: int) -> float:
+        """A stretch of wall passes for what is before it, and a few pixels enlarged pass for anything."""
+        box = self._picture.regions[key].box
+        is_speck = (box[2:] - box[:2]).max() < SPECK_PX
+        return BACKDROP_ODDS * self._picture.is_backdrop(key) + SPECK_ODDS * bool(is_speck)
 
     def _ask(self, name: str, keys: Sequence[int]) -> None:
         """A VLM reads only so many marks at once, and sees the lesser regions only if no whole will do."""
@@ -143,18 +132,10 @@ class RegionScorer:
         )
 
     def _proposal(self, key: int, *, alone: bool) -> Proposal:
-        picture, frame, region = self._picture, self._picture.layout.frame, self._picture.regions[key]
-        if picture.stands_apart(key):
-            points = picture.take_up(key).cloud.points
-            others = np.concatenate([picture.take_up(other).cloud.points for other in picture.things])
-            return Proposal(key, (pictures.crop_of(frame, points, others),), points, frame)
-        points = self._proposals[key, False].points if alone else lift(frame, region, exact=True).points
-        return Proposal(key, (crop_of(frame.color, region, alone=alone),), points, frame)
-
-
-def _is_convex(points: Array) -> bool:
-    points = at_most(points, 1500)
-    return bool(np.mean(Shape.of(points).outside(points) < -CREASE_RISE_M) < CREASE_SHARE)
+        frame, region = self._picture.layout.frame, self._picture.regions[key]
+        other = self._proposals.get((key, not alone))
+        points = lift(frame, region, exact=True).points if other is None else other.points
+        return Proposal(key, (crop_of(frame.color, region, alone=alone),), points, frame, from_photo=True)
 
 
 def _odds(chances: Array | float) -> Array:
