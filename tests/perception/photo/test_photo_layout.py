@@ -43,6 +43,12 @@ def test_things_on_a_table_are_set_apart_despite_noise_and_holes(eye):
     np.testing.assert_allclose(found, true, atol=0.015)
 
 
+def test_the_tops_of_equally_tall_things_are_no_support():
+    boxes = [block("box", x, y, (0.16, 0.16, 0.05)) for x in (-0.15, 0.15) for y in (-0.22, 0.22)]
+    layout = lay_out(Photo(*shoot([*DESK[:2], *boxes]), LENS, EYE))
+    assert [round(support.z_m, 2) for support in layout.supports] == [0.7, 0]
+
+
 def test_a_wall_alone_is_no_table():
     layout = lay_out(Photo(*shoot([WALL], look_at((1, 0, 1.5), (0, 0, 1.5))), LENS))
     assert not layout.supports

@@ -22,6 +22,7 @@ MIN_SUPPORT_M, MIN_WALL_M = (0.3, 0.2), (1.0, 0.8)
 MIN_FURNITURE_SHARE = 0.004
 SHARP_NOISE_M, TABLETOP_THING_M = 0.005, 0.5
 TABLETOP_RANGE_M = 2.0
+LOW_THING_M, ONE_SURFACE_SHARE = 0.15, 0.8
 TYPICAL_NOISE = 0.003
 """A stereo camera's, in inverse depth, for a picture with no plane to measure it on."""
 
@@ -120,6 +121,8 @@ def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
             continue
         points = at_most(world[patch], 4000)
         outline = Shape.of(points)
+        if is_level and _is_tops_of_things(patch, outline, supports):
+            continue
         if is_level and np.all(outline.size[:2] > MIN_SUPPORT_M):
             outline = Shape(outline.vertices, (points.min(axis=0) + points.max(axis=0)) / 2)
             noise_m = plane.noise * plane.distance_m * float(np.median(frame.depth[patch]))
@@ -170,6 +173,15 @@ def _broad_patch(near: Array) -> Array | None:
     sizes = np.bincount(labels.ravel(), minlength=count + 1)
     sizes[0] = 0
     return (sizes > sizes.max() / 10)[labels] if sizes.max() > MIN_FURNITURE_SHARE * near.size else None
+
+
+def _is_tops_of_things(patch: Array, outline: Shape, supports: list[SeenSupport]) -> bool:
+    """Whether a level plane only links scattered things that are equally tall, and so bears nothing."""
+    sizes = np.bincount(ndimage.label(patch)[0][patch])
+    return sizes.max() < ONE_SURFACE_SHARE * sizes.sum() and any(
+        0 < outline.center[2] - support.z_m < LOW_THING_M and support.covers(outline.center) > 0
+        for support in supports
+    )
 
 
 def _with_legs(pieces: list[Region], supports: list[SeenSupport], world: Array) -> list[Region]:
