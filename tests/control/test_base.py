@@ -50,7 +50,7 @@ def test_a_chair_put_in_the_way_is_seen_and_the_new_route_is_asked_for(sensors):
         lambda: 0.3 < room.stance[0] < 0.4 and room_truth.carry(room, "chair", np.array([1.7, 0, 1]))
     )
     go(walker)
-    assert asked and np.abs(asked[0].path[:, 1]).max() > 0.4
+    assert asked and np.abs(asked[-1].path[:, 1]).max() > 0.4
     assert room.collisions == 0 and apart(room.stance, GOAL)[0] < 0.15
 
 

@@ -112,7 +112,8 @@ def _level_pose(up: Array, height_m: float = 0.0) -> Array:
 def _divide(layout: Layout, local: Array, planes: list[Plane]) -> Layout:
     frame = layout.frame
     world, up, valid = transform(frame.camera_to_world, local), frame.camera_to_world[2, :3], frame.depth > 0
-    walls, supports, flat = np.zeros_like(valid), [], np.zeros_like(valid)
+    walls, flat = np.zeros_like(valid), np.zeros_like(valid)
+    supports: list[SeenSupport] = []
     panels: list[Region] = []
     for plane in planes:
         is_level, is_upright = plane.normal @ up > PARALLEL, abs(plane.normal @ up) < SQUARE
