@@ -58,6 +58,10 @@ class ExecutionError(TaskError):
     stage = "execution"
 
 
+class CollisionError(ExecutionError):
+    """The arm met something that the plan did not know of. It has stopped and backed off."""
+
+
 class TrackingError(TaskError):
     """The arm does not go where it is sent, so no further move can be trusted."""
 

@@ -22,6 +22,7 @@ from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.poses import make_pose
 from sofar_agent.spatial.scene_graph import Body, SceneGraph, Support, Workspace
+from sofar_agent.spatial.sensor_model import SensorModel
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.tools.base import Tool, Toolbox
 
@@ -58,6 +59,7 @@ __all__ = [
     "RobotModel",
     "Scene",
     "SceneGraph",
+    "SensorModel",
     "Shape",
     "Skill",
     "SkillGoal",

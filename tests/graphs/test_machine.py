@@ -77,7 +77,10 @@ def test_a_failure_skips_the_rest_of_its_message():
         "Sorry.",
     )
     assert "execute_motion" not in result.tool_calls
-    assert "Objects in view: 1, 2" in tool_replies(model)[0] and "Not run" in tool_replies(model)[1]
+    assert (
+        "Objects in view: 1 (red thing), 2 (" in tool_replies(model)[0]
+        and "Not run" in tool_replies(model)[1]
+    )
 
 
 def test_two_motions_in_one_message_run_in_order_once_each_with_its_approval():

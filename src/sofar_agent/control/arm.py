@@ -1,27 +1,35 @@
 """`ArmController`: the only way in which an arm moves. Each move passes the gate and keeps to the limits."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from sofar_agent.control import guard
+from sofar_agent.control.force import ForceSensor
 from sofar_agent.control.gate import Gate
-from sofar_agent.errors import ExecutionError, InputError, NoPathError, TrackingError
+from sofar_agent.errors import CollisionError, ExecutionError, InputError, NoPathError, TrackingError
 from sofar_agent.hardware.ports import Camera, Robot
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.limits import tool_path
 from sofar_agent.motion.paths.plan import RISE_M, PlanBuilder, Step
-from sofar_agent.motion.paths.timing import APPROACH_SPEED_M_S, Trajectory, time_line
-from sofar_agent.motion.robots.hands import EffectorCommand
+from sofar_agent.motion.paths.timing import APPROACH_SPEED_M_S, Trajectory, time_curve, time_line
+from sofar_agent.motion.robots.hands import EffectorCommand, box_corners
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.self_filter import SelfFilter
-from sofar_agent.spatial.poses import UP, Array, invert
+from sofar_agent.spatial.poses import UP, Array, invert, transform
 from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.shapes import Shape
 
 TRACKING_RAD, HOME_RAD = 0.05, 0.01
 COLLISION_N = 12.0
+LIFTING_N, PUSHING_N = 15.0, 20.0
+"""What a lift and a push may take, beyond the force that ends any motion."""
+WEIGHING_M, WEIGHING_SPEED_M_S = 0.005, 0.02
+BACKING_S = 0.6
 ARRIVED_M = 0.005
 """A touch this near the end of an approach is the object itself, a little nearer than it looked."""
 SETTLE_S = 0.25
@@ -44,6 +52,8 @@ class AttachedObject:
     change: Array | None = None
     """How the object has moved, once the hand is off it. None while the hand has it."""
     label: str = "object"
+    outline: Array = field(default_factory=lambda: np.zeros((0, 3)))
+    """(N, 3): its hull's corners where it was picked."""
 
 
 class ArmController:
@@ -57,6 +67,12 @@ class ArmController:
         self.model, self.is_simulated = robot.arm.model, robot.simulation is not None
         self.kinematics = Kinematics(self.model)
         self.attached: AttachedObject | None = None
+        self.obstacles: list[Shape] = []
+        """Where the arm has met something that no camera showed, in the present request."""
+        self._floor_z_m = robot.workspace.table_z_m
+        self._free_n: Array | None = None
+        """The force on the empty hand, when it was last known to touch nothing."""
+        self.force_sensor = ForceSensor(self.port, self.clock)
         self._self_filter = SelfFilter(self.kinematics)
         self._film_camera, self._filmed_s = film_camera, -np.inf
 
@@ -163,71 +179,85 @@ class ArmController:
         The change is from `free_n`, or else from the force at the start. An arm that feels no force goes all
         the way.
         """
-        before = self.force() if free_n is None else free_n
+        before = self.force_sensor.at_rest() if free_n is None else free_n
         if before is None:
             self.follow(trajectory)
             return False
-
-        def has_touched() -> bool:
-            now = self.force()
-            return now is not None and bool(np.linalg.norm(now - before) > force_n)
-
         # A real camera's frame takes long enough to press too far.
-        return not self.follow(trajectory, has_touched, filmed=False)
+        has_touched = self.force_sensor.watch(force_n, before)
+        return not self.follow(trajectory, has_touched, filmed=False, pressing_n=force_n)
 
     def approach(self, trajectory: Trajectory) -> bool:
         """Go in to take hold. Returns False if something stopped the hand well short."""
-        if not self.follow_until_contact(trajectory, COLLISION_N):
+        self._free_n = self.force_sensor.at_rest()
+        if not self.follow_until_contact(trajectory, COLLISION_N, self._free_n):
             return True
         short = self.kinematics.tcp_to_world(trajectory.joints[-1]) - self.tcp_to_world()
         return bool(np.linalg.norm(short[:3, 3]) <= ARRIVED_M)
 
-    def carry(self, trajectory: Trajectory) -> None:
+    def weigh(self) -> float | None:
+        """Raise the gripped object a few millimetres, and lower it again. Returns its mass in kilograms.
+
+        That is infinite if it does not come, and None if the arm cannot feel force.
+        """
+        if self._free_n is None:
+            return None
+        is_stuck = self.move_until_contact(UP * WEIGHING_M, guard.GUARD_N, WEIGHING_SPEED_M_S)
+        loaded_n = self.force_sensor.at_rest()
+        assert self.attached is not None and loaded_n is not None
+        down = self.attached.picked_at[:3, 3] - self.tcp_to_world()[:3, 3]
+        self.move_until_contact(down, COLLISION_N, WEIGHING_SPEED_M_S, loaded_n)
+        if is_stuck or not self.is_holding:
+            return np.inf
+        return float(abs(loaded_n[2] - self._free_n[2])) / guard.GRAVITY_M_S2
+
+    def lift(self, trajectory: Trajectory) -> None:
+        """Like `carry`, for the move in which the hand takes up the object's weight."""
+        self.carry(trajectory, pressing_n=LIFTING_N)
+
+    def carry(self, trajectory: Trajectory, *, pressing_n: float = 0.0) -> None:
         """Follow with an object in the hand. Raises ExecutionError as soon as it is lost."""
-        if not self.follow(trajectory, until=lambda: not self.is_holding):
+        if not self.follow(trajectory, until=lambda: not self.is_holding, pressing_n=pressing_n):
             label = self.attached.label if self.attached else "object"
             raise ExecutionError(f"The {label} slipped out of the gripper.")
 
     def follow(
-        self, trajectory: Trajectory, until: Callable[[], bool] = lambda: False, *, filmed: bool = True
+        self,
+        trajectory: Trajectory,
+        until: Callable[[], bool] = lambda: False,
+        *,
+        filmed: bool = True,
+        pressing_n: float = 0.0,
     ) -> bool:
-        """Follow a trajectory. Returns False if `until` ended it early.
+        """Follow a trajectory, on which the tool is meant to press with `pressing_n` at most.
 
-        Raises StoppedError after a stop, and TrackingError if the arm does not arrive.
+        Returns False if `until` ended it early. Raises StoppedError after a stop, CollisionError once the arm
+        has backed off from an unexpected force, and TrackingError if it does not arrive.
         """
         trajectory = self.within_limits(trajectory)
         self.gate.admit()
-        halted = False
-
-        def keep_going() -> bool:
-            nonlocal halted
-            if filmed:
-                self._film()
-            halted = halted or self.gate.stop_latch.is_set() or until()
-            return not halted
-
-        try:
-            with self.log.stage("execution"):
-                self.port.follow(trajectory, keep_going)
-        except BaseException:
-            self.port.stop()
-            raise
-        self.gate.refuse_if_stopped()
+        is_hit = self._guard(trajectory, pressing_n)
+        ending = self._send(trajectory, {"asked": until, "hit": is_hit}, filmed=filmed)
         miss_rad = self.miss_rad(trajectory.joints[-1])
-        if not halted and miss_rad > TRACKING_RAD:
+        # A blow that tore the load from the hand is better told as that loss.
+        if ending == "hit" and (self.carried is None or self.is_holding):
+            self._back_off(trajectory)
+        if ending is None and miss_rad > TRACKING_RAD:
             self.port.stop()
             raise TrackingError(
                 f"The arm ended {miss_rad:.2f} rad from where it was sent. Check that it is enabled and not "
                 "blocked."
             )
-        return not halted
+        return ending is None
 
     def run(self, step: Step) -> None:
         """Carry out one step of a plan."""
+        pressing_n = PUSHING_N * step.pushes
         if step.trajectory is not None and self.carried is not None:
-            self.carry(step.trajectory)
+            is_lift = np.allclose(self.carried_change(), np.eye(4), atol=WEIGHING_M)
+            self.carry(step.trajectory, pressing_n=max(pressing_n, LIFTING_N * is_lift))
         elif step.trajectory is not None:
-            self.follow(step.trajectory)
+            self.follow(step.trajectory, pressing_n=pressing_n)
         elif step.takes is not None:
             self.grip(step.takes, step.command)
         elif step.command is not None and self.carried is not None and not step.command.grip:
@@ -268,6 +298,60 @@ class ArmController:
         handled = attached or self.attached
         self.attached = attached
         self.gate.record(event, {"object": handled and handled.key})
+
+    def _send(
+        self, trajectory: Trajectory, endings: Mapping[str, Callable[[], bool]], *, filmed: bool
+    ) -> str | None:
+        """Have the arm follow until one of the tests passes. Returns that one's name, or None at the end."""
+        ending: str | None = None
+
+        def keep_going() -> bool:
+            nonlocal ending
+            if filmed:
+                self._film()
+            ending = ending or next((name for name, test in endings.items() if test()), None)
+            return ending is None and not self.gate.stop_latch.is_set()
+
+        try:
+            with self.log.stage("execution"):
+                self.port.follow(trajectory, keep_going)
+        except BaseException:
+            self.port.stop()
+            raise
+        self.gate.refuse_if_stopped()
+        return ending
+
+    def _guard(self, trajectory: Trajectory, pressing_n: float) -> Callable[[], bool]:
+        """The force may stay as it is now, or return to that of a free hand, as when it leaves a contact."""
+        now_n = self.force()
+        if now_n is None:
+            return lambda: False
+        if self._free_n is None or (self.is_home and self.attached is None):
+            self._free_n = now_n
+        load_kg = 0.0 if self.carried is None else abs(now_n[2] - self._free_n[2]) / guard.GRAVITY_M_S2
+        limit_n = guard.GUARD_N + pressing_n + guard.inertia_n(trajectory, self.kinematics, load_kg)
+        readings = guard.PRESSING_READINGS if pressing_n else guard.READINGS
+        return guard.guard(self.force_sensor.read, [now_n, self._free_n], limit_n, readings)
+
+    def _back_off(self, trajectory: Trajectory) -> NoReturn:
+        """Go back a little along a trajectory that met something, note where that is, and raise."""
+        tool, outline = self.tcp_to_world(), self._outline()
+        path = guard.way_back(trajectory, self.joints(), self.kinematics)
+        if len(path) > 1:
+            self._send(self.within_limits(time_curve(self.model, path, BACKING_S)), {}, filmed=False)
+        heading = tool[:3, 3] - self.tcp_to_world()[:3, 3]
+        if np.linalg.norm(heading) > guard.BACK_OFF_M / 2:
+            self.obstacles.append(guard.obstacle_ahead(outline, heading, self._floor_z_m))
+        x, y, z = tool[:3, 3]
+        raise CollisionError(f"The arm met something near ({x:.2f}, {y:.2f}, {z:.2f}) m, and backed off.")
+
+    def _outline(self) -> Array:
+        """(N, 3): the corners of the hand, and of what it carries."""
+        corners = box_corners(self.model.hand.boxes(EffectorCommand(self.effector.state().joints)))
+        hand = transform(self.tcp_to_world(), corners)
+        if self.attached is None or self.carried is None:
+            return hand
+        return np.concatenate([hand, transform(self.carried_change(), self.attached.outline)])
 
     def _line(self, offset: ArrayLike, speed_m_s: float) -> Trajectory | None:
         path = self.kinematics.line(self.joints(), np.asarray(offset, float))

@@ -1,7 +1,10 @@
 """Running one task in the simulator, and scoring it."""
 
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
+
+import numpy as np
 
 from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.settings import Settings
@@ -31,6 +34,8 @@ class Table:
         if "grey" in conditions.variations:
             objects = [grey(item) for item in objects]
         self.conditions = conditions
+        # So that each episode has its own errors of calibration.
+        seed = zlib.crc32(np.round([item.mesh_to_world for item in objects], 3).tobytes(), seed)
         self.robot = _simulated_robot(robot or conditions.settings.robot, conditions.settings, objects, seed)
         world = truth.world_of(self.robot)
         assert world is not None

@@ -76,7 +76,7 @@ def _direction(item: TrueObject | None, phrase: str) -> Direction:
 
 def _owner_on_table(world: World, points: Array) -> TrueObject:
     sample = at_most(points, 200)
-    return min(truth.snapshot(world).values(), key=lambda item: _gaps(sample, item).mean())
+    return min(_visible(world), key=lambda item: _gaps(sample, item).mean())
 
 
 def _owner_in_room(room: Room, points: Array) -> TrueObject | None:
@@ -91,11 +91,15 @@ def _owner_in_room(room: Room, points: Array) -> TrueObject | None:
 def _separate(world: World, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
     """Split a cluster among the objects that it truly covers."""
     sample = at_most(cloud.points, 300)
-    near = [item for item in truth.snapshot(world).values() if np.mean(_gaps(sample, item) < 0.003) > 0.1]
+    near = [item for item in _visible(world) if np.mean(_gaps(sample, item) < 0.003) > 0.1]
     if len(near) < 2:
         return [cloud]
     owners = np.argmin([_gaps(cloud.points, item) for item in near], axis=0)
     return [cloud[owners == owner] for owner in np.flatnonzero(np.bincount(owners) > 30)]
+
+
+def _visible(world: World) -> list[truth.TrueObject]:
+    return [item for item in truth.snapshot(world).values() if item.model.surfaces]
 
 
 def _gaps(points: Array, item: TrueObject) -> Array:

@@ -13,14 +13,22 @@ def conclude(cell: Workcell, state: State) -> tuple[Status, str]:
     done = [record.text for record in cell.ledger.records if record.met and record.attempts]
     if done and ending["stage"] != "veto":
         message += f" Done {'besides' if state['given_up'] else 'before that'}: {'; '.join(done)}."
-    for record in cell.ledger.records:
-        if record.attempts and not record.met and record.shortfall not in message and not record.superseded:
+    for record in _deeds(cell):
+        if not record.met and record.shortfall not in message and not record.superseded:
             message += f" The robot had begun ({record.text}), and left it so: {record.shortfall}."
     if ending["kind"] == "question":
         return "needs_input", message
     if ending["kind"] == "stopped":
         return "stopped", message
     return "refused" if ending["kind"] == "cannot" and not cell.ledger.has_moved else "failed", message
+
+
+def _deeds(cell: Workcell) -> list[GoalRecord]:
+    """The goals for which something was moved. What proved too heavy to clear away was only weighed."""
+    begun = [record for record in cell.ledger.records if record.attempts]
+    return [
+        record for record in begun if not (record.incidental and record.goal.subject in cell.memory.heavy)
+    ]
 
 
 def _without_problems(cell: Workcell, state: State) -> tuple[Status, str]:
@@ -36,11 +44,7 @@ def _without_problems(cell: Workcell, state: State) -> tuple[Status, str]:
             f"{done}: {'; '.join(record.text for record in met)}.",
             *dict.fromkeys(record.goal.caveat for record in met if record.goal.caveat),
         ]
-    parts += [
-        f"To make way ({record.text})."
-        for record in cell.ledger.records
-        if record.incidental and record.attempts
-    ]
+    parts += [f"To make way ({record.text})." for record in _deeds(cell) if record.incidental]
     return "success", " ".join([*parts, state["answer"]["text"]] if state["answer"] else parts)
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sofar_agent.hardware.ports import Base, Camera
+from sofar_agent.hardware.ports import Base, Camera, sensor_of
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array, invert
+from sofar_agent.spatial.sensor_model import SensorModel
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class BaseFrameCamera:
     @property
     def camera_to_tcp(self) -> Array | None:
         return self.camera.camera_to_tcp
+
+    @property
+    def sensor(self) -> SensorModel:
+        return sensor_of(self.camera)
 
     def capture(self, width: int | None = None) -> Frame:
         frame = self.camera.capture(width)

@@ -78,6 +78,7 @@ class CellWorkspace(Config):
     y_m: tuple[Metres, Metres] = (-0.5, 0.5)
     table_z_m: float = Field(default=0.0, ge=-2, le=2)
     height_m: float = Field(default=0.6, gt=0, le=5)
+    fixed: tuple[Annotated[str, Field(min_length=1, max_length=120)], ...] = Field(default=(), max_length=32)
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -86,7 +87,7 @@ class CellWorkspace(Config):
         return self
 
     def build(self) -> Workspace:
-        return Workspace(self.x_m, self.y_m, self.table_z_m, self.height_m)
+        return Workspace(self.x_m, self.y_m, self.table_z_m, self.height_m, fixed=self.fixed)
 
 
 class _Box(Config):

@@ -12,6 +12,7 @@ from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Workspace
+from sofar_agent.spatial.sensor_model import SensorModel
 
 
 class Arm(Protocol):
@@ -73,6 +74,11 @@ class Camera(Protocol):
     def capture(self, width: int | None = None) -> Frame:
         """A fresh frame. `width` says that a smaller one would do."""
         ...
+
+
+def sensor_of(camera: Camera) -> SensorModel:
+    """What a camera says of itself in an optional `sensor` attribute, or else the defaults."""
+    return getattr(camera, "sensor", SensorModel())
 
 
 class Clock(Protocol):

@@ -44,6 +44,10 @@ class Memory(BaseModel):
     """Taught by the user."""
     meant: dict[str, int] = {}
     """Which object an ambiguous name stands for, in the present request."""
+    fixed: set[int] = set()
+    """The objects that the user has said never to move."""
+    heavy: set[int] = set()
+    """Those that proved too heavy, or too firmly held, to move without being asked to."""
     focus: int | None = None
     """The object that "it" means."""
     carried: int | None = None

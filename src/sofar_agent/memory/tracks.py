@@ -24,6 +24,7 @@ def pack(track: Track) -> bytes:
         points=track.cloud.points.astype(np.float32),
         colors=track.cloud.colors,
         to_eye=track.cloud.to_eye.astype(np.float16),
+        noise_m=track.cloud.noise_m.astype(np.float16),
         hidden=track.body.hidden.astype(np.float32),
         vertices=track.body.shape.vertices,
         center=track.body.shape.center,
@@ -34,7 +35,12 @@ def pack(track: Track) -> bytes:
 def unpack(saved: bytes) -> Track:
     arrays = bytes_to_arrays(saved)
     facts = json.loads(str(arrays["facts"]))
-    cloud = Cloud(arrays["points"].astype(float), arrays["colors"], arrays["to_eye"].astype(float))
+    cloud = Cloud(
+        arrays["points"].astype(float),
+        arrays["colors"],
+        arrays["to_eye"].astype(float),
+        arrays.get("noise_m", np.zeros(0)).astype(float),
+    )
     body = Body("", cloud.points, Shape(arrays["vertices"], arrays["center"]), arrays["hidden"].astype(float))
     facts["chosen"] = set(facts["chosen"])
     facts["directions"] = {

@@ -55,10 +55,10 @@ class Match:
                 f"Objects {' and '.join(map(str, self.ids))} could each be the {self.phrase}. Say which one, "
                 f"such as 'the leftmost {self.phrase}' or 'object {self.ids[0]}'."
             )
-        if self.status == "unsure":
+        if not self.ids and self.guess is not None:
             raise AmbiguousError(
-                f"I do not clearly see any {self.phrase}. If object {self.guess} is what you mean, call it "
-                f"'object {self.guess}' or use another name for it."
+                f"I do not clearly see any {self.phrase}. If the {scene.track(self.guess).label} is what you "
+                f"mean, call it 'object {self.guess}' or use another name for it."
             )
         if self.status == "absent":
             raise NotFoundError(

@@ -4,6 +4,9 @@ This one has cameras that stay where they are. Its subclasses move an arm or a b
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.ports import Camera
@@ -11,7 +14,10 @@ from sofar_agent.memory.run_log import RunLog
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import Viewer
+
+MAX_RETAKES = 4
 
 
 def viewer_camera(cameras: Mapping[str, Camera], name: str | None) -> str:
@@ -40,9 +46,9 @@ class Observer:
     def look(self, expected: Mapping[int, Array] | None = None) -> None:
         """Take in a frame from every camera. `expected` holds the change that the robot made to objects."""
         with self.log.stage("perception"):
-            frames = {name: camera.capture() for name, camera in self.cameras.items()}
-            self.scene.proposer.update(list(frames.values()), expected or {})
-        self._keep_overview(frames[self._viewer_camera])
+            frames = [self._take_frame(camera) for camera in self.cameras.values()]
+            corrected = self.scene.proposer.update(frames, expected or {}) or frames
+        self._keep_overview(corrected[list(self.cameras).index(self._viewer_camera)])
 
     def look_if_new(self) -> None:
         """Look, unless something has been seen already."""
@@ -51,6 +57,10 @@ class Observer:
 
     def view(self, key: int, azimuth_rad: float | None) -> Frame | None:
         """Take in a close frame of an object from one side, or from the most telling. None if it cannot."""
+        return None
+
+    def view_place(self, shape: Shape, azimuth_rad: float | None = None) -> Frame | None:
+        """Like `view`, for the place where something should be."""
         return None
 
     def inspect(self, key: int, *, again: bool = False) -> None:
@@ -62,6 +72,15 @@ class Observer:
 
     def go_home(self) -> None:
         """Take the robot out of the cameras' way."""
+
+    def _take_frame(self, camera: Camera) -> Frame:
+        """One frame. Holes that only flicker are filled from the next, so that they pass for no obstacle."""
+        frame = camera.capture()
+        for _ in range(MAX_RETAKES):
+            if not self.scene.proposer.lacks_depth(frame):
+                break
+            frame = replace(frame, depth=np.where(frame.depth > 0, frame.depth, camera.capture().depth))
+        return frame
 
     def _keep_overview(self, frame: Frame) -> None:
         self.scene.last_overview = frame

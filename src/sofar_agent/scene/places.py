@@ -14,7 +14,9 @@ def place_of(key: int, scene: Scene, graph: SceneGraph) -> Place:
     inside = support is not None and graph.is_inside(key, support)
     return Place(
         center=tuple(graph.bodies[key].shape.center.round(4).tolist()),
-        words=_beside(key, graph) if support is None else f"{'in' if inside else 'on'} {the(support, graph)}",
+        words=_beside(key, scene, graph)
+        if support is None
+        else f"{'in' if inside else 'on'} the {graph.bodies[support].label}",
         support=support,
         inside=inside,
         quat_xyzw=tuple(quat_xyzw(make_pose(track.turn)).tolist()),
@@ -22,22 +24,19 @@ def place_of(key: int, scene: Scene, graph: SceneGraph) -> Place:
     )
 
 
-def the(key: int, graph: SceneGraph) -> str:
-    label = graph.bodies[key].label
-    return label if label == f"object {key}" else f"the {label}"
-
-
-def _beside(key: int, graph: SceneGraph) -> str:
+def _beside(key: int, scene: Scene, graph: SceneGraph) -> str:
     center, others = graph.bodies[key].shape.center, graph.others(key)
     if not others:
         return "on the table"
     for cover in (other for other in others if graph.is_under(key, other)):
-        return f"under {the(cover, graph)}"
+        return f"under the {others[cover].label}"
     # A neighbour with a name is a better landmark than a nearer one without.
     nearest = min(
         others,
-        key=lambda k: (others[k].label == f"object {k}", np.linalg.norm(others[k].shape.center - center)),
+        key=lambda k: (scene.track(k).name is None, np.linalg.norm(others[k].shape.center - center)),
     )
     offset = (center - others[nearest].shape.center) * (1, 1, 0)
     side = max(SIDE_WORDS, key=lambda word: offset @ graph.viewer.axis(word))
-    return f"on the table, {100 * np.linalg.norm(offset):.0f} cm {SIDE_WORDS[side]} {the(nearest, graph)}"
+    return (
+        f"on the table, {100 * np.linalg.norm(offset):.0f} cm {SIDE_WORDS[side]} the {others[nearest].label}"
+    )

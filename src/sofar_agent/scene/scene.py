@@ -17,6 +17,7 @@ from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import SceneGraph, Support
+from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import Viewer
 
 
@@ -34,14 +35,26 @@ class Proposer(Protocol):
     to_output: Array = np.eye(4)
     """From the scene's own frame, which is level with z up, to that one."""
 
-    def update(self, frames: Sequence[Frame], expected: Mapping[int, Array]) -> None:
-        """Take in frames of one moment. `expected` holds the change that the robot made to each object."""
+    def update(self, frames: Sequence[Frame], expected: Mapping[int, Array]) -> Sequence[Frame] | None:
+        """Take in frames of one moment. `expected` holds the change that the robot made to each object.
+
+        Returns the frames as it has corrected them, or None if it has not.
+        """
         ...
 
     @property
     def supports(self) -> Sequence[Support]:
         """The main one first."""
         return (Support(self.tracker.workspace.table_z_m),)
+
+    def lacks_depth(self, frame: Frame) -> bool:
+        """Whether a frame has holes that matter, and that a second one might fill."""
+        return False
+
+    @property
+    def obstacles(self) -> Sequence[Shape]:
+        """Space that may hold something, though it shows no object."""
+        return ()
 
     @property
     def shows_tabletop(self) -> bool:
@@ -110,7 +123,10 @@ class Scene:
     def graph(self) -> SceneGraph:
         """A snapshot of the geometry."""
         assert self.viewer is not None, "nothing has looked yet"
-        return SceneGraph(self.tracker.bodies(), self.tracker.workspace, self.viewer, self.proposer.supports)
+        tracker, proposer = self.tracker, self.proposer
+        return SceneGraph(
+            tracker.bodies(), tracker.workspace, self.viewer, proposer.supports, proposer.obstacles
+        )
 
     def graph_for(self, goal: Goal) -> SceneGraph:
         """The graph in which a goal is planned and checked. Raises GoalError if it lacks lengths."""
@@ -140,9 +156,7 @@ class Scene:
 
     def listing(self) -> str:
         """A sentence that names each object, for error messages."""
-        names = [
-            f"{key} ({track.name})" if track.name else str(key) for key, track in sorted(self.objects.items())
-        ]
+        names = [f"{key} ({track.name or track.appearance})" for key, track in sorted(self.objects.items())]
         return f"Objects in view: {', '.join(names)}." if names else "I see no object at all."
 
     def marked(self) -> Image.Image:

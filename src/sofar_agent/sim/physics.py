@@ -37,6 +37,8 @@ class World:
         self.objects = tuple(objects)
         self.on_step: list[Callable[[], None]] = []
         """Called after each batch of steps, for whoever watches or disturbs the world."""
+        self.on_substep: list[Callable[[], None]] = []
+        """Called after every single step, which is slow."""
         option = spec.option
         option.timestep, option.cone = TIMESTEP_S, mujoco.mjtCone.mjCONE_ELLIPTIC
         option.impratio, option.noslip_iterations = 10, 3
@@ -62,7 +64,11 @@ class World:
         return float(self.data.time)
 
     def sleep(self, seconds: float) -> None:
-        mujoco.mj_step(self.model, self.data, max(1, round(seconds / TIMESTEP_S)))
+        steps = max(1, round(seconds / TIMESTEP_S))
+        for batch in [1] * steps if self.on_substep else [steps]:
+            mujoco.mj_step(self.model, self.data, batch)
+            for hook in self.on_substep:
+                hook()
         for hook in self.on_step:
             hook()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+import mujoco
 import numpy as np
 
 from sofar_agent.hardware.ports import Robot
@@ -112,3 +113,21 @@ def knock(world: World, object_id: str, velocity_m_s: Array) -> None:
     """Strike an object, as a careless hand would."""
     index = [item.id for item in world.objects].index(object_id)
     world.velocity_of(index)[:3] += velocity_m_s
+
+
+def put(world: World, object_id: str, place_xy: Array) -> None:
+    """Stand an object that nothing holds somewhere else at once, as a quick hand would."""
+    body = world.bodies[[item.id for item in world.objects].index(object_id)]
+    world.data.joint(world.model.body_jntadr[body]).qpos[:2] = place_xy
+
+
+def push_on(world: World, object_id: str) -> Array:
+    """The net force on an object, in newtons, from all that touches it but the table."""
+    model, data = world.model, world.data
+    body = world.bodies[[item.id for item in world.objects].index(object_id)]
+    pairs = model.body_rootid[model.geom_bodyid[data.contact.geom]]
+    total, wrench = np.zeros(3), np.zeros(6)
+    for index in np.flatnonzero((pairs == body).any(axis=1) & pairs.all(axis=1)):
+        mujoco.mj_contactForce(model, data, index, wrench)
+        total += (1 if pairs[index, 1] == body else -1) * wrench[:3] @ data.contact.frame[index].reshape(3, 3)
+    return total

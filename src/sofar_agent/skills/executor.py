@@ -54,6 +54,8 @@ class Executor:
         """The latest plan that has not been carried out."""
         self.last_run: GoalRecord | None = None
         """The latest goal that `run` finished with, whether it was met or not."""
+        self._asides: list[tuple[GoalRecord, GoalRecord]] = []
+        """Each goal that made way for another, with that other, until it is undone."""
 
     def skill_named(self, name: str | None) -> AnySkill:
         if name not in self.skills:
@@ -80,7 +82,10 @@ class Executor:
     def state(
         self, skill: AnySkill, goal: SkillGoal, retry: Call | None = None, *, incidental: bool = False
     ) -> GoalRecord:
-        """Enter a bound goal in the ledger."""
+        """Enter a bound goal in the ledger. Raises GoalError if it would move what must stay."""
+        if skill.moves_subject and self.cell.has_arm and goal.subject in self.cell.fixed_objects():
+            label = self.cell.scene.track(goal.subject).label
+            raise GoalError(f"I was told never to move the {label}. Choose another object.")
         attempts = 1 if self.cell.naive else skill.max_attempts
         record = self.cell.ledger.add(skill.name, goal, retry, max_attempts=attempts, incidental=incidental)
         self.cell.log.note(f"Goal {record.id}, {record.text}")
@@ -161,13 +166,37 @@ class Executor:
             )
         is_new = not (record.attempts or record.checks or record.incidental)
         if not (is_new and skill.holds_already(cell, record.goal)):
-            self._plan_clear_way(record)
+            try:
+                self._plan_clear_way(record)
+            except (GoalError, NoGraspError, NoPathError):
+                self._undo_asides(record)
+                raise
             if cell.gate.dry_run:
                 self.last_run = record
                 return Outcome(goal=record.id, attempt=0, success=False, planned_only=True)
             self._attempt(record)
         self._verify(record)
+        if not record.may_retry or record.met:
+            self._undo_asides(record)
+            self.verify_all([record])
         return self._outcome(record)
+
+    def _undo_asides(self, record: GoalRecord) -> None:
+        """Put back what was moved out of a goal's way, last first. What cannot go back stays aside."""
+        cell = self.cell
+        asides = [aside for owner, aside in self._asides if owner is record and aside.met]
+        self._asides = [pair for pair in self._asides if pair[0] is not record]
+        for aside in reversed(asides) if cell.has_arm and cell.arm.attached is None else ():
+            skill = self.skill_named(aside.skill)
+            try:
+                if (goal := skill.undo(cell, aside.goal)) is not None:
+                    self._run_incidental(self.state(skill, goal, incidental=True))
+            except (GoalError, NoGraspError, NoPathError) as refusal:
+                cell.log.note(f"Leaving it where it is. {refusal}")
+
+    def _run_incidental(self, record: GoalRecord) -> Outcome:
+        with self.cell.log.tool("execute_motion", {"goal": record.id}) as event:
+            return event.keep(self.run(record))
 
     def _plan_clear_way(self, record: GoalRecord) -> None:
         """Plan the goal. What the skill finds in its way is moved first, as a goal of its own."""
@@ -182,9 +211,9 @@ class Executor:
                 if way is None:
                     raise
             aside = self.state(*way, incidental=True)
-            with cell.log.tool("execute_motion", {"goal": aside.id}) as event:
-                if event.keep(self.run(aside)).planned_only:
-                    return
+            self._asides.append((record, aside))
+            if self._run_incidental(aside).planned_only:
+                return
             if record.goal.subject in cell.scene.objects:
                 cell.scene.track(record.goal.subject).inspected = False
 

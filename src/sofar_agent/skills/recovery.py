@@ -55,7 +55,7 @@ def let_go(cell: Workcell, before: SceneGraph, change: Array, back_m: float) -> 
 
 def withdraw(cell: Workcell, graph: SceneGraph) -> None:
     """Go home round the objects of `graph`, and look."""
-    cell.arm.go_home(graph)
+    cell.arm.go_home(replace(graph, obstacles=cell.scene.proposer.obstacles))
     cell.arm.set_hand(cell.arm.model.hand.rest)
     cell.look_after_moving({})
 

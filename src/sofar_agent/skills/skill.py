@@ -77,3 +77,7 @@ class Skill(ABC, Generic[A, G]):
     ) -> "tuple[Skill[Any, Any], SkillGoal] | None":
         """If `plan` refused because something is in the way: a goal that removes it, with its skill."""
         return None
+
+    def undo(self, cell: Workcell, goal: G) -> G | None:
+        """For a goal that only made way for another, which has ended: one that puts things back."""
+        return None

@@ -58,6 +58,16 @@ class Workcell:
         """The id of the object that an argument names. Raises TaskError unless there is exactly one."""
         return self.perceiver.resolve([reference])[0]
 
+    def fixed_objects(self) -> set[int]:
+        """Those that must never be moved: as the user has said, or as the workspace lists them.
+
+        What may be a listed thing counts as one.
+        """
+        names = self.robot.workspace.fixed
+        matches = self.perceiver.grounder.find(names, plural=True) if names else []
+        guesses = {match.guess for match in matches if match.guess is not None}
+        return self.memory.fixed | guesses | {key for match in matches for key in match.ids}
+
     def planner(self) -> PlanBuilder:
         """Begin a plan from where the arm is, among the objects as they were last seen."""
         return self.arm.planner(self.scene.graph())
@@ -75,6 +85,8 @@ class Workcell:
         """Start a request. What was seen is kept, and the last one's goals are forgotten."""
         self.ledger.begin_request()
         self.measurements = {}
+        if self.has_arm:
+            self.arm.obstacles.clear()  # Whoever asks again may have taken them away.
         self.continue_request(dry_run=dry_run)
 
     def continue_request(self, *, dry_run: bool = False) -> None:

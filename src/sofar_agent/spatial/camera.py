@@ -80,6 +80,8 @@ class Frame:
     """How far the whole picture may be shifted against another, because the camera's pose was measured."""
     sensor: SensorModel = field(default_factory=SensorModel)
     """What is known of the camera that took it."""
+    is_aligned: bool = False
+    """Whether its depth has been cleaned, and its pose fitted to the table and to the other views."""
 
     def __post_init__(self) -> None:
         size = (self.intrinsics.height, self.intrinsics.width)
@@ -92,7 +94,8 @@ class Frame:
 
     @property
     def tolerance_m(self) -> float:
-        return DEPTH_TOLERANCE_M + 4 * self.noise_m + self.slack_m
+        """By how much a depth may differ from a surface's, besides the sensor's noise at that range."""
+        return DEPTH_TOLERANCE_M + 4 * self.noise_m + self.slack_m * (not self.is_aligned)
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """Pixels (N, 2) and depths (N,) of world points."""
@@ -106,20 +109,25 @@ class Frame:
 
     def sees(self, points: Array) -> Array:
         """Which world points lie on the surface that this frame measured."""
-        return np.abs(self._beyond(points, self.depth)) < 2 * self.tolerance_m
+        return np.abs(self._beyond(points, self.depth)) < 2 * self._tolerances_m(points)
 
     def sees_through(self, points: Array) -> Array:
         """Which world points lie in space that this frame shows to be empty."""
-        is_empty = self._beyond(points, self._nearest_depth) > self.tolerance_m
+        tolerances_m = self._tolerances_m(points)
+        is_empty = self._beyond(points, self._nearest_depth) > tolerances_m
         for shift in self.slack_m * _AROUND @ self.camera_to_world[:3, :2].T if self.slack_m else ():
             # A hole beside it is no evidence either way.
-            is_met = self._beyond(points[is_empty] + shift, self._nearest_depth) <= self.tolerance_m
+            is_met = self._beyond(points[is_empty] + shift, self._nearest_depth) <= tolerances_m[is_empty]
             is_empty[is_empty] = ~is_met
         return is_empty
 
     def exposes(self, points: Array) -> Array:
         """Which world points nothing hides from this camera."""
-        return self._beyond(points, self.depth) > -self.tolerance_m
+        return self._beyond(points, self.depth) > -self._tolerances_m(points)
+
+    def _tolerances_m(self, points: Array) -> Array:
+        ranges_m = (points - self.camera_to_world[:3, 3]) @ self.camera_to_world[:3, 2]
+        return self.tolerance_m + 2 * self.sensor.noise_at(ranges_m)
 
     @cached_property
     def _nearest_depth(self) -> Array:

@@ -25,6 +25,7 @@ EASY_GAP_M = 0.05
 MIDDLE_M = 0.05
 POINT_M = 0.025
 STAY_M = 0.15
+BEARING_M, BEARING_SHARE = 0.012, 0.18
 PLANNING_MARGIN = {"m": 0.012, "deg": 8.0}
 """How far inside a limit a target must lie, to absorb the errors of seeing and placing."""
 
@@ -66,6 +67,11 @@ def near_gap_m(*shapes: Shape) -> float:
     Furniture is near at a gap that would be far between cups, so it grows with the smaller one's length.
     """
     return round(max(NEAR_GAP_M, NEAR_SHARE * min(float(shape.size[0]) for shape in shapes)), 3)
+
+
+def least_bearing_m(shape: Shape) -> float:
+    """How far inside its support's edge an object's centre must lie, for a nudge not to bring it down."""
+    return min(BEARING_M, BEARING_SHARE * float(shape.size[2]))
 
 
 def refuse_contradictions(goal: Goal) -> None:
@@ -199,6 +205,10 @@ def _check_support(goal: Goal, graph: SceneGraph, support: int | None) -> Check:
     label = graph.bodies[support].label
     if goal.is_insertion:
         return Check(f"inside the {label}", graph.is_inside(key, support))
+    if graph.support_of(key) == support and graph.bearing_m(key, support) < least_bearing_m(
+        graph.bodies[key].shape
+    ):
+        return Check(f"rests on the {label} (it is only balanced there)", False)
     return Check(f"rests on the {label}", graph.support_of(key) == support)
 
 

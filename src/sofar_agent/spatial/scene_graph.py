@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from sofar_agent.spatial.poses import Array, transform
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.shapes import Shape, polygon_depth
 from sofar_agent.spatial.words import Viewer
 
 TOUCH_M = 0.012
@@ -32,6 +32,8 @@ class Workspace:
     height_m: float = 0.6
     table_from_x_m: float | None = None
     """Where the table begins, for a robot that stands on the floor beside it. Otherwise it is endless."""
+    fixed: tuple[str, ...] = ()
+    """The names of things in it that must never be moved, such as "riser"."""
 
     @property
     def center(self) -> Array:
@@ -149,6 +151,8 @@ class SceneGraph:
     viewer: Viewer
     supports: Sequence[Support] = ()
     """The main one first. Without any, the workspace's table is the only one."""
+    obstacles: Sequence[Shape] = ()
+    """Space to keep out of, though no object was seen there: a hole in depth, or what the arm has met."""
 
     @property
     def main_support(self) -> Support:
@@ -193,6 +197,12 @@ class SceneGraph:
         return (
             shape.center[2] > base.shape.center[2] - TOUCH_M and shape.bottom < base.shape.top + 2 * TOUCH_M
         )
+
+    def bearing_m(self, key: int, support: int) -> float:
+        """How far an object's centre lies inside the part of another that is high enough to bear it."""
+        shape, surface = self.bodies[key].shape, self.bodies[support].surface
+        bearing = surface[surface[:, 2] > min(shape.bottom, surface[:, 2].max()) - TOUCH_M]
+        return float(polygon_depth(bearing[:, :2], shape.center[:2]))
 
     def is_held_by(self, key: int, holder: int) -> bool:
         return self.is_inside(key, holder) or self.is_on(key, holder)

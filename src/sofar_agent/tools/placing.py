@@ -45,7 +45,8 @@ def _compute_transform(box: Toolbox, spec: GoalSpec) -> Target:
         blocker = first_blocker(cell, goal)
         if blocker is None:
             raise
-        target.note = f"Object {blocker.object_id} is in the way. execute_motion will move it first."
+        label = cell.scene.track(blocker.object_id).label
+        target.note = f"The {label} is in the way. execute_motion will move it first, if it may."
     target.goal = box.executor.state(skill, goal).id
     return target
 

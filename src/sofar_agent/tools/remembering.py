@@ -55,7 +55,7 @@ def _whereabouts(cell: Workcell, key: int) -> str:
     memory, label = cell.memory, cell.scene.last_known(key).label
     moves, first = memory.of(key), memory.first[key]
     now = "I last saw it" if key in cell.scene.lost else "It is now"
-    subject = label.capitalize() if label == f"object {key}" else f"The {label}"
+    subject = f"The {label}"
     if not moves:
         return f"{subject} has not been seen to move. {now} {memory.latest[key].words}."
     last = moves[-1]
@@ -72,6 +72,10 @@ class RememberArguments(Arguments):
     name: Phrase = Field(description="As the user says it, such as 'my cup'.")
     object: ObjectRef
     lasting: bool = Field(default=True, description="False if it only settles which one this request means.")
+    movable: bool | None = Field(
+        default=None,
+        description="False if the user says never to move the object, and true to take that back.",
+    )
 
 
 class Remembered(BaseModel):
@@ -82,6 +86,9 @@ class Remembered(BaseModel):
 def _remember(box: Toolbox, arguments: RememberArguments) -> Remembered:
     memory, name = box.cell.memory, plain_name(arguments.name)
     key = box.cell.find(arguments.object)
+    if arguments.movable is not None:
+        memory.fixed = memory.fixed - {key} if arguments.movable else memory.fixed | {key}
+        return Remembered(name=name, id=key)
     if len(memory.names) >= MAX_NAMES and name not in memory.names:
         raise TaskError(f"I keep at most {MAX_NAMES} names. Use one of them again.")
     (memory.names if arguments.lasting else memory.meant)[name] = memory.focus = key
@@ -102,7 +109,8 @@ RECALL = Tool(
 )
 REMEMBER = Tool(
     "remember",
-    "Keep a name that the user gives an object. It then works wherever a name does.",
+    "Keep a name that the user gives an object. It then works wherever a name does. Or keep that an object "
+    "must never be moved.",
     RememberArguments,
     Remembered,
     _remember,

@@ -1,14 +1,16 @@
 """Seeded rearrangement tasks: position, orientation and both, in turn."""
 
 from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
+from typer import Option
 
 from sofar_agent.errors import InputError
 from sofar_agent.evals.benchmark import Episodes
 from sofar_agent.evals.draws import any_of, new_seed
 from sofar_agent.evals.episode import Table, TableBenchmark
-from sofar_agent.evals.tabletop.layout import AREA_M, START_GAP_M, apart, is_fair
+from sofar_agent.evals.tabletop.layout import AREA_M, START_GAP_M, apart, beside, is_fair
 from sofar_agent.evals.tabletop.pool import Item, object_pool, one_of_each_kind
 from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
 from sofar_agent.evals.tabletop.task import HEADING_WORDS, Placed, TableTask, Wanted, sentence
@@ -23,6 +25,7 @@ OBJECTS_IN_SCENE = 3
 LEVEL = np.sin(np.radians(10))
 AIMED_PARTS = ("handle", "tip", "blade", "head", "cap", "spout", "tines", "nose", "front")
 MAX_DRAWS = 200
+NEIGHBOURS, CLUTTER_GAP_M, CLUTTER_TRIES = 4, (0.01, 0.03), 12
 
 
 class Rearrange(TableBenchmark):
@@ -30,25 +33,35 @@ class Rearrange(TableBenchmark):
 
     name, title = "rearrange", "Rearrangement"
     episodes: Episodes = 20
+    clutter: Annotated[
+        int | None, Option(min=4, max=20, help="This many objects in all, with neighbours 1 to 3 cm apart.")
+    ] = None
 
     def tasks(self) -> list[TableTask]:
         arm = Table(self.conditions, [], 0).robot.arm
         assert arm is not None
-        return rearrange_tasks(self.episodes, self.settings.seed, self.objects, arm.model.hand)
+        return rearrange_tasks(self.episodes, self.settings.seed, self.objects, arm.model.hand, self.clutter)
+
+    def about(self) -> dict[str, Any]:
+        return super().about() | {"clutter": self.clutter}
 
 
 def rearrange_tasks(
-    count: int, seed: int, folder: Path | None = None, hand: Hand | None = None
+    count: int, seed: int, folder: Path | None = None, hand: Hand | None = None, clutter: int | None = None
 ) -> list[TableTask]:
     """Draw tasks whose object to move suits `hand`, by default a jaw. The count never changes the first."""
-    return [_draw(index, seed, folder, hand) for index in range(count)]
+    return [draw_task(index, seed, folder, hand, clutter) for index in range(count)]
 
 
-def _draw(index: int, seed: int, folder: Path | None, hand: Hand | None) -> TableTask:
+def draw_task(
+    index: int, seed: int, folder: Path | None, hand: Hand | None = None, clutter: int | None = None
+) -> TableTask:
+    """Draw one task. Its index chooses the track."""
     rng, track = np.random.default_rng([seed, index]), TRACKS[index % len(TRACKS)]
     items = object_pool(folder, new_seed(rng))
     for _ in range(MAX_DRAWS):
-        chosen = one_of_each_kind(items, rng)[:OBJECTS_IN_SCENE]
+        kinds = one_of_each_kind(items, rng)
+        chosen = kinds[:OBJECTS_IN_SCENE]
         turns = [(chosen[0].usual_side(), ())] if track == "position" else _turns(chosen[0], rng)
         relations = [None] if track == "orientation" else _relations(chosen)
         turns = [(down, directions) for down, directions in turns if chosen[0].suits(hand, down)]
@@ -57,6 +70,8 @@ def _draw(index: int, seed: int, folder: Path | None, hand: Hand | None) -> Tabl
         (down, directions), relation = any_of(turns, rng), any_of(relations, rng)
         wanted = Wanted(relation, {None: 0, "between": 2}.get(relation, 1), directions)
         objects = _lay_out(chosen, down, wanted, rng)
+        if objects is not None and clutter is not None:
+            objects = _crowded(objects, kinds[OBJECTS_IN_SCENE:], clutter, wanted, rng)
         if objects is None:
             continue
         text = sentence([item.name for item in chosen], wanted)
@@ -105,6 +120,22 @@ def _lay_out(
         if apart(objects, START_GAP_M) and _has_room(objects, wanted):
             return objects
     return None
+
+
+def _crowded(
+    objects: tuple[Placed, ...], items: list[Item], count: int, wanted: Wanted, rng: np.random.Generator
+) -> tuple[Placed, ...] | None:
+    """Add neighbours, first round the object to move and then round any. The goal's place stays free."""
+    for item in items:
+        for _ in range(CLUTTER_TRIES * (len(objects) < count)):
+            near = objects[0] if len(objects) < OBJECTS_IN_SCENE + NEIGHBOURS else any_of(objects, rng)
+            crowd = (*objects, beside(item, near, rng.uniform(*CLUTTER_GAP_M), rng))
+            if apart(crowd, 0.99 * CLUTTER_GAP_M[0]) and (
+                wanted.relation is None or _has_room(crowd, wanted)
+            ):
+                objects = crowd
+                break
+    return objects if len(objects) == count else None
 
 
 def _has_room(objects: tuple[Placed, ...], wanted: Wanted) -> bool:

@@ -13,6 +13,7 @@ from sofar_agent.sim import truth
 from sofar_agent.sim.physics import World
 from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.stances import heading
 
 AREA_M = ((0.33, -0.32), (0.7, 0.32))
 START_GAP_M = 0.04
@@ -34,6 +35,15 @@ def free_spot(
         if apart((*others, placed), gap_m):
             return [placed]
     return []
+
+
+def beside(item: Item, other: Placed, gap_m: float, rng: np.random.Generator) -> Placed:
+    """Place an item on its usual side, at a gap from another in a random direction."""
+    yaw_rad, bearing_rad = rng.uniform(0, 2 * np.pi, 2)
+    placed = Placed.resting(item, item.usual_side(), yaw_rad, other.shape.center[:2])
+    centers = other.shape.center[:2] + np.outer(np.arange(0, 0.5, 0.001), heading(bearing_rad))
+    first = np.argmax(placed.shape.gap(other.shape, centers) >= gap_m)
+    return Placed.resting(item, item.usual_side(), yaw_rad, centers[first])
 
 
 def simulate(objects: tuple[Placed, ...]) -> World | None:

@@ -13,6 +13,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.hardware.real.link import Link, sdk
 from sofar_agent.spatial.camera import CALIBRATED_SLACK_M, Frame, Intrinsics, depth_in_metres
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.sensor_model import SensorModel
 
 FRAME_TIMEOUT_S = 2.0
 WARM_UP_FRAMES = 20
@@ -23,6 +24,8 @@ STALE_FRAMES = 2
 """One waits in the queue and one is on the cable, and both were exposed before they were asked for."""
 STRAIGHT_ENOUGH_PX = 0.25
 GRID_POINTS = 24
+MIN_RANGES_M = {"D405": 0.1, "D415": 0.45, "D435": 0.28, "D455": 0.52}
+"""At full resolution. Any other model is taken to be like the worst of these."""
 
 
 class RealSense:
@@ -60,7 +63,15 @@ class RealSense:
         color, depth = color[::step, ::step], depth[::step, ::step]
         scaled = (value / step for value in (lens.fx, lens.fy, lens.ppx, lens.ppy))
         intrinsics = Intrinsics(depth.shape[1], depth.shape[0], *scaled)
-        return Frame(self.name, color, depth, intrinsics, self._locate(), slack_m=CALIBRATED_SLACK_M)
+        return Frame(
+            self.name,
+            color,
+            depth,
+            intrinsics,
+            self._locate(),
+            slack_m=CALIBRATED_SLACK_M,
+            sensor=self.sensor,
+        )
 
     def close(self) -> None:
         self._link.close(self._pipeline.stop)
@@ -87,6 +98,10 @@ class RealSense:
 
     def _start(self, pipeline: Any, config: Any) -> None:
         self._pipeline, device = pipeline, pipeline.start(config).get_device()
+        about = self._rs.camera_info.name
+        model = device.get_info(about) if device.supports(about) else ""
+        ranges_m = [range_m for name, range_m in MIN_RANGES_M.items() if name in model]
+        self.sensor = SensorModel(min_range_m=max(ranges_m or MIN_RANGES_M.values()))
         if not self._live:
             device.as_playback().set_real_time(False)
         try:

@@ -9,7 +9,7 @@ import numpy as np
 from sofar_agent.errors import NoGraspError, NoPathError
 from sofar_agent.motion.grasping.grasps import Grasp, Grasper
 from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M, Pair, PairSearch
-from sofar_agent.motion.manipulation.placement import Placement, place_rests
+from sofar_agent.motion.manipulation.placement import ROOMY_GAP_M, Placement, place_rests
 from sofar_agent.motion.manipulation.stable_poses import other_sides, spins
 from sofar_agent.motion.manipulation.strokes import Action, Stroke, plan_stroke
 from sofar_agent.motion.paths.collision import PlanningState
@@ -27,6 +27,7 @@ REGRASP_TRIALS = 25
 PATH_TRIALS = 6
 STROKE_TRIALS, STROKE_PLACEMENTS = 16, 3
 OUT_OF_THE_WAY_M = 10.0
+NARROWER_M, NARROW_SCORE = 0.015, 0.6
 SHALLOWER_M = (0.008, 0.014)
 """In a bowl there may be room for the fingers only above a round thing's widest part."""
 
@@ -83,6 +84,10 @@ def choices(
             if grasp.approach[2] < -0.95
             for back_m in SHALLOWER_M
         ]
+    hand = kinematics.robot.hand
+    is_crowded = any(body.shape.gap(other.shape) < ROOMY_GAP_M for other in graph.others(key).values())
+    if isinstance(hand, ParallelJaw) and is_crowded:
+        grasps += [_narrower(grasp, hand) for grasp in grasps if grasp.approach[2] < -0.8]
     search, found = PairSearch(kinematics, graph, key, grasps), False
     for pair in search.pairs(placements):
         found = True
@@ -180,6 +185,12 @@ def plan_pick_place(options: Iterator[Choice], start: Array) -> PickPlacePlan:
 def _shallower(grasp: Grasp, back_m: float) -> Grasp:
     pose = shifted(grasp.tcp_to_world, -back_m * grasp.approach)
     return Grasp(pose, grasp.score * (1 - 50 * back_m), grasp.ready, grasp.close)
+
+
+def _narrower(grasp: Grasp, hand: ParallelJaw) -> Grasp:
+    """With the fingers only just apart, so that they fit between the object and its neighbours."""
+    ready = hand.opened(sum(grasp.ready.joints) - NARROWER_M)
+    return Grasp(grasp.tcp_to_world, grasp.score * NARROW_SCORE, ready, grasp.close)
 
 
 def _doubted(grasp: Grasp, failed: Sequence[Grasp]) -> Grasp:

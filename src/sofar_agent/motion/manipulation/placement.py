@@ -17,6 +17,7 @@ from sofar_agent.spatial.relations import (
     allowed_supports,
     anchor,
     describe_direction,
+    least_bearing_m,
     position_limits,
     wanted_level,
 )
@@ -141,7 +142,8 @@ def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, supp
     if support is not None:
         base = graph.bodies[support]
         floor = base.shape.bottom if goal.is_insertion else base.shape.top - 0.02
-        costs[base.mouth().covers(centers) < min(0.008, base.shape.size[2] / 4)] = np.inf
+        inset_m = min(0.008, base.shape.size[2] / 4) if goal.is_insertion else least_bearing_m(turned)
+        costs[base.mouth().covers(centers) < inset_m] = np.inf
         if goal.is_insertion:
             costs += _packing(base.mouth(), turned, centers, bool(_contents(graph, goal.object_id, support)))
     for key, other in graph.others(goal.object_id, support).items():
@@ -152,6 +154,8 @@ def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, supp
             costs += weight * np.clip(1 - gaps / ROOMY_GAP_M, 0, 1)
             lack = np.maximum(MIN_GAP_M - gaps, 0)
             costs += SQUEEZE_COST * lack if is_content else np.where(lack > 0, np.inf, 0)
+    for obstacle in graph.obstacles:
+        costs[(turned.gap(obstacle, centers) < MIN_GAP_M) & (obstacle.top > floor)] = np.inf
     footprint = turned.vertices[:, :2] - turned.center[:2]
     for corner in (footprint.min(axis=0), footprint.max(axis=0)):
         costs[~graph.workspace.contains(centers + corner)] = np.inf

@@ -22,9 +22,10 @@ def view_posture(
     shape: Shape,
     azimuth_rad: float | None,
     near: Array,
+    min_range_m: float = 0.0,
 ) -> Array | None:
     """Joints that put the camera on one side of a shape, facing it. Azimuth 0 is +x, and None is above."""
-    distance = max(MIN_DISTANCE_M, 2.4 * shape.radius)
+    distance = max(MIN_DISTANCE_M, 2.4 * shape.radius, min_range_m + shape.radius)
     empty, world_to_tcp = PlanningState(kinematics.robot.hand.rest), invert(kinematics.tcp_to_world(near))
     for elevation in OVERHEAD_RAD if azimuth_rad is None else ELEVATIONS_RAD:
         outward = spin(UP, np.pi if azimuth_rad is None else azimuth_rad) @ (

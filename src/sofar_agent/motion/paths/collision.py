@@ -16,7 +16,7 @@ SENSED_M = 0.02
 """Clearances beyond this are all reported as this."""
 FINE_STEP_RAD = 0.01
 MAX_HULL_VERTICES = 64
-ARM, TABLE = -1, -2
+ARM, TABLE, OBSTACLE = -1, -2, -3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,11 @@ class CollisionWorld:
         if (edge_m := graph.workspace.table_from_x_m) is not None:
             kind, middle = mujoco.mjtGeom.mjGEOM_BOX, middle + np.array([edge_m + 2, 0, -1])
         spec.worldbody.add_geom(name="table", type=kind, size=(2, 2, 1), pos=middle, **common)
-        for key, body in graph.bodies.items():
-            name, parent = f"object {key}", spec.worldbody
-            spec.add_mesh(name=name, uservert=body.shape.vertices.ravel(), maxhullvert=MAX_HULL_VERTICES)
+        shapes = [(key, body.shape) for key, body in graph.bodies.items()]
+        shapes += [(OBSTACLE, shape) for shape in graph.obstacles]
+        for index, (key, shape) in enumerate(shapes):
+            name, parent = f"shape {index}", spec.worldbody
+            spec.add_mesh(name=name, uservert=shape.vertices.ravel(), maxhullvert=MAX_HULL_VERTICES)
             if key == movable:
                 parent = spec.worldbody.add_body()
                 parent.add_freejoint()

@@ -25,4 +25,5 @@ def loose_area_m2(container: Body, frame: Frame) -> float:
     disc = np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1]) <= reach
     # A steep wall rises by a bump's height within one cell, so the map is read one cell uphill.
     ground = maximum_filter(grey_opening(heights, footprint=disc), size=3)
-    return float(np.sum((heights < rim_z) & (heights > ground + BUMP_M + 3 * frame.noise_m))) * CELL_M**2
+    noise_m = frame.sensor.noise_at(np.median(frame.project(points)[1]))
+    return float(np.sum((heights < rim_z) & (heights > ground + BUMP_M + 3 * noise_m))) * CELL_M**2

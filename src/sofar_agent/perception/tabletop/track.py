@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.tabletop.appearance import appearance
+from sofar_agent.perception.tabletop.foreground import VOXEL_M, Cloud
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances, register
 from sofar_agent.spatial.directions import Direction
@@ -13,7 +15,10 @@ from sofar_agent.spatial.poses import Array, invert, make_pose, transform
 from sofar_agent.spatial.scene_graph import Body
 
 KEPT_FRAMES = 8
-GONE_SHARE = 0.04
+GONE_SHARE, NOISY_GONE_SHARE = 0.04, 0.1
+"""An object has left when a camera sees through this share of its points."""
+FINER = 2.0
+"""Points give way to those of a view with this many times less noise."""
 SEEN_POINTS = 30
 FIT_M = 0.005
 FIT_SHARE = 0.8
@@ -50,26 +55,49 @@ class Track:
 
     @property
     def label(self) -> str:
-        return self.name or f"object {self.id}"
+        """What it is called to the user, after "the"."""
+        return self.name or f"{self.appearance} (object {self.id})"
+
+    @cached_property
+    def appearance(self) -> str:
+        """Its colour and build when it was first spoken of, so that the words stay the same."""
+        return appearance(self.cloud.colors, self.body.shape)
 
     def has_left(self, frames: Sequence[Frame]) -> bool:
-        points = at_most(self.cloud.points, 1500)
-        return any(frame.sees_through(points).sum() > max(8, GONE_SHARE * len(points)) for frame in frames)
+        """Whether a camera sees through its place. What is merely hidden has not left."""
+        sample = self.cloud[at_most(np.arange(len(self.cloud)), 1500)]
+        return any(
+            sample.seen_through(frame).sum() > max(8, _gone_share(frame) * len(sample)) for frame in frames
+        )
 
     def extend(self, cloud: Cloud, frames: Sequence[Frame]) -> bool:
         """Add a view of it where it stands. Returns whether that showed enough to change its shape."""
-        before, self.presumed = len(self.cloud), self.presumed and len(cloud) < SEEN_POINTS
-        self.cloud = Cloud.joined([self.cloud, cloud[distances(cloud.points, self.cloud.points, 0.0025) > 1]])
-        grew = len(self.cloud) > 1.02 * before
-        if grew:
+        self.presumed = self.presumed and len(cloud) < SEEN_POINTS
+        before, kept = len(self.cloud), self._outliving(cloud, frames)
+        slack_m = max((frame.slack_m for frame in frames if frame.is_aligned), default=0.0)
+        fresh = cloud[~cloud.is_covered_by(kept, max(VOXEL_M, slack_m))] if len(kept) else cloud
+        self.cloud = Cloud.joined([kept, fresh])
+        has_changed = len(self.cloud) - len(kept) > 0.02 * before or len(kept) < 0.98 * before
+        if has_changed:
             self.frames = [*self.frames, *frames][-KEPT_FRAMES:]
-        return grew
+        return has_changed
+
+    def _outliving(self, cloud: Cloud, frames: Sequence[Frame]) -> Cloud:
+        """Its points, without those that a finer view shows better or shows not to be there."""
+        old = self.cloud
+        if len(cloud) < SEEN_POINTS or not old.noise_m.any():
+            return old
+        is_coarse = old.noise_m > FINER * np.median(cloud.noise_m)
+        coarse = old[is_coarse]
+        is_empty = np.any([frame.sees_through(coarse.points) for frame in frames], axis=0)
+        is_coarse[is_coarse] = is_empty | coarse.is_covered_by(cloud, VOXEL_M)
+        return old[~is_coarse]
 
     def relocate(self, cloud: Cloud, frames: Sequence[Frame], expected: Array | None) -> None:
         """It was found somewhere else. Its directions come along if its old shape fits there."""
         slid = make_pose(None, (cloud.points.mean(axis=0) - self.cloud.points.mean(axis=0)) * (1, 1, 0))
         guesses = [slid] if expected is None else [expected, np.eye(4)]
-        change = next((fit for guess in guesses if (fit := self._fit(cloud.points, guess)) is not None), None)
+        change = next((fit for guess in guesses if (fit := self._fit(cloud, guess)) is not None), None)
         if change is None:
             self.directions, self.chosen, self.remembered = {}, set(), np.zeros((0, 3))
             self.epoch += 1
@@ -81,13 +109,12 @@ class Track:
     def presume(self, change: Array, frames: Sequence[Frame]) -> bool:
         """Take it to be where the robot put it, if something hides that place. Returns whether so."""
         points = transform(change, self.cloud.points)
-        if (
-            np.any([frame.sees_through(at_most(points, 1500)) for frame in frames], axis=0).mean()
-            > GONE_SHARE
+        if np.any([frame.sees_through(at_most(points, 1500)) for frame in frames], axis=0).mean() > max(
+            map(_gone_share, frames)
         ):
             return False
         self._carry(change)
-        self.cloud = Cloud(points, self.cloud.colors, self.cloud.to_eye @ change[:3, :3].T)
+        self.cloud = self.cloud.moved(change)
         self.body, self.frames, self.inspected, self.presumed = (
             self.body.moved(change),
             list(frames),
@@ -106,8 +133,14 @@ class Track:
         self.directions = {phrase: old.rotated(change[:3, :3]) for phrase, old in self.directions.items()}
         self.remembered, self.turn = transform(change, self.cloud.points), change[:3, :3] @ self.turn
 
-    def _fit(self, points: Array, guess: Array) -> Array | None:
-        surface = self.body.surface
+    def _fit(self, cloud: Cloud, guess: Array) -> Array | None:
+        """The change that lays its old surface on a cloud, if there is one near the guess."""
+        surface, points = self.body.surface, cloud.points
+        fit_m = FIT_M + np.median(cloud.noise_m) + np.median(self.cloud.noise_m)
         back = register(points, surface, invert(guess))
-        share = np.mean(distances(transform(back, at_most(points, 800)), surface) < FIT_M)
+        share = np.mean(distances(transform(back, at_most(points, 800)), surface) < fit_m)
         return invert(back) if share > FIT_SHARE else None
+
+
+def _gone_share(frame: Frame) -> float:
+    return NOISY_GONE_SHARE if frame.is_aligned else GONE_SHARE

@@ -4,15 +4,16 @@ An object stays where it is until a camera sees through it. So what it touches, 
 merge with it, and each new view adds to its shape.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import cKDTree
 
+from sofar_agent.perception.tabletop.alignment import ViewAligner
 from sofar_agent.perception.tabletop.completion import complete, floor_under
-from sofar_agent.perception.tabletop.foreground import Cloud, cleaned, foreground
+from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.proposals import LINK_M, groups, proposals
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.spatial.camera import Frame
@@ -34,6 +35,7 @@ class Tracker:
         self.last_id = 0
         self.revision = 0
         """Rises whenever an object comes, goes or moves."""
+        self._aligner = ViewAligner(workspace)
 
     def bodies(self) -> dict[int, Body]:
         for track in self.tracks.values():
@@ -46,13 +48,13 @@ class Tracker:
         frames: Sequence[Frame],
         is_robot: Callable[[Array], Array],
         expected: Mapping[int, Array] | None = None,
-    ) -> None:
-        """Take in frames of one moment.
+    ) -> list[Frame]:
+        """Take in frames of one moment, and return them as they were corrected.
 
         `expected` holds the change that the robot meant to make to objects.
         """
-        frames, expected = [cleaned(frame, self.workspace) for frame in frames], expected or {}
-        cloud = Cloud.joined([foreground(frame, self.workspace, is_robot) for frame in frames])
+        expected = expected or {}
+        frames, cloud = self.aligned(frames, is_robot, moving=expected)
         for track in self.tracks.values():
             track.frames = track.frames or list(frames)
         gone = [key for key, track in self.tracks.items() if key in expected or track.has_left(frames)]
@@ -67,6 +69,16 @@ class Tracker:
                 self.tracks[key] = self.lost.pop(key)
         self.revision += bool(gone or arrived)
         self._reshape([*changed, *arrived])
+        return frames
+
+    def aligned(
+        self, frames: Sequence[Frame], is_robot: Callable[[Array], Array], moving: Collection[int] = ()
+    ) -> tuple[list[Frame], Cloud]:
+        """Frames fitted to the objects that are not `moving`, and their points. Nothing is taken in."""
+        still = [track for key, track in self.tracks.items() if key not in moving and not track.presumed]
+        clouds, shapes = [track.cloud for track in still], [track.body.shape for track in still]
+        views = self._aligner.align(frames, clouds, shapes, is_robot)
+        return [frame for frame, _ in views], Cloud.fused([cloud for _, cloud in views])
 
     def forget(self) -> None:
         """Keep nothing of what was seen. Ids are not used again."""
@@ -108,10 +120,12 @@ class Tracker:
             return {}, groups(cloud)
         owners = np.concatenate([np.full(len(track.cloud), key) for key, track in self.tracks.items()])
         known = cKDTree(np.concatenate([track.cloud.points for track in self.tracks.values()]))
-        gaps, nearest = known.query(
-            cloud.points, distance_upper_bound=SAME_SURFACE_M + max(f.noise_m + f.slack_m for f in frames)
-        )
-        owner_of = np.append(owners, 0)[nearest]
+        known_noise_m = np.concatenate([*(track.cloud.noise_m for track in self.tracks.values()), [0.0]])
+        reach_m = SAME_SURFACE_M + max(frame.noise_m + frame.slack_m for frame in frames)
+        farthest_m = reach_m + 3 * np.hypot(cloud.noise_m.max(initial=0), known_noise_m.max())
+        gaps, nearest = known.query(cloud.points, distance_upper_bound=farthest_m)
+        gaps[gaps > reach_m + 2 * np.hypot(cloud.noise_m, known_noise_m[nearest])] = np.inf
+        owner_of = np.where(np.isinf(gaps), 0, np.append(owners, 0)[nearest])
         additions, unexplained = {key: [cloud[owner_of == key]] for key in self.tracks}, []
         for part in groups(cloud[np.isinf(gaps)]):
             gaps, nearest = known.query(at_most(part.points, 400))
@@ -173,8 +187,9 @@ def _is_offcut(part: Cloud, surface: Array) -> bool:
 
 def _is_new_side(part: Cloud, track: Track, gap_m: float) -> bool:
     """A newcomer fills space that was seen empty. A side that was merely hidden does not."""
-    points = at_most(part.points, 400)
-    was_empty = np.any([frame.sees_through(points) for frame in track.frames], axis=0).mean()
+    sample = part[at_most(np.arange(len(part)), 400)]
+    points = sample.points
+    was_empty = np.any([sample.seen_through(frame) for frame in track.frames], axis=0).mean()
     return bool(
         was_empty < 0.25 and (gap_m < 2.5 * LINK_M or track.body.shape.covers(points.mean(axis=0)) > -0.005)
     )

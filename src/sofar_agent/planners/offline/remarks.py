@@ -47,7 +47,7 @@ class Remark:
 
 
 def read_teaching(text: str, context: Context) -> Remark | None:
-    """Read "the red mug is my cup" or "call it Bob"."""
+    """Read "the red mug is my cup", "call it Bob" or "never move the riser"."""
     slots: Slots = {
         "a": lambda words: one_object(context.numbered(words)),
         "definite": lambda words: slots["a"](words) if fits("the|this|that|it|object", words[:1]) else None,
@@ -63,6 +63,8 @@ def read_teaching(text: str, context: Context) -> Remark | None:
         ),
         ("<a> (is|'s) (called|named) <words>", lambda a, words: _teaching(context.name(a), words)),
         ("(call|name) <definite> <owned>", lambda definite, owned: _stated(definite, owned, context, False)),
+        ("(never|do not [ever]) (move|touch) <a>", lambda a: _mobility(context.name(a), movable=False)),
+        ("<a> (may|can) be moved [again|now]", lambda a: _mobility(context.name(a), movable=True)),
         ("(call|name) <definite> <word>", lambda definite, word: _teaching(context.name(definite), word)),
     ]
     return first_reading(rules, slots, bare(limited_words(text)))
@@ -113,6 +115,12 @@ def _stated(referent: Referent, name: Words, context: Context, may_be_new: bool 
 def _teaching(object_name: str, name: Words) -> Remark:
     call = ("remember", {"name": as_typed(name), "object": {"name": object_name}})
     return Remark([call], _confirmation, teaches=as_typed(name))
+
+
+def _mobility(object_name: str, *, movable: bool) -> Remark:
+    call = ("remember", {"name": object_name, "object": {"name": object_name}, "movable": movable})
+    words = "may move" if movable else "will never move"
+    return Remark([call], lambda told: {"text": f"I {words} the {told['name']}."})
 
 
 def _confirmation(remembered: dict[str, Any]) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from itertools import product
 import numpy as np
 
 from sofar_agent.errors import NoPathError
-from sofar_agent.hardware.ports import Camera
+from sofar_agent.hardware.ports import Camera, sensor_of
 from sofar_agent.language.furniture import parse_open_part
 from sofar_agent.motion.paths.arm_viewpoints import ROLLS_RAD, VIEW_CLEARANCE_M
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.perception.furniture.panels import Furniture, Panel, find_furniture
 from sofar_agent.perception.furniture.planes import Plane
-from sofar_agent.perception.tabletop.foreground import Cloud, cleaned, foreground
+from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.proposals import MIN_POINTS, groups
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
@@ -34,6 +34,8 @@ VIEWS = tuple(product(np.radians([0, 25, -25, 50, -50]), np.radians([28, 48]), (
 STEEPEST_VIEW_RAD = np.radians(72)
 WRIST_M, WRIST_REACH_M = 0.12, (0.2, 0.8)
 """About how far the wrist is behind the camera, and between which distances from the base it can be."""
+PROUD_M = 0.06
+"""How much nearer than a face's middle its handle and its edges may be."""
 MAX_VIEWS = 4
 SAME_VIEW_COS = 0.9
 FACING_THE_ARM = -0.45
@@ -139,7 +141,9 @@ class FurnitureSurvey:
             (plane.normal + 0.1 * unit(kinematics.base - plane.point) * plane.normal[2] ** 8) * (1, 1, 0)
         )
         slope = min(float(np.arcsin(np.clip(plane.normal[2], -1, 1))), STEEPEST_VIEW_RAD)
-        for aside, above, distance_m in VIEWS:
+        nearest_m = sensor_of(self._observer.wrist).min_range_m + PROUD_M if self._observer.wrist else 0.0
+        for aside, above, usual_m in VIEWS:
+            distance_m = max(usual_m, nearest_m)
             elevation = max(above, slope)
             way = spin(UP, aside) @ level * np.cos(elevation) + UP * np.sin(elevation)
             wrist = plane.point + way * (distance_m + WRIST_M) - kinematics.base
@@ -155,12 +159,11 @@ class FurnitureSurvey:
     def _take(self, cameras: Iterable[Camera]) -> None:
         """Add a frame from each camera, and find the furniture's parts again."""
         tracker = self._scene.tracker
-        space = tracker.workspace
         with self._observer.log.stage("perception"):
-            frames = [cleaned(camera.capture(), space) for camera in cameras]
+            frames, seen = tracker.aligned([camera.capture() for camera in cameras], self._arm.is_robot)
             self._frames += frames
             # The nearer view is the finer, and where clouds overlap the earlier is kept.
-            self._clouds[:0] = [foreground(frame, space, self._arm.is_robot) for frame in frames]
+            self._clouds.insert(0, seen)
             own = self._scene.track(self.key)
             parts = [
                 track
@@ -177,7 +180,7 @@ class FurnitureSurvey:
 
     def _own_points(self, own: Track, others: Sequence[Track]) -> Cloud:
         """What hangs together with it, or hangs in the air near it, and is no other object."""
-        cloud, shape = Cloud.joined(self._clouds), own.body.shape
+        cloud, shape = Cloud.fused(self._clouds), own.body.shape
         cloud = cloud[shape.covers(cloud.points) > -2 * PART_REACH_M]
         for other in others:
             if not other.has_left(self._frames):

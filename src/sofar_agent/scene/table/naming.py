@@ -49,7 +49,7 @@ class TableNamer(Namer):
         with self._observer.log.stage("naming"):
             self._score([noun for noun in self._nouns if not self._is_scored(noun)], self._keys)
             self._lift_off(stacked, self._keys)
-            self._split_compounds()
+            self._split_compounds([one.name for one in sought if one.plural or one.selector])
             doubtful = self._doubtful()
             for key in doubtful:
                 self._look_closer(key)
@@ -147,13 +147,17 @@ class TableNamer(Namer):
 
     # Cutting objects that touch
 
-    def _split_compounds(self) -> None:
-        """Try to cut the objects that the nouns point to, and all others too if a noun points nowhere."""
+    def _split_compounds(self, several: list[str]) -> None:
+        """Try to cut the objects that the nouns point to, and all others too if a noun points nowhere.
+
+        A noun among `several` points to all that it may fit.
+        """
         best = {noun: max(self._keys, key=lambda key: self._chance(noun, key)) for noun in self._nouns}
         is_unplaced = any(self._chance(noun, key) < LIKELY for noun, key in best.items())
         is_homeless = any(self._ranked(noun)[0][1] < LIKELY for noun in self._nouns)
         claimed = [key for noun, key in best.items() if self._chance(noun, key) > LIKELY / 2]
-        suspects = [key for key in self._keys if is_unplaced or key in best.values()]
+        alike = {key for key in self._keys for noun in several if self._chance(noun, key) > HOPEFUL}
+        suspects = [key for key in self._keys if is_unplaced or key in {*best.values(), *alike}]
         cuts = [
             self._split(key, self._nouns, insist=is_homeless and claimed.count(key) > 1) for key in suspects
         ]
@@ -207,7 +211,7 @@ class TableNamer(Namer):
             return
         first = max(self._sides_tried.get(key, 0), len(track.crops) - 1)
         if first < len(CLOSE_AZIMUTHS_RAD):
-            self._observer.log.note(f"Looking closer at object {key} to be sure what it is")
+            self._observer.log.note(f"Looking closer at the {track.label} to be sure what it is")
         for index in range(first, len(CLOSE_AZIMUTHS_RAD)):
             self._sides_tried[key] = index + 1
             frame = self._observer.view(key, CLOSE_AZIMUTHS_RAD[index])

@@ -6,14 +6,14 @@ import numpy as np
 
 from sofar_agent.control.arm import TRACKING_RAD, ArmController
 from sofar_agent.errors import NoPathError
-from sofar_agent.hardware.ports import Camera
+from sofar_agent.hardware.ports import Camera, sensor_of
 from sofar_agent.motion.paths.arm_viewpoints import view_posture
 from sofar_agent.motion.paths.collision import CollisionWorld
-from sofar_agent.perception.tabletop.foreground import Cloud, cleaned, foreground
+from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import Viewer
 
 ORBIT_RAD = np.radians([-85, 180, 85])
@@ -33,15 +33,25 @@ class ArmObserver(Observer):
         return self.arm.gate.may_move and self.wrist is not None and self.arm.attached is None
 
     def view(self, key: int, azimuth_rad: float | None) -> Frame | None:
+        return (
+            self.view_place(self.scene.track(key).body.shape, azimuth_rad) if self.can_look_closer else None
+        )
+
+    def view_place(self, shape: Shape, azimuth_rad: float | None = None) -> Frame | None:
         """Without an azimuth, it looks from above."""
         if not self.can_look_closer or self.wrist is None or self.wrist.camera_to_tcp is None:
             return None
         arm, graph = self.arm, self.scene.graph()
-        shape = self.scene.track(key).body.shape
         with self.log.stage("planning"):
             world = CollisionWorld(arm.model, graph)
             posture = view_posture(
-                arm.kinematics, world, self.wrist.camera_to_tcp, shape, azimuth_rad, arm.joints()
+                arm.kinematics,
+                world,
+                self.wrist.camera_to_tcp,
+                shape,
+                azimuth_rad,
+                arm.joints(),
+                sensor_of(self.wrist).min_range_m,
             )
         if posture is None:
             return None
@@ -80,16 +90,15 @@ class ArmObserver(Observer):
         if self.wrist is None:
             return None
         with self.log.stage("perception"):
-            frame = self.wrist.capture()
-            self.scene.proposer.update([frame], {})
-        return frame
+            frame = self._take_frame(self.wrist)
+            return (self.scene.proposer.update([frame], {}) or [frame])[0]
 
-    def raised_points(self) -> Array:
+    def raised_points(self) -> Cloud:
         """All that the cameras see above the table now, but for the robot. The scene is left as it is."""
-        workspace = self.scene.tracker.workspace
+        moving = [] if self.arm.attached is None else [self.arm.attached.key]
         with self.log.stage("perception"):
-            frames = [cleaned(camera.capture(GLIMPSE_PX), workspace) for camera in self.cameras.values()]
-            return Cloud.joined([foreground(frame, workspace, self.arm.is_robot) for frame in frames]).points
+            frames = [camera.capture(GLIMPSE_PX) for camera in self.cameras.values()]
+            return self.scene.tracker.aligned(frames, self.arm.is_robot, moving)[1]
 
     def _keep_overview(self, frame: Frame) -> None:
         """Only a frame with the arm at home is clear. A wrist camera's left is also taken there."""

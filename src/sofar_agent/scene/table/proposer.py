@@ -6,10 +6,12 @@ import numpy as np
 
 from sofar_agent.control.arm import ArmController
 from sofar_agent.perception.tabletop.tracking import Tracker
+from sofar_agent.perception.tabletop.unseen import still_unseen, wide_holes
 from sofar_agent.scene.scene import Proposer
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Workspace
+from sofar_agent.spatial.shapes import Shape
 
 CARRIED_MARGIN_M = 0.012
 
@@ -17,9 +19,28 @@ CARRIED_MARGIN_M = 0.012
 class TableProposer(Proposer):
     def __init__(self, workspace: Workspace, arm: ArmController | None) -> None:
         self.tracker, self._arm = Tracker(workspace), arm
+        self._unseen: list[Shape] = []
 
-    def update(self, frames: Sequence[Frame], expected: Mapping[int, Array]) -> None:
-        self.tracker.update(frames, self._is_robot_or_carried, expected)
+    @property
+    def obstacles(self) -> Sequence[Shape]:
+        return (*self._unseen, *(self._arm.obstacles if self._arm else ()))
+
+    def lacks_depth(self, frame: Frame) -> bool:
+        seen = [track.body.shape for track in self.tracker.tracks.values()]
+        return bool(wide_holes(frame, [*seen, *self._unseen], self.tracker.workspace))
+
+    def update(self, frames: Sequence[Frame], expected: Mapping[int, Array]) -> Sequence[Frame]:
+        tracker, is_robot = self.tracker, self._is_robot_or_carried
+        frames = tracker.update(frames, is_robot, expected)
+        seen = [track.body.shape for track in tracker.tracks.values()]
+        unseen = still_unseen(self._unseen, frames, seen, tracker.workspace, is_robot)
+        for shape in unseen:
+            if shape not in self._unseen and self._arm is not None:
+                x, y, _ = shape.center
+                self._arm.log.note(f"Something near ({x:.2f}, {y:.2f}) m gives no depth. Keeping clear of it")
+        tracker.revision += unseen != self._unseen
+        self._unseen = unseen
+        return frames
 
     def _is_robot_or_carried(self, points: Array) -> Array:
         arm = self._arm

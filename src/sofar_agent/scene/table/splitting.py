@@ -74,7 +74,7 @@ class Splitter:
         named = (best >= least) & ((logit(best) >= needed) | is_stack)
         if not named.any():
             return {}
-        self.log.note(f"Object {key} is {len(pieces)} objects that touch")
+        self.log.note(f"The {track.label} is {len(pieces)} objects that touch")
         keys = self.scene.tracker.split(key, pieces)
         for new, crop in zip(keys, crops[1:], strict=True):
             self.scene.track(new).crops = [crop]

@@ -12,7 +12,7 @@ from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.motion.robots.mujoco_parts import world_pose
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.sim.physics import STIFF_CONTACT, World
-from sofar_agent.sim.sensors.stereo import ForceSensor
+from sofar_agent.sim.sensors.stereo import NoisyForce
 from sofar_agent.spatial.poses import Array
 
 CONTROL_S = 0.01
@@ -76,7 +76,7 @@ def make_grippy(geom: mujoco.MjsGeom) -> None:
 
 
 class SimArm:
-    def __init__(self, world: World, model: RobotModel, sensor: ForceSensor | None = None) -> None:
+    def __init__(self, world: World, model: RobotModel, sensor: NoisyForce | None = None) -> None:
         self.world, self.model, self._sensor = world, model, sensor
         self._joints = slice(model.joint_count)
         _, stiffness, damping = world.model.actuator_biasprm[self._joints, :3].T
@@ -107,7 +107,10 @@ class SimArm:
         self._settle()
 
     def force(self) -> Array:
-        true_n = self.tcp_to_world()[:3, :3] @ self.world.data.sensor(FORCE_SENSOR).data
+        model, data = self.world.model, self.world.data
+        # A cup's vacuum is a force within the hand. MuJoCo's sensor shows only the lip's half of that pair.
+        vacuum_n = data.actuator_force[model.actuator_trntype == mujoco.mjtTrn.mjTRN_BODY].sum()
+        true_n = self.tcp_to_world()[:3, :3] @ (data.sensor(FORCE_SENSOR).data - (0, 0, vacuum_n))
         return true_n if self._sensor is None else self._sensor.read(true_n, self.world.now())
 
     def stop(self) -> None:

@@ -20,7 +20,7 @@ from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 from sofar_agent.sim.robots.suction import SimSuction, add_lip
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, FIXED_CAMERAS, table_cameras
-from sofar_agent.sim.sensors.stereo import ForceSensor, seeded
+from sofar_agent.sim.sensors.stereo import NoisyForce, seeded
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -70,7 +70,7 @@ def simulated_body(
     assembly = assemble(arm, effector)
     world = World(_physical_spec(assembly), objects)
     sim_arm, hand = (
-        SimArm(world, assembly.model, ForceSensor(seeded(seed, "force")) if stereo else None),
+        SimArm(world, assembly.model, NoisyForce(seeded(seed, "force")) if stereo else None),
         _effector(world, assembly.model),
     )
     world.settle()

@@ -15,7 +15,7 @@ from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics
 from sofar_agent.sim.robots.appearance import shown_meshes
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, table_cameras
-from sofar_agent.sim.sensors.stereo import ForceSensor, seeded
+from sofar_agent.sim.sensors.stereo import NoisyForce, seeded
 from sofar_agent.spatial.goals import Xyz
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -33,7 +33,7 @@ def simulated_panda(
 ) -> Robot:
     model, world = panda_model(base), World(_physical_spec(base), objects)
     arm, gripper = (
-        SimArm(world, model, ForceSensor(seeded(seed, "force")) if stereo else None),
+        SimArm(world, model, NoisyForce(seeded(seed, "force")) if stereo else None),
         SimGripper(world, model),
     )
     world.settle()

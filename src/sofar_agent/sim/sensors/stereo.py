@@ -73,7 +73,7 @@ def _stretched(cells: Array, shape: tuple[int, ...]) -> Array:
     return (smooth - sample.mean()) / sample.std()
 
 
-class ForceSensor:
+class NoisyForce:
     """Adds noise, a bias and a slow drift. Two readings at one moment are the same."""
 
     def __init__(self, rng: np.random.Generator) -> None:

@@ -135,7 +135,8 @@ class _Follower:
         if path is None:
             return None
         self._strained = 0
-        return arm.follow(_eased(path, length_m / speed_m_s), self._must_stop, filmed=self._is_filmed)
+        trajectory, pressing_n = _eased(path, length_m / speed_m_s), 2 * JOLT_SHARE * self._limit_n
+        return arm.follow(trajectory, self._must_stop, filmed=self._is_filmed, pressing_n=pressing_n)
 
     def _must_stop(self) -> bool:
         share = np.linalg.norm(self._load()) / self._limit_n

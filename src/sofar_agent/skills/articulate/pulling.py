@@ -210,7 +210,7 @@ def carry_out_pull(observer: ArmObserver, plan: PullPlan, label: str) -> tuple[F
     arm, pull, panel = observer.arm, plan.pull, plan.layout.panel
     arm.set_hand(pull.grasp.ready)
     arm.follow(plan.reach)
-    free_force = arm.force()
+    free_force = arm.force_sensor.at_rest()
     if not arm.approach(plan.approach):
         followed = Followed(panel.joint, 0.0, f"The hand met something on its way to the {label}.")
     else:

@@ -1,5 +1,6 @@
 """Which object stands in a goal's way, and the goal that takes it out of the way."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +12,12 @@ from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Goal, PositionGoal
 from sofar_agent.spatial.relations import allowed_supports
-from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.scene_graph import TOUCH_M, SceneGraph
 from sofar_agent.spatial.shapes import Shape
 
 FINGER_ROOM_M = 0.04
+LIGHT_KG, SMALL_M3 = 1.0, 0.005
+"""Only what is lighter and smaller is moved without being named."""
 LID_M = 0.02
 """A thing whose underside is this near to a container's rim, over its middle, closes it."""
 
@@ -40,10 +43,25 @@ def cover_of(graph: SceneGraph, wanted: Goal) -> int | None:
     return cover_of(replace(graph, bodies=graph.others(key)), Goal(top)) or top
 
 
-def first_blocker(cell: Workcell, goal: PlaceGoal) -> Goal | None:
+def what_stays(cell: Workcell) -> dict[int, str]:
+    """The objects that must not be moved out of the way, each with the reason."""
+    fixed, reasons = cell.fixed_objects(), {}
+    for key, track in cell.scene.objects.items():
+        if key in fixed:
+            reasons[key] = "I was told never to move it"
+        elif key in cell.memory.heavy:
+            reasons[key] = f"it is fixed, or heavier than {LIGHT_KG:g} kg"
+        elif np.prod(track.body.shape.size) > SMALL_M3:
+            reasons[key] = "it is too large to move without being asked"
+        elif cell.arm.force() is None and cell.gate.approve is None:
+            reasons[key] = "this arm cannot feel whether it is loose"
+    return reasons
+
+
+def first_blocker(cell: Workcell, goal: PlaceGoal, kept: Collection[int] = ()) -> Goal | None:
     """A goal that clears the way. None unless this one could be met with some objects gone.
 
-    What an earlier goal placed is left alone.
+    What an earlier goal placed is left alone, and so are those in `kept`.
     """
     graph, wanted = cell.scene.graph(), goal.wanted
     if not cell.has_arm:
@@ -56,7 +74,9 @@ def first_blocker(cell: Workcell, goal: PlaceGoal) -> Goal | None:
     placed = {
         old.goal.subject for old in (*cell.ledger.standing, *cell.ledger.records) if old.met and old.binds
     }
-    fixed = {wanted.object_id, *wanted.references, *placed}
+    if not set(covers).isdisjoint(kept):
+        return None
+    fixed = {wanted.object_id, *wanted.references, *placed, *kept}
     fixed |= {base for key in fixed & set(graph.bodies) if (base := graph.support_of(key)) is not None}
     loose = [key for key in open_graph.bodies if key not in fixed and key != support]
     placement = _feasible(
@@ -73,6 +93,16 @@ def first_blocker(cell: Workcell, goal: PlaceGoal) -> Goal | None:
     ]
     gap_m, key, crowded = min(gaps, key=lambda entry: entry[0], default=(np.inf, 0, start))
     return _aside(key, crowded, target) if gap_m < FINGER_ROOM_M else None
+
+
+def way_back(cell: Workcell, aside: PlaceGoal) -> Goal | None:
+    """A goal that brings an object back. None if it stood on something, or its place is taken."""
+    graph, key, start = cell.scene.graph(), aside.subject, aside.start
+    if key not in graph.bodies or start.bottom > graph.main_support.z_m + TOUCH_M:
+        return None
+    if any(start.gap(body.shape) < 0 for body in graph.others(key).values()):
+        return None
+    return Goal(key, (PositionGoal("xyz", xyz=tuple(start.center.tolist()), words="back where it was"),))
 
 
 def _feasible(cell: Workcell, goal: PlaceGoal, graph: SceneGraph, *, grasped: bool) -> Placement | None:

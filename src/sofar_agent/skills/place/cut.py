@@ -80,7 +80,7 @@ def _draw(cell: Workcell, goal: PlaceGoal, stroke: strokes.Stroke, picked_at: Ar
     arm = cell.arm
     tool, target = (cell.scene.graph().bodies[key] for key in goal.objects)
     line = stroke.changes[1:] @ picked_at
-    free_n = arm.force()
+    free_n = arm.force_sensor.at_rest()
     down = -UP * (strokes.CUT_HOVER_M + (0.0 if free_n is None else FEEL_PAST_M))
     if arm.move_until_contact(down, TOUCH_N, LOWERING_SPEED_M_S / 2) is None:
         return []

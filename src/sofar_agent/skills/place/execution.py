@@ -8,9 +8,10 @@ from sofar_agent.control.arm import AttachedObject
 from sofar_agent.errors import ExecutionError
 from sofar_agent.motion.manipulation.pick_place import PickPlacePlan
 from sofar_agent.motion.robots.hands import clearance
+from sofar_agent.skills.place.blockers import LIGHT_KG
 from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.in_hand import corrected, seen_change
-from sofar_agent.skills.recovery import TOUCHDOWN_N, let_go, withdraw
+from sofar_agent.skills.recovery import TOUCHDOWN_N, let_go, recover, withdraw
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.poses import Array, invert
 from sofar_agent.spatial.scene_graph import SceneGraph
@@ -18,6 +19,7 @@ from sofar_agent.spatial.scene_graph import SceneGraph
 BRUSH_M = 0.02
 """An object this near to the hand or its load may have been touched by them."""
 STRAYED_M = 0.03
+AT_REST_M = 0.004
 
 
 def pick_and_place(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: Callable[[], None]) -> None:
@@ -52,7 +54,7 @@ def _transfer(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: Callab
     move_counts = {key: track.moves for key, track in cell.scene.objects.items()}
     change, failure = np.eye(4), None
     try:
-        _pick(cell, moves)
+        _pick(cell, moves, is_unasked=goal.unasked)
         if goal.wanted.held and moves.choice.then is None:
             cell.observer.look()
         else:
@@ -61,7 +63,10 @@ def _transfer(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: Callab
             change = _place(cell, moves)
     except ExecutionError as error:
         failure = error
-    if failure or not goal.wanted.held or moves.choice.then is not None:
+    if failure and _is_aloft(cell):
+        cell.log.note(str(failure))
+        recover(cell)
+    elif failure or not goal.wanted.held or moves.choice.then is not None:
         near, far = (
             cell.arm.kinematics.tcp_to_world(joints)[:3, 3]
             for joints in moves.choice.pair.place.back[[0, -1]]
@@ -72,18 +77,32 @@ def _transfer(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: Callab
         raise failure
 
 
-def _pick(cell: Workcell, moves: PickPlacePlan) -> None:
-    """Approach, close the gripper and lift."""
+def _is_aloft(cell: Workcell) -> bool:
+    """Whether the hand has an object that would fall if it let go."""
+    arm = cell.arm
+    if arm.attached is None or arm.carried is None or not arm.is_holding:
+        return False
+    return bool(np.linalg.norm((arm.tcp_to_world() - arm.attached.picked_at)[:3, 3]) > AT_REST_M)
+
+
+def _pick(cell: Workcell, moves: PickPlacePlan, *, is_unasked: bool) -> None:
+    """Approach, close the gripper and lift. What nobody asked to move is weighed first."""
     arm, key, pair = cell.arm, moves.choice.search.key, moves.choice.pair
     grasp, label = pair.grasp, cell.scene.track(key).label
     cell.log.note(f"Picking up the {label}")
     bound_for = pair.placement.change @ grasp.tcp_to_world
-    attached = AttachedObject(key, grasp.tcp_to_world, bound_for, grasp.close, grasp.ready, np.eye(4), label)
+    outline = cell.scene.track(key).body.shape.vertices
+    attached = AttachedObject(
+        key, grasp.tcp_to_world, bound_for, grasp.close, grasp.ready, np.eye(4), label, outline
+    )
     arm.note_attached("approaching", attached)
     if not arm.approach(moves.approach):
         raise ExecutionError(f"The hand met something on its way to the {label}.")
     arm.grip(key, grasp.close)
-    arm.carry(moves.lift)
+    if is_unasked and (arm.weigh() or 0.0) > LIGHT_KG:
+        cell.memory.heavy.add(key)
+        raise ExecutionError(f"The {label} is fixed or heavy, so it stays where it is.")
+    arm.lift(moves.lift)
 
 
 def _place(cell: Workcell, moves: PickPlacePlan) -> Array:
@@ -115,7 +134,13 @@ def _note_bumps(
     *,
     blame_all: bool,
 ) -> None:
-    """Note how far each other object has moved, unless that happened out of the robot's reach."""
+    """Note how far each other object has moved, unless that happened out of the robot's reach.
+
+    One that is no longer seen earns a closer look first.
+    """
+    for other, body in before.others(goal.subject).items():
+        if other in cell.scene.lost and cell.observer.view_place(body.shape) is not None:
+            cell.observer.go_home()
     pair, key, after = moves.choice.pair, goal.subject, cell.scene.graph()
     boxes = cell.arm.model.hand.boxes(pair.grasp.ready)
     hands = (pair.grasp.tcp_to_world, pair.placement.change @ pair.grasp.tcp_to_world)

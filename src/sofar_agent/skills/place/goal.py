@@ -59,6 +59,8 @@ class PlaceGoal(SkillGoal, frozen=True):
     """The object when the goal was set."""
     stood_upright: bool
     held_at_start: bool = False
+    unasked: bool = False
+    """Whether the object is only in the way, and nobody named it."""
     loose_m2: tuple[float, float] = (0.0, 0.0)
     """For pouring: the area of loose pieces in the source and in the target, beforehand."""
     known: frozenset[int] = frozenset()

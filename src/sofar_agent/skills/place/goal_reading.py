@@ -4,7 +4,6 @@ import numpy as np
 
 from sofar_agent.errors import GoalError
 from sofar_agent.memory.history import Place
-from sofar_agent.scene.places import the
 from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
@@ -52,14 +51,14 @@ def _earlier(cell: Workcell, key: int, part: PositionSpec) -> Place:
     place = cell.memory.earlier(key, part.since)
     if place is None:
         raise GoalError(
-            f"I have not seen {the(key, cell.scene.graph())} anywhere but where it is. Name a place."
+            f"I have not seen the {cell.scene.track(key).label} anywhere but where it is. Name a place."
         )
     return place
 
 
 def _where_it_was(cell: Workcell, key: int, whose: int, part: PositionSpec) -> PositionGoal:
     place, graph = _earlier(cell, whose, part), cell.scene.graph()
-    words = "back where it was" if whose == key else f"where {the(whose, graph)} was"
+    words = "back where it was" if whose == key else f"where the {graph.bodies[whose].label} was"
     if place.support is not None and place.support in graph.others(key):
         return PositionGoal("in" if place.inside else "on", (place.support,), words=words)
     return PositionGoal("xyz", xyz=place.center, words=words)

@@ -24,20 +24,21 @@ def seen_change(cell: Workcell, key: int, expected: Array) -> Array | None:
     """The held object's change since it was picked: `expected` itself if that fits. None if it is unclear."""
     graph = cell.scene.graph()
     surface = transform(expected, cell.scene.last_known(key).body.surface)
-    seen = cell.arm_observer.raised_points()
-    seen = seen[distances(seen, surface, NEAR_M) < NEAR_M]
+    cloud = cell.arm_observer.raised_points()
+    cloud = cloud[distances(cloud.points, surface, NEAR_M) < NEAR_M]
     for other in graph.others(key).values():
-        seen = seen[distances(seen, other.surface, 0.008) > 1]
-    if len(seen) < MIN_POINTS:
+        cloud = cloud[distances(cloud.points, other.surface, 0.008) > 1]
+    if len(cloud) < MIN_POINTS:
         return None
-    seen = at_most(seen, 800)
+    seen = at_most(cloud.points, 800)
+    in_place_m = IN_PLACE_M + np.quantile(cloud.noise_m, 0.9)
     before = np.quantile(distances(seen, surface), 0.9)
-    if before < IN_PLACE_M:
+    if before < in_place_m:
         return expected
     back = register(seen, surface, np.eye(4), iterations=40, reach_m=NEAR_M)
     after = np.quantile(distances(transform(back, seen), surface), 0.9)
-    believable = after < 0.6 * before and after < 1.5 * IN_PLACE_M and rotation_angle(back) < MAX_SLIP_RAD
-    return invert(back) @ expected if believable else expected if before < 2 * IN_PLACE_M else None
+    believable = after < 0.6 * before and after < 1.5 * in_place_m and rotation_angle(back) < MAX_SLIP_RAD
+    return invert(back) @ expected if believable else expected if before < 2 * in_place_m else None
 
 
 def corrected(cell: Workcell, moves: PickPlacePlan, change: Array) -> PickPlacePlan | None:

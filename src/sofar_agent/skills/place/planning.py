@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from sofar_agent.errors import NoGraspError, NoPathError
+from sofar_agent.errors import GoalError, NoGraspError, NoPathError
 from sofar_agent.motion.grasping.grasps import Grasp, Grasper
 from sofar_agent.motion.manipulation.pick_place import (
     Choice,
@@ -31,6 +31,7 @@ from sofar_agent.spatial.clouds import distances
 from sofar_agent.spatial.goals import DirectionGoal, Goal
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.shapes import Shape
 
 ON_PART_M = 0.012
 PLAN_TRIALS = 4
@@ -86,9 +87,14 @@ def placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:
             goal.subject, [part.phrase for part in wanted.directions], seek=False
         )
         with cell.log.stage("planning"):
-            means.placements = find_placements(
-                wanted, cell.scene.graph_for(wanted), directions, goal.start.center
-            )
+            graph = cell.scene.graph_for(wanted)
+            sparing = replace(graph, obstacles=(*graph.obstacles, *_vacated(cell, goal)))
+            try:
+                means.placements = find_placements(wanted, sparing, directions, goal.start.center)
+            except GoalError:
+                if len(sparing.obstacles) == len(graph.obstacles):
+                    raise
+                means.placements = find_placements(wanted, graph, directions, goal.start.center)
         means.revision, means.choices = cell.scene.revision, None
         means.target = means.placements[0].change
     return means.placements
@@ -134,6 +140,16 @@ def grasper_for(cell: Workcell, goal: PlaceGoal) -> Grasper:
         return cell.grasper
     body = cell.scene.track(goal.subject).body
     return _OnPart(cell.grasper, body, cell.perceiver.part_points(goal.subject, part), part)
+
+
+def _vacated(cell: Workcell, goal: PlaceGoal) -> list[Shape]:
+    """Where other objects stood before they were moved out of the way, and may go back to."""
+    asides = [record.goal for record in cell.ledger.records if record.met]
+    return [
+        old.start
+        for old in asides
+        if isinstance(old, PlaceGoal) and old.unasked and old.subject != goal.subject
+    ]
 
 
 def _to_plan_for(cell: Workcell, goal: PlaceGoal) -> Goal:

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from sofar_agent.errors import NoGraspError, TaskError
+from sofar_agent.errors import GoalError, NoGraspError, TaskError
 from sofar_agent.motion.manipulation.pick_place import Choice
 from sofar_agent.motion.manipulation.strokes import Action
 from sofar_agent.motion.paths.plan import Plan, Step
 from sofar_agent.scene.reports import Graph
 from sofar_agent.skills.goals import SkillGoal
 from sofar_agent.skills.place import planning, verification
-from sofar_agent.skills.place.blockers import cover_of, first_blocker
+from sofar_agent.skills.place.blockers import cover_of, first_blocker, way_back, what_stays
 from sofar_agent.skills.place.execution import pick_and_place
 from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.goal_reading import read_goal
@@ -102,11 +102,25 @@ class Place(Skill[GoalSpec, PlaceGoal]):
     def make_way(
         self, cell: Workcell, goal: PlaceGoal, refusal: TaskError
     ) -> tuple["Place", SkillGoal] | None:
-        blocker = first_blocker(cell, goal)
-        if blocker is None:
+        if not cell.has_arm:
             return None
-        cell.log.note(f"The {cell.scene.track(blocker.object_id).label} is in the way")
-        return Place(), Place().goal_for(cell, blocker)
+        reasons = what_stays(cell)
+        blocker = first_blocker(cell, goal, reasons)
+        if blocker is not None:
+            cell.log.note(f"The {cell.scene.track(blocker.object_id).label} is in the way")
+            return Place(), Place().goal_for(cell, blocker).model_copy(update={"unasked": True})
+        blocker = first_blocker(cell, goal) if reasons else None
+        if blocker is None or blocker.object_id not in reasons:
+            return None
+        key = blocker.object_id
+        raise GoalError(
+            f"The {cell.scene.track(key).label} is in the way, and I have left it, because {reasons[key]}. "
+            "Choose another place, or have it moved first."
+        ) from refusal
+
+    def undo(self, cell: Workcell, goal: PlaceGoal) -> PlaceGoal | None:
+        wanted = way_back(cell, goal)
+        return None if wanted is None else self.goal_for(cell, wanted)
 
     def execute(self, cell: Workcell, goal: PlaceGoal, plan: Plan) -> Unfinished:
         assert isinstance(plan, PlacePlan)

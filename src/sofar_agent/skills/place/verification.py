@@ -43,6 +43,11 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
         # What was let fall into a deep container lands out of sight, and not quite where it was let go.
         observer.view(holder, None)
         observer.go_home()
+    for other in goal.objects:
+        if other in scene.lost and not holds_another:
+            expected = goal.start.moved(goal.means.target) if other == key else scene.lost[other].body.shape
+            observer.view_place(expected)
+            observer.go_home()
     track, *_ = (scene.track(other) for other in goal.objects)
     moves, was_presumed = track.moves, track.presumed
     used = check_use()
@@ -139,7 +144,7 @@ def _is_seen_below(cell: Workcell, key: int) -> bool:
     """Whether its lowest part still shows where it was."""
     points = cell.scene.last_known(key).body.points
     foot = points[points[:, 2] < points[:, 2].min() + MIN_RISE_M]
-    seen = cell.arm_observer.raised_points()
+    seen = cell.arm_observer.raised_points().points
     return len(seen) > 0 and bool((distances(foot, seen) < FIT_M).mean() > SHOWING_SHARE)
 
 
