@@ -15,6 +15,7 @@ from sofar_agent.app.output import say
 
 BENCHMARKS = {
     "rearrange": "evals.benchmarks.rearrange:Rearrange",
+    "hazards": "evals.benchmarks.hazards:Hazards",
     "open6dor": "evals.benchmarks.open6dor.benchmark:Open6dor",
     "actions": "evals.benchmarks.actions:Actions",
     "long": "evals.benchmarks.long.benchmark:Long",
