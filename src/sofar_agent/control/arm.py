@@ -183,9 +183,8 @@ class ArmController:
         if before is None:
             self.follow(trajectory)
             return False
-        # A real camera's frame takes long enough to press too far.
         has_touched = self.force_sensor.watch(force_n, before)
-        return not self.follow(trajectory, has_touched, filmed=False, pressing_n=force_n)
+        return not self.follow(trajectory, has_touched, pressing_n=force_n)
 
     def approach(self, trajectory: Trajectory) -> bool:
         """Go in to take hold. Returns False if something stopped the hand well short."""
@@ -226,7 +225,6 @@ class ArmController:
         trajectory: Trajectory,
         until: Callable[[], bool] = lambda: False,
         *,
-        filmed: bool = True,
         pressing_n: float = 0.0,
     ) -> bool:
         """Follow a trajectory, on which the tool is meant to press with `pressing_n` at most.
@@ -237,7 +235,7 @@ class ArmController:
         trajectory = self.within_limits(trajectory)
         self.gate.admit()
         is_hit = self._guard(trajectory, pressing_n)
-        ending = self._send(trajectory, {"asked": until, "hit": is_hit}, filmed=filmed)
+        ending = self._send(trajectory, {"asked": until, "hit": is_hit})
         miss_rad = self.miss_rad(trajectory.joints[-1])
         # A blow that tore the load from the hand is better told as that loss.
         if ending == "hit" and (self.carried is None or self.is_holding):
@@ -299,15 +297,14 @@ class ArmController:
         self.attached = attached
         self.gate.record(event, {"object": handled and handled.key})
 
-    def _send(
-        self, trajectory: Trajectory, endings: Mapping[str, Callable[[], bool]], *, filmed: bool
-    ) -> str | None:
+    def _send(self, trajectory: Trajectory, endings: Mapping[str, Callable[[], bool]]) -> str | None:
         """Have the arm follow until one of the tests passes. Returns that one's name, or None at the end."""
         ending: str | None = None
 
         def keep_going() -> bool:
             nonlocal ending
-            if filmed:
+            # While a real camera takes its frame, the arm would move on unguarded.
+            if self.is_simulated:
                 self._film()
             ending = ending or next((name for name, test in endings.items() if test()), None)
             return ending is None and not self.gate.stop_latch.is_set()
@@ -319,6 +316,8 @@ class ArmController:
             self.port.stop()
             raise
         self.gate.refuse_if_stopped()
+        if ending is None and not self.is_simulated:
+            self._film()
         return ending
 
     def _guard(self, trajectory: Trajectory, pressing_n: float) -> Callable[[], bool]:
@@ -338,7 +337,7 @@ class ArmController:
         tool, outline = self.tcp_to_world(), self._outline()
         path = guard.way_back(trajectory, self.joints(), self.kinematics)
         if len(path) > 1:
-            self._send(self.within_limits(time_curve(self.model, path, BACKING_S)), {}, filmed=False)
+            self._send(self.within_limits(time_curve(self.model, path, BACKING_S)), {})
         heading = tool[:3, 3] - self.tcp_to_world()[:3, 3]
         if np.linalg.norm(heading) > guard.BACK_OFF_M / 2:
             self.obstacles.append(guard.obstacle_ahead(outline, heading, self._floor_z_m))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from sofar_agent.control.arm import TRACKING_RAD, ArmController
-from sofar_agent.errors import NoPathError
+from sofar_agent.errors import CollisionError, NoPathError
 from sofar_agent.hardware.ports import Camera, sensor_of
 from sofar_agent.motion.paths.arm_viewpoints import view_posture
 from sofar_agent.motion.paths.collision import CollisionWorld
@@ -59,6 +59,9 @@ class ArmObserver(Observer):
             arm.move_to(posture, graph)
         except NoPathError:
             return None
+        except CollisionError as error:
+            self.log.note(str(error))
+            return None
         return self.glance()
 
     def inspect(self, key: int, *, again: bool = False) -> None:
@@ -83,7 +86,11 @@ class ArmObserver(Observer):
     def go_home(self) -> None:
         if self.arm.gate.may_move and not self.arm.is_home:
             self.look_if_new()
-            self.arm.move_to(self.arm.model.home, self.scene.graph())
+            try:
+                self.arm.move_to(self.arm.model.home, self.scene.graph())
+            except CollisionError as error:
+                self.log.note(f"{error} Going round it")
+                self.arm.go_home(self.scene.graph())
 
     def glance(self) -> Frame | None:
         """Take in one frame from the wrist, where it is."""

@@ -66,7 +66,7 @@ def _eased(path: Array, seconds: float) -> Trajectory:
 class _Follower:
     def __init__(self, observer: ArmObserver, panel: Panel, free_force: Array | None) -> None:
         self._arm, self._camera, self._panel = observer.arm, observer.wrist, panel
-        self._free_force, self._is_filmed = free_force, observer.arm.is_simulated
+        self._free_force = free_force
         hand = self._arm.model.hand
         self._limit_n = min(
             FORCE_LIMIT_N, CUP_SHARE * hand.force_n if isinstance(hand, SuctionCup) else np.inf
@@ -136,7 +136,7 @@ class _Follower:
             return None
         self._strained = 0
         trajectory, pressing_n = _eased(path, length_m / speed_m_s), 2 * JOLT_SHARE * self._limit_n
-        return arm.follow(trajectory, self._must_stop, filmed=self._is_filmed, pressing_n=pressing_n)
+        return arm.follow(trajectory, self._must_stop, pressing_n=pressing_n)
 
     def _must_stop(self) -> bool:
         share = np.linalg.norm(self._load()) / self._limit_n
