@@ -63,7 +63,7 @@ class Push(Skill[PushArguments, PushGoal]):
         steps.set_hand("close the fingers", cell.arm.model.hand.closed)
         steps.move_to("reach", make_pose(rotation, (behind[0], behind[1], hover_z)))
         steps.move_line("descend", descent)
-        steps.move_line("push", offset + way * CLEARANCE_M, speed_m_s=0.05, touching=[goal.subject])
+        steps.move_line("push", offset + way * CLEARANCE_M, speed_m_s=0.025, touching=[goal.subject])
         steps.expect(goal.subject, make_pose(position=offset))
         steps.move_line("retreat", -way * CLEARANCE_M - descent, touching=[goal.subject])
         steps.go_home()
