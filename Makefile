@@ -11,9 +11,9 @@ demo: .venv/.product
 test: .venv/.everything
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-# A few seeded episodes of each kind, and the JSON keys of the slower commands.
+# The slow tests: a few seeded episodes of each kind, training, and the JSON keys of the slower commands.
 episodes: .venv/.everything
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -m episodes tests/episodes tests/public
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -m episodes
 
 lint: .venv/.everything
 	$(BIN)/ruff check .

@@ -136,6 +136,7 @@ def test_a_run_resumes_whichever_kind_of_write_fails(disk):
         assert (result.status, result.message) == (expected.status, expected.message), number
 
 
+@pytest.mark.episodes
 def test_a_script_moves_its_object_once_after_a_failed_write(disk, tmp_path):
     """The write fails after the first motion has begun."""
     (script := tmp_path / "steps.txt").write_text(SHIFT)

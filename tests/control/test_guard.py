@@ -119,6 +119,7 @@ def test_what_the_workspace_lists_as_fixed_stays():
     assert result.status == "refused" and "never to move" in result.message
 
 
+@pytest.mark.episodes
 def test_a_neighbour_that_leaves_the_fingers_no_room_is_moved_and_put_back():
     ring = [(0.5 + 0.071 * np.cos(turn), 0.071 * np.sin(turn)) for turn in np.arange(4) * np.pi / 2]
     cans = [thing("can", *place, id=f"can {index}") for index, place in enumerate(ring)]

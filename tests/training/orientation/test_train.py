@@ -115,6 +115,7 @@ def test_pointso_learns_and_its_checkpoint_serves_the_commands(orientext, tiny_p
     assert "mean_difference_deg" in json.loads(capsys.readouterr().out)["metrics"]
 
 
+@pytest.mark.episodes
 def test_two_processes_stop_and_resume(data, tiny_pointso, tmp_path):
     changes = [*POINTSO, f"text_from={tiny_pointso}", "epochs=2", "micro_batches=2"]
     changes += [f"network.{size}" for size in ("width=32", "heads=2", "depth=1", "points=128", "patches=8")]
@@ -134,6 +135,7 @@ def test_two_processes_stop_and_resume(data, tiny_pointso, tmp_path):
     assert resumed["history"][:2] == stopped["history"]
 
 
+@pytest.mark.episodes
 def test_the_fine_tuning_example_teaches_a_new_object(tmp_path, capsys):
     example = runpy.run_path(str(EXAMPLE))["main"]
     printed = []
