@@ -39,3 +39,11 @@ def test_near_grows_with_the_smaller_thing_in_a_goal_too(side_m, gap_m):
             check_position(Goal(1, (PositionGoal("near", (2,)),)), graph, graph.bodies[1].shape.center)[0].ok
             == is_near
         )
+
+
+@pytest.mark.parametrize(("width_m", "holds"), [(0.012, False), (0.02, False), (0.05, True), (0.2, True)])
+def test_a_thing_is_on_only_what_would_hold_it(width_m, holds):
+    mug = block((0.5, 0), (0.08, 0.08, 0.09), bottom=0.1)
+    graph = graph_of(mug, block((0.5, 0), (width_m, width_m, 0.1)))
+    checks = check_position(Goal(1, (PositionGoal("on", (2,)),)), graph, mug.shape.center)
+    assert all(check.ok for check in checks) == holds
