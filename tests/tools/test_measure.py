@@ -10,9 +10,11 @@ from support import block, graph_of
 from sofar_agent.errors import AmbiguousError, NotFoundError, NotUnderstoodError, TaskError
 from sofar_agent.memory.measurement import Measurement
 from sofar_agent.memory.run_log import RunLog
+from sofar_agent.perception import pictures
 from sofar_agent.planners.offline.context import Context
 from sofar_agent.planners.offline.questions.question import read_question
 from sofar_agent.scene.grounder import Match
+from sofar_agent.scene.places import place_of
 from sofar_agent.scene.table.proposer import TableProposer
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, look_at, make_pose, spin, unit
@@ -37,6 +39,7 @@ class Cell:
 
     def __init__(self, has_lengths=True):
         graph, self.log, self.kept = graph_of(*BODIES), RunLog(), []
+        self.chosen = set()
         self.perceiver = self.orientation = self.grounder = self
         self.observer = SimpleNamespace(look=lambda: None, look_if_new=lambda: None, inspect=lambda key: None)
         self.scene = SimpleNamespace(
@@ -44,7 +47,9 @@ class Cell:
             has_lengths=has_lengths,
             graph=lambda: graph,
             overview=SimpleNamespace(camera_to_world=look_at((1.5, 0, 1.1), (0.5, 0, 0.1))),
-            track=lambda key: SimpleNamespace(label=f"object {key}"),
+            track=lambda key: SimpleNamespace(
+                id=key, label=f"object {key}", name=None, chosen=self.chosen, frames=[], body=BODIES[key - 1]
+            ),
             marked=lambda: Image.new("RGB", (8, 8)),
             listing=lambda: "",
         )
@@ -67,6 +72,16 @@ class Cell:
     def keep_measurement(self, text, value, unit):
         self.kept.append(Measurement(f"m{len(self.kept) + 1}", text, value, unit))
         return self.kept[-1]
+
+
+@pytest.fixture(autouse=True)
+def drawn(monkeypatch):
+    """The arrows of each picture, by their labels. The blocks have no frames to draw on."""
+    arrows = []
+    monkeypatch.setattr(
+        pictures, "arrows", lambda _, __, ways: arrows.append(ways) or Image.new("RGB", (8, 8))
+    )
+    return arrows
 
 
 def call(cell, arguments):
@@ -146,6 +161,43 @@ def test_a_measurement_is_kept_as_it_was_said():
     assert cell.kept == [
         Measurement(result.id, "The gap between the mug and the box is 22.5 cm.", result.value, "m")
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "settings", "labels"),
+    [
+        ("direction", ["mug/handle"], {}, ["handle (2)"]),
+        ("direction", ["mug/spout"], {}, ["spout? (2)"]),
+        ("angle", ["mug/handle", "pen"], {}, ["handle (2)", "long axis (7)", "or long axis (7)"]),
+        ("turn", ["car", "mug"], {}, ["front (3)"]),
+        ("facing", ["car"], {}, ["front (3)"]),
+        ("check", ["mug"], {"condition": "upright"}, ["top (2)"]),
+        ("relation", ["mug", "car"], {"own_side": True}, ["front (3)"]),
+    ],
+)
+def test_whatever_rests_on_a_direction_comes_with_its_arrow_and_confidence(
+    drawn, kind, names, settings, labels
+):
+    cell = Cell()
+    result = measure(kind, *names, cell=cell, **settings)
+    assert [label for arrows in drawn for label in arrows] == labels
+    assert cell.log.pictures[-1].caption == "The directions behind m1"
+    assert (result.confidence, result.sure) == ((0.4, False) if "?" in labels[0] else (0.9, True))
+
+
+def test_a_direction_that_was_picked_by_eye_is_not_sure():
+    cell = Cell()
+    cell.chosen.add("front")
+    cell.seek = lambda key, phrases: {"front": Direction(UP, 0.3, True)}
+    result = measure("direction", "box", cell=cell)
+    assert (result.sure, result.confidence) == (False, 0.3) and "by eye" in result.text
+
+
+def test_a_distance_that_is_given_with_a_side_is_the_one_along_that_side():
+    graph = graph_of(block((0.5, 0.0), label="box"), block((0.2, -0.36), label="mug"))
+    scene = SimpleNamespace(track=lambda key: SimpleNamespace(name=None, turn=np.eye(3), epoch=0))
+    assert place_of(2, scene, graph).words == "on the table, 36 cm left of and 30 cm behind the box"
+    assert measure("relation", "pen", "box").text.startswith("The pen is 30.0 cm ")
 
 
 def test_a_guess_is_said_to_be_one():

@@ -4,6 +4,7 @@ import numpy as np
 
 from sofar_agent.memory.history import Place
 from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.lengths import viewer_axes, words_for
 from sofar_agent.spatial.poses import make_pose, quat_xyzw
 from sofar_agent.spatial.relations import SIDE_WORDS
 from sofar_agent.spatial.scene_graph import SceneGraph
@@ -36,7 +37,9 @@ def _beside(key: int, scene: Scene, graph: SceneGraph) -> str:
         key=lambda k: (scene.track(k).name is None, np.linalg.norm(others[k].shape.center - center)),
     )
     offset = (center - others[nearest].shape.center) * (1, 1, 0)
-    side = max(SIDE_WORDS, key=lambda word: offset @ graph.viewer.axis(word))
-    return (
-        f"on the table, {100 * np.linalg.norm(offset):.0f} cm {SIDE_WORDS[side]} the {others[nearest].label}"
+    # Each distance is the one along its own side, so a diagonal takes two.
+    sides = ["behind" if word == "back" else word for word in words_for(viewer_axes(graph.viewer) @ offset)]
+    where = " and ".join(
+        f"{100 * offset @ graph.viewer.axis(side):.0f} cm {SIDE_WORDS[side]}" for side in sides
     )
+    return f"on the table, {where or 'at'} the {others[nearest].label}"

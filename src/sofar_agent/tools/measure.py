@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sofar_agent.scene.measuring import conditions, directions, places
+from sofar_agent.scene.measuring.arrows import draw_sightings
 from sofar_agent.scene.measuring.places import Finding
 from sofar_agent.scene.measuring.spec import AXES, Kind, MeasureArguments, Measured
 from sofar_agent.scene.measuring.things import Survey, sentence
@@ -32,6 +33,10 @@ def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
     value = found.value if found.value is None else round(found.value, 4)
     kept = box.cell.keep_measurement(f"{sentence(found.text)}.{doubts}", value, found.unit)
     box.cell.log.note(kept.text)
+    if survey.sightings:
+        box.cell.log.picture(
+            f"The directions behind {kept.id}", draw_sightings(survey.scene, survey.sightings)
+        )
     axes = {} if found.axes is None else dict(zip(AXES, rounded(found.axes), strict=True))
     axes = {name: part for name, part in axes.items() if survey.has_lengths or name != "front"}
     return Measured(
@@ -41,6 +46,7 @@ def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
         unit=found.unit,
         holds=found.holds,
         sure=not survey.doubts,
+        confidence=survey.confidence and round(survey.confidence, 2),
         axes=axes or None,
         either_way=found.either_way or None,
         objects=found.objects,

@@ -31,6 +31,8 @@ def direction(survey: Survey, arguments: MeasureArguments) -> Finding:
     local = aim.options @ viewer_axes(survey.graph.viewer).T
     ways = dict.fromkeys(" and ".join(HEADING_WORDS[word] for word in words_for(way)) for way in local)
     text = f"{thing} points {', or equally '.join(list(ways)[:2])}"
+    if survey.confidence is not None and not survey.doubts:
+        text += f" (confidence {survey.confidence:.2f})"
     return Finding(text, axes=local[0], either_way=len(ways) > 1)
 
 

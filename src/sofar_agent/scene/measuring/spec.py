@@ -132,6 +132,8 @@ class Measured(BaseModel):
     unit: Unit | None = None
     holds: bool | None = None
     sure: bool = True
+    confidence: float | None = None
+    """The orientation model's chance of being right, for the least certain direction that was used."""
     axes: dict[str, float] | None = None
     """An offset in metres or a direction, by its `right`, `front` and `up`. Without depth, no `front`."""
     either_way: bool | None = None

@@ -26,6 +26,8 @@ WHOLE_SURFACE = (None, "top", "surface", "top surface", "flat face")
 MIDDLES = ("centre", "center", "middle")
 EDGES = {"top": "up", "bottom": "down", **{side: side for side in ("left", "right", "front", "back")}}
 EDGE_WORDS = ("edge", "end", "side", "surface")
+SURE_BY_SHAPE = 0.8
+"""The confidence from which the shipped orientation model is sure."""
 SHAPE_AIMS = {"long axis": angles.long_axis, "flat face": angles.flat_face}
 
 
@@ -59,12 +61,26 @@ class Thing:
 VIEWER = Thing("viewer")
 
 
+@dataclass(frozen=True)
+class Sighting:
+    """Which way a part was found to point."""
+
+    key: int
+    part: str
+    aim: Aim
+    confidence: float | None = None
+    """The orientation model's. None for an axis or a face, which geometry gives."""
+    sure: bool = True
+
+
 @dataclass
 class Survey:
     """The scene during one measurement, and the doubts that came up in it."""
 
     perceiver: Perceiver
     doubts: list[str] = field(default_factory=list, init=False)
+    sightings: list[Sighting] = field(default_factory=list, init=False)
+    """Each direction of an object that it has used."""
 
     @property
     def scene(self) -> Scene:
@@ -77,6 +93,11 @@ class Survey:
     @property
     def has_lengths(self) -> bool:
         return self.scene.has_lengths
+
+    @property
+    def confidence(self) -> float | None:
+        """That of the least certain direction that the orientation model gave."""
+        return min((one.confidence for one in self.sightings if one.confidence is not None), default=None)
 
     def need_depth(self, what: str, *things: Thing) -> None:
         """Raise an error that says why `what` is unknown, unless the things have been measured."""
@@ -239,16 +260,26 @@ class Survey:
         key, part = self.key(thing), thing.part or usual
         points = self.graph.bodies[key].surface
         if part is None and (natural := angles.natural_aim(points)) is not None:
-            return replace(thing, part="long axis" if natural.form == "line" else "flat face"), natural
+            part = "long axis" if natural.form == "line" else "flat face"
         thing = replace(thing, part=(part := part or "front"))
-        if part in SHAPE_AIMS:
-            if (aim := SHAPE_AIMS[part](points)) is None:
-                raise TaskError(f"I see no {part} on {thing.whole}. Name a part of it, such as its front.")
-            return thing, aim
+        if part not in SHAPE_AIMS:
+            sighting = self._predicted(thing, key, part)
+        elif (aim := SHAPE_AIMS[part](points)) is not None:
+            sighting = Sighting(key, part, aim)
+        else:
+            raise TaskError(f"I see no {part} on {thing.whole}. Name a part of it, such as its front.")
+        self.sightings.append(sighting)
+        return thing, sighting.aim
+
+    def _predicted(self, thing: Thing, key: int, part: str) -> Sighting:
+        """A robot may act on an arrow that was picked by eye, but that is no sure measurement."""
         direction = self.perceiver.orientation.seek(key, [part])[part]
-        if not direction.sure:
-            self.doubts.append(f"{thing} is only a guess (confidence {direction.confidence:.2f})")
-        return thing, Aim("arrow", direction.options)
+        is_by_eye = part in self.scene.track(key).chosen and direction.confidence < SURE_BY_SHAPE
+        if is_by_eye or not direction.sure:
+            how = "was told by eye, as its shape leaves it open" if is_by_eye else "is only a guess"
+            self.doubts.append(f"{thing} {how} (confidence {direction.confidence:.2f})")
+        aim = Aim("arrow", direction.options)
+        return Sighting(key, part, aim, direction.confidence, direction.sure and not is_by_eye)
 
     def heading(self, thing: Thing) -> tuple[Thing, Aim]:
         """As `aim`, for a direction that must be about level."""

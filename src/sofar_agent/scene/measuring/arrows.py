@@ -1,0 +1,30 @@
+"""The picture by which a measured direction can be checked."""
+
+from collections.abc import Sequence
+
+from PIL import Image
+
+from sofar_agent.perception import pictures
+from sofar_agent.scene.measuring.things import Sighting
+from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.poses import Array
+
+MAX_OBJECTS = 4
+MAX_ARROWS_A_PART = 2
+
+
+def draw_sightings(scene: Scene, sightings: Sequence[Sighting]) -> Image.Image:
+    """Close views of each object, one under another, with a labelled arrow for each direction."""
+    arrows: dict[int, dict[str, Array]] = {}
+    for sighting in sightings:
+        label = f"{sighting.part}{'' if sighting.sure else '?'} ({sighting.key})"
+        first, *others = sighting.aim.options[:MAX_ARROWS_A_PART]
+        arrows.setdefault(sighting.key, {}).update({label: first, **{f"or {label}": way for way in others}})
+    tracks = [scene.track(key) for key in list(arrows)[:MAX_OBJECTS]]
+    rows = [pictures.arrows(track.frames, track.body, arrows[track.id]) for track in tracks]
+    sheet = Image.new("RGB", (max(row.width for row in rows), sum(row.height for row in rows)))
+    top = 0
+    for row in rows:
+        sheet.paste(row, (0, top))
+        top += row.height
+    return sheet
