@@ -28,7 +28,7 @@ def refuse_to_replace(folder: Path, names: Iterable[str]) -> None:
         is_empty_folder = path.is_dir() and not any(path.iterdir())
         if os.path.lexists(path) and not is_empty_folder:
             raise InputError(
-                f"{path} is in the way, and this command did not write it. Move it, or choose another --out."
+                f"{path} is in the way, and this command did not write it. Move it, or choose another place."
             )
 
 
@@ -51,14 +51,29 @@ def is_signed(path: Path) -> bool:
         return SIGNATURE.encode() in file.read(HEADER_BYTES)
 
 
-def write_png(path: Path, picture: "Image.Image") -> None:
-    """Write a signed picture. It replaces only another such one."""
-    from PIL.PngImagePlugin import PngInfo
-
+def refuse_unless_signed(path: Path) -> None:
+    """Raise InputError if there is a file at the path, and it lacks our signature."""
     if not is_signed(path):
         refuse_to_replace(path.parent, [path.name])
+
+
+def write_picture(path: Path, picture: "Image.Image") -> None:
+    """Write a signed PNG or JPEG, as the path's suffix says. It replaces only another such one."""
+    from PIL.PngImagePlugin import PngInfo
+
+    refuse_unless_signed(path)
     header, encoded = PngInfo(), io.BytesIO()
-    header.add_text("Comment", SIGNATURE)
-    picture.save(encoded, "PNG", pnginfo=header)
+    if path.suffix.lower() in (".jpg", ".jpeg"):
+        picture.save(encoded, "JPEG", comment=SIGNATURE)
+    else:
+        header.add_text("Comment", SIGNATURE)
+        picture.save(encoded, "PNG", pnginfo=header)
     make_folder(path.parent)
     write_whole(path, encoded.getvalue())
+
+
+def write_once(path: Path, content: bytes) -> None:
+    """Write a file that is the same every time. Any other file of that name is the user's."""
+    if not (path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content):
+        refuse_to_replace(path.parent, [path.name])
+        write_whole(path, content)

@@ -1,5 +1,6 @@
 """A command replaces or moves only what it wrote."""
 
+import re
 from importlib.util import find_spec
 
 import pytest
@@ -8,7 +9,9 @@ from PIL import Image
 
 from sofar_agent.agent.job_folder import JobFolder, Order
 from sofar_agent.errors import InputError
-from sofar_agent.outputs import write_png
+from sofar_agent.hardware.calibration.stored import calibration_path
+from sofar_agent.hardware.cell_file import read_cell
+from sofar_agent.outputs import write_picture
 
 OWN = b'{"mine": true}'
 EVAL = "eval rearrange --episodes 1 --oracle masks,names,orientation"
@@ -75,11 +78,35 @@ def test_training_refuses_a_folder_with_a_file_in_its_way(tmp_path, name):
     assert f"{name} is in the way" in message and files_in(tmp_path) == {name: OWN}
 
 
-def test_a_picture_replaces_only_one_of_ours(tmp_path):
-    path = tmp_path / "front.png"
+@pytest.mark.parametrize("name", ["front.png", "front.jpg"])
+def test_a_picture_replaces_only_one_of_ours(tmp_path, name):
+    path = tmp_path / name
     for colour in ("red", "blue"):
-        write_png(path, Image.new("RGB", (2, 2), colour))
-    assert Image.open(path).getpixel((0, 0)) == (0, 0, 255)
+        write_picture(path, Image.new("RGB", (2, 2), colour))
+    assert Image.open(path).getpixel((0, 0)) == pytest.approx((0, 0, 255), abs=3)
     Image.new("RGB", (2, 2)).save(path)
     with pytest.raises(InputError, match="is in the way"):
-        write_png(path, Image.new("RGB", (2, 2)))
+        write_picture(path, Image.new("RGB", (2, 2)))
+
+
+def test_orient_leaves_a_picture_that_it_did_not_draw(tmp_path):
+    plant(tmp_path, "mug.png")
+    message = sofar(f"orient mug.ply top --picture {tmp_path}/mug.png", exits=2)["message"]
+    assert "mug.png is in the way" in message and files_in(tmp_path) == {"mug.png": OWN}
+
+
+@pytest.mark.skipif(find_spec("cv2") is None, reason="OpenCV is absent")
+def test_calibrate_replaces_only_its_own_board_and_calibration(tmp_path):
+    for _ in range(2):
+        sofar(f"calibrate --board {tmp_path}/board.pdf")
+    sofar(f"cell new panda {tmp_path}/cell.yaml")
+    (tmp_path / "cell.yaml").write_text(
+        re.sub(r"driver: \w+", "driver: sim", (tmp_path / "cell.yaml").read_text())
+    )
+    cell = read_cell(tmp_path / "cell.yaml")
+    camera = next(iter(cell.cameras))
+    plant(tmp_path, "board.pdf", calibration_path(cell, camera).name)
+    before = files_in(tmp_path)
+    for flags in (f"--board {tmp_path}/board.pdf", f"{cell.path} --camera {camera}"):
+        assert "is in the way" in sofar(f"calibrate {flags}", exits=2)["message"]
+    assert files_in(tmp_path) == before

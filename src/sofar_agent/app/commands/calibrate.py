@@ -51,7 +51,11 @@ def command(
 
 def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> dict[str, Any]:
     from sofar_agent.evals.benchmarks.calibration import error_text, rehearsal, true_error
-    from sofar_agent.hardware.calibration.stored import calibration_path, save_calibration
+    from sofar_agent.hardware.calibration.stored import (
+        calibration_path,
+        check_calibration_path,
+        save_calibration,
+    )
     from sofar_agent.hardware.cell_file import read_cell
     from sofar_agent.spatial.poses import transform
 
@@ -61,6 +65,7 @@ def _calibrate(path: Path, wanted: str | None, board: "Board", auto: bool) -> di
         raise InputError(
             "Calibration needs an arm. Measure where a base's camera is, and give that as its `pose`."
         )
+    check_calibration_path(cell, camera)
     with ExitStack() as opened:
         if cell.is_simulated:
             say("Rehearsing in simulation, with a noisy camera and arm.")

@@ -60,7 +60,7 @@ def check(
 
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.hardware.cell_file import read_cell
-    from sofar_agent.outputs import write_png
+    from sofar_agent.outputs import write_picture
 
     cell = read_cell(file)
     faults: dict[str, str] = {}
@@ -75,7 +75,7 @@ def check(
             if name not in faults:
                 seen.update(_table(frame, robot.workspace, faults))
             if out is not None:
-                write_png(out / f"{name}.png", Image.fromarray(frame.color))
+                write_picture(out / f"{name}.png", Image.fromarray(frame.color))
     for fault in faults.values():
         say(fault, "red")
     if not faults:

@@ -28,10 +28,12 @@ def command(
 ) -> Fields:
     """Find which way parts of an object point, in its file's frame."""
     from sofar_agent.evals.datasets.cloud_file import read_cloud
+    from sofar_agent.outputs import refuse_unless_signed, write_picture
     from sofar_agent.perception.orientation.picture import check_picture_path, draw_arrows
 
     if picture:
         check_picture_path(picture)
+        refuse_unless_signed(picture)
     points, colors = read_cloud(file)
     found = load_model(given, raw=raw).predict(points, phrases, colors=colors, name=name)
     directions = dict(zip(phrases, found, strict=True))
@@ -47,7 +49,7 @@ def command(
         for phrase, direction in directions.items()
     }
     if picture:
-        draw_arrows(points, colors, directions).save(picture)
+        write_picture(picture, draw_arrows(points, colors, directions))
         say(f"Wrote {picture}.")
         result["picture"] = str(picture)
     return result

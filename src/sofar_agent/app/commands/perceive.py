@@ -88,13 +88,13 @@ def _check_folder(folder: Path, image: Path) -> None:
 
 def _write(folder: Path, scene: "Perception") -> dict[str, str | None]:
     from sofar_agent.files import make_folder, write_whole
-    from sofar_agent.outputs import SIGNATURE, write_png
+    from sofar_agent.outputs import SIGNATURE, write_picture
 
     graph, drawn, cloud = (folder / name for name in FILES.values())
     make_folder(folder)
     write_whole(graph, json.dumps({"schema_version": SCHEMA_VERSION, **scene.to_dict()}, indent=1))
     if scene.picture is not None:
-        write_png(drawn, scene.picture)
+        write_picture(drawn, scene.picture)
     if scene.cloud is not None:
         from trimesh import PointCloud
 

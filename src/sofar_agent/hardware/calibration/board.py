@@ -1,5 +1,6 @@
 """The printed ChArUco board: drawing it at true size, and finding it in a picture."""
 
+import io
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.real.link import sdk
+from sofar_agent.outputs import write_once
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import Array, make_pose
 
@@ -79,6 +81,7 @@ class Board:
 
 
 def write_board(path: Path) -> None:
+    """Write the board as a page to print. It replaces no other file."""
     if path.suffix.lower() != ".pdf":
         raise InputError(
             f"The board is written as a PDF, which prints at true size. Name it {path.stem}.pdf."
@@ -93,4 +96,6 @@ def write_board(path: Path) -> None:
         f"Print at 100%. The {SQUARES[0]} squares of a row must measure {SQUARES[0] * square_mm} mm.",
         font=ImageFont.load_default(3 * PRINT_PX_PER_MM),
     )
-    page.save(path, resolution=25.4 * PRINT_PX_PER_MM)
+    encoded = io.BytesIO()
+    page.save(encoded, "PDF", resolution=25.4 * PRINT_PX_PER_MM, creationDate=None, modDate=None)
+    write_once(path, encoded.getvalue())

@@ -11,6 +11,7 @@ from sofar_agent.files import read_document, write_whole
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, as_mount
 from sofar_agent.motion.robots.descriptions import Config, Mount
+from sofar_agent.outputs import is_json_with, refuse_to_replace
 from sofar_agent.spatial.poses import Array, quat_xyzw
 
 VERSION = 1
@@ -36,6 +37,13 @@ def calibration_path(cell: Cell, camera: str) -> Path:
     return path.with_name(f"{path.stem}.sim.json") if cell.is_simulated else path
 
 
+def check_calibration_path(cell: Cell, camera: str) -> None:
+    """Raise InputError if saving a calibration would replace a file that is not one."""
+    path = calibration_path(cell, camera)
+    if not is_json_with(path, "version", "pose", "made_for"):
+        refuse_to_replace(path.parent, [path.name])
+
+
 def save_calibration(cell: Cell, camera: str, solution: Solution) -> Calibration:
     figures = ("views", "left_out", "scatter_m", "reprojection_px", "error_m", "error_rad")
     stored = Calibration(
@@ -45,6 +53,7 @@ def save_calibration(cell: Cell, camera: str, solution: Solution) -> Calibration
         made_on=date.today(),
         **{name: getattr(solution, name) for name in figures},
     )
+    check_calibration_path(cell, camera)
     path = calibration_path(cell, camera)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, stored.model_dump_json(indent=2) + "\n")

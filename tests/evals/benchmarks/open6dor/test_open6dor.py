@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from commands import sofar
 from PIL import Image
 from support import thing
 
@@ -121,6 +122,17 @@ def test_a_published_folder_is_read_as_it_is_and_gets_its_result_file(tmp_path, 
     assert episode["success"] and episode["official"]
     assert answer["target_position"] == pytest.approx([0.55, -0.18, 0.35], abs=0.04)
     assert np.array(answer["transform_matrix"]) == pytest.approx(np.eye(3), abs=1e-6)
+
+
+def test_the_answer_of_another_program_is_not_replaced(tmp_path):
+    folder = tmp_path / "task_refine_pos/left/task/stamp"
+    (folder / "output").mkdir(parents=True)
+    (folder / CONFIG_FILE).write_text(json.dumps(config()))
+    theirs = json.dumps({"target_position": [0, 0, 0], "transform_matrix": np.eye(3).tolist()})
+    (folder / episodes.RESULT_FILE).write_text(theirs)
+    command = f"eval open6dor --tasks {tmp_path} --setting perception --out {tmp_path}/out"
+    assert "result.json is in the way" in sofar(command, exits=2)["message"]
+    assert (folder / episodes.RESULT_FILE).read_text() == theirs
 
 
 def test_a_rotation_that_cannot_be_measured_is_no_success(tmp_path, capsys):

@@ -21,6 +21,7 @@ from sofar_agent.evals.metrics import (
 from sofar_agent.evals.records import Record
 from sofar_agent.evals.tabletop.pool import generated, object_pool
 from sofar_agent.evals.tabletop.task import TableTask
+from sofar_agent.outputs import refuse_unless_signed
 from sofar_agent.sim.generators import KINDS
 
 
@@ -72,6 +73,9 @@ class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
             raise InputError(
                 f"No task in {self.task_folder} is eligible with these tracks. Try other --objects."
             )
+        for task in tasks:
+            if isinstance(task, PicturedTask) and task.entry.folder is not None:
+                refuse_unless_signed(task.entry.folder / episodes.RESULT_FILE)
         return tasks
 
     def _is_eligible(self, entry: Entry) -> bool:

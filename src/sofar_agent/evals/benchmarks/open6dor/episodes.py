@@ -18,7 +18,9 @@ from sofar_agent.evals.records import Record, Task, record_of
 from sofar_agent.evals.tabletop import scoring
 from sofar_agent.evals.tabletop.scoring import Snapshot
 from sofar_agent.evals.tabletop.task import TableTask, Wanted, sentence
+from sofar_agent.files import make_folder, write_whole
 from sofar_agent.hardware.cameras import StillCamera
+from sofar_agent.outputs import SIGNATURE
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import UP, Array, look_at, transform
@@ -101,9 +103,9 @@ def predict_from_picture(conditions: Conditions, task: PicturedTask, folder: Pat
         return _unscored(result, "no prediction")
     shape, change = predicted
     position, turn = transform(change, shape.center) + UP * TABLE_Z_M, change[:3, :3]
-    (published / RESULT_FILE).parent.mkdir(exist_ok=True)
-    answer = {"target_position": position.tolist(), "transform_matrix": turn.tolist()}
-    (published / RESULT_FILE).write_text(json.dumps(answer, indent=1), encoding="utf-8")
+    answer = {"comment": SIGNATURE, "target_position": position.tolist(), "transform_matrix": turn.tolist()}
+    make_folder((published / RESULT_FILE).parent)
+    write_whole(published / RESULT_FILE, json.dumps(answer, indent=1))
 
     references = np.array(config.init_obj_pos)[: task.wanted.references, :3]
     found = _strict_position(config.relation, shape, change, config.pose(-1)[:3, 3], references, seen)
