@@ -123,3 +123,11 @@ def test_events_stream_and_leaving_the_stream_stops_the_robot():
     assert isinstance(next(stream), Event)
     stream.close()
     assert agent.stopped
+
+
+def test_the_approval_to_look_shows_where_the_arm_goes_first():
+    agent, asked = oracle_agent(can_and_box()), []
+    agent.approve_with(asked.append)
+    assert agent.run(TASK).status == "stopped" and asked[0].kind == "look"
+    assert asked[0].path[0] == pytest.approx(agent.robot.arm.tcp_to_world()[:3, 3], abs=0.005)
+    assert np.linalg.norm(asked[0].path[-1] - asked[0].path[0]) > 0.05

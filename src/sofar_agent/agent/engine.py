@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -14,6 +15,7 @@ from PIL import Image
 
 from sofar_agent.agent.calls import DirectCalls
 from sofar_agent.agent.job_folder import JobFolder
+from sofar_agent.agent.plan_record import record_plan
 from sofar_agent.agent.result import GoalResult, RunResult
 from sofar_agent.agent.run_folder import LAST_PICTURE
 from sofar_agent.agent.settings import Settings
@@ -68,6 +70,7 @@ class Engine:
         self.left_steps: list[str] = []
         """The steps after the one that the last request ended in."""
         self._kept: tuple[JobFolder, Checkpointer] | None = None
+        self.cell.gate.on_decision.append(partial(record_plan, self.cell))
 
     @contextmanager
     def keeping(self, folder: JobFolder | None, *, restore: bool = False) -> Iterator[None]:
@@ -128,10 +131,14 @@ class Engine:
             checkpointer.save()
             folder.follow(request.step, log)
             log.on_event.append(lambda _, event: checkpointer.save() if _is_milestone(event) else None)
+        earlier_plan = self.box.executor.planned
         with log.stage("agent"), traced(settings.tracing):
             ending = self._drive(
                 request, lambda: graph.invoke(start, config, durability="sync" if folder else "exit")
             )
+        planned = self.box.executor.planned
+        if request.dry_run and planned is not None and planned is not earlier_plan:
+            record_plan(cell, planned.motion, "dry_run")
         if folder:
             self._take_last_picture()
         state: Any = {**initial_state(request.text), **graph.get_state(config).values}

@@ -20,7 +20,7 @@ from sofar_agent.agent.result import RunResult
 from sofar_agent.agent.script import Script
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import InputError, WriteError
-from sofar_agent.files import make_folder, write_whole
+from sofar_agent.files import make_folder, write_whole, writing
 from sofar_agent.memory.locks import lock_folder
 from sofar_agent.memory.run_log import Event, Picture, RunLog
 from sofar_agent.memory.store import (
@@ -169,6 +169,9 @@ class JobFolder:
         """Give the log what the step has recorded so far, and write down all that it adds."""
         folder, store = self.step_path(step), self.store
         make_folder(folder / run_folder.PICTURES)
+        # The page of a step that was stopped would go on showing that as its end, if this process is killed.
+        with writing(folder / run_folder.REPORT):
+            (folder / run_folder.REPORT).unlink(missing_ok=True)
         with store.reading():
             events = [Event(**event) for event in store.records("event", step)]
         pictures = [

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sofar_agent.agent import run_folder
+from sofar_agent.app.timeline import timeline
 from sofar_agent.errors import WriteError
 from sofar_agent.evals.runner import RUNS
 from sofar_agent.files import write_whole
@@ -32,7 +33,7 @@ def write_evaluation_page(folder: Path, result: dict[str, Any]) -> Path:
 
 
 def write_report(folder: Path) -> Path:
-    """A script gets a page for each step and one that lists them. A conversation gets its last turn's."""
+    """A script gets a page for each step and one that lists them. A conversation gets its latest turn's."""
     try:
         return _write_pages(folder)
     except WriteError as error:
@@ -43,19 +44,23 @@ def _write_pages(folder: Path) -> Path:
     records = folder.glob(f"{run_folder.STEPS}/*/{run_folder.RUN_FILE}")
     parts = sorted(path.parent for path in records if run_folder.is_run_file(path))
     if parts and not (folder / run_folder.RUN_FILE).exists():
-        return _write_pages(parts[-1])
+        # A resumed turn may have moved the robot after turns that follow it.
+        played = sorted(parts, key=lambda part: (part / run_folder.RUN_FILE).stat().st_mtime_ns)
+        return _write_pages(played[-1])
     record = run_folder.load(folder)
     pictures = [
         {"caption": item["caption"], "source": _inline(folder / item["file"])} for item in record["pictures"]
     ]
+    moments = timeline(record["events"], pictures)
     # A run that was stopped and resumed also holds such a picture from before its later motions.
-    has_last = bool(pictures) and pictures[-1]["caption"] == run_folder.LAST_PICTURE
+    has_last = bool(moments) and moments[-1].item.get("caption") == run_folder.LAST_PICTURE
     animation = folder / run_folder.ANIMATION
     return write_page(
         folder / run_folder.REPORT,
         "report.html",
         run=record,
         pictures=pictures,
+        moments=moments,
         steps=[_step(part, folder) for part in parts],
         after=pictures[-1] if has_last else None,
         animation=_inline(animation) if animation.exists() else None,

@@ -233,7 +233,7 @@ class ArmController:
         has backed off from an unexpected force, and TrackingError if it does not arrive.
         """
         trajectory = self.within_limits(trajectory)
-        self.gate.admit()
+        self.gate.admit(lambda: self.tool_path(trajectory))
         is_hit = self._guard(trajectory, pressing_n)
         ending = self._send(trajectory, {"asked": until, "hit": is_hit})
         miss_rad = self.miss_rad(trajectory.joints[-1])

@@ -111,7 +111,8 @@ class BaseController:
     def motion(self, route: Array, text: str, kind: Literal["move", "look"]) -> Motion:
         """A route as it is shown for approval."""
         path = along(route, 2 * STEP_M, np.pi) * (1, 1, 0) + (0, 0, self.area.table_z_m)
-        return Motion(text, kind, path, duration_s=round(self.timed(route).duration_s, 1), postures=route)
+        duration_s = round(self.timed(route).duration_s, 1)
+        return Motion(text, kind, path, duration_s=duration_s, postures=route, body="base")
 
     def timed(self, route: Array) -> Trajectory:
         """The route with the time at which each stance is reached, allowing a second to settle at each."""

@@ -32,6 +32,7 @@ class Motion:
     duration_s: float | None = None
     postures: Array = field(default_factory=_nowhere)
     """(N, J): the joints along the way."""
+    body: Literal["arm", "base"] = "arm"
 
     @property
     def digest(self) -> str:
@@ -40,6 +41,7 @@ class Motion:
 
 
 Approve = Callable[[Motion], bool]
+Approval = Literal["approved", "rejected", "unanswered", "not_needed"]
 
 
 class Gate:
@@ -51,6 +53,8 @@ class Gate:
         """Writes to the journal, and returns once that is on disk."""
         self.on_plan: list[Callable[[Motion], None]] = []
         """Each hears of a motion before it is approved, for display."""
+        self.on_decision: list[Callable[[Motion, Approval], None]] = []
+        """Each hears how that ended, before anything moves."""
         self.dry_run = False
         self._may_look = self._planning = False
         self._approved: Motion | None = None
@@ -107,20 +111,33 @@ class Gate:
             self._under_way = outer
         self.record("ended", facts)
 
-    def admit(self) -> None:
-        """Before each command to the robot. Moves outside any plan are looks, approved once a run."""
+    def admit(self, path: Callable[[], Array] = _nowhere) -> None:
+        """Before each command to the robot. Moves outside any plan are looks, approved once a run.
+
+        `path` gives where this command takes the tool, so that the first look can be shown.
+        """
         self._refuse_if_barred()
         if self._under_way is None and not self._may_look:
-            self._get_approval(Motion(LOOKING, "look"))
+            self._get_approval(Motion(LOOKING, "look", path()))
             self._may_look = True
 
     def _get_approval(self, motion: Motion) -> None:
         self._refuse_if_barred()
         for listener in self.on_plan:
             listener(motion)
-        approved = self.approve is None or self.approve(motion)
+        approval: Approval = "unanswered"
+        try:
+            if self.approve is None:
+                approval = "not_needed"
+            elif self.approve(motion):
+                approval = "approved"
+            elif not self.stop_latch.is_set():
+                approval = "rejected"
+        finally:
+            for hear in self.on_decision:
+                hear(motion, approval)
         self.refuse_if_stopped()
-        if not approved:
+        if approval not in ("approved", "not_needed"):
             raise StoppedError(f"The motion was not approved ({motion.text}).")
 
     def _refuse_if_barred(self) -> None:

@@ -20,7 +20,7 @@ R = TypeVar("R", bound=BaseModel)
 
 @dataclass
 class Event:
-    kind: Literal["tool", "model", "note"]
+    kind: Literal["tool", "model", "note", "plan"]
     name: str
     started_s: float
     depth: int = 0
@@ -32,6 +32,8 @@ class Event:
     tokens: dict[str, int] | None = None
     """A model's `input` and `output`, where its server reports them."""
     finished: bool = True
+    earlier_pictures: int | None = None
+    """How many pictures the run had when it started. Records of the first release do not say."""
 
     def keep(self, result: R) -> R:
         """Record a tool's result, and hand it back."""
@@ -114,6 +116,10 @@ class RunLog:
         if self.progress:
             self.progress(self._stages[-1], text)
 
+    def plan(self, text: str, facts: dict[str, Any]) -> None:
+        """Record a motion that was planned, and whether it was approved."""
+        self._add(Event("plan", text, round(self.elapsed_s, 2), len(self._open), result=facts))
+
     def picture(self, caption: str, image: Image.Image) -> int:
         """Keep a picture with the event under way. Returns its number."""
         encoded = io.BytesIO()
@@ -130,6 +136,7 @@ class RunLog:
         return text.replace(self._secret, "[key]") if self._secret and len(self._secret) >= 8 else text
 
     def _add(self, event: Event) -> int:
+        event.earlier_pictures = len(self.pictures)
         self.events.append(event)
         self._tell(len(self.events) - 1)
         return len(self.events) - 1

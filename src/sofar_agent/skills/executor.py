@@ -45,6 +45,8 @@ class Planned:
     plan: Plan
     revision: int
     joints: Array
+    motion: Motion
+    """The plan as it is shown for approval."""
 
 
 class Executor:
@@ -114,9 +116,9 @@ class Executor:
             skill.study(cell, record.goal)
             with cell.gate.planning(), cell.log.stage("planning"):
                 plan = skill.plan(cell, record.goal)
-                self._motion(record, plan)  # So that a plan which would pass a limit halfway is never begun.
+                motion = self._motion(record, plan)  # A plan that would pass a limit halfway is never begun.
             planned = self.planned = Planned(
-                cell.ledger.new_id("p"), record, plan, cell.scene.revision, self._joints()
+                cell.ledger.new_id("p"), record, plan, cell.scene.revision, self._joints(), motion
             )
         return MotionPlan(
             goal=record.id,

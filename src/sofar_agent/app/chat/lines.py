@@ -19,7 +19,7 @@ class Line:
 
 
 def progress_line(event: Event) -> Line | None:
-    if event.finished and event.kind != "note":
+    if event.kind == "plan" or (event.finished and event.kind != "note"):
         return None
     text = {"note": event.name, "tool": f"[{event.name}]", "model": "[planner]"}[event.kind]
     return Line("detail", "  " * event.depth + text)
