@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
 from support import Scripted, calls, can_and_box, centers, goal, move, oracle_agent, thing
 
+from sofar_agent.app.terminal import show
 from sofar_agent.graphs.context import Budget, brief, context
 from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import initial_state
@@ -43,6 +44,15 @@ def test_one_call_a_turn_takes_three_turns():
     result, _, _ = run(calls(COMPUTE), calls(EXECUTE), "Done.")
     assert (result.status, result.model_turns) == ("success", 3)
     assert result.tool_calls[-4:] == ["execute_motion", "plan_motion", "grasp", "verify_success"]
+
+
+def test_the_model_s_closing_words_are_shown_and_change_no_verdict(capsys):
+    result, _, _ = run(calls(("execute_motion", {"goal": "g7"})), "<think>Hm.</think> It is\ndone! \x1b[2J")
+    assert (result.status, result.remark) == ("refused", "It is done! \x1b[2J")
+    show(result)
+    printed = capsys.readouterr().out
+    assert printed.index("model says  It is done!") < printed.index("refused: ") and "\x1b" not in printed
+    assert oracle_agent(can_and_box()).run("Put the kettle left of the box", dry_run=True).remark is None
 
 
 def test_the_model_may_veto_a_measured_success():

@@ -244,6 +244,7 @@ class Engine:
             tokens={way: sum(tokens[way] for tokens in used) for way in ("input", "output")},
             plan=state["plan"],
             resumable=ending is not None and ending["kind"] in ("stopped", "halted"),
+            remark=state["remark"] and log.redact(state["remark"]),
         )
         if answer is None:
             return result

@@ -61,6 +61,8 @@ class RunResult:
     """It was cut short by a stop or a fault, rather than finished."""
     steps: list[StepResult] = field(default_factory=list)
     """Of a script."""
+    remark: str | None = None
+    """A connected model's closing words. They are unchecked, and have no bearing on `status` or `message`."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

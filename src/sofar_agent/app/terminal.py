@@ -78,6 +78,8 @@ def show(result: "RunResult") -> None:
         say(f"{'ok' if check.ok else 'NO':>13}  {check}", "green" if check.ok else "red")
     if any(result.tokens.values()):
         say(f"{'tokens':>13}  {result.tokens['input']} in, {result.tokens['output']} out", "dim")
+    if result.remark:
+        say(f"{'model says':>13}  {result.remark}")
     good = result.status in ("success", "planned")
     say(f"{result.status}: {result.message}", "bold green" if good else "bold red")
 

@@ -7,6 +7,7 @@ instruction -> decompose -> [ model <-> tools ] -> verify -> next subtask ... ->
 A run that was cut off enters at `resume`.
 """
 
+from textwrap import shorten
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -36,6 +37,7 @@ NO_TOOLS = (
 )
 CUT_OFF = "The run was cut off during this call, and has been resumed. Wait for the next message."
 MAX_GIVEN_UP = 5
+MAX_REMARK_CHARS = 600
 
 
 def build_graph(
@@ -106,7 +108,7 @@ class _Nodes:
         system = system_prompt(self._budget, mode, has_arm=cell.robot.arm is not None, walks=walks)
         shown = context(state["messages"], cell.log.pictures, self._budget, system)
         reply = ask(self._bound[mode], shown, cell.log, cell.gate)
-        update = State(messages=[reply], turns=state["turns"] + 1, attempted=None)
+        update = State(messages=[reply], turns=state["turns"] + 1, attempted=None, remark=_remark(reply))
         if reply.tool_calls or reply.invalid_tool_calls:
             return update | State(next="tools")
         if state["last_error"] is not None:
@@ -209,6 +211,13 @@ class _Nodes:
             return _end(problem_of(error))
         broken = [record for record in binding if not record.met]
         return self._try_again(state, broken[0]) if broken else State(next="report")
+
+
+def _remark(reply: AIMessage) -> str | None:
+    """A reply's words on one line, without the reasoning that some servers leave before them."""
+    if reply.tool_calls or reply.invalid_tool_calls:
+        return None
+    return shorten(reply.text.rpartition("</think>")[2], MAX_REMARK_CHARS, placeholder=" ...") or None
 
 
 def _end(problem: Problem) -> State:

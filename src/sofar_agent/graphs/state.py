@@ -62,6 +62,8 @@ class State(TypedDict, total=False):
     ending: Problem | None
     """Why the run ends without success."""
     answer: Answer | None
+    remark: str | None
+    """What the model last said, if it called no tool with it."""
     plan: dict[str, object] | None
     """For a picture, which has no arm to carry it out."""
     next: str
@@ -89,6 +91,7 @@ def initial_state(
         given_up=[],
         ending=None,
         answer=None,
+        remark=None,
         plan=None,
         next="verify" if mode == "check" else "decompose",
     )

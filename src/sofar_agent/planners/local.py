@@ -77,7 +77,7 @@ class LocalPlanner(BaseChatModel):
     def _response(self, turn: Turn) -> Response:
         has_failed = any(reply.text.startswith("Error") for reply in turn.replies)
         if has_failed or turn.facts["brief"] not in ("task", "subtask", "retry"):
-            return Response([], "Finished.")
+            return Response([])
         if turn.facts["brief"] == "retry":
             return Response([tuple(turn.facts["call"])])
         try:
