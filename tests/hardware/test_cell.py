@@ -14,11 +14,13 @@ from sofar_agent.errors import InputError
 from sofar_agent.hardware.cell import open_cell
 from sofar_agent.hardware.cell_file import Obstacle, read_cell, shipped_cells
 from sofar_agent.hardware.cell_model import furnished
+from sofar_agent.hardware.ports import sensor_of
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.paths.joint_paths import find_path
 from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, robot_model
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.self_filter import SelfFilter
+from sofar_agent.sim.robots.cell import simulated_cell
 from sofar_agent.sim.robots.panda import simulated_panda
 
 REAL = ("panda", "ur5-leap", "flexiv-suction", "go2")
@@ -124,6 +126,11 @@ def test_a_real_arm_is_slow_unless_its_file_says_otherwise(make_bench):
     bench.content["limits"] = {"lower_m": (0, -1, 0), "upper_m": (1, 1, 1)}
     words = "within x 0 to 1, y -1 to 1, z 0 to 1 m; at most 30% of top speed and 0.25 m/s"
     assert bench.open().limits.describe() == words
+
+
+def test_a_rehearsals_camera_states_its_minimum_range():
+    robot = simulated_cell(read_cell(shipped_cells()["own-arm"]), [], stereo=True)
+    assert sensor_of(robot.cameras["wrist"]).min_range_m >= 0.1
 
 
 def test_a_check_says_that_a_cell_has_no_limits(tmp_path, capsys):

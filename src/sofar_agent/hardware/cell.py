@@ -18,6 +18,7 @@ from sofar_agent.hardware.real.go2 import Go2, Go2Lidar
 from sofar_agent.hardware.real.leap import RealLeapHand
 from sofar_agent.hardware.real.link import Link, WallClock
 from sofar_agent.hardware.real.realsense import RealSense
+from sofar_agent.hardware.real.ur_geometry import calibrated
 from sofar_agent.motion.robots.descriptions import robot_model
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.motion.robots.mujoco_parts import posed, world_pose
@@ -64,7 +65,12 @@ class _Opener:
         link = self._link(f"the {ARM_NAMES[config.driver]} at {self._address}")
         servo = self._servo(link, config.driver, model, flexiv_python)
         self._opened.callback(link.close, servo.close)
-        arm = RealArm(link, servo, furnished(model, cell.obstacles, servo.ranges), config.base.pose[:3, :3])
+        controller_to_world = config.base.pose
+        if isinstance(servo, ur.UrServo) and model.joint_count == len(servo.calibration):
+            model, controller_to_world = calibrated(model, servo.calibration, config.base.pose)
+        arm = RealArm(
+            link, servo, furnished(model, cell.obstacles, servo.ranges), controller_to_world[:3, :3]
+        )
         self._opened.callback(arm.stop)
         effector = self._effector(config.driver, servo, model)
         cameras = self._cameras(_tool_locator(arm))
@@ -100,7 +106,9 @@ class _Opener:
             return link.connect(partial(servo.connect, self._address), flexiv.ADVICE)
         if driver == "fr3":
             return link.connect(partial(franka.Fr3Servo, self._address), franka.ADVICE)
-        return link.connect(partial(franka.PandaServo, self._address), franka.ADVICE)
+        panda = franka.PandaServo()
+        self._opened.callback(panda.kill)
+        return link.connect(partial(panda.connect, self._address), franka.ADVICE)
 
     def _effector(self, driver: str, servo: Servo, model: RobotModel) -> EndEffector:
         cell, config = self._cell, self._cell.effector
@@ -115,7 +123,7 @@ class _Opener:
         link = self._link(f"the Franka Hand at {self._address}")
         return self._keep(franka.FrankaHand(link, self._address, config.force_n, fr3=driver == "fr3"))
 
-    def _cameras(self, carrier_to_world: Callable[[], Array]) -> dict[str, Camera]:
+    def _cameras(self, carrier_to_world: Callable[[float], Array]) -> dict[str, Camera]:
         def camera(name: str, pose: Array) -> Camera:
             config = self._cell.cameras[name]
             device = RealSense(
@@ -123,7 +131,7 @@ class _Opener:
                 self._link(f"the camera {name!r}"),
                 self._cell.beside(config.recording) if config.recording else config.serial,
                 (*config.size, config.fps),
-                (lambda: pose) if config.mount == "fixed" else (lambda: carrier_to_world() @ pose),
+                lambda time_s: pose if config.mount == "fixed" else carrier_to_world(time_s) @ pose,
                 pose if config.mount == "wrist" else None,
             )
             return self._keep(device)
@@ -140,10 +148,11 @@ class _Opener:
         return device
 
 
-def _tool_locator(arm: Arm) -> Callable[[], Array]:
+def _tool_locator(arm: Arm) -> Callable[[float], Array]:
+    """An arm stands still while its cameras look, so the time of a picture makes no difference."""
     model = arm.model.make_spec().compile()
     # Cameras may be read from several threads, so each call has data of its own.
-    return lambda: world_pose(posed(model, arm.joints()).site(TCP_SITE))
+    return lambda _: world_pose(posed(model, arm.joints()).site(TCP_SITE))
 
 
 def _given(cell: Cell, value: Value | None, what: str) -> Value:

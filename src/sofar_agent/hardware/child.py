@@ -1,4 +1,4 @@
-"""A script in another Python, for an SDK that cannot share ours.
+"""A script in another process, for an SDK that cannot share our Python.
 
 Each line that it is sent is a JSON list of a method's name and its arguments. Its reply is one line, with a
 `result` or an `error`. The end of its input tells it to leave.
@@ -33,13 +33,12 @@ class Child:
 
     def ask(self, method: str, *arguments: Any, patience_s: float | None = None) -> Any:
         """Raises ConnectionError with the script's own error. One that outlasts the patience is killed."""
-        assert self.process.stdin and self.process.stdout
+        assert self.process.stdout
         watchdog = threading.Timer(patience_s or 0, self._give_up)
         if patience_s is not None:
             watchdog.start()
         try:
-            with suppress(BrokenPipeError):
-                print(json.dumps([method, *arguments]), file=self.process.stdin, flush=True)
+            self.tell(method, *arguments)
             line = self.process.stdout.readline()
             if not line.endswith("\n"):
                 raise ChildEndedError(self.process.wait(), hung=self._hung)
@@ -52,6 +51,13 @@ class Child:
         if "error" in reply:
             raise ConnectionError(reply["error"])
         return reply["result"]
+
+    def tell(self, method: str, *arguments: Any) -> None:
+        """Send a request, and wait for no reply."""
+        assert self.process.stdin
+        with suppress(BrokenPipeError, ValueError):
+            self.process.stdin.write(json.dumps([method, *arguments]) + "\n")
+            self.process.stdin.flush()
 
     def close(self) -> None:
         try:

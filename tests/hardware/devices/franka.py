@@ -1,9 +1,12 @@
 """Stand-ins for panda_py and franky. test_signatures.py holds them to the real ones."""
 
+import json
 import sys
 from types import SimpleNamespace
 
 import numpy as np
+
+from sofar_agent.hardware.real.franka_bridge import Bridge
 
 
 class Jaws:
@@ -84,10 +87,18 @@ class PandaGripper(_Gripper):
 
 class JointPosition:
     def __init__(self, stiffness=None, damping=None):
-        pass
+        self._lag_s = np.divide(damping, stiffness)
 
-    def set_control(self, position, velocity=None):
-        Panda.plant.aim(position, velocity)
+    def set_control(self, position, velocity=0.0):
+        Panda.plant.aim(position, self._lag_s * velocity)
+
+
+class LibfrankaRobot:
+    def set_collision_behavior(
+        self, lower_torque_thresholds, upper_torque_thresholds, lower_force_thresholds, upper_force_thresholds
+    ):
+        assert len(upper_torque_thresholds) == 7 and len(upper_force_thresholds) == 6
+        Panda.plant.reflex_n = min(upper_force_thresholds[:3])
 
 
 class Panda:
@@ -101,6 +112,9 @@ class Panda:
 
     def get_joint_limits_upper(self):
         return np.array([2.8973, 1.7628, 2.8973, -0.0698, 2.8973, 3.7525, 2.8973])
+
+    def get_robot(self):
+        return LibfrankaRobot()
 
     def get_state(self):
         return RobotState(self.plant, "k")
@@ -129,17 +143,17 @@ class FrankyGripper(_Gripper):
 class JointReference:
     def __init__(self, q=None, dq=None):
         assert q.dtype == dq.dtype == float
-        self._q = q
+        self._q, self._dq = q, dq
 
 
 class JointImpedanceTrackingMotion:
     def __init__(self, stiffness=None, damping=None):
-        self._seeded = False
+        self._seeded, self._lag_s = False, damping / stiffness
 
     def set_reference(self, reference):
         self._seeded = True
         if FrankyRobot.plant.controlled:
-            FrankyRobot.plant.aim(reference._q)
+            FrankyRobot.plant.aim(reference._q, self._lag_s * reference._dq)
 
 
 class TorqueStopMotion:
@@ -155,6 +169,9 @@ class FrankyRobot:
 
     state = property(lambda self: RobotState(self.plant, ""))
     is_in_control = property(lambda self: self.plant.controlled)
+
+    def set_collision_behavior(self, torque_thresholds, force_thresholds):
+        self.plant.reflex_n = min(force_thresholds[:3])
 
     def recover_from_errors(self):
         self.plant.log("recover")
@@ -172,7 +189,33 @@ class FrankyRobot:
         return not self.plant.controlled
 
 
+class SameProcess:
+    """Takes the child process's place, so that the bridge finds these stand-ins."""
+
+    def __init__(self, python, script):
+        self._bridge, self._is_killed = Bridge(), False
+
+    def ask(self, method, *arguments, patience_s=None):
+        if self._is_killed:
+            raise ConnectionError("the process has ended")
+        reply = json.loads(self._bridge.answer(method, *json.loads(json.dumps(arguments))))
+        if "error" in reply:
+            raise ConnectionError(reply["error"])
+        return reply["result"]
+
+    def tell(self, method):
+        getattr(self._bridge, method)()
+
+    def kill(self):
+        self._is_killed = True
+        if self._bridge._panda is not None:
+            Panda.plant.controlled = False
+
+    close = kill
+
+
 def install(monkeypatch, plant, jaws):
+    monkeypatch.setattr("sofar_agent.hardware.real.franka.Child", SameProcess)
     for owner, name, value in (
         (Panda, "plant", plant),
         (FrankyRobot, "plant", plant),

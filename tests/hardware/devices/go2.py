@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 MOVE, STOP_MOVE, HOLD_S, HEIGHT_M = 1008, 1003, 1.0, 0.31
+CLOCK_AHEAD_S = 12345.0
 
 
 def over_the_wire(message):
@@ -86,5 +87,7 @@ class Dog:
             state.position, state.body_height = [*self.pose[:2], HEIGHT_M + 0.05], HEIGHT_M
             state.imu_state.quaternion = [c * cr, c * sr, s * sr, s * cr]
             state.mode = 7 if self.fault == "protective" else 1
+            state.error_code = 1007 if self.fault == "sitting" else 100
+            state.stamp.sec, state.stamp.nanosec = divmod(round(1e9 * (now + CLOCK_AHEAD_S)), 10**9)
             if self.fault not in ("lost", "frozen") and (handler := self.handlers.get("rt/sportmodestate")):
                 handler(over_the_wire(state))

@@ -15,8 +15,12 @@ class Plant:
         self.commands, self.controlled, self.force = [], False, [0.0, 0.0, 0.0]
         self.sag = 0.0
         """How far short of its target it comes to rest."""
+        self.lead = 0.0
+        """How far past its target it is driven, as an impedance controller is by a target's speed."""
         self.fault = None
         """`lost`, `hung` (the next target blocks), `frozen` (old readings), `protective` or `blocked`."""
+        self.reflex_n = 30.0
+        """The force at which a Franka stops itself."""
         self.mended, self._last = threading.Event(), None
 
     def read(self):
@@ -43,16 +47,16 @@ class Plant:
 
     def engage(self):
         self.log("engage")
-        self.target, self.controlled = self.joints, True
+        self.target, self.lead, self.controlled = self.joints, 0.0, True
 
-    def aim(self, joints, speeds=0):
+    def aim(self, joints, lead=0.0):
         if self.fault == "hung":
             self.fault = None
             self.mended.wait(20)
         self.log("aim")
         self._advance()
         if self.controlled:
-            self.target = np.array(joints, float)
+            self.target, self.lead = np.array(joints, float), lead
 
     def release(self):
         self._advance()
@@ -62,7 +66,7 @@ class Plant:
     def _advance(self):
         with self._turn:
             now = time.monotonic()
-            gap = (self.target - self.sag - self._joints) * (
+            gap = (self.target + self.lead - self.sag - self._joints) * (
                 self.controlled and self.fault not in ("protective", "blocked")
             )
             left = np.exp((self._at - now) / LAG_S)

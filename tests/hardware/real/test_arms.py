@@ -8,18 +8,24 @@ import numpy as np
 import pytest
 from hardware.devices.benches import ARMS, PATIENT_S
 from hardware.devices.plant import eventually
-from hardware.devices.ur import loopback_listener
+from hardware.devices.ur import UR5E, loopback_listener
 
+from sofar_agent.control.arm import PUSHING_N
+from sofar_agent.control.guard import GUARD_N
 from sofar_agent.errors import InputError, LimitError, TrackingError
 from sofar_agent.hardware.real import franka
 from sofar_agent.hardware.real.link import Timeouts
 from sofar_agent.motion.paths.timing import Trajectory
+from sofar_agent.motion.robots.effectors import LEAP_FLANGE_M
+from sofar_agent.motion.robots.kinematics import Kinematics
+from sofar_agent.spatial.poses import UP, invert, make_pose, spin
 
 IMPATIENT = Timeouts(read_s=0.15)
 FAULTS = [
     *product(ARMS, ["lost", "protective"]),
     *product(["panda", "fr3", "flexiv"], ["hung"]),
     ("ur", "frozen"),
+    ("ur", "interrupted"),
     ("fr3", "blocked"),
 ]
 
@@ -89,7 +95,7 @@ def test_a_fault_leaves_the_arm_stopped_with_its_grip_and_able_to_go_on(make_ben
     assert np.abs(plant.target - start).max() < 0.5
 
     plant.fault, link.timeouts = None, Timeouts(read_s=PATIENT_S)
-    if fault == "lost":
+    if fault == "lost" or (driver, fault) == ("panda", "hung"):
         robot.close()
         robot = bench.open()
     time.sleep(0.1 * (driver == "ur"))
@@ -149,13 +155,75 @@ def test_a_compliant_arm_is_trimmed_onto_its_goal_but_never_pushed_far(make_benc
     assert bench.plant.target == pytest.approx(move.joints[-1] + 0.02)
 
 
-def test_the_speed_slider_of_a_ur_slows_the_path(make_bench):
+def test_the_slider_and_the_speed_scaling_of_a_ur_both_slow_the_path(make_bench):
     bench = make_bench("ur")
-    bench.server.slider = 0.25
+    bench.server.slider = bench.server.scaling = 0.5
     arm = bench.open().arm
     arm.follow(steady(arm, 0.05, 0.08), lambda: True)
     times = [at for name, at in bench.plant.commands if name == "aim"]
     assert times[-1] - times[0] > 0.3
+
+
+def test_a_ur_is_modelled_by_its_factory_calibration(make_bench):
+    bench = make_bench("ur")
+    # As in real calibrations, frames on nearly parallel axes lie far along them.
+    errors = [
+        [1e-3, -2e-3, 3e-3, 0, 2e-3, 0],
+        [1e-3, 2e-3, 0, 0, 0, 0],
+        [0, 3, -4, 1, 0, 0],
+        [1e-3, 1e-4] * 3,
+    ]
+    errors[3][5] = 0
+    bench.server.calibration = parameters = UR5E + errors
+    bench.content["arm"]["base"] = {"position": [0.1, 0, 0.05]}
+    kinematics = Kinematics(bench.open().arm.model)
+    for joints in np.random.default_rng(0).uniform(-3, 3, (5, 6)):
+        flange = make_pose(None, (0.1, 0, 0.05))
+        for angle, (theta, a, d, alpha) in zip(joints, parameters.T, strict=True):
+            flange = flange @ make_pose(spin(UP, angle + theta), (0, 0, d))
+            flange = flange @ make_pose(spin((1, 0, 0), alpha), (a, 0, 0))
+        tool = invert(flange) @ kinematics.tcp_to_world(joints)
+        assert tool[:3, 3] == pytest.approx((0, 0, LEAP_FLANGE_M), abs=0.0005)
+        assert tool[:3, 2] == pytest.approx(UP, abs=1e-6)
+
+
+def test_a_ur_that_is_not_its_model_is_refused(make_bench):
+    bench = make_bench("ur")
+    bench.server.calibration = UR5E.copy()
+    bench.server.calibration[2, 0] = 0.089
+    with pytest.raises(InputError, match="is a UR5e"):
+        bench.open()
+
+
+@pytest.mark.parametrize("driver", ["panda", "fr3"])
+def test_a_franka_is_never_driven_past_its_target_and_its_reflex_allows_a_pull(make_bench, driver):
+    bench = make_bench(driver)
+    plant, arm, leads = bench.plant, bench.open().arm, []
+    arm.follow(steady(arm, 0.1, 0.1), lambda: not leads.append(np.abs(plant.lead).max()))
+    assert max(leads) == 0 and plant.reflex_n > GUARD_N + PUSHING_N
+
+
+def test_plans_for_a_panda_keep_clear_of_its_virtual_walls(make_bench):
+    ranges = make_bench("panda").open().arm.model.make_spec().compile().jnt_range
+    assert ranges[[0, 3, 6], 1] == pytest.approx((2.8973 - 0.12, -0.0698 - 0.09, 2.8973 - 0.035))
+
+
+@pytest.mark.parametrize(
+    ("driver", "version", "advice"),
+    [
+        ("fr3", 9, "franky for libfranka 0.17.0"),
+        ("fr3", 5, "`driver: panda`"),
+        ("panda", 10, "`driver: fr3`"),
+    ],
+)
+def test_a_franka_of_another_system_version_names_the_build_for_it(make_bench, driver, version, advice):
+    def refuse():
+        raise RuntimeError(f"libfranka: Incompatible library version (server version: {version}, library")
+
+    bench = make_bench(driver)
+    bench.plant.reach = refuse
+    with pytest.raises(InputError, match=advice):
+        bench.open()
 
 
 def test_plans_for_an_fr3_keep_to_its_own_joint_limits(make_bench):

@@ -27,8 +27,8 @@ def motors(hand):
 def connect(hand, motors):
     made = []
 
-    def connect(timeouts=PATIENT, port=motors.port):
-        made.append(RealLeapHand(Link("the LEAP Hand", timeouts), port, hand, 350))
+    def connect(timeouts=PATIENT, port=motors.port, current_ma=350):
+        made.append(RealLeapHand(Link("the LEAP Hand", timeouts), port, hand, current_ma))
         return made[-1]
 
     yield connect
@@ -53,16 +53,16 @@ def test_every_shape_that_the_planner_gives_the_leap_is_within_the_motors_limits
     assert np.all((shapes >= RANGES[:, 0]) & (shapes <= RANGES[:, 1]))
 
 
-def test_a_leap_keeps_its_grip_through_a_restart(hand, motors, connect):
+def test_a_leap_keeps_its_grip_through_a_restart_and_takes_a_new_current(hand, motors, connect):
     motors.insert()
     first = connect()
     first.command(hand.gripping(0.05))
     first.close()
     motors.writes.clear()
-    second = connect()
+    second = connect(current_ma=200)
     assert second.state().holding
     second.command(hand.gripping(0.05))
-    assert set(motors.writes) == {leap.GOAL}
+    assert set(motors.writes) == {leap.GOAL, 102} and motors.value(102, "H") == [200] * 16
 
 
 def test_a_leap_refuses_bad_targets_and_names_a_motor_that_fails(hand, motors, connect):

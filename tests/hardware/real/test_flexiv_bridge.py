@@ -22,7 +22,7 @@ def test_the_arm_is_stopped_when_the_parent(make_bench, parent):
     assert eventually(lambda: bench.plant.names() == ["enable", "engage", "release"])
     if parent == "falls silent":
         with pytest.raises(ConnectionError, match="too late"):
-            servo.send(bench.plant.joints, 0)
+            servo.send(bench.plant.joints)
 
 
 def test_a_python_without_the_sdk_is_named(tmp_path, monkeypatch):

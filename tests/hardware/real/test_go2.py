@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 from hardware.devices.go2 import HEIGHT_M, MOVE, STOP_MOVE, over_the_wire
@@ -45,7 +47,7 @@ def test_it_stops_when_drive_is_no_longer_called_or_is_given_no_number(bench):
     assert eventually(lambda: bench.dog.requests[-2:] == STOP)
 
 
-@pytest.mark.parametrize("fault", ["lost", "frozen", "protective", "tipped"])
+@pytest.mark.parametrize("fault", ["lost", "frozen", "protective", "sitting", "tipped"])
 def test_a_fault_leaves_it_standing_and_able_to_go_on(bench, fault):
     dog, base = bench.dog, bench.open().base
     base.drive(0.3, 0, 0)
@@ -58,10 +60,22 @@ def test_a_fault_leaves_it_standing_and_able_to_go_on(bench, fault):
     dog.fault, dog.roll, base._link.timeouts = None, 0.0, patient
     heard = base._state
     assert eventually(
-        lambda: base._state is not heard and base._state.mode == 1 and base.body_to_world()[2, 2] > 0.9
+        lambda: (
+            base._state is not heard
+            and (base._state.mode, base._state.error_code) == (1, 100)
+            and base.body_to_world()[2, 2] > 0.9
+        )
     )
     base.drive(0.2, 0, 0)
     assert dog.velocity[0] == 0.2
+
+
+def test_a_picture_gets_the_pose_at_its_exposure_and_not_the_newest(bench):
+    base = bench.open().base
+    base.drive(0, 0, 1)
+    began_s = time.monotonic()
+    assert eventually(lambda: base.body_to_world()[1, 0] > 0.3)
+    assert base.body_to_world(began_s + 0.1)[1, 0] == pytest.approx(0.1, abs=0.05)
 
 
 def test_a_go2_that_sends_no_odometry_is_a_fault_of_the_set_up(bench):

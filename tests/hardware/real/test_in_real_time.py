@@ -36,7 +36,6 @@ with MujocoSimulator(enable_visualization=False) as simulator:
         print("ready", flush=True)
         sys.stdin.read()
 """
-SERVO_LAG_S = 0.1
 
 
 class Twin(Plant):
@@ -57,12 +56,12 @@ class Twin(Plant):
             self.simulated.effector.command(EffectorCommand((width / 2,) * 2, grasping))
         self.is_grasped = grasping
 
-    def aim(self, joints, speeds=0):
+    def aim(self, joints, lead=0.0):
         self.log("aim")
         if self.stop_when():
             self.fault, self.stop_when = "protective", lambda: False
         with self._turn:
-            self.world.data.ctrl[:7] = joints + SERVO_LAG_S * speeds
+            self.world.data.ctrl[:7] = joints
             now = time.monotonic()
             self.world.sleep(min(now - self._at, MAX_STEP_S))
             self._at = now
@@ -86,7 +85,7 @@ class Twin(Plant):
             def capture(self, width=None):
                 with twin._turn:
                     frame = twin.simulated.cameras[name].capture(width)
-                return replace(frame, camera_to_world=locate())
+                return replace(frame, camera_to_world=locate(time.monotonic()))
 
             def close(self):
                 pass

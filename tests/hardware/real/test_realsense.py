@@ -20,7 +20,7 @@ def play():
     def play(source):
         made.append(
             RealSense(
-                "eye", Link("the camera", Timeouts(30)), source, (640, 480, 15), lambda: np.eye(4), None
+                "eye", Link("the camera", Timeouts(30)), source, (640, 480, 15), lambda _: np.eye(4), None
             )
         )
         return made[-1]

@@ -19,6 +19,7 @@ FLEXIV_PYTHON = os.environ.get("SOFAR_FLEXIV_PYTHON", sys.executable)
 STAND_INS = {
     "panda_py:Panda": franka.Panda,
     "panda_py.controllers:JointPosition": franka.JointPosition,
+    "panda_py.libfranka:Robot": franka.LibfrankaRobot,
     "panda_py.libfranka:Gripper": franka.PandaGripper,
     "panda_py.libfranka:GripperState": franka.GripperState,
     "panda_py.libfranka:RobotState": franka.RobotState,
@@ -33,7 +34,7 @@ STAND_INS = {
     "franky:TorqueStopMotion": franka.TorqueStopMotion,
     "rtde_control:RTDEControlInterface": ur.RTDEControlInterface,
 }
-MADE_BY_THE_SDK = ("State", "States", "Duration", "Info")
+MADE_BY_THE_SDK = ("State", "States", "Duration", "Info", "LibfrankaRobot")
 DESCRIBE = (
     "{n: (isinstance(v, property), v.__doc__) for k in kind.__mro__[-2::-1] for n, v in vars(k).items()}"
 )

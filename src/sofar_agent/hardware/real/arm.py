@@ -64,13 +64,36 @@ class Servo(Protocol):
 
     def engage(self) -> None: ...
 
-    def send(self, joints: Array, speeds: Array) -> None: ...
+    def send(self, joints: Array) -> None:
+        """Aim at these joints, and stay there if no other target comes."""
+        ...
 
     def halt(self) -> None:
         """Brake at once, hold there, and give up control. The effector is left as it is."""
         ...
 
     def close(self) -> None: ...
+
+
+def check_trajectory(trajectory: Trajectory, present: Array, ranges: Array, max_speed: Array) -> None:
+    """Raise LimitError unless an arm that stands at `present` can follow it."""
+    times, joints = trajectory.times, trajectory.joints
+    if joints.shape != (len(times), len(present)) or not len(times):
+        raise LimitError(f"The trajectory is not one for an arm of {len(present)} joints.")
+    if not (np.isfinite(joints).all() and np.isfinite(times).all() and (np.diff(times) > 0).all()):
+        raise LimitError("The trajectory has a value that is no number, or times that do not rise.")
+    beyond = np.maximum(ranges[:, 0] - joints, joints - ranges[:, 1]).max(axis=0)
+    if beyond.max() > JOINT_SLACK_RAD:
+        raise LimitError(f"The path would take joint {beyond.argmax() + 1} past its limit.")
+    shares = np.abs(np.diff(joints, axis=0)) / np.diff(times)[:, None] / max_speed
+    if shares.max(initial=0) > SPEED_SLACK:
+        raise LimitError(f"The path would take joint {shares.max(axis=0).argmax() + 1} past its top speed.")
+    if (gap := np.abs(joints[0] - present).max()) > START_RAD:
+        raise LimitError(f"The path starts {gap:.2f} rad from where the arm is. Plan it again.")
+
+
+def joints_at(trajectory: Trajectory, time_s: float) -> Array:
+    return np.array([np.interp(time_s, trajectory.times, joint) for joint in trajectory.joints.T])
 
 
 @dataclass(eq=False)
@@ -103,7 +126,7 @@ class RealArm:
 
     def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
         reading = self._latest()
-        self._check(trajectory, reading.joints)
+        check_trajectory(trajectory, reading.joints, self._ranges, self.model.max_speed)
         motion = self._motion = _Motion(reading, time.monotonic() + self._link.timeouts.connect_s)
         try:
             if trajectory.duration_s > 0 and keep_going():
@@ -118,23 +141,6 @@ class RealArm:
     def _latest(self) -> Reading:
         motion = self._motion
         return self._link.call(self._read) if motion is None else motion.reading
-
-    def _check(self, trajectory: Trajectory, present: Array) -> None:
-        times, joints = trajectory.times, trajectory.joints
-        if joints.shape != (len(times), len(present)) or not len(times):
-            raise LimitError(f"The trajectory is not one for an arm of {len(present)} joints.")
-        if not (np.isfinite(joints).all() and np.isfinite(times).all() and (np.diff(times) > 0).all()):
-            raise LimitError("The trajectory has a value that is no number, or times that do not rise.")
-        beyond = np.maximum(self._ranges[:, 0] - joints, joints - self._ranges[:, 1]).max(axis=0)
-        if beyond.max() > JOINT_SLACK_RAD:
-            raise LimitError(f"The path would take joint {beyond.argmax() + 1} past its limit.")
-        shares = np.abs(np.diff(joints, axis=0)) / np.diff(times)[:, None] / self.model.max_speed
-        if shares.max(initial=0) > SPEED_SLACK:
-            raise LimitError(
-                f"The path would take joint {shares.max(axis=0).argmax() + 1} past its top speed."
-            )
-        if (gap := np.abs(joints[0] - present).max()) > START_RAD:
-            raise LimitError(f"The path starts {gap:.2f} rad from where the arm is. Plan it again.")
 
     def _supervise(self, stream: Future[None], motion: _Motion, keep_going: Callable[[], bool]) -> None:
         """`keep_going` may take a picture, so it is asked on the caller's thread and not on the stream's."""
@@ -169,7 +175,7 @@ class RealArm:
 
     def _run(self, trajectory: Trajectory, motion: _Motion) -> None:
         self._servo.prepare()
-        self._check(trajectory, self._sound_reading(motion).joints)
+        check_trajectory(trajectory, self._sound_reading(motion).joints, self._ranges, self.model.max_speed)
         if motion.stopped.is_set():
             return
         try:
@@ -186,23 +192,20 @@ class RealArm:
         self._come_to_rest(motion)
 
     def _travel(self, trajectory: Trajectory, motion: _Motion) -> None:
-        times, joints = trajectory.times, trajectory.joints
-        table = np.hstack([joints, np.gradient(joints, times, axis=0)]).T
         along_s, last, sent_until_s = 0.0, time.monotonic(), motion.reading.stamp_s
         while along_s < trajectory.duration_s and not motion.stopped.is_set():
             now, pace = time.monotonic(), motion.reading.pace
             step_s = max(min(now - last, MAX_STEP_S, motion.reading.stamp_s + MAX_LEAD_S - sent_until_s), 0)
             sent_until_s = max(sent_until_s + step_s, motion.reading.stamp_s)
             along_s, last = along_s + pace * step_s, now
-            target, speeds = np.split(np.array([np.interp(along_s, times, row) for row in table]), 2)
-            self._step(target, pace * speeds * (step_s > 0), motion)
+            self._step(joints_at(trajectory, along_s), motion)
 
     def _settle(self, goal: Array, motion: _Motion) -> None:
         """A compliant arm comes to rest short of its target, by friction or its load. So aim past it."""
         trim, trims, still_since = np.zeros_like(goal), 0, motion.reading.stamp_s
         end = still_since + MAX_SETTLE_S
         while (now := motion.reading.stamp_s) < end and not motion.stopped.is_set():
-            self._step(goal + trim, np.zeros_like(goal), motion)
+            self._step(goal + trim, motion)
             if np.abs(motion.reading.speeds).max() > STILL_RAD_S:
                 still_since = now
             elif now - still_since > STILL_S:
@@ -221,7 +224,7 @@ class RealArm:
             if np.abs(motion.reading.speeds).max() < STILL_RAD_S or time.monotonic() > end:
                 return
 
-    def _step(self, target: Array, speeds: Array, motion: _Motion) -> None:
+    def _step(self, target: Array, motion: _Motion) -> None:
         began = time.monotonic()
         motion.due = began + self._link.timeouts.read_s
         behind = np.abs(target - self._sound_reading(motion).joints)
@@ -231,7 +234,7 @@ class RealArm:
                 "the arm was stopped. Check that it is connected and not blocked, then resume the run."
             )
         if not motion.stopped.is_set():
-            self._servo.send(np.clip(target, *self._ranges.T), speeds)
+            self._servo.send(np.clip(target, *self._ranges.T))
             motion.stopped.wait(began + PERIOD_S - time.monotonic())
 
     def _sound_reading(self, motion: _Motion) -> Reading:

@@ -81,7 +81,7 @@ class FlexivServo:
     def engage(self) -> None:
         self.ask("engage")
 
-    def send(self, joints: Array, speeds: Array) -> None:
+    def send(self, joints: Array) -> None:
         self.ask("send", joints.tolist(), *self._bounds)
 
     def halt(self) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from sofar_agent.errors import LimitError, TrackingError
 from sofar_agent.hardware.real.link import Link, sdk
+from sofar_agent.hardware.real.pose_history import PoseHistory
 from sofar_agent.spatial.poses import (
     UP,
     Array,
@@ -26,6 +27,14 @@ PERIOD_S = 0.05
 MAX_SIDEWAYS_M_S = 1.0
 MAX_TILT_RAD = np.radians(35)
 MODE_FAULTS = {5: "lying down", 6: "standing with locked joints", 7: "in damping mode", 10: "sitting"}
+CODE_FAULTS = {
+    1001: "in damping mode",
+    1002: "standing with locked joints",
+    1004: "lying down",
+    2006: "lying down",
+    1007: "sitting",
+}
+"""Newer firmware leaves `mode` at 0, and reports its posture in `error_code`."""
 STILL = (0.0, 0.0, 0.0)
 SWEEP_S = 0.4
 """One message covers only a part of the room."""
@@ -38,6 +47,11 @@ def _module(name: str) -> Any:
     return sdk(f"unitree_sdk2py.{name}", "go2")
 
 
+def _trunk_to_world(state: Any) -> Array:
+    # The odometry's height drifts, and the height over the feet does not.
+    return pose_from_quat((*state.position[:2], state.body_height), np.roll(state.imu_state.quaternion, -1))
+
+
 class Go2:
     """It walks only while `drive` keeps being called. By itself, the robot holds a command for 1 s."""
 
@@ -46,6 +60,7 @@ class Go2:
         self._heard, self._closed, self._turn = threading.Event(), threading.Event(), threading.RLock()
         self._state: Any = None
         self._subscriber: Any = None
+        self._poses = PoseHistory()
         self._heard_at = self._asked_at = -np.inf
         self._velocity: tuple[float, float, float] | None = None
         self._fault: TrackingError | None = None
@@ -57,13 +72,10 @@ class Go2:
         body = self.body_to_world()
         return make_pose(spin(UP, np.arctan2(body[1, 0], body[0, 0])), (*body[:2, 3], 0))
 
-    def body_to_world(self) -> Array:
-        """The trunk, which pitches and rolls with the gait and carries the camera."""
+    def body_to_world(self, time_s: float | None = None) -> Array:
+        """The trunk, which pitches and rolls with the gait and carries the camera: now, or a moment ago."""
         state = self._fresh_state()
-        # The odometry's height drifts, and the height over the feet does not.
-        return pose_from_quat(
-            (*state.position[:2], state.body_height), np.roll(state.imu_state.quaternion, -1)
-        )
+        return _trunk_to_world(state) if time_s is None else self._poses.at(time_s)
 
     def floor_z_m(self) -> float:
         """In the odometry's own frame."""
@@ -115,7 +127,8 @@ class Go2:
 
     def _walk(self, velocity: tuple[float, float, float]) -> None:
         tilted = angle_between(self.body_to_world()[:3, 2], UP) > MAX_TILT_RAD
-        if fault := "tipped over" if tilted else MODE_FAULTS.get(self._state.mode):
+        posture = MODE_FAULTS.get(self._state.mode) or CODE_FAULTS.get(self._state.error_code)
+        if fault := "tipped over" if tilted else posture:
             raise TrackingError(f"The GO2 is {fault}. Stand it up with its remote, then resume the run.")
         self._velocity = velocity
         if code := self._link.call(lambda: self._client.Move(*velocity)):
@@ -153,6 +166,7 @@ class Go2:
             raise TimeoutError("it sent no odometry")
 
     def _hear(self, state: Any) -> None:
+        self._poses.add(state.stamp.sec + 1e-9 * state.stamp.nanosec, _trunk_to_world(state))
         self._state, self._heard_at = state, time.monotonic()
         self._heard.set()
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sofar_agent.errors import InputError, LimitError, TrackingError
 from sofar_agent.hardware.ports import EffectorState
-from sofar_agent.hardware.real.link import Link, sdk
+from sofar_agent.hardware.real.link import Latest, Link, sdk
 from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.spatial.poses import Array
@@ -39,6 +39,12 @@ STILL_RAD, SETTLE_S, MAX_SETTLE_S = 0.005, 0.08, 1.0
 BLOCKED_RAD = 0.25
 
 
+def _decoded(registers: Array) -> tuple[Array, Array, Array, Array]:
+    """Each motor's power and error flags, and its goal and position in radians."""
+    powered, errors, goals, present = registers.T
+    return powered, errors, (goals - ZERO_TICK) / TICKS_PER_RAD, (present - ZERO_TICK) / TICKS_PER_RAD
+
+
 class RealLeapHand:
     """The motors keep their last targets, and so the grip, through a stop, a lost link or a restart."""
 
@@ -46,10 +52,11 @@ class RealLeapHand:
         self._link, self._hand, self._current_ma = link, hand, current_ma
         self._sdk = sdk("dynamixel_sdk", "leap")
         self._port, self._packets = self._sdk.PortHandler(port), self._sdk.PacketHandler(2.0)
+        self._registers = Latest(link, self._receive)
         link.connect(self._open, ADVICE)
 
     def state(self) -> EffectorState:
-        powered, _, goals, joints = self._read()
+        powered, _, goals, joints = _decoded(self._registers.get())
         present = tuple(joints.tolist())
         # The targets come from the motors, so that a grip made before a restart is still known.
         pressing = EffectorCommand(tuple(goals.tolist()), grip=bool(powered.all()))
@@ -86,6 +93,8 @@ class RealLeapHand:
         powered, _, goals, _ = self._read()
         joints = self._sound_joints()
         if powered.all():
+            # They may have been powered by a run with another current.
+            self._write(CURRENT, [(self._current_ma,)] * len(MOTORS))
             return goals
         shares = np.where(np.isin(MOTORS, SIDEWAYS_MOTORS), SIDEWAYS_GAIN_SHARE, 1)
         self._write(TORQUE, [(0,)] * len(MOTORS))
@@ -114,8 +123,7 @@ class RealLeapHand:
         return joints
 
     def _read(self) -> tuple[Array, Array, Array, Array]:
-        powered, errors, goals, present = self._link.call(self._receive).T
-        return powered, errors, (goals - ZERO_TICK) / TICKS_PER_RAD, (present - ZERO_TICK) / TICKS_PER_RAD
+        return _decoded(self._registers.refresh())
 
     def _aim(self, joints: Array) -> None:
         self._write(GOAL, np.rint(ZERO_TICK + joints * TICKS_PER_RAD).astype(int)[:, None].tolist())

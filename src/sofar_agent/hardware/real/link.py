@@ -3,17 +3,20 @@
 import contextlib
 import importlib
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from importlib.util import find_spec
+from typing import Any, Generic, TypeVar
 
 from sofar_agent.errors import InputError, SofarError, TrackingError, install_extra
 
 Result = TypeVar("Result")
 CLOSING_S = 2.0
+GLANCE_S = 0.01
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,12 @@ def sdk(module: str, extra: str) -> Any:
             f"{module} cannot be loaded ({error}). {install_extra(extra)} "
             "See docs/hardware.md for system libraries."
         ) from error
+
+
+def require_sdk(module: str, extra: str) -> None:
+    """Like `sdk`, for one that only a child process will load."""
+    if module not in sys.modules and find_spec(module) is None:
+        raise InputError(f"{module} is not installed. {install_extra(extra)}")
 
 
 class Link:
@@ -117,6 +126,39 @@ class Link:
                     future.set_result(action())
                 except Exception as error:
                     future.set_exception(error)
+
+
+class Latest(Generic[Result]):
+    """A device's state, for a caller that is guarding a motion and cannot wait for a slow read."""
+
+    def __init__(self, link: Link, read: Callable[[], Result]) -> None:
+        self._link, self._read = link, read
+        self._known: tuple[float, Result] | None = None
+        self._pending: Future[Result] | None = None
+
+    def get(self) -> Result:
+        """A new reading if it comes at once, and else the last one. Only a stale one is waited for."""
+        if self._pending is not None and self._pending.done():
+            self._collect(self._pending)
+        pending = self._pending = self._pending or self._link.start(self._note)
+        wait([pending], GLANCE_S)
+        known = self._known
+        if pending.done() or known is None or time.monotonic() - known[0] > self._link.timeouts.read_s:
+            return self._collect(pending)
+        return known[1]
+
+    def refresh(self) -> Result:
+        """Wait for a reading that is taken from now on."""
+        return self._collect(self._link.start(self._note))
+
+    def _collect(self, reading: Future[Result]) -> Result:
+        self._pending = None
+        return self._link.finish(reading)
+
+    def _note(self) -> Result:
+        result = self._read()
+        self._known = time.monotonic(), result
+        return result
 
 
 def _cause(error: Exception) -> str:

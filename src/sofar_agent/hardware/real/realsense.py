@@ -1,6 +1,7 @@
 """RealSense cameras such as the D415 and D455, live or from a recording, through pyrealsense2."""
 
 import json
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,10 @@ MIN_RANGES_M = {"D405": 0.1, "D415": 0.45, "D435": 0.28, "D455": 0.52}
 
 
 class RealSense:
-    """`source` is a recording's path, a serial number, or None for the only camera that is plugged in."""
+    """`source` is a recording's path, a serial number, or None for the only camera that is plugged in.
+
+    `locate` gives its pose in the world at a `time.monotonic()`.
+    """
 
     def __init__(
         self,
@@ -37,7 +41,7 @@ class RealSense:
         link: Link,
         source: Path | str | None,
         mode: tuple[int, int, int],
-        locate: Callable[[], Array],
+        locate: Callable[[float], Array],
         camera_to_tcp: Array | None,
     ) -> None:
         self.name, self.camera_to_tcp, self._link, self._locate = name, camera_to_tcp, link, locate
@@ -52,7 +56,7 @@ class RealSense:
 
     def capture(self, width: int | None = None) -> Frame:
         frame = self._link.call(lambda: self._take(STALE_FRAMES * self._live), 2 * FRAME_TIMEOUT_S)
-        color, depth, lens = frame
+        color, depth, lens, exposed_s = frame
         if self._bent is not None:
             color = np.dstack(
                 [map_coordinates(layer, self._bent, order=1) for layer in color.transpose(2, 0, 1)]
@@ -68,7 +72,7 @@ class RealSense:
             color,
             depth,
             intrinsics,
-            self._locate(),
+            self._locate(exposed_s),
             slack_m=CALIBRATED_SLACK_M,
             sensor=self.sensor,
         )
@@ -119,7 +123,7 @@ class RealSense:
             f"RealSense cameras plugged in: {', '.join(found) or 'none'}. Plug it in, and give its `serial`."
         )
 
-    def _take(self, skipped: int) -> tuple[Array, Array, Any]:
+    def _take(self, skipped: int) -> tuple[Array, Array, Any, float]:
         # A stream's first sets of frames may each lack one of the two.
         for count in range(skipped + WARM_UP_FRAMES):
             frames = self._pipeline.wait_for_frames(round(1000 * FRAME_TIMEOUT_S))
@@ -127,6 +131,7 @@ class RealSense:
                 break
         else:
             raise ConnectionError("it does not give both colour and depth")
+        exposed_s = time.monotonic() - self._age_s(frames.get_depth_frame())
         aligned = self._align.process(frames)
         color, depth = aligned.get_color_frame(), aligned.get_depth_frame()
         channels = {"rgb8": [0, 1, 2], "rgba8": [0, 1, 2], "bgr8": [2, 1, 0], "bgra8": [2, 1, 0]}
@@ -136,7 +141,14 @@ class RealSense:
             np.asarray(color.get_data())[..., channels[encoding]],
             depth_in_metres(np.asarray(depth.get_data()), depth.get_units()),
             color.profile.as_video_stream_profile().get_intrinsics(),
+            exposed_s,
         )
+
+    def _age_s(self, frame: Any) -> float:
+        """A live camera stamps its frames by this computer's clock, unless that was turned off."""
+        if not self._live or frame.get_frame_timestamp_domain() == self._rs.timestamp_domain.hardware_clock:
+            return 0.0
+        return max(time.time() - frame.get_timestamp() / 1000, 0.0)
 
 
 def _distortion(rs: Any, lens: Any) -> Array | None:

@@ -2,6 +2,7 @@
 
 import socket
 import struct
+import time
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from sofar_agent.errors import TrackingError
 from sofar_agent.hardware.real.arm import PERIOD_S, Reading
 from sofar_agent.hardware.real.link import Timeouts, sdk
+from sofar_agent.hardware.real.ur_geometry import read_calibration
 from sofar_agent.spatial.poses import Array
 
 ADVICE = "Check the address, and that the controller is on and allows RTDE."
@@ -23,11 +25,16 @@ VARIABLES = (
     "robot_mode",
     "safety_status_bits",
     "target_speed_fraction",
+    "speed_scaling",
+    "runtime_state",
 )
 LOOKAHEAD_S, GAIN = 0.05, 600.0
 BRAKING_M_S2 = 5.0
 RUNNING_MODE = 7
 SLOWEST_PACE = 0.02
+RECONNECTING_S = 0.1
+"""A target is sent without waiting. When that fails, the library silently reconnects and starts a program
+that has no watchdog, which takes longer than this."""
 SAFETY_FAULTS = {
     1 << 7: "an emergency stop is pressed. Release it and power the arm on",
     1 << 2: "it made a protective stop. Clear what it met and enable it on the pendant",
@@ -54,8 +61,9 @@ class UrServo:
     ranges: Array | None = None
 
     def __init__(self, host: str, timeouts: Timeouts) -> None:
-        self._host, self._watchdog_s, library = host, timeouts.read_s, sdk("rtde_receive", "ur")
+        self._host, self._timeouts, library = host, timeouts, sdk("rtde_receive", "ur")
         _greet(host, timeouts.connect_s)
+        self.calibration = read_calibration(host, timeouts.connect_s)
         self._state = library.RTDEReceiveInterface(host, STATE_HZ, list(VARIABLES))
         self._control: Any = None
 
@@ -73,8 +81,9 @@ class UrServo:
             force=np.array(state.getActualTCPForce()[:3]),
             stamp_s=state.getTimestamp(),
             fault=fault,
-            # The pendant's slider slows the servo, which would cut corners if its target ran on ahead.
-            pace=max(state.getTargetSpeedFraction(), SLOWEST_PACE),
+            # The pendant's slider and the safety limits each slow the servo, which would cut corners if its
+            # target ran on ahead.
+            pace=max(state.getSpeedScalingCombined(), SLOWEST_PACE),
         )
 
     def prepare(self) -> None:
@@ -85,19 +94,25 @@ class UrServo:
             if self._control is None:
                 self._control = sdk("rtde_control", "ur").RTDEControlInterface(self._host)
             elif not self._control.reuploadScript():
-                raise RuntimeError("its program did not start")
+                raise RuntimeError("its program could not be sent")
+            self._await_program()
         except RuntimeError as error:
             raise TrackingError(
                 f"The UR arm at {self._host} refused control ({error}). Put it in remote control, then "
                 "resume the run."
             ) from error
         # Without this, targets that were held up on a broken link would be obeyed when it came back.
-        if not self._control.setWatchdog(1 / self._watchdog_s):
+        if not self._control.setWatchdog(1 / self._timeouts.read_s):
             raise ConnectionError("its watchdog could not be set")
 
-    def send(self, joints: Array, speeds: Array) -> None:
+    def send(self, joints: Array) -> None:
+        if not self._control.isConnected():
+            raise ConnectionError("its control connection broke")
+        began = time.monotonic()
         if not self._control.servoJ(joints.tolist(), 0.0, 0.0, PERIOD_S, LOOKAHEAD_S, GAIN):
             raise ConnectionError("its control program has ended")
+        if time.monotonic() - began > RECONNECTING_S:
+            raise ConnectionError("its control connection was interrupted")
 
     def halt(self) -> None:
         if self._control is not None:
@@ -111,3 +126,11 @@ class UrServo:
             self._control.disconnect()
         # It hangs up when it is collected, and takes half a second over that even if it already has.
         del self._state
+
+    def _await_program(self) -> None:
+        """The library sends a program without waiting for it to start, and until then every command fails."""
+        end = time.monotonic() + self._timeouts.connect_s / 2
+        while not self._control.isProgramRunning():
+            if time.monotonic() > end:
+                raise RuntimeError("its program did not start")
+            time.sleep(PERIOD_S)

@@ -32,6 +32,10 @@ EVIDENT_DEPTH_M = (0.12, 12.0)
 MIN_MEASURED_SHARE = 0.02
 MIN_SHIFT_PX = 0.5
 """A lens that moves no pixel this far is not worth the blur of resampling."""
+ASSUMED_UNIT = (
+    "Depth is read as millimetres. For another unit, such as a RealSense D405's 0.1 mm, set depth_unit_m in "
+    "the camera file."
+)
 NOTED_LOSS, MAX_LOSS = 0.01, 0.7
 """Shares of a picture that correcting its lens leaves out. A circular fisheye loses about half."""
 
@@ -104,8 +108,9 @@ def read_photo(
     photo = _undistorted(Photo(color, metres, lens, file_size=picture.size), calibration)
     planes = [] if photo.depth is None else find_planes(point_map(photo.depth, photo.intrinsics))
     photo = _posed(_with_unit_checked(photo, calibration, planes, depth_name), calibration, planes)
-    if photo.depth is not None:
-        return _noted(photo, *lens_notes)
+    if values is not None:
+        is_assumed = calibration.depth_unit_m is None and values.dtype.kind in "iu"
+        return _noted(photo, *lens_notes, *[ASSUMED_UNIT] * is_assumed)
     if estimate is None:
         return _noted(photo, "There is no depth, so lengths are unknown. Give --depth, or set depth_model.")
     photo = replace(photo, depth=estimate(photo.color))

@@ -7,7 +7,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.hardware.calibration.stored import calibration_path, camera_pose
 from sofar_agent.hardware.cell_file import Cell
 from sofar_agent.hardware.cell_model import furnished
-from sofar_agent.hardware.ports import Camera, Robot
+from sofar_agent.hardware.ports import Camera, Robot, sensor_of
 from sofar_agent.sim.robots.actuators import SimArm
 from sofar_agent.sim.robots.arms import simulated_body
 from sofar_agent.sim.scenes import SceneObject
@@ -76,11 +76,17 @@ class _CellCamera:
         mount = self.actual.camera_to_tcp
         return mount if mount is None or self.believed is None else self.believed
 
+    @property
+    def sensor(self) -> SensorModel:
+        """A calibration leaves the usual error of pose, even in a camera that is otherwise exact."""
+        actual = sensor_of(self.actual)
+        return actual if self.believed is None else SensorModel(min_range_m=actual.min_range_m)
+
     def capture(self, width: int | None = None) -> Frame:
         frame, mount = self.actual.capture(width), self.actual.camera_to_tcp
         if self.believed is None:
             return replace(frame, camera=self.name)
         pose = self.believed if mount is None else frame.camera_to_world @ invert(mount) @ self.believed
         return replace(
-            frame, camera=self.name, camera_to_world=pose, slack_m=CALIBRATED_SLACK_M, sensor=SensorModel()
+            frame, camera=self.name, camera_to_world=pose, slack_m=CALIBRATED_SLACK_M, sensor=self.sensor
         )
