@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from sofar_agent.errors import InputError
 from sofar_agent.hardware.calibration.stored import camera_pose
-from sofar_agent.hardware.cell_file import SLOW, Cell, CellArm, CellBase, as_mount
+from sofar_agent.hardware.cell_file import SLOW, Cell, CellArm, CellBase, CellTopics, as_mount
 from sofar_agent.hardware.cell_model import furnished
 from sofar_agent.hardware.ports import Arm, Camera, EndEffector, Robot
 from sofar_agent.hardware.real import flexiv, franka, ur
@@ -19,11 +19,13 @@ from sofar_agent.hardware.real.leap import RealLeapHand
 from sofar_agent.hardware.real.link import Link, WallClock
 from sofar_agent.hardware.real.realsense import RealSense
 from sofar_agent.hardware.real.ur_geometry import calibrated
+from sofar_agent.hardware.ros.bag import Bag, BagCamera, is_realsense_recording
 from sofar_agent.motion.robots.descriptions import robot_model
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.motion.robots.mujoco_parts import posed, world_pose
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array, make_pose
+from sofar_agent.spatial.sensor_model import SensorModel
 
 
 class _Closable(Protocol):
@@ -124,21 +126,25 @@ class _Opener:
         return self._keep(franka.FrankaHand(link, self._address, config.force_n, fr3=driver == "fr3"))
 
     def _cameras(self, carrier_to_world: Callable[[float], Array]) -> dict[str, Camera]:
-        def camera(name: str, pose: Array) -> Camera:
-            config = self._cell.cameras[name]
-            device = RealSense(
-                name,
-                self._link(f"the camera {name!r}"),
-                self._cell.beside(config.recording) if config.recording else config.serial,
-                (*config.size, config.fps),
-                lambda time_s: pose if config.mount == "fixed" else carrier_to_world(time_s) @ pose,
-                pose if config.mount == "wrist" else None,
-            )
-            return self._keep(device)
-
         return {
-            name: camera(name, make_pose() if pose is None else pose) for name, pose in self._poses.items()
+            name: self._camera(name, make_pose() if pose is None else pose, carrier_to_world)
+            for name, pose in self._poses.items()
         }
+
+    def _camera(self, name: str, pose: Array, carrier_to_world: Callable[[float], Array]) -> Camera:
+        config = self._cell.cameras[name]
+        camera_to_tcp = pose if config.mount == "wrist" else None
+        recording = config.recording and self._cell.beside(config.recording)
+
+        def locate(time_s: float) -> Array:
+            return pose if config.mount == "fixed" else carrier_to_world(time_s) @ pose
+
+        if recording and not is_realsense_recording(recording):
+            bag = Bag(recording, (config.topics or CellTopics()).build(), "its `topics`")
+            sensor = SensorModel(min_range_m=config.min_range_m)
+            return self._keep(BagCamera(name, bag, sensor, locate, camera_to_tcp))
+        link, mode = self._link(f"the camera {name!r}"), (*config.size, config.fps)
+        return self._keep(RealSense(name, link, recording or config.serial, mode, locate, camera_to_tcp))
 
     def _link(self, device: str) -> Link:
         return self._keep(Link(device, self._cell.timeouts.build()))

@@ -9,6 +9,7 @@ from pydantic import Field, PrivateAttr, StringConstraints, model_validator
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.files import read_document
 from sofar_agent.hardware.real.link import Timeouts
+from sofar_agent.hardware.ros.camera_topics import CameraTopics
 from sofar_agent.motion.paths.limits import Limits
 from sofar_agent.motion.robots.descriptions import ArmConfig, Config, EffectorConfig, Mount
 from sofar_agent.spatial.poses import Array, quat_xyzw
@@ -56,10 +57,25 @@ class CellBase(Config):
     max_turn_rad_s: float = Field(default=1.0, gt=0, le=2)
 
 
+class CellTopics(Config):
+    """Of a ROS camera. In a bag, those that are left out are found."""
+
+    color: Word | None = None
+    depth: Word | None = None
+    info: Word | None = None
+
+    def build(self) -> CameraTopics:
+        return CameraTopics(self.color, self.depth, self.info)
+
+
 class CellCamera(Config):
     mount: Literal["wrist", "fixed", "base"]
     serial: Word | None = None
     recording: Path | None = None
+    """A ROS bag, or RealSense's own `.db3`."""
+    topics: CellTopics | None = None
+    min_range_m: float = Field(default=0.3, ge=0, le=2)
+    """Of a ROS camera, which does not say what it is."""
     size: tuple[Annotated[int, Field(ge=160, le=1920)], Annotated[int, Field(ge=120, le=1080)]] = (1280, 720)
     fps: int = Field(default=15, ge=5, le=90)
     pose: Mount | None = None

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 import trimesh
+from hardware.devices import bags
 from photo_support import DESK, EYE, FLOOR, TABLE, WALL, ColourSam, block, save
 from PIL import Image
 
@@ -12,6 +13,7 @@ from sofar_agent.agent import assembly
 from sofar_agent.app.cli import main
 from sofar_agent.motion.robots.hands import box_corners
 from sofar_agent.motion.robots.panda import JAW
+from sofar_agent.perception.photo.reading import read_photo
 from sofar_agent.spatial.poses import invert, look_at, pose_from_quat, transform
 
 STAND_INS = ["--detector", "photo_support:ColourDetector", "--orientation", "photo_support:Upwards"]
@@ -54,6 +56,22 @@ def test_earlier_results_are_replaced(perceive, tmp_path):
     assert [perceive(files, phrase)["exit"] for phrase in ("Box", "cans")] == [0, 0]
     assert len(json.loads((tmp_path / "out/scene_graph.json").read_text())["objects"]) == 3
     assert len(trimesh.load(tmp_path / "out/cloud.ply").vertices) > 1000
+
+
+def test_a_bag_is_perceived_as_its_frame_is(perceive, tmp_path):
+    files = save(tmp_path)
+    photo = read_photo(*files)
+    messages = [
+        ("/rgb/image_raw", bags.image(photo.color, "rgb8")),
+        ("/rgb/camera_info", bags.info(photo.intrinsics)),
+        ("/depth/image", bags.image(photo.depth, "32FC1")),
+        ("/tf_static", bags.transforms(("base", "eye", EYE))),
+    ]
+    bag = bags.write_bag(tmp_path / "mcap", messages)
+    (box,), (same,) = (perceive(given, "Box")["objects"] for given in (files, [bag]))
+    assert sorted(same["size"]) == pytest.approx(sorted(box["size"]), abs=0.003)
+    assert perceive([bag], "Box", flags=["--frame", "base"])["frame"] == "world"
+    assert perceive(files, "Box", flags=["--at", "1"])["exit"] == 2
 
 
 def test_a_tabletop_is_measured_without_sam(perceive, tmp_path, sam):

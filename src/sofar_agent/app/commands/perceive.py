@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,12 +12,13 @@ from sofar_agent.errors import InputError
 
 if TYPE_CHECKING:
     from sofar_agent.agent.perceiving import Perception, Seen
+    from sofar_agent.hardware.recordings import Excerpt
 
 FILES = {"scene_graph": "scene_graph.json", "picture": "picture.png", "cloud": "cloud.ply"}
 
 
 def command(
-    image: Annotated[Path, typer.Argument(help="A colour picture.")],
+    image: Annotated[Path, typer.Argument(help="A colour picture, or a ROS 1, ROS 2 or MCAP bag.")],
     depth: Annotated[
         Path | None, typer.Option(help="A 16-bit PNG in millimetres, or an .npy in metres.")
     ] = None,
@@ -30,6 +31,13 @@ def command(
     ] = None,
     orient: Annotated[
         list[str] | None, typer.Option(help="A direction of each object, such as 'handle'. Once for each.")
+    ] = None,
+    color_topic: Annotated[str | None, typer.Option(help="In a bag with several cameras.")] = None,
+    depth_topic: Annotated[str | None, typer.Option(help="In a bag: depth, aligned with the colour.")] = None,
+    info_topic: Annotated[str | None, typer.Option(help="In a bag: the colour's CameraInfo.")] = None,
+    at: Annotated[float, typer.Option(help="Seconds into a bag.")] = 0.0,
+    frame: Annotated[
+        str | None, typer.Option(help="The frame of a bag's TF for the results, such as base_link.")
     ] = None,
     out: flags.Out = None,
     preset: flags.Preset = None,
@@ -44,17 +52,18 @@ def command(
     device: DeviceFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find objects in a photo or an RGB-D frame, with their places, sizes and directions."""
+    """Find objects in a photo, an RGB-D frame or a bag, with their places, sizes and directions."""
     with reporting(as_json) as result:
         from sofar_agent.agent.library import perceive
         from sofar_agent.app.terminal import new_folder
+        from sofar_agent.hardware.recordings import Excerpt
+        from sofar_agent.hardware.ros.camera_topics import CameraTopics
 
         folder = out or new_folder()
         _check_folder(folder, image)
+        excerpt = Excerpt(CameraTopics(color_topic, depth_topic, info_topic), at, frame)
         scene = perceive(
-            image,
-            depth,
-            camera,
+            *_inputs(image, depth, camera, excerpt),
             find=find or (),
             orient=orient or (),
             progress=lambda _, line: say(line, "dim"),
@@ -69,6 +78,23 @@ def command(
         )
         result |= scene.to_dict() | _write(folder, scene) | {"seconds": scene.seconds}
         say("\n".join([*_lines(scene), f"Wrote {', '.join(result[key] for key in FILES if result[key])}."]))
+
+
+def _inputs(image: Path, depth: Path | None, camera: Path | None, excerpt: "Excerpt") -> tuple[Any, Any, Any]:
+    """The colour, the depth and the camera: as they were given, or out of a bag."""
+    from sofar_agent.hardware.recordings import read_shot
+    from sofar_agent.hardware.ros.bag import is_bag
+
+    if not is_bag(image):
+        if not excerpt.is_default:
+            raise InputError(f"--at, --frame and the topics go with a bag, and {image} is none.")
+        return image, depth, camera
+    if depth is not None or (camera is not None and excerpt.frame is not None):
+        flag = "--depth" if depth else "--camera with --frame"
+        raise InputError(f"A bag brings its own depth and poses. Leave out {flag}.")
+    shot, source = read_shot(image, excerpt)
+    say(source, "dim")
+    return shot.color, shot.depth, camera or shot.camera
 
 
 def _check_folder(folder: Path, image: Path) -> None:

@@ -24,6 +24,7 @@ SDKS = {
     "leap": "dynamixel_sdk",
     "go2": "unitree_sdk2py",
     "realsense": "pyrealsense2",
+    "bags": "rosbags",
 }
 """The module that each extra brings."""
 MIN_DEPTH_SHARE = 0.05
