@@ -8,6 +8,7 @@ from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.conversation import Conversation
 from sofar_agent.agent.engine import Engine
 from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, read_order
+from sofar_agent.agent.run_folder import REPORT
 from sofar_agent.skills.checkpointer import Checkpointer
 
 
@@ -24,6 +25,13 @@ def last_turn_folder(conversation: Conversation) -> Path | None:
     """The folder of the turn that was played last."""
     folder = conversation._folder
     return None if folder is None else folder.step_path(conversation._played_step)
+
+
+def turn_report(conversation: Conversation, number: int) -> Path | None:
+    """The report of a turn, counting from 1, if it has one."""
+    folder = conversation._folder
+    report = None if folder is None else folder.step_path(number) / REPORT
+    return report if report is not None and report.is_file() else None
 
 
 @contextmanager

@@ -132,6 +132,9 @@ def test_at_a_keyboard_ctrl_c_stops_and_an_early_yes_approves_nothing(small_cell
         terminal.type("y\r", ["Picking up the can"])
         terminal.process.send_signal(signal.SIGINT)
         terminal.type("", ["stopped: Stopped on request", "you>"])
+        terminal.type("/reset\r", ["Reset.", "you>"])
+        terminal.type("/resume\r", ["Resuming"])
+        terminal.type("stop\r", ["stopped: Stopped on request", "you>"])
         terminal.type("\x04", ["To go on"])
         assert terminal.process.wait(60) == 1
     finally:

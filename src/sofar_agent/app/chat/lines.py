@@ -2,36 +2,46 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from sofar_agent.agent.result import RunResult
 from sofar_agent.memory.run_log import Event
 
-Kind = Literal["you", "good", "bad", "question", "notice", "detail"]
+Kind = Literal["you", "good", "bad", "question", "notice", "detail", "tool"]
 KIND_OF_STATUS: dict[str, Kind] = {"success": "good", "planned": "good", "needs_input": "question"}
 
 
 @dataclass(frozen=True)
 class Line:
+    """Its words come from a user or a model, so they are never to be read as markup."""
+
     kind: Kind
     text: str
-    """From a user or a model, so never to be read as markup."""
+    status: str | None = None
+    """The measured verdict, if this is the reply that ends a turn."""
+    aside: str | None = None
+    """Lesser words beside the text, such as the model's own on a reply."""
+    report: Path | None = None
 
 
 def progress_line(event: Event) -> Line | None:
-    if event.kind == "plan" or (event.finished and event.kind != "note"):
+    """The line that announces an event, if it has one."""
+    indent = "  " * event.depth
+    if event.kind == "note":
+        return Line("detail", indent + event.name)
+    if event.finished:
         return None
-    text = {"note": event.name, "tool": f"[{event.name}]", "model": "[planner]"}[event.kind]
-    return Line("detail", "  " * event.depth + text)
+    return Line("tool", f"{indent}[{event.name if event.kind == 'tool' else 'planner'}]")
 
 
-def result_lines(result: RunResult) -> Iterator[Line]:
+def check_lines(result: RunResult) -> Iterator[Line]:
     for check in (check for goal in result.goals for check in goal.checks):
         yield Line("detail", f"{'ok' if check.ok else 'NO'}: {check}")
-    yield reply_line(result)
 
 
-def reply_line(result: RunResult | None) -> Line:
+def reply_line(result: RunResult | None, report: Path | None) -> Line:
     if result is None:
         return Line("bad", "This turn was cut off.")
-    return Line(KIND_OF_STATUS.get(result.status, "bad"), f"{result.status}: {result.message}")
+    remark = f"The model says: {result.remark}" if result.remark else None
+    return Line(KIND_OF_STATUS.get(result.status, "bad"), result.message, result.status, remark, report)

@@ -5,21 +5,23 @@ import traceback
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Any, Self
 
 from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.conversation import Conversation
 from sofar_agent.agent.result import RunResult
-from sofar_agent.app.chat.lines import Line, progress_line, reply_line, result_lines
+from sofar_agent.app.chat.lines import Line, check_lines, progress_line, reply_line
+from sofar_agent.app.chat.stopping import asks_to_stop
 from sofar_agent.app.consent import Consent
-from sofar_agent.app.inside import engine_of, last_turn_folder
+from sofar_agent.app.inside import engine_of, last_turn_folder, turn_report
 from sofar_agent.app.report import write_report
 from sofar_agent.control.gate import Motion
 from sofar_agent.errors import SofarError, unknown_name
 from sofar_agent.memory.run_log import Event
 
 COMMANDS = {
-    "/stop": "halt the robot, which keeps its grip",
+    "/stop": "halt the robot, which keeps its grip; so does 'stop'",
     "/reset": "allow motion again after a stop",
     "/resume": "go on with the turn that was cut short",
     "/help": "show this",
@@ -61,30 +63,42 @@ class Session:
         return dict(total)
 
     def greet(self) -> None:
-        turns = self.conversation.turns
-        for turn in turns:
-            self.tell(Line("you", turn.text), reply_line(turn.result))
+        for number, turn in enumerate(self.conversation.turns, 1):
+            report = turn_report(self.conversation, number)
+            self.tell(Line("you", turn.text), reply_line(turn.result, report))
         if self._can_resume:
             self.tell(Line("notice", self._resume_hint))
         if self.agent.stopped:
             self.tell(Line("bad", "The robot is still stopped. /reset allows motion again."))
         self.tell(Line("notice", f"{HINT} /help lists the commands."))
 
-    def submit(self, text: str) -> None:
-        """Returns at once. A request that cannot start now is refused, and never kept for later."""
+    def submit(self, text: str, *, meaning: str | None = None, aside: str | None = None) -> None:
+        """Returns at once. A request that cannot start now is refused, and never kept for later.
+
+        The planner is given `meaning` in the place of the text, if there is one. `aside` is only shown.
+        """
         text = text.strip()
         if text.startswith("/"):
             self._command(text.lower())
+        elif asks_to_stop(text, busy=self.busy):
+            self.stop(Line("you", text))
         elif text:
-            self._start(text, lambda: self.conversation.say(text))
+            self._start(Line("you", text, aside=aside), lambda: self.conversation.say(meaning or text))
+
+    def between_turns(self, work: Callable[[], None]) -> Future[None]:
+        """Do something on the robot's thread. A request that comes meanwhile waits for it."""
+        return self._worker.submit(work)
 
     def wait(self, timeout_s: float) -> None:
         if self._work is not None:
             wait([self._work], timeout_s)
 
-    def stop(self) -> None:
+    def stop(self, *said: Line) -> None:
+        """Halt the robot, and only then show what was said."""
         self.agent.stop()
-        self.tell(Line("bad", "Stopped. The robot holds still, with its grip. /reset allows motion again."))
+        self.tell(
+            *said, Line("bad", "Stopped. The robot holds still, with its grip. /reset allows motion again.")
+        )
 
     def reset(self) -> None:
         with self._lock:
@@ -98,9 +112,10 @@ class Session:
         return self.tell(Line("notice", f"Reset. Nothing moves until you ask. {self._resume_hint}".strip()))
 
     def tell(self, *lines: Line) -> None:
+        redact = engine_of(self.agent).cell.log.redact
         for line in lines:
             for listener in self.on_line:
-                listener(line)
+                listener(replace(line, text=redact(line.text)))
 
     def fields(self) -> dict[str, Any]:
         """For `--json`."""
@@ -135,7 +150,7 @@ class Session:
         elif name == "/reset":
             self.reset()
         elif name == "/resume" and self._can_resume:
-            self._start(name, self.conversation.resume)
+            self._start(Line("you", name), self.conversation.resume)
         elif name == "/resume":
             self.tell(Line("notice", "There is nothing to resume."))
         elif name == "/help":
@@ -146,12 +161,13 @@ class Session:
         else:
             self.tell(Line("notice", unknown_name("command", name, COMMANDS)))
 
-    def _start(self, text: str, turn: Callable[[], RunResult]) -> None:
+    def _start(self, said: Line, turn: Callable[[], RunResult]) -> None:
         with self._lock:
             if self.over:
                 return
             if self.busy:
-                self.tell(Line("notice", f"The robot is busy, so this was not sent: {text}"))
+                why = "A plan awaits your approval" if self.consent else "The robot is busy"
+                self.tell(Line("notice", f"{why}, so this was not sent: {said.text}"))
                 return
             engine_of(self.agent).cell.gate.stop_latch.notice_reset()
             if self.agent.stopped:
@@ -159,7 +175,7 @@ class Session:
                 self.outcome = ("stopped", "The robot is stopped. /reset first, and then say it again.")
                 self.tell(Line("notice", self.outcome[1]))
             else:
-                self.tell(Line("you", text))
+                self.tell(said)
                 self._work = self._worker.submit(self._play, turn)
 
     def _play(self, turn: Callable[[], RunResult]) -> None:
@@ -170,20 +186,20 @@ class Session:
         except Exception as error:  # A plugin may raise anything, and the arm may be anywhere by then.
             self.agent.stop()
             log = engine_of(self.agent).cell.log
-            self.tell(Line("detail", log.redact(traceback.format_exc())))
+            self.tell(Line("detail", traceback.format_exc()))
             message = log.redact(f"An unexpected {type(error).__name__} stopped the robot: {error}")
         self.outcome = ("failed", message)
         again = " /resume tries that turn again." if self._can_resume else ""
-        return self.tell(Line("bad", f"failed: {message}{again}"))
+        return self.tell(Line("bad", message + again, "failed"))
 
     def _show(self, result: RunResult) -> None:
         self.outcome = (result.status, result.message)
-        if (folder := last_turn_folder(self.conversation)) is not None:
-            self.tell(Line("detail", f"Report: {write_report(folder)}"))
+        folder = last_turn_folder(self.conversation)
+        report = None if folder is None else write_report(folder)
         if any(result.tokens.values()):
             used, total = ("{input} in, {output} out".format(**t) for t in (result.tokens, self.tokens))
             self.tell(Line("detail", f"Tokens: {used} (in all {total})"))
-        self.tell(*result_lines(result))
+        self.tell(*check_lines(result), reply_line(result, report))
         if self._can_resume and not result.resumable:
             self.tell(Line("notice", self._resume_hint))
 

@@ -9,21 +9,31 @@ from contextlib import contextmanager, suppress
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import InMemoryHistory
+from prompt_toolkit.input.typeahead import store_typeahead
 from prompt_toolkit.output import create_output
 
 from sofar_agent.app.chat.lines import Line
 from sofar_agent.app.chat.session import COMMANDS, Session
+from sofar_agent.app.chat.stopping import asks_to_stop
 from sofar_agent.app.consent import POLL_S, Consent
 from sofar_agent.app.keyboard import YES, fresh_answer
 from sofar_agent.app.output import say
 from sofar_agent.errors import InputError
 
-STYLES = {"you": "bold", "good": "bold green", "bad": "bold red", "question": "bold yellow", "detail": "dim"}
+STYLES = {"you": "bold", "good": "bold green", "bad": "bold red", "question": "bold yellow"}
 PROMPT = "you> "
 
 
 def print_line(line: Line) -> None:
-    say({"you": PROMPT, "detail": "  "}.get(line.kind, "") + line.text, STYLES.get(line.kind))
+    if line.kind in ("detail", "tool"):
+        say(f"  {line.text}", "dim")
+        return
+    start = PROMPT if line.kind == "you" else f"{line.status}: " if line.status else ""
+    say(start + line.text, STYLES.get(line.kind))
+    if line.aside:
+        say(f"  {line.aside}")
+    if line.report:
+        say(f"  Report: {line.report}", "dim")
 
 
 @contextmanager
@@ -43,13 +53,15 @@ def run_terminal(session: Session) -> None:
     if keyboard:
         # What was typed is on the screen already.
         session.on_line[-1] = lambda line: None if line.kind == "you" else print_line(line)
-        say("Ctrl-C stops the robot. Ctrl-D leaves.")
+        say("Ctrl-C or 'stop' stops the robot. Ctrl-D leaves.")
     with on_interrupt(session.stop):
         for text in keyboard.lines() if keyboard else _piped_lines():
             session.submit(text)
             while session.busy:
                 if keyboard and (consent := session.consent) and not consent.decided.done():
                     keyboard.decide(consent)
+                elif keyboard:
+                    keyboard.listen_for_stop()
                 session.wait(POLL_S)
             if session.over:
                 return
@@ -82,9 +94,18 @@ class _Keyboard:
 
     def decide(self, consent: Consent) -> None:
         answer = self._read(lambda: fresh_answer(consent.question))
-        if answer == "/stop":
+        if asks_to_stop(answer, busy=False):
             self._session.stop()
         consent.answer(answer in YES)
+
+    def listen_for_stop(self) -> None:
+        """Read what was typed while the robot works. Anything but a stop is kept for the next prompt."""
+        source = self._requests.input
+        keys = source.read_keys()
+        if asks_to_stop("".join(key.data for key in keys), busy=True):
+            self._session.stop()
+        else:
+            store_typeahead(source, keys)
 
     def _read(self, read: Callable[[], str]) -> str:
         """Read a line. Ctrl-C stops the robot, and gives an empty one."""

@@ -20,7 +20,9 @@ def command(
     given: Given,
     folder: Annotated[Path | None, typer.Argument(help="A conversation to reopen.")] = None,
     out: Out = None,
-    web: Annotated[bool, typer.Option("--web", help="Chat in a browser, beside a live 3D view.")] = False,
+    web: Annotated[
+        bool, typer.Option("--web", help="Chat in a browser, beside the camera and a 3D view.")
+    ] = False,
     port: Annotated[
         int | None,
         typer.Option(

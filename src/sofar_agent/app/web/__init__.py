@@ -1,1 +1,1 @@
-"""The chat in a browser, beside a live 3D view."""
+"""The chat in a browser, beside the robot's camera and a 3D view. The page's own code is in `static/`."""

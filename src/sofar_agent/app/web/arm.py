@@ -3,35 +3,29 @@
 import mujoco
 import numpy as np
 import trimesh
-import viser
 
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array, make_pose
 
-COLOR = (205, 210, 218)
 
-
-class ArmView:
-    def __init__(self, scene: viser.SceneApi, robot: RobotModel) -> None:
+class ArmShapes:
+    def __init__(self, robot: RobotModel) -> None:
         # A model of its own, because the planner's is in use on another thread.
         self._model = model = robot.make_spec().compile()
         self._data = mujoco.MjData(model)
-        self._links = {}
-        for body in np.unique(model.geom_bodyid):
-            geoms = np.flatnonzero(model.geom_bodyid == body)
-            mesh = trimesh.util.concatenate([_mesh(model, int(geom)) for geom in geoms])
-            self._links[body] = scene.add_mesh_simple(
-                f"/robot/{body}", mesh.vertices, mesh.faces, color=COLOR, flat_shading=True
-            )
+        self.triangles: dict[int, Array] = {}
+        """(N, 3, 3) for each link, in its own frame."""
+        for link in np.unique(model.geom_bodyid).tolist():
+            geoms = np.flatnonzero(model.geom_bodyid == link)
+            self.triangles[link] = np.concatenate([_mesh(model, int(geom)).triangles for geom in geoms])
 
-    def pose(self, joints: Array) -> Array:
-        """Takes the arm's joints and then the effector's. Returns `tcp_to_world`."""
+    def poses(self, joints: Array) -> tuple[dict[int, Array], Array]:
+        """Take the arm's joints and then the effector's. Returns each link's pose, and the tool's."""
         data = self._data
         data.qpos[: len(joints)] = joints
         mujoco.mj_kinematics(self._model, data)
-        for body, link in self._links.items():
-            link.position, link.wxyz = data.xpos[body].copy(), data.xquat[body].copy()
-        return make_pose(data.site(TCP_SITE).xmat.reshape(3, 3), data.site(TCP_SITE).xpos)
+        links = {link: make_pose(data.xmat[link].reshape(3, 3), data.xpos[link]) for link in self.triangles}
+        return links, make_pose(data.site(TCP_SITE).xmat.reshape(3, 3), data.site(TCP_SITE).xpos)
 
 
 def _mesh(model: mujoco.MjModel, geom: int) -> trimesh.Trimesh:

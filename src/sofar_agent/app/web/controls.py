@@ -1,0 +1,99 @@
+"""What a page may ask of a session, and the state that its buttons show."""
+
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from sofar_agent.agent.engine import MAX_INSTRUCTION_CHARS
+from sofar_agent.app.chat.lines import Line
+from sofar_agent.app.chat.session import Session
+from sofar_agent.app.consent import Consent
+from sofar_agent.app.web.board import Board
+from sofar_agent.app.web.pointing import with_clicked
+
+ARMING_S = 0.7
+"""Approve is dead for this long, so that a second click meant for one plan does not land on the next."""
+MAX_CLICKED = 6
+UNREAD = (
+    f"That was not sent. A message has at most {MAX_INSTRUCTION_CHARS} characters and {MAX_CLICKED} objects."
+)
+CLICK_UNUSED = "No word such as 'this' points to what you clicked, so that was left out."
+
+
+class Action(BaseModel):
+    """One message from a page."""
+
+    do: Literal["say", "stop", "reset", "resume", "approve", "reject"]
+    text: str = Field("", max_length=MAX_INSTRUCTION_CHARS)
+    clicked: list[int] = Field([], max_length=MAX_CLICKED)
+    plan: str = ""
+    """The id of the question that is answered."""
+
+
+@dataclass(frozen=True)
+class _Asking:
+    """Each question has an id of its own, so an answer that arrives late fits no other."""
+
+    consent: Consent
+    id: str = field(default_factory=secrets.token_hex)
+    since_s: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_armed(self) -> bool:
+        return time.monotonic() > self.since_s + ARMING_S
+
+
+class Controls:
+    """Posts the topic `status`. `labels` gives what each object on the page is called."""
+
+    def __init__(self, board: Board, session: Session, labels: Callable[[], Mapping[int, str]]) -> None:
+        self._board, self._session, self._labels = board, session, labels
+        self._asking: _Asking | None = None
+
+    def update(self) -> None:
+        """Call it often, from one thread."""
+        session, consent = self._session, self._session.consent
+        busy, stopped = session.busy, session.agent.stopped
+        if consent is not (self._asking and self._asking.consent):
+            self._asking = None if consent is None else _Asking(consent)
+        asking = self._asking
+        status = {
+            "state": "stopped" if stopped else "waiting" if asking else "working" if busy else "ready",
+            "busy": busy,
+            "planner": session.agent.planner,
+            "tokens": session.tokens,
+            "can_resume": not (busy or stopped) and session.conversation.unfinished is not None,
+            "asking": asking and {"id": asking.id, "text": asking.consent.question, "armed": asking.is_armed},
+            "limits": {"chars": MAX_INSTRUCTION_CHARS, "clicked": MAX_CLICKED},
+        }
+        self._board.post("status", status)
+
+    def act(self, message: str | bytes) -> None:
+        """Do what a page asks, on that page's thread. It never waits for the robot."""
+        session, asking = self._session, self._asking
+        try:
+            action = Action.model_validate_json(message)
+        except ValidationError:
+            session.tell(Line("notice", UNREAD))
+            return
+        if action.do == "say":
+            self._say(" ".join(action.text.split()), list(dict.fromkeys(action.clicked)))
+        elif action.do in ("stop", "reset", "resume"):
+            session.submit(f"/{action.do}")
+        elif asking is not None and action.plan == asking.id and (asking.is_armed or action.do == "reject"):
+            asking.consent.answer(action.do == "approve")
+
+    def _say(self, text: str, clicked: list[int]) -> None:
+        if not clicked:
+            self._session.submit(text)
+            return
+        # A click alone answers "Which one?".
+        text, labels = text or "this one", self._labels()
+        meaning, used = with_clicked(text, clicked)
+        named = [f"the {labels[key]} (object {key})" if key in labels else f"object {key}" for key in used]
+        aside = f"Pointing at {' and '.join(named)}" if used else CLICK_UNUSED
+        self._session.submit(text, meaning=meaning, aside=aside)
