@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_outside_settings(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("SOFAR_", "OPENAI_")):
+        if name.startswith(("SOFAR_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_")):
             monkeypatch.delenv(name)
 
 
@@ -35,12 +35,18 @@ def no_outside_stops(monkeypatch, tmp_path_factory):
 
 
 class Endpoint(ThreadingHTTPServer):
-    """A chat endpoint on loopback. A reply is a message, or a status with a body. The last one repeats."""
+    """A chat endpoint on loopback.
+
+    A reply is a message, a status with a body, or a function of the request. The last one repeats.
+    `objection` may find fault with a request, which then gets status 400 and uses up no reply.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.replies, self.requests, self.keys = [], [], []
+        self.paths, self.headers, self.refused = [], [], []
+        self.objection = lambda request: None
         self.answering = threading.Event()
         self.answering.set()
 
@@ -60,16 +66,25 @@ class Endpoint(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if fault := server.objection(request):
+            server.refused.append(request)
+            return self._send(400, {"error": {"message": fault, "type": "invalid_request_error"}})
         reply = server.replies[min(len(server.requests), len(server.replies) - 1)]
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        reply = reply(request) if callable(reply) else reply
+        server.requests.append(request)
         server.keys.append(self.headers["Authorization"])
+        server.paths.append(self.path)
+        server.headers.append(self.headers)
         server.answering.wait(30)
         whole = {
             "id": "r",
             "model": "m",
             "choices": [{"index": 0, "message": reply, "finish_reason": "stop"}],
         }
-        status, body = reply if isinstance(reply, tuple) else (200, whole)
+        return self._send(*(reply if isinstance(reply, tuple) else (200, whole)))
+
+    def _send(self, status, body):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
@@ -127,9 +142,8 @@ def quick_agents(monkeypatch):
     """For a test that makes hundreds of agents: what they would each work out alike is worked out once."""
     from sofar_agent.agent import engine
     from sofar_agent.control import arm
-    from sofar_agent.graphs import control
     from sofar_agent.tools import registry
 
-    for module, name in ((registry, "registered"), (arm, "Kinematics"), (control, "function_schema")):
+    for module, name in ((registry, "registered"), (arm, "Kinematics")):
         monkeypatch.setattr(module, name, cache(getattr(module, name)))
     monkeypatch.setattr(engine, "gc", SimpleNamespace(collect=lambda: 0))

@@ -124,7 +124,7 @@ class NodPlanner(Scripted):
 
 def nodding_agent(arm, folder=None, *, address=None, **keywords):
     """With a folder, it is set up from that."""
-    keywords |= {"robot": arm.robot(address), "model": NodPlanner(), "skills": [Nod()]}
+    keywords = {"model": NodPlanner()} | keywords | {"robot": arm.robot(address), "skills": [Nod()]}
     keywords |= {"detector": "support:SizeDetector"}
     agent = Agent.from_folder(folder, **keywords) if folder else Agent(**keywords)
     agent._engine.films = False

@@ -185,7 +185,7 @@ def test_only_our_own_setting_turns_tracing_on(endpoint, uploads, monkeypatch, v
     assert oracle_agent(can_and_box(), base_url=endpoint.url).run("Sing").status == "refused"
     assert uploads == []
     oracle_agent(can_and_box(), base_url=endpoint.url, tracing=True).run("Sing")
-    assert {"LangGraph", "ChatOpenAI"} <= set(uploads)
+    assert {"LangGraph", "CompatibleChat"} <= set(uploads)
     assert "tracing" not in load_settings(tracing=True).stored()
 
 

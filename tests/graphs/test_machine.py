@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
+from PIL import Image
 from support import Scripted, calls, can_and_box, centers, goal, move, oracle_agent, thing
 
 from sofar_agent.app.terminal import show
 from sofar_agent.graphs.context import Budget, brief, context
 from sofar_agent.graphs.machine import build_graph
 from sofar_agent.graphs.state import initial_state
-from sofar_agent.memory.run_log import Picture
+from sofar_agent.memory.run_log import Picture, RunLog
 from sofar_agent.planners.offline.planner import OfflinePlanner
 from sofar_agent.sim import truth
 
@@ -164,7 +165,10 @@ def test_old_turns_and_pictures_are_pruned_and_the_goal_is_kept():
             ToolMessage("x" * 200, tool_call_id="call0"),
             brief("pictures", "", pictures=[n]),
         ]
-    shown = context(messages, [Picture(f"picture {n}", b"") for n in range(30)], Budget(12, 1, 1500))
+    log = RunLog()
+    log.picture("", Image.new("RGB", (8, 8)))
+    fresh = {n: Picture(f"picture {n}", log.pictures[0].jpeg) for n in range(30)}
+    shown = context(messages, fresh, Budget(12, 1, 1500))
     parts = [part for message in shown if isinstance(message.content, list) for part in message.content]
     assert [part.get("text", "image") for part in parts] == ["picture 29:", "image"]
     assert shown[1].text == "THE GOAL" and isinstance(shown[2], AIMessage)

@@ -48,7 +48,7 @@ PROBE = Tool("probe", "Note the other tools.", Nothing, Nothing, note_the_toolbo
 
 
 class Prober(BaseChatModel):
-    """Calls the probe and gives up. It notes the schemas that it is offered."""
+    """Calls the probe, unlocks every tool and gives up. It notes the schemas that it is offered."""
 
     offered: dict
 
@@ -61,10 +61,10 @@ class Prober(BaseChatModel):
         return self
 
     def _generate(self, messages, stop=None, run_manager=None, **_):
-        call = {"name": "probe", "args": {}}
+        calls = [{"name": "probe", "args": {}}, {"name": "more_tools", "args": {}}]
         if any(message.type == "tool" for message in messages):
-            call = {"name": "report_problem", "args": {"kind": "cannot", "message": "That is all."}}
-        reply = AIMessage("", tool_calls=[call | {"id": call["name"]}])
+            calls = [{"name": "report_problem", "args": {"kind": "cannot", "message": "That is all."}}]
+        reply = AIMessage("", tool_calls=[call | {"id": call["name"]} for call in calls])
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from support import goal, oracle_agent, thing
 
-from sofar_agent.graphs.control import offered_schemas
+from sofar_agent.graphs.offer import offered_schemas
 from sofar_agent.tools.base import Toolbox
 
 NINE = {

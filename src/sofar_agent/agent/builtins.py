@@ -70,7 +70,10 @@ def dino(settings: Settings) -> Detector:
 
 def marks(chooser: Chooser | None) -> Detector:
     if chooser is None:
-        raise InputError("The detector 'vlm' needs a connected model. Give --model or --base-url.")
+        raise InputError(
+            "The detector 'vlm' needs a connected model that is sent pictures. Give --model or --base-url, "
+            "and leave SOFAR_MAX_PICTURES above 0."
+        )
     return MarkDetector(chooser)
 
 

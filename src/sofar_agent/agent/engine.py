@@ -27,6 +27,7 @@ from sofar_agent.graphs.state import Mode, Pending, Problem, State, initial_stat
 from sofar_agent.graphs.tool_loop import problem_of
 from sofar_agent.graphs.verdict import conclude
 from sofar_agent.memory.run_log import Event, RunLog
+from sofar_agent.planners.local import LocalPlanner
 from sofar_agent.scene.observer import viewer_camera
 from sofar_agent.skills.checkpointer import Checkpointer
 from sofar_agent.tools.base import Toolbox
@@ -113,7 +114,11 @@ class Engine:
         folder, checkpointer = self._kept if self._kept and kept else (None, None)
         log = self.new_log(filming=self.films and folder is not None)
         budget = Budget(
-            settings.max_turns, settings.max_pictures, settings.max_context_chars, settings.reasoning_steps
+            settings.max_turns,
+            settings.max_pictures,
+            settings.max_context_chars,
+            settings.reasoning_steps,
+            is_local=isinstance(self._planner, LocalPlanner),
         )
         graph = build_graph(self._planner, self.box, budget, folder.saver if folder else InMemorySaver())
         config = RunnableConfig(
@@ -166,8 +171,7 @@ class Engine:
     def _request_rules(self) -> dict[str, Any]:
         """These also bind a chat model that the caller made. Our own local planners may take their time."""
         settings = self.settings
-        is_local = self.name == "offline" or settings.tuned_folder is not None
-        timeout_s = None if is_local else settings.timeout_s
+        timeout_s = None if isinstance(self._planner, LocalPlanner) else settings.timeout_s
         return request_rules(timeout_s, settings.retries, tracing=settings.tracing)
 
     def _begin(self, request: Request) -> State:

@@ -6,7 +6,6 @@ from difflib import get_close_matches
 from math import inf
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
@@ -15,13 +14,11 @@ from sofar_agent.errors import InputError
 from sofar_agent.files import explain, read_text
 from sofar_agent.motion.paths.limits import Limits
 from sofar_agent.perception.models.hub import check_device_name
+from sofar_agent.planners.providers import Provider, is_web_address, split_model, without_secrets
 from sofar_agent.planners.tuned.folder import is_tuned
 
 SETTINGS_FILE = Path("sofar.toml")
 PATH_SETTINGS = {"scene", "robot", "checkpoint", "image", "depth", "camera", "sam_model"}
-OPENAI_URL = "https://api.openai.com/v1"
-URL_VARIABLES = ("OPENAI_BASE_URL", "OPENAI_API_BASE")
-"""Where other programs keep an endpoint's address. Only the first goes with `OPENAI_API_KEY`."""
 OTHER_VARIABLES = {"simpler_python"}
 """`SOFAR_*` variables that one command reads, and that are no settings."""
 LIMIT_WORDS = {"fence": "fence_m", "speed": "speed_share", "approval": "approval", "approve": "approval"}
@@ -55,6 +52,7 @@ class Settings(BaseSettings):
     max_turns: int = Field(12, ge=1, le=200)
     max_pictures: int = Field(2, ge=0, le=20)
     max_context_chars: int = Field(40_000, ge=1000)
+    max_reply_tokens: int = Field(8192, ge=16)
 
     reasoning_steps: bool = True
 
@@ -93,7 +91,7 @@ class Settings(BaseSettings):
     @field_validator("base_url")
     @classmethod
     def _is_a_web_address(cls, url: str | None) -> str | None:
-        if url is not None and not _is_web_address(url):
+        if url is not None and not is_web_address(url):
             raise ValueError("it must look like http://127.0.0.1:8000/v1")
         return url
 
@@ -133,7 +131,7 @@ class Settings(BaseSettings):
                 values[name] = str(Path(values[name]).expanduser().resolve())
         if self.tuned_folder is not None:
             values["model"] = str(self.tuned_folder)
-        if self.base_url is not None or (self.uses_vlm and self.endpoint_url != OPENAI_URL):
+        if self.base_url is not None or (self.uses_vlm and self.endpoint_url != self.provider.url):
             values["base_url"] = without_secrets(self.endpoint_url)
         # These hold even if sofar.toml names others by then.
         return {"scene": self.scene, "robot": self.robot, "seed": self.seed, "sensors": self.sensors} | values
@@ -164,53 +162,21 @@ class Settings(BaseSettings):
         return [name.strip() for name in (self.cameras or "").split(",") if name.strip()]
 
     @property
-    def endpoint_url(self) -> str:
-        """Where requests to a connected VLM go."""
-        if self.base_url is not None:
-            return self.base_url
-        for name in URL_VARIABLES:
-            if url := os.environ.get(name):
-                if self.uses_vlm and not _is_web_address(url):
-                    raise InputError(f"{name} must look like http://127.0.0.1:8000/v1. Mend it, or unset it.")
-                return url
-        return OPENAI_URL
+    def provider(self) -> Provider:
+        """Whose protocol a connected VLM speaks."""
+        return split_model(self.model or "")[0]
 
     @property
-    def is_openai_account(self) -> bool:
-        """Whether the endpoint is OpenAI, or the `OPENAI_BASE_URL` that is set beside OpenAI's key."""
-        url = self.endpoint_url
-        if not _is_web_address(url):
-            return False
-        parts = urlsplit(url)
-        if parts.scheme == "https" and f".{parts.hostname}".endswith(".api.openai.com"):
-            return True
-        beside = os.environ.get("OPENAI_BASE_URL", "")
-        return _is_web_address(beside) and without_secrets(url).rstrip("/") == without_secrets(beside).rstrip(
-            "/"
-        )
+    def endpoint_url(self) -> str:
+        """Where requests to a connected VLM go."""
+        return self.base_url or self.provider.usual_url(checked=self.uses_vlm)
 
     @property
     def key(self) -> str | None:
         """The key that the endpoint is sent, if any."""
         if self.api_key:
             return self.api_key.get_secret_value() or None
-        if self.is_openai_account:
-            return os.environ.get("OPENAI_API_KEY", "").strip() or None
-        return None
-
-
-def without_secrets(url: str) -> str:
-    """Leave out a URL's user, password and query."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
+        return self.provider.key() if self.provider.may_have_account(self.endpoint_url) else None
 
 
 def _refuse_misspelt_variables() -> None:

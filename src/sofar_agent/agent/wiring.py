@@ -33,7 +33,8 @@ def build_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
 
 
 def detector_name(settings: Settings, *, has_vlm: bool) -> str:
-    return settings.detector or ("florence" if settings.preset == "paper" else "vlm" if has_vlm else "siglip")
+    usual = "vlm" if has_vlm and settings.max_pictures else "siglip"
+    return settings.detector or ("florence" if settings.preset == "paper" else usual)
 
 
 def orientation_name(settings: Settings) -> str:
@@ -45,8 +46,8 @@ def build_orientation_model(settings: Settings) -> OrientationModel:
 
 
 def build_models(settings: Settings, vlm: BaseChatModel | None, gate: Gate, log: RunLog) -> Models:
-    """The models that the settings name. A connected VLM also picks among marks and arrows."""
-    chooser = None if vlm is None else VlmChooser(vlm, gate, log)
+    """The models that the settings name. A connected model that sees also picks among marks and arrows."""
+    chooser = None if vlm is None or not settings.max_pictures else VlmChooser(vlm, gate, log)
     name = detector_name(settings, has_vlm=vlm is not None)
     detector = _factory("detector", name, settings=settings, chooser=chooser)()
     return Models(

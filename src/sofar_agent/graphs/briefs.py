@@ -59,8 +59,9 @@ def replan_brief(cell: Workcell, record: GoalRecord) -> AnyMessage:
 def listing(cell: Workcell) -> str:
     graph, lines = cell.scene.graph(), []
     for key, body in list(graph.bodies.items())[:MAX_LISTED]:
-        names = [cell.scene.track(key).name, *(f'"{n}"' for n, k in cell.memory.names.items() if k == key)]
-        line, shape = f"- {key} ({', '.join(filter(None, names))})".removesuffix(" ()"), body.shape
+        track = cell.scene.track(key)
+        taught = [f'"{name}"' for name, named in cell.memory.names.items() if named == key]
+        line, shape = f"- {key} ({', '.join([track.name or track.appearance, *taught])})", body.shape
         if cell.scene.has_lengths:
             line += f": centre {rounded(shape.center)}, height {shape.top - shape.bottom:.3f}"
             line += f", sides from longest {rounded(shape.size)}"

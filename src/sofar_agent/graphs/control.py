@@ -1,15 +1,14 @@
-"""Calls by which the model steers the graph, and the schemas of everything it may call."""
+"""Calls by which the model steers the graph."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, Field
 
 from sofar_agent.graphs.state import Mode
 from sofar_agent.scene.arguments import Arguments
-from sofar_agent.tools.base import Toolbox
 
 MAX_SUBTASKS = 100
+MORE_TOOLS = "more_tools"
 
 
 class PlanSubtasks(Arguments):
@@ -43,27 +42,20 @@ class GiveAnswer(Arguments):
     )
 
 
+class MoreTools(Arguments):
+    """Unlock tools that you are not offered yet, and read what they do."""
+
+    names: list[str] = Field(default_factory=list, max_length=100, description="Empty for all of them.")
+
+
 CONTROLS: dict[str, type[BaseModel]] = {
     "plan_subtasks": PlanSubtasks,
     "report_problem": ReportProblem,
     "answer": GiveAnswer,
+    MORE_TOOLS: MoreTools,
 }
 WITHHELD: dict[Mode, str] = {"run": "answer", "check": "answer", "ask": "plan_subtasks"}
 
 
 def controls(mode: Mode) -> dict[str, type[BaseModel]]:
     return {name: model for name, model in CONTROLS.items() if name != WITHHELD.get(mode)}
-
-
-def function_schema(name: str, description: str, arguments: type[BaseModel]) -> dict[str, Any]:
-    """With references written out, which many local servers need."""
-    schema = convert_to_openai_tool(arguments)
-    schema["function"] |= {"name": name, "description": description}
-    return schema
-
-
-def offered_schemas(box: Toolbox, mode: Mode) -> list[dict[str, Any]]:
-    return [
-        *(function_schema(tool.name, tool.description, tool.arguments) for tool in box.tools.values()),
-        *(function_schema(name, model.__doc__ or "", model) for name, model in controls(mode).items()),
-    ]

@@ -1,4 +1,4 @@
-"""One request to any chat model: its deadline, its size, its tracing, and its failures in plain words."""
+"""One request to any chat model: its deadline, its size and its tracing."""
 
 import os
 import threading
@@ -18,19 +18,18 @@ from pydantic import ValidationError
 
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import EndpointError, SofarError
+from sofar_agent.graphs.endpoint_errors import CutOffError, OversizeReplyError, explain_failure
 from sofar_agent.memory.run_log import RunLog
 
-MAX_DETAIL_CHARS = 240
 MAX_REPLY_CHARS = 200_000
 """About 50,000 tokens. A reply is stored again with every later checkpoint."""
 STOP_POLL_S = 0.01
 RETRY_PAUSE_S = 2.0
 """What the deadline allows for a client's wait before each retry."""
 DEADLINE, TRACING = "sofar_deadline_s", "sofar_tracing"
-
-
-class OversizeReplyError(Exception):
-    """A reply is larger than any that the agent could use."""
+FINISH_KEYS = ("finish_reason", "normalized_finish_reason", "stop_reason", "done_reason")
+CUT_OFF_REASONS = {"length", "max_tokens", "model_context_window_exceeded"}
+"""Each provider has its own key for why a reply ended, and its own word for a limit."""
 
 
 def request_rules(timeout_s: float | None, retries: int, *, tracing: bool) -> dict[str, Any]:
@@ -57,7 +56,7 @@ def ask(
     """Send a request and record it in the log. Raises EndpointError if it fails."""
     with log.stage("model"), log.event("model", "planner") as event:
         try:
-            reply = _without_key(send(model, messages, gate.refuse_if_stopped), log)
+            reply = _without_key(_usable(send(model, messages, gate.refuse_if_stopped)), log)
         except SofarError:
             raise
         except ValidationError:
@@ -107,34 +106,18 @@ def send(
     return reply.result()
 
 
+def _usable(reply: AIMessage) -> AIMessage:
+    """A reply that can go back in the history. Raises CutOffError if it is not whole."""
+    if CUT_OFF_REASONS & {str(reply.response_metadata.get(key)).lower() for key in FINISH_KEYS}:
+        raise CutOffError
+    # Ollama refuses every later request if a call in the history has arguments that do not parse.
+    broken = [{**call, "args": "{}", "id": call["id"] or uuid4().hex} for call in reply.invalid_tool_calls]
+    calls = [{**call, "id": call["id"] or uuid4().hex} for call in reply.tool_calls]
+    return reply.model_copy(update={"tool_calls": calls, "invalid_tool_calls": broken})
+
+
 def _without_key(reply: AIMessage, log: RunLog) -> AIMessage:
     """Take the key out of a reply that quotes it, before the reply reaches a checkpoint."""
     if log.redact(str(reply)) == str(reply):
         return reply
     return AIMessage.model_validate_json(log.redact(reply.model_dump_json()))
-
-
-def explain_failure(error: Exception, log: RunLog) -> str:
-    status, request = getattr(error, "status_code", None), getattr(error, "request", None)
-    url = getattr(request, "url", None)
-    place = f"The model endpoint at {url.scheme}://{url.netloc.decode()}" if url is not None else "The model"
-    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
-    if status in (401, 403):
-        return (
-            f"{place} refused the key (status {status}). Set SOFAR_API_KEY to a valid one. OPENAI_API_KEY is "
-            "sent only to OpenAI, or to OPENAI_BASE_URL."
-        )
-    if isinstance(error, OversizeReplyError):
-        return f"{place} sent a reply that is too large to use. Check the server, or limit its output tokens."
-    if "Timeout" in kinds:
-        return f"{place} did not answer in time. Check the server, or raise SOFAR_TIMEOUT_S."
-    if "Connection" in kinds:
-        return f"{place} cannot be reached. Start the server, or check --base-url."
-    detail = log.redact(" ".join(str(getattr(error, "body", None) or error).split()))
-    advice = {
-        400: "If it limits pictures or context, lower SOFAR_MAX_PICTURES or SOFAR_MAX_CONTEXT_CHARS.",
-        404: "Check --model, and that --base-url ends in /v1.",
-        429: "Wait, or check the account's quota.",
-    }.get(status or 0, "Check that --base-url is an OpenAI-compatible chat endpoint, and read its log.")
-    cause = f"status {status}" if status else type(error).__name__
-    return f"{place} failed ({cause}: {detail[:MAX_DETAIL_CHARS]}). {advice}"

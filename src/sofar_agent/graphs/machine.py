@@ -18,10 +18,12 @@ from langgraph.graph.state import CompiledStateGraph
 
 from sofar_agent.errors import TaskError
 from sofar_agent.graphs.briefs import listing, replan_brief, retry_brief, subtask_brief, task_brief
-from sofar_agent.graphs.context import Budget, brief, context, system_prompt
-from sofar_agent.graphs.control import offered_schemas
+from sofar_agent.graphs.context import Budget, brief, context, pictures_of, system_prompt
 from sofar_agent.graphs.endpoint import ask
+from sofar_agent.graphs.gallery import Gallery
 from sofar_agent.graphs.load import earlier_load
+from sofar_agent.graphs.offer import locked_tools, offered_schemas
+from sofar_agent.graphs.references import References
 from sofar_agent.graphs.state import Answer, Mode, Problem, State
 from sofar_agent.graphs.tool_loop import Batch, problem_of
 from sofar_agent.graphs.verdict import conclude
@@ -63,7 +65,8 @@ def build_graph(
 class _Nodes:
     def __init__(self, model: BaseChatModel, box: Toolbox, budget: Budget) -> None:
         self._model, self._box, self._cell, self._budget = model, box, box.cell, budget
-        self._bound: dict[Mode, Any] = {}
+        self._gallery = Gallery(box.cell)
+        self._references = None if budget.is_local else References(box.cell.scene, sees=not budget.is_blind)
 
     def decompose(self, state: State) -> State:
         """Show the whole scene. The model splits the request only if it has several steps, to save a turn."""
@@ -102,23 +105,20 @@ class _Nodes:
             cause = f"{text} {last['message'] if last else ''}".strip()
             return _end(Problem(kind="failed", stage="model", message=cause))
         cell, mode = self._cell, state["mode"]
-        if mode not in self._bound:
-            self._bound[mode] = self._model.bind_tools(offered_schemas(self._tools(mode), mode))
-        walks = cell.robot.only_walks
-        system = system_prompt(self._budget, mode, has_arm=cell.robot.arm is not None, walks=walks)
-        shown = context(state["messages"], cell.log.pictures, self._budget, system)
-        reply = ask(self._bound[mode], shown, cell.log, cell.gate)
-        update = State(messages=[reply], turns=state["turns"] + 1, attempted=None, remark=_remark(reply))
+        overview = self._overview_if_stale(state)
+        reply = self._ask(state, [*state["messages"], *overview])
+        said = [*overview, reply]
+        update = State(messages=said, turns=state["turns"] + 1, attempted=None, remark=_remark(reply))
         if reply.tool_calls or reply.invalid_tool_calls:
             return update | State(next="tools")
         if state["last_error"] is not None:
-            return update | self._give_up(state, state["last_error"], reply)
+            return update | self._give_up(state, state["last_error"], *said)
         if state["current"] >= len(state["subtasks"]):
             return update | State(next="verify")
         if not state["nudged"]:
-            to_act = "nudge_walk" if walks else "nudge"
+            to_act = "nudge_walk" if cell.robot.only_walks else "nudge"
             nudge = brief("nudge", prompt(to_act if mode == "run" else "nudge_answer"))
-            return update | State(messages=[reply, nudge], nudged=True, next="model")
+            return update | State(messages=[*said, nudge], nudged=True, next="model")
         if mode == "ask" and reply.text.strip() and cell.measurements:
             answer = Answer(text=reply.text, measurements=list(cell.measurements), value_of=None)
             return update | State(answer=answer, next="report")
@@ -127,7 +127,7 @@ class _Nodes:
     def tools(self, state: State) -> State:
         message = state["messages"][-1]
         assert isinstance(message, AIMessage)
-        update = Batch(self._tools(state["mode"]), state).run(message)
+        update = Batch(self._tools(state["mode"]), state, self._references).run(message)
         if update.get("ending") or update.get("answer") or update.get("plan"):
             return update | State(next="report")
         return update | State(next="verify" if update["attempted"] else "model")
@@ -165,6 +165,24 @@ class _Nodes:
     def report(self, state: State) -> State:
         status, message = conclude(self._cell, state)
         return State(status=status, message=message)
+
+    def _ask(self, state: State, messages: list[AnyMessage]) -> AIMessage:
+        cell, mode, budget = self._cell, state["mode"], self._budget
+        box = self._tools(mode)
+        schemas = offered_schemas(box, mode, [] if budget.is_local else locked_tools(box, state))
+        system = system_prompt(budget, mode, has_arm=cell.robot.arm is not None, walks=cell.robot.only_walks)
+        shown = context(messages, self._gallery.fresh(), budget, system)
+        return ask(self._model.bind_tools(schemas), shown, cell.log, cell.gate)
+
+    def _overview_if_stale(self, state: State) -> list[AnyMessage]:
+        """A new picture of the scene, if things have changed since the model's last."""
+        fresh = self._gallery.fresh()
+        numbers = (number for message in state["messages"] for number in pictures_of(message))
+        if any(number in fresh and fresh[number].is_overview for number in numbers):
+            return []
+        if self._budget.is_local or self._budget.is_blind:
+            return []
+        return [brief("pictures", "", pictures=[self._gallery.new_overview()])]
 
     def _tools(self, mode: Mode) -> Toolbox:
         return self._box.without_moving() if mode == "ask" else self._box

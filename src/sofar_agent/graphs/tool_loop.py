@@ -4,12 +4,15 @@ import json
 from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from pydantic import BaseModel
 
 from sofar_agent.errors import AmbiguousError, StoppedError, TaskError, TrackingError
 from sofar_agent.graphs.briefs import subtask_brief
 from sofar_agent.graphs.context import brief
-from sofar_agent.graphs.control import CONTROLS, GiveAnswer, PlanSubtasks, ReportProblem, controls
+from sofar_agent.graphs.control import CONTROLS, GiveAnswer, MoreTools, PlanSubtasks, ReportProblem, controls
 from sofar_agent.graphs.load import free_hand_for
+from sofar_agent.graphs.offer import locked_tools
+from sofar_agent.graphs.references import References
 from sofar_agent.graphs.state import Answer, Problem, State
 from sofar_agent.skills.outcomes import Outcome
 from sofar_agent.skills.place.planning import GraspChoice
@@ -33,8 +36,8 @@ def problem_of(error: TaskError) -> Problem:
 class Batch:
     """One message's calls, and the changes that they make to the state."""
 
-    def __init__(self, box: Toolbox, state: State) -> None:
-        self._box, self._state = box, state
+    def __init__(self, box: Toolbox, state: State, references: References | None = None) -> None:
+        self._box, self._state, self._references = box, state, references
         self._update = State(attempted=None)
         self._after: list[AnyMessage] = []
         self._halted = False
@@ -43,7 +46,7 @@ class Batch:
 
     def run(self, message: AIMessage) -> State:
         log, replies = self._box.cell.log, []
-        first_picture = len(log.pictures)
+        shown: list[int] = []
         readings = message.response_metadata.get("readings", {})
         self._update["readings"] = self._state.get("readings", {}) | readings
         for broken in message.invalid_tool_calls:
@@ -52,16 +55,16 @@ class Batch:
             )
             replies.append(ToolMessage(self._fail(error), tool_call_id=broken["id"] or "", status="error"))
         for call in message.tool_calls:
-            self._artifact = None
+            self._artifact, taken = None, len(log.pictures)
             text = SKIPPED if self._halted else self._answer(call["name"], call["args"])
+            # A call's last picture shows its result.
+            shown += range(taken, len(log.pictures))[-1:]
             reply = ToolMessage(
                 text, tool_call_id=call["id"] or "", name=call["name"], artifact=self._artifact
             )
             replies.append(reply)
         # Endpoints take pictures only from the user, and only after every call has its reply.
-        pictures = [brief("pictures", "", pictures=[len(log.pictures) - 1])] * (
-            len(log.pictures) > first_picture
-        )
+        pictures = [brief("pictures", "", pictures=shown)] if shown else []
         self._update["messages"] = [*replies, *pictures, *self._after]
         self._stop_if_looping(message)
         return self._update
@@ -70,10 +73,7 @@ class Batch:
         try:
             if name in controls(self._state["mode"]):
                 return self._steer(parse_arguments(name, CONTROLS[name], arguments))
-            if self._state["mode"] != "ask":
-                free_hand_for(self._box.cell, self._box.tool_named(name), arguments)
-            self._box.executor.last_run = None
-            result = self._box.call(name, arguments)
+            result = self._call(name, arguments)
         except TaskError as error:
             return self._fail(error)
         except StoppedError as error:
@@ -98,6 +98,14 @@ class Batch:
             return _brief_outcome(result)
         return result.model_dump_json(exclude_none=True)
 
+    def _call(self, name: str, arguments: dict[str, Any]) -> BaseModel:
+        tool = self._box.tool_named(name)
+        if self._state["mode"] != "ask":
+            free_hand_for(self._box.cell, tool, arguments)
+        parsed = tool.parse(arguments)
+        self._box.executor.last_run = None
+        return self._box.run(tool, self._references.settled(parsed) if self._references else parsed)
+
     def _fail(self, error: TaskError) -> str:
         self._halted, self._update["last_error"] = True, problem_of(error)
         if isinstance(error, TrackingError):
@@ -105,6 +113,11 @@ class Batch:
         return f"Error: {error}"
 
     def _steer(self, call: object) -> str:
+        if isinstance(call, MoreTools):
+            # To be named in a reply is what unlocks a tool.
+            names = call.names or locked_tools(self._box, self._state)
+            tools = [self._box.tool_named(name) for name in names]
+            return "\n".join(["Unlocked:", *(f"`{tool.name}`: {tool.description}" for tool in tools)])
         state, self._halted = self._state, True
         if isinstance(call, ReportProblem):
             last = self._update.get("last_error") or state["last_error"]

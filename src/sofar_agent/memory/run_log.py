@@ -45,6 +45,8 @@ class Event:
 class Picture:
     caption: str
     jpeg: bytes
+    is_overview: bool = False
+    """Whether it is the viewer's picture of the whole scene, with each object's id."""
 
 
 class RunLog:
@@ -120,11 +122,11 @@ class RunLog:
         """Record a motion that was planned, and whether it was approved."""
         self._add(Event("plan", text, round(self.elapsed_s, 2), len(self._open), result=facts))
 
-    def picture(self, caption: str, image: Image.Image) -> int:
+    def picture(self, caption: str, image: Image.Image, *, is_overview: bool = False) -> int:
         """Keep a picture with the event under way. Returns its number."""
         encoded = io.BytesIO()
         image.save(encoded, "JPEG", quality=88)
-        self.pictures.append(Picture(caption, encoded.getvalue()))
+        self.pictures.append(Picture(caption, encoded.getvalue(), is_overview))
         for listener in self.on_picture:
             listener(len(self.pictures) - 1, self.pictures[-1])
         if self._open:

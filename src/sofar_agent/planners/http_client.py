@@ -7,7 +7,8 @@ from ipaddress import ip_address
 
 import httpx2
 
-from sofar_agent.graphs.endpoint import OversizeReplyError
+from sofar_agent.graphs.endpoint_errors import OversizeReplyError
+from sofar_agent.planners.providers import Provider
 
 MAX_REPLY_BYTES = 2**20
 """After any decompression. It bounds memory; `graphs.endpoint` bounds what is kept."""
@@ -15,20 +16,20 @@ DUE = "sofar_due_s"
 """In a request's extensions: when its reply must be whole, by `time.monotonic`."""
 
 
-def http_client(url: str, key: str, timeout_s: float, *, is_openai_account: bool) -> httpx2.Client:
+def http_client(provider: Provider, url: str, key: str, timeout_s: float) -> httpx2.Client:
     """Make a client that gives each request `timeout_s` in all, where httpx gives that to each read."""
 
     def prepare(request: httpx2.Request) -> None:
         # A redirected request has its time already.
         request.extensions.setdefault(DUE, time.monotonic() + timeout_s)
-        if not is_openai_account:
-            _leave_out_account(request.headers, key)
+        if not provider.may_have_account(url):
+            _leave_out_account(request.headers, key, os.environ.get(f"{prefix}_CUSTOM_HEADERS", ""))
 
-    is_direct = _is_on_this_machine(httpx2.URL(url).host)
+    prefix, is_direct = provider.name.upper(), is_on_this_machine(url)
     return httpx2.Client(
         # A client that is given a transport takes no proxy from the environment.
         transport=httpx2.HTTPTransport() if is_direct else None,
-        proxy=None if is_direct else os.environ.get("OPENAI_PROXY") or None,
+        proxy=None if is_direct else os.environ.get(f"{prefix}_PROXY") or None,
         timeout=timeout_s,
         limits=httpx2.Limits(max_connections=None),
         follow_redirects=True,
@@ -36,11 +37,9 @@ def http_client(url: str, key: str, timeout_s: float, *, is_openai_account: bool
     )
 
 
-def _leave_out_account(headers: httpx2.Headers, key: str) -> None:
-    """Take out the headers that OpenAI's library fills from the environment, whatever the endpoint."""
-    custom = [
-        line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-    ]
+def _leave_out_account(headers: httpx2.Headers, key: str, custom_lines: str) -> None:
+    """Take out the headers that a provider's library fills from the environment, whatever the endpoint."""
+    custom = [line.partition(":")[0].strip() for line in custom_lines.splitlines()]
     for name in ("OpenAI-Organization", "OpenAI-Project", *custom):
         if name.lower() != "authorization":
             headers.pop(name, None)
@@ -48,7 +47,8 @@ def _leave_out_account(headers: httpx2.Headers, key: str) -> None:
         headers["Authorization"] = f"Bearer {key}"
 
 
-def _is_on_this_machine(host: str) -> bool:
+def is_on_this_machine(url: str) -> bool:
+    host = httpx2.URL(url).host
     try:
         address = ip_address(host)
     except ValueError:

@@ -10,8 +10,8 @@ from PIL import Image
 
 from sofar_agent.control.gate import Gate
 from sofar_agent.graphs.context import image_part
-from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
+from sofar_agent.graphs.schemas import function_schema
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.prompts import prompt
 from sofar_agent.scene.arguments import Arguments

@@ -39,7 +39,7 @@ class Perceiver:
         if phrases:
             self.log.note(f"Finding: {', '.join(phrases)}")
         matches = self.grounder.find(phrases, plural=plural)
-        self.log.picture("The scene, with each object's id", self.scene.marked())
+        self.log.picture("The scene, with each object's id", self.scene.marked(), is_overview=True)
         return matches
 
     def resolve(self, references: Sequence[ObjectRef]) -> list[int]:

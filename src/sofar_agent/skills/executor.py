@@ -149,7 +149,7 @@ class Executor:
                 cell.ledger.note_checks(record, checks, cell.scene.revision)
                 cell.remember_places()
                 cell.memory.settle(record.goal.subject, record.met)
-                cell.log.picture("The scene now", cell.scene.marked())
+                cell.log.picture("The scene now", cell.scene.marked(), is_overview=True)
         return Verdict(goal=record.id, success=record.met, checks=record.checks)
 
     def verify_all(self, records: Iterable[GoalRecord]) -> None:

@@ -40,6 +40,8 @@ class Skill(ABC, Generic[A, G]):
     """False if another tool states its goals."""
     moves_subject: ClassVar[bool] = True
     """Whether it changes where its goal's subject is, which "put it back" can then undo."""
+    cues: ClassVar[tuple[str, ...] | None] = None
+    """As a tool's: how words that call for it begin, such as "push". With None it is always offered."""
     max_attempts: int = MAX_ATTEMPTS
 
     @abstractmethod

@@ -49,6 +49,7 @@ VERIFY_SUCCESS = Tool(
     _verify,
     ports=("arm",),
     plans=True,
+    cues=("check", "verify"),
 )
 EXECUTE_MOTION = Tool(
     "execute_motion",

@@ -165,4 +165,8 @@ ARRANGE = Tool(
     _arrange,
     ports=("arm",),
     plans=True,
+    cues=(
+        *("row", "line", "grid", "stack", "pile", "swap", "switch", "exchange", "restore", "arrange", "sort"),
+        *("order", "tidy", "organi", "pack", "all", "every"),
+    ),
 )

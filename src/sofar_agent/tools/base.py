@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -17,6 +20,7 @@ from sofar_agent.skills.skill import Skill
 
 A = TypeVar("A", bound=BaseModel)
 R = TypeVar("R", bound=BaseModel)
+CONTAINER_FAULTS = ("list_type", "tuple_type", "set_type", "dict_type", "model_type")
 
 
 class BadCallError(TaskError):
@@ -41,6 +45,12 @@ class Tool(Generic[A, R]):
     """Whether it only serves to prepare a motion. If so it is left out of questions too."""
     asks: bool = False
     """Whether it asks the gate itself, with its plan. If not, the call as a whole is put up for approval."""
+    cues: tuple[str, ...] | None = None
+    """How the words that call for it begin. With None it is always offered to a connected model.
+
+    They are sought in the request and the objects' names, and among these words for the situation:
+    "question", "armless" and "furniture". Without a cue, the model unlocks it through `more_tools`.
+    """
 
     def parse(self, arguments: Mapping[str, Any]) -> A:
         """Check arguments that a model wrote. Raises BadCallError if they do not fit."""
@@ -53,9 +63,8 @@ def tool_of(skill: Skill[A, Any]) -> Tool[A, Outcome]:
     def run(box: Toolbox, arguments: A) -> Outcome:
         return box.executor.call(skill, arguments)
 
-    return Tool(
-        skill.name, skill.description, skill.arguments, Outcome, run, skill.ports, moves=True, asks=True
-    )
+    described = (skill.name, skill.description, skill.arguments)
+    return Tool(*described, Outcome, run, skill.ports, moves=True, asks=True, cues=skill.cues)
 
 
 class Toolbox:
@@ -111,9 +120,28 @@ class Toolbox:
 
 
 def parse_arguments(name: str, schema: type[A], arguments: Mapping[str, Any]) -> A:
-    try:
-        return schema.model_validate(arguments)
-    except ValidationError as error:
-        raise BadCallError(
-            f"Bad arguments for {name}, {explain(error, schema)} Mend them and call it again."
-        ) from None
+    """Check a model's arguments against a schema. Raises BadCallError if they do not fit."""
+    while True:
+        try:
+            return schema.model_validate(arguments)
+        except ValidationError as error:
+            decoded = _with_containers_decoded(arguments, error)
+            if decoded is None:
+                raise BadCallError(
+                    f"Bad arguments for {name}, {explain(error, schema)} Mend them and call it again."
+                ) from None
+            arguments = decoded
+
+
+def _with_containers_decoded(arguments: Mapping[str, Any], error: ValidationError) -> dict[str, Any] | None:
+    """Some servers pass a list or an object on as JSON text. None if no fault is of that kind."""
+    for fault in error.errors():
+        if fault["type"] in CONTAINER_FAULTS and isinstance(fault["input"], str) and fault["loc"]:
+            # A path through a union names its member too, and so leads nowhere.
+            with suppress(ValueError, LookupError, TypeError, RecursionError):
+                decoded: Any = deepcopy(dict(arguments))
+                *path, last = fault["loc"]
+                holder = reduce(getitem, path, decoded)
+                holder[last] = json.loads(holder[last])
+                return decoded
+    return None

@@ -10,6 +10,7 @@ from sofar_agent.scene.measuring.things import Survey, sentence
 from sofar_agent.scene.reports import rounded
 from sofar_agent.tools.base import Tool, Toolbox
 
+QUESTION_CUES = ("question", "?", "how", "what", "which", "where", "tell")
 KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
     "distance": places.distance,
     "gap": places.distance,
@@ -62,4 +63,5 @@ MEASURE = Tool(
     MeasureArguments,
     Measured,
     _measure,
+    cues=(*QUESTION_CUES, "measure", "count"),
 )

@@ -94,4 +94,5 @@ GRASP = Tool(
     GraspChoice,
     _grasp,
     plans=True,
+    cues=("armless", "by the", "by its", "grasp", "grip", "hold"),
 )

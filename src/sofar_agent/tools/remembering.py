@@ -106,6 +106,7 @@ RECALL = Tool(
     Recollection,
     _recall,
     ports=("arm",),
+    cues=("where", "was", "were", "did", "done", "before", "earlier", "last", "moved"),
 )
 REMEMBER = Tool(
     "remember",
@@ -114,6 +115,19 @@ REMEMBER = Tool(
     RememberArguments,
     Remembered,
     _remember,
+    cues=(
+        "call",
+        "name",
+        "remember",
+        "my",
+        "mine",
+        "this is",
+        "that is",
+        "never",
+        "don",
+        "do not",
+        "may move",
+    ),
 )
 ASK_USER = Tool(
     "ask_user",

@@ -65,6 +65,7 @@ SEGMENT = Tool(
     SegmentArguments,
     Segment,
     _segment,
+    cues=("question", "look", "inspect", "read", "label"),
 )
 PREDICT_SEMANTIC_ORIENTATION = Tool(
     "predict_semantic_orientation",
@@ -73,6 +74,7 @@ PREDICT_SEMANTIC_ORIENTATION = Tool(
     OrientArguments,
     Orientations,
     _orient,
+    cues=(),
 )
 BUILD_SCENE_GRAPH = Tool(
     "build_scene_graph",
@@ -81,4 +83,5 @@ BUILD_SCENE_GRAPH = Tool(
     GraphArguments,
     Graph,
     _graph,
+    cues=(),
 )

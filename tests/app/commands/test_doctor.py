@@ -29,6 +29,17 @@ def verdicts(findings):
     return {finding.name: finding.status for finding in findings}
 
 
+def reading(context_tokens):
+    """As Ollama does: it keeps the end of a long prompt, answers with status 200, and counts what it kept."""
+
+    def reply(request):
+        kept = str(request["messages"][-1]["content"]).split()[-context_tokens:]
+        usage = {"prompt_tokens": len(kept), "completion_tokens": 1, "total_tokens": len(kept) + 1}
+        return 200, {"choices": [{"message": {"role": "assistant", "content": "Hello."}}], "usage": usage}
+
+    return reply
+
+
 def test_with_a_key_alone_no_endpoint_is_contacted(small_cell, endpoint, monkeypatch, capsys):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
@@ -75,9 +86,20 @@ def test_an_endpoint_is_found_out_in_what_it_lacks(endpoint, fault):
     endpoint.say("Red, then blue." if fault == "pictures" else "Purple, then yellow.")
     if fault == "several_pictures":
         endpoint.replies.append((400, {"error": "At most 1 image(s) may be provided"}))
+    elif fault != "pictures":
+        endpoint.say("Purple, then yellow.")
+    endpoint.replies.append(reading(context_tokens=32768))
     found = verdicts(check_endpoint(load_settings(base_url=endpoint.url)))
     assert [name for name, status in found.items() if status != "ok"] == [fault] * bool(fault)
-    assert endpoint.requests[-1]["messages"][0]["content"][-1]["image_url"]["url"].startswith("data:image/")
+    assert endpoint.requests[-2]["messages"][0]["content"][-1]["image_url"]["url"].startswith("data:image/")
+
+
+def test_a_context_that_ollama_cuts_short_is_found_and_a_blind_model_is_sent_no_picture(endpoint):
+    endpoint.replies.append(reading(context_tokens=4096))
+    found = {one.name: one for one in check_endpoint(load_settings(base_url=endpoint.url, max_pictures=0))}
+    assert (found["context"].status, found["pictures"].status) == ("failed", "skipped")
+    assert "only 4,096 tokens" in found["context"].detail and "OLLAMA_CONTEXT_LENGTH" in found["context"].fix
+    assert "image_url" not in json.dumps(endpoint.requests)
 
 
 def test_a_missing_model_fails_only_if_it_is_always_needed_and_cannot_be_fetched(tmp_path):
@@ -88,6 +110,7 @@ def test_a_missing_model_fails_only_if_it_is_always_needed_and_cannot_be_fetched
     assert found(naming_model="someone/known")["naming_model"] == "warning"
     assert found(sam_model=str(tmp_path / "absent"))["sam_model"] == "failed"
     assert "naming_model" not in found(model="any")
+    assert "naming_model" in found(model="any", max_pictures=0)
 
 
 def test_a_cells_devices_are_read_and_sent_nothing(tmp_path, monkeypatch):

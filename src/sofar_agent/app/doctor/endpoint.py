@@ -4,6 +4,8 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import cycle, islice
+from random import randrange
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -18,8 +20,9 @@ from sofar_agent.app.doctor.finding import Finding, tried
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import EndpointError, InputError
 from sofar_agent.graphs.context import image_part
-from sofar_agent.graphs.control import function_schema
 from sofar_agent.graphs.endpoint import ask
+from sofar_agent.graphs.endpoint_errors import CONTEXT_FIX, NO_PICTURES_FIX
+from sofar_agent.graphs.schemas import function_schema
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.tools.registry import load_skills, load_tools
 
@@ -30,9 +33,12 @@ COLOURS = re.compile(r"(purple|violet|magenta).*yellow", re.IGNORECASE | re.DOTA
 PICTURE_PX = 224
 TOOL_FIX = (
     "Turn on tool calling in the server (vLLM: --enable-auto-tool-choice and --tool-call-parser; llama.cpp: "
-    "--jinja), or choose a model that has it."
+    "--jinja, with a chat template that has tools), or choose a model that has it."
 )
-PICTURE_FIX = "Choose a vision model, and check that the server has loaded its image encoder."
+LONG_WORDS = 7000
+"""About as many tokens as a simple job's last request has."""
+FILLER = "we put the cup on the table and then left"
+"""Each word is one token to any model."""
 
 
 class _Report(BaseModel):
@@ -49,10 +55,18 @@ def check_endpoint(settings: Settings) -> Iterator[Finding]:
     yield (reached := tried("endpoint", probe.greet, "Check --model and --base-url."))
     if reached.status == "ok":
         yield probe.judged("tool_calls", probe.call_a_tool, TOOL_FIX)
-        yield (sees := probe.judged("pictures", lambda: probe.look(1), PICTURE_FIX))
-        if sees.status == "ok" and settings.max_pictures > 1:
-            fix = "Set SOFAR_MAX_PICTURES=1, or raise the server's limit on images."
-            yield probe.judged("several_pictures", lambda: probe.look(settings.max_pictures), fix)
+        yield from _check_pictures(probe, settings.max_pictures)
+        yield tried("context", probe.read_at_length, CONTEXT_FIX)
+
+
+def _check_pictures(probe: "_Probe", max_pictures: int) -> Iterator[Finding]:
+    if max_pictures == 0:
+        yield Finding("pictures", "skipped", "None are sent, so the local detector names the objects.")
+        return
+    yield (sees := probe.judged("pictures", lambda: probe.look(1), NO_PICTURES_FIX))
+    if sees.status == "ok" and max_pictures > 1:
+        fix = "Set SOFAR_MAX_PICTURES=1, or raise the server's limit on images."
+        yield probe.judged("several_pictures", lambda: probe.look(max_pictures), fix)
 
 
 class _Probe:
@@ -72,7 +86,7 @@ class _Probe:
         try:
             return Finding(name, "ok", check())
         except InputError as error:
-            return Finding(name, "failed", str(error), fix)
+            return Finding(name, "failed", str(error), None if fix in str(error) else fix)
 
     def call_a_tool(self) -> str:
         """Beside the agent's real tools, since some servers refuse their schemas."""
@@ -99,6 +113,18 @@ class _Probe:
         if not COLOURS.search(self._ask(self._model, [HumanMessage(parts)]).text):
             raise EndpointError("The model named the wrong colours, so the picture does not reach it.")
         return "It reads a test picture." if count == 1 else f"It takes {count} pictures in one request."
+
+    def read_at_length(self) -> str:
+        """Ollama drops the start of a request that is too long, and says nothing."""
+        # A new number each time, so that no cached part of the request is left out of the server's count.
+        code, filler = str(randrange(10**5, 10**6)), " ".join(islice(cycle(FILLER.split()), LONG_WORDS))
+        text = f"{code} is the code. {filler}. Reply with only the code that this message began with."
+        reply = self._ask(self._model, [HumanMessage(text)])
+        read = reply.usage_metadata["input_tokens"] if reply.usage_metadata else 0
+        if read < LONG_WORDS and code not in reply.text:
+            lost = f"read only {read:,} tokens" if read else "seems to have dropped the start"
+            raise EndpointError(f"The server {lost} of a request of over {LONG_WORDS:,} tokens.")
+        return f"It reads a request of {max(read, LONG_WORDS):,} tokens whole."
 
     def _ask(self, model: Runnable[Any, AIMessage], messages: list[AnyMessage]) -> AIMessage:
         return ask(model, messages, self._log, Gate())

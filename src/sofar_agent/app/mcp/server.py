@@ -15,7 +15,7 @@ from mcp.server import Server, ServerRequestContext
 
 from sofar_agent.app.consent import Consent
 from sofar_agent.app.mcp.station import CONTROLS, STOP, Caller, Reply, Station
-from sofar_agent.graphs.control import function_schema
+from sofar_agent.graphs.schemas import function_schema
 from sofar_agent.prompts import prompt
 
 MAX_WAITING_CALLS = 32

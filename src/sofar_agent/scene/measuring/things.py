@@ -151,7 +151,7 @@ class Survey:
             loose, grounder.find(names, plural=wants_all) if loose else [], strict=False
         ):
             found += self._all_of(subject, match, alone=len(subjects) == 1)
-        self.perceiver.log.picture("The scene, with each object's id", scene.marked())
+        self.perceiver.log.picture("The scene, with each object's id", scene.marked(), is_overview=True)
         taken = {thing.key for thing in beside if thing.key is not None}
         unique = {(thing.key, thing.part): thing for thing in reversed(found) if thing.key not in taken}
         return list(reversed(unique.values()))

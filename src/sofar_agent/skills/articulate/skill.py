@@ -106,6 +106,7 @@ class Articulate(Skill[ArticulateArguments, ArticulateGoal]):
     )
     arguments = ArticulateArguments
     goal = ArticulateGoal
+    cues = ("furniture", "open", "close", "shut", "drawer", "door", "lid", "cabinet", "cupboard", "microwave")
     moves_subject = False
 
     def bind(self, cell: Workcell, arguments: ArticulateArguments) -> ArticulateGoal:

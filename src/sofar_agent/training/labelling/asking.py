@@ -14,7 +14,8 @@ from sofar_agent.agent.endpoint import connect
 from sofar_agent.agent.settings import Settings
 from sofar_agent.errors import EndpointError, StoppedError
 from sofar_agent.graphs.context import image_part
-from sofar_agent.graphs.endpoint import explain_failure, send
+from sofar_agent.graphs.endpoint import send
+from sofar_agent.graphs.endpoint_errors import explain_failure, status_of
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.planners.vlm import UNNAMED_MODEL
 from sofar_agent.training.labelling.journal import Journal, Reply
@@ -89,10 +90,10 @@ class Asker:
             try:
                 return send(self._model, [message])
             except Exception as error:  # A body that is no chat reply raises nearly any type.
-                status, why = getattr(error, "status_code", None), explain_failure(error, self._log)
+                status, why = status_of(error), explain_failure(error, self._log)
                 asked_s = retry_after_s(getattr(getattr(error, "response", None), "headers", {}))
                 is_spent = getattr(error, "code", None) == "insufficient_quota"
-                is_down = "Connection" in type(error).__name__
+                is_down = "Connect" in type(error).__name__
             limited, failed = limited + (status == 429), failed + (status != 429)
             if status in SETUP_STATUSES or is_spent or limited >= RATE_LIMIT_TRIES:
                 raise EndpointError(why)
