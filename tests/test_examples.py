@@ -16,7 +16,7 @@ def test_the_first_example_moves_an_object():
 
 
 def test_the_detector_example_uses_its_own_names():
-    assert last_line("02_own_detector.py").startswith("success Done (tower: on the tray)")
+    assert last_line("02_own_detector.py").startswith("success The tower is on the tray.")
 
 
 def test_the_skill_example_pushes_its_can():

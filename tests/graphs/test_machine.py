@@ -65,7 +65,7 @@ def test_the_model_may_veto_a_measured_success():
 def test_a_second_half_that_fails_is_not_hidden_by_a_first_that_succeeds():
     result, _, _ = run(calls(COMPUTE, EXECUTE), calls(*move("banana", "left", "box")), "All done.")
     assert result.status == "failed"
-    assert "no banana" in result.message and "Done before that: can" in result.message
+    assert "no banana" in result.message and "Part of it is done. The can is" in result.message
 
 
 def test_a_begun_goal_cannot_be_swapped_for_an_easier_one():

@@ -45,7 +45,7 @@ def test_it_is_offered_to_a_vlm_approved_verified_and_reported(tmp_path):
         assert centers(agent)[0, :2] == pytest.approx([0.53, 0.1], abs=0.02)
         recalled = agent.call("recall", object={"name": "object 1"})
     assert result.status == "success", result.message
-    assert "distance from the target" in result.message
+    assert result.message.startswith("Done: ") and "distance from the target" in str(result.goals[0].checks)
     (motion,) = asked
     assert motion.text == result.goals[0].text and len(motion.path) > 10
     assert motion.ghost[:, 0].mean() == pytest.approx(0.53, abs=0.02)

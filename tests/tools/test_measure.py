@@ -39,13 +39,15 @@ class Cell:
 
     def __init__(self, has_lengths=True):
         graph, self.log, self.kept = graph_of(*BODIES), RunLog(), []
-        self.chosen = set()
+        self.chosen, self.memory, self.detector = set(), None, None
         self.perceiver = self.orientation = self.grounder = self
         self.observer = SimpleNamespace(look=lambda: None, look_if_new=lambda: None, inspect=lambda key: None)
         self.scene = SimpleNamespace(
             proposer=TableProposer(graph.workspace, None),
             has_lengths=has_lengths,
-            graph=lambda: graph,
+            graph_with_load=lambda: graph,
+            held=None,
+            last_known=lambda key: SimpleNamespace(id=key, name=BODIES[key - 1].label),
             overview=SimpleNamespace(camera_to_world=look_at((1.5, 0, 1.1), (0.5, 0, 0.1))),
             track=lambda key: SimpleNamespace(
                 id=key, label=f"object {key}", name=None, chosen=self.chosen, frames=[], body=BODIES[key - 1]
@@ -233,7 +235,7 @@ def test_an_error_says_what_to_try(kind, names, settings, error, advice):
 
 def test_a_size_that_depth_has_missed_is_refused_and_the_others_are_given():
     cell, graph = Cell(), graph_of(block((0.5, 0.0), (0.1, 0.06, 0.001), label="box"))
-    cell.scene.graph = lambda: graph
+    cell.scene.graph_with_load = lambda: graph
     with pytest.raises(TaskError, match="flat, so its height is unknown"):
         measure("size", "box", cell=cell, by="height")
     assert measure("size", "box", cell=cell, by="length").value == pytest.approx(0.1, abs=0.002)

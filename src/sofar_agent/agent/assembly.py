@@ -71,7 +71,9 @@ def picture_cell(
     observer, memory = Observer(Scene(picture), robot.cameras, layout.frame.camera, log), Memory()
     grounder = Grounder(observer.scene, PictureNamer(picture, models), memory)
     orientation = PictureOrientationEstimator(observer, models, picture, grounder)
-    return Workcell(robot, gate, Perceiver(observer, grounder, orientation, memory), models.grasper)
+    return Workcell(
+        robot, gate, Perceiver(observer, grounder, orientation, memory, models.detector), models.grasper
+    )
 
 
 def _table(robot: Robot, viewer: str, models: Models, gate: Gate, log: RunLog) -> Perceiver:
@@ -92,7 +94,11 @@ def _table(robot: Robot, viewer: str, models: Models, gate: Gate, log: RunLog) -
 def _perceiver(observer: Observer, namer: Namer, models: Models) -> Perceiver:
     memory = Memory()
     return Perceiver(
-        observer, Grounder(observer.scene, namer, memory), OrientationEstimator(observer, models), memory
+        observer,
+        Grounder(observer.scene, namer, memory),
+        OrientationEstimator(observer, models),
+        memory,
+        models.detector,
     )
 
 

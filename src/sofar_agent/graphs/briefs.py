@@ -86,6 +86,8 @@ def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> d
         "focus_name": focus.name if focus else None,
         "heading": next((move.heading for move in reversed(moves) if move.heading), None),
         "names": dict(memory.names),
+        "load": cell.scene.held,
+        "load_name": cell.scene.last_known(cell.scene.held).name if cell.scene.held else None,
     }
 
 

@@ -1,12 +1,11 @@
-"""When a request sets down what an earlier one left in the hand: only once it has a use for the hand."""
+"""When a request moves the arm from where an earlier one left it: only once it has a use for the hand."""
 
-import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from sofar_agent.errors import AmbiguousError
+from sofar_agent.scene.held import may_be_alike
 from sofar_agent.skills.place.goal_spec import GoalSpec
 from sofar_agent.skills.recovery import recover
 from sofar_agent.skills.workcell import Workcell
@@ -18,37 +17,27 @@ def earlier_load(cell: Workcell) -> int | None:
     return cell.arm.carried if cell.has_arm and not cell.ledger.has_moved else None
 
 
+def stays_as_left(cell: Workcell) -> bool:
+    """Whether the arm holds an earlier request's load, or is where a direct order left it."""
+    return earlier_load(cell) is not None or (cell.is_posed and not cell.ledger.has_moved)
+
+
 def free_hand_for(cell: Workcell, tool: Tool[Any, Any], arguments: Mapping[str, Any]) -> None:
-    """Set the load down if a call prepares a motion, or names the load, which is not seen while it is held.
+    """Set the load down and go home, if a call makes or prepares a motion that starts from there.
 
     A call with bad arguments, or a goal for an object that is absent, raises TaskError first.
     """
-    key = earlier_load(cell)
-    if key is None:
+    if not stays_as_left(cell) or tool.starts_anywhere or not (tool.moves or tool.plans):
         return
-    parsed = tool.parse(arguments)
-    if isinstance(parsed, GoalSpec):
+    parsed, key = tool.parse(arguments), earlier_load(cell)
+    if isinstance(parsed, GoalSpec) and key is not None:
         _refuse_absent_objects(cell, key, parsed)
-    said = json.dumps(list(arguments.values()), ensure_ascii=False)
-    if tool.moves or tool.plans or _speaks_of(cell, key, said):
-        recover(cell)
+    recover(cell)
 
 
 def _refuse_absent_objects(cell: Workcell, load: int, goal: GoalSpec) -> None:
-    if cell.scene.last_known(load).name is None:
-        return  # Any name might be the load's.
-    others = [one for one in goal.objects if one.id is None and not _speaks_of(cell, load, one.name)]
+    name = cell.scene.last_known(load).name
+    others = [one for one in goal.objects if one.id is None and not may_be_alike(one.name, name)]
     # A closer look, which takes an empty hand, may yet settle a doubt.
     with suppress(AmbiguousError):
         cell.perceiver.resolve(others)
-
-
-def _speaks_of(cell: Workcell, key: int, text: str) -> bool:
-    """Whether a text has an object's id, or a word of one of its names."""
-    taught = [name for name, named in cell.memory.names.items() if named == key]
-    names = " ".join([str(key), cell.scene.last_known(key).label, *taught])
-    return bool(_words(names) & _words(text))
-
-
-def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"\w+", text.lower())}

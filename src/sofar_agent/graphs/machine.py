@@ -21,12 +21,12 @@ from sofar_agent.graphs.briefs import listing, replan_brief, retry_brief, subtas
 from sofar_agent.graphs.context import Budget, brief, context, pictures_of, system_prompt
 from sofar_agent.graphs.endpoint import ask
 from sofar_agent.graphs.gallery import Gallery
-from sofar_agent.graphs.load import earlier_load
+from sofar_agent.graphs.load import stays_as_left
 from sofar_agent.graphs.offer import locked_tools, offered_schemas
 from sofar_agent.graphs.references import References
 from sofar_agent.graphs.state import Answer, Mode, Problem, State
 from sofar_agent.graphs.tool_loop import Batch, problem_of
-from sofar_agent.graphs.verdict import conclude
+from sofar_agent.graphs.verdict import conclude, not_achieved
 from sofar_agent.prompts import prompt
 from sofar_agent.skills.goals import GoalRecord
 from sofar_agent.skills.recovery import recover
@@ -73,7 +73,7 @@ class _Nodes:
         cell = self._cell
         cell.log.note("Looking at the scene")
         # A load stays in the hand until a tool needs it down, since this request may yet be refused.
-        if state["mode"] != "ask" and earlier_load(cell) is None:
+        if state["mode"] != "ask" and not stays_as_left(cell):
             recover(cell)
         self._box.run(DETECT_OBJECTS, DetectArguments(phrases=[]))
         again = state["attempted"]
@@ -189,10 +189,8 @@ class _Nodes:
 
     def _try_again(self, state: State, record: GoalRecord) -> State:
         if not record.may_retry:
-            tries = f"{record.attempts} attempt{'s' * (record.attempts != 1)}"
-            text = f"Not achieved after {tries} ({record.text}): {record.shortfall}."
             stage = "execution" if record.fault else "verification"
-            return self._give_up(state, Problem(kind="failed", stage=stage, message=text))
+            return self._give_up(state, Problem(kind="failed", stage=stage, message=not_achieved(record)))
         self._cell.log.note(f"Not there yet: {record.shortfall}")
         if record.attempts != 1 or not state["messages"]:
             return State(attempted=record.id, next="decompose")

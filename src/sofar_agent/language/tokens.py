@@ -5,6 +5,7 @@ import unicodedata
 
 from sofar_agent.language import lexicon
 from sofar_agent.language.patterns import Cursor, Words
+from sofar_agent.language.plurals import singular
 
 _SMILES = re.compile(r"[:;]-?[)d](?!\w)|[🙂😊😀😃😄😁😉🙏👍🤖\ufe0f]")
 BRAND = r"(?:\d{1,2}[a-z]{1,9}|[a-z]{1,9}\d{1,3})(?= (?:can|bottle|box|carton|tin|jar|bag)\b)"
@@ -154,6 +155,7 @@ def tokenise(text: str) -> Words:
     text = re.sub(r"-+>|=>|→", ",", text)
     text = re.sub(r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z])", " ", text)
     text = re.sub(r"(?<=[a-z] )2(?= the )", "to", re.sub(r"\b4 me\b", "for me", text))
+    text = re.sub(r"\b(the|a|to|of|and) \1\b(?! ?-)", r"\1", text)
     words = " ".join(_respelt(token) for token in _TOKEN.findall(text)).split()
     if "please" in words:  # It makes a request of what would else be a question.
         words = ["." if word == "?" else word for word in words]
@@ -186,8 +188,8 @@ def _without_one(words: list[str]) -> list[str]:
     for index, word in enumerate(words):
         if word == "one" and len(kinds) == 1 and words[index - 2] == "the" and words[index - 1] in _SORTS:
             words[index] = min(kinds)
-        elif word in lexicon.NOUNS:
-            kinds.add(word)
+        elif singular(word) in lexicon.NOUNS:
+            kinds.add(singular(word))
     return words
 
 

@@ -52,6 +52,8 @@ class Memory(BaseModel):
     """The object that "it" means."""
     carried: int | None = None
     """The object that the robot has set out to move, until it has been seen to rest."""
+    posed: list[float] | None = None
+    """The joints that the last direct order ended in."""
 
     def become(self, other: "Memory") -> None:
         """Take another's contents in place, since several parts share this one."""

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from sofar_agent.memory.history import Memory
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.perception import pictures
+from sofar_agent.perception.naming.detection import Detector
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.scene.grounder import Grounder, Match
+from sofar_agent.scene.held import load_meant
 from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.orientation import OrientationEstimator
 from sofar_agent.scene.reports import Bearing, Detections, Orientations, Segment
@@ -24,6 +26,7 @@ class Perceiver:
     grounder: Grounder
     orientation: OrientationEstimator
     memory: Memory
+    detector: Detector | None = None
 
     @property
     def scene(self) -> Scene:
@@ -48,6 +51,11 @@ class Perceiver:
         Raises NotFoundError or AmbiguousError unless each means exactly one object.
         """
         self.observer.look_if_new()
+        held = {one: key for one in references if (key := load_meant(self.scene, self.memory, one))}
+        seen = iter(self._resolve_in_view([one for one in references if one not in held]))
+        return [held.get(one) or next(seen) for one in references]
+
+    def _resolve_in_view(self, references: Sequence[ObjectRef]) -> list[int]:
         picked = iter(self.grounder.accept([(one.id, one.name) for one in references if one.id is not None]))
         phrases = list(dict.fromkeys(one.name for one in references if one.id is None))
         matches: list[Match] = []

@@ -57,6 +57,11 @@ class Proposer(Protocol):
         return ()
 
     @property
+    def held(self) -> tuple[int, Array] | None:
+        """The id of the object in the gripper, and how it has moved since it was last seen."""
+        return None
+
+    @property
     def shows_tabletop(self) -> bool:
         """Whether "the table" is the main support, rather than an object that stands on it."""
         return True
@@ -106,6 +111,11 @@ class Scene:
         return self.tracker.lost
 
     @property
+    def held(self) -> int | None:
+        """The object in the gripper. The cameras leave it out, so it is known only as it was last seen."""
+        return None if self.proposer.held is None else self.proposer.held[0]
+
+    @property
     def revision(self) -> int:
         """Rises whenever an object comes, goes or moves. A plan is good for one revision."""
         return self.tracker.revision
@@ -128,6 +138,13 @@ class Scene:
             tracker.bodies(), tracker.workspace, self.viewer, proposer.supports, proposer.obstacles
         )
 
+    def graph_with_load(self) -> SceneGraph:
+        """The graph, with the object in the gripper where the arm has taken it."""
+        if self.proposer.held is None:
+            return self.graph()
+        key, change = self.proposer.held
+        return self.graph().with_body(key, self.last_known(key).body.moved(change))
+
     def graph_for(self, goal: Goal) -> SceneGraph:
         """The graph in which a goal is planned and checked. Raises GoalError if it lacks lengths."""
         for key in (goal.object_id, *goal.references):
@@ -141,6 +158,11 @@ class Scene:
 
     def track(self, key: int) -> Track:
         """All that is known of an object. Raises NotFoundError if it is not there."""
+        if key in self.lost and key == self.held:
+            raise NotFoundError(
+                f"I am holding the {self.lost[key].label}, and cannot look at it closely there. "
+                "Have me put it down first."
+            )
         if key in self.lost:
             raise NotFoundError(f"The {self.lost[key].label} is no longer in view. {self.listing()}")
         if key not in self.objects:

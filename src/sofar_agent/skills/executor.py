@@ -70,7 +70,8 @@ class Executor:
         """Bind arguments to a goal, and make one attempt at it. The same call again tries the same goal."""
         cell, ledger = self.cell, self.cell.ledger
         call = (skill.name, arguments.model_dump(mode="json", exclude_none=True))
-        recover(cell)
+        if not skill.starts_anywhere:
+            recover(cell)
         cell.observer.look()
         record = ledger.unmet(lambda old: old.retry == call)
         if record is None:

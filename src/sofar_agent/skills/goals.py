@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.goals import Check
 
 MAX_ATTEMPTS = 3
@@ -47,6 +48,10 @@ class SkillGoal(BaseModel, frozen=True):
     def heading(self) -> str | None:
         """The viewer's word for the way that the subject is sent, which "a bit further" repeats."""
         return None
+
+    def told(self, scene: Scene) -> str:
+        """Once it is met: a sentence that tells the user so, as a person would say it."""
+        return f"Done: {self.text}."
 
     def gives_way_to(self, key: int) -> bool:
         """Whether moving that object on request ends this goal."""

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from sofar_agent.skills.goals import GoalRecord
 from sofar_agent.spatial.goals import Check
 
 
@@ -29,3 +30,20 @@ class Verdict(BaseModel):
     goal: str
     success: bool
     checks: list[Check]
+
+
+def shortfall_in_words(record: GoalRecord) -> str:
+    """Why a goal is not met, in sentences for a person."""
+    misses = [check for check in record.checks if not check.ok]
+    measured = [f"{check.part} {_amount(check)}" for check in misses if check.measured is not None]
+    untrue = [check.part for check in misses if check.measured is None]
+    sentences = [f"{record.fault.rstrip('.')}."] if record.fault else []
+    sentences += [f"What I measured is not good enough: {'; '.join(measured)}."] if measured else []
+    sentences += [f"I could not confirm: {'; '.join(untrue)}."] if untrue else []
+    return " ".join(sentences) or "I did not get to the end of it."
+
+
+def _amount(check: Check) -> str:
+    if check.unit == "m" and check.measured is not None:
+        return f"{100 * check.measured:.1f} cm"
+    return check.reading.replace(" deg", "°").strip()

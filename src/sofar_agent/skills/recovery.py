@@ -101,7 +101,7 @@ def _put_down(cell: Workcell, attached: AttachedObject) -> None:
         arm.note_attached("found", replace(attached, change=change))
     graph, label = scene.graph().with_body(key, body), scene.last_known(key).label
     holds = attached.change is None and arm.is_holding
-    moves = _way_down(arm, graph, attached, label) if holds else []
+    moves = way_down(arm, graph, attached, label) if holds else []
     path = np.concatenate([arm.tcp_to_world()[None, :3, 3], *map(arm.tool_path, moves)])
     motion = Motion(f"{'Put down' if holds else 'Let go of'} the {label}, and go home", path=path)
     cell.gate.ask(motion)
@@ -115,11 +115,14 @@ def _put_down(cell: Workcell, attached: AttachedObject) -> None:
             change = arm.carried_change()
         is_at_it = body.shape.moved(change).outside(arm.tcp_to_world()[None, :3, 3])[0] < AT_OBJECT_M
         let_go(cell, graph, change, STANDOFFS_M[-1] if is_at_it else 0.0)
+    if holds and not cell.ledger.has_moved:
+        # Its new place is the robot's doing, and must not be remembered as someone else's.
+        cell.set_down = cell.memory.carried = key
+        cell.remember_places()
+        cell.memory.carried = None
 
 
-def _way_down(
-    arm: ArmController, graph: SceneGraph, attached: AttachedObject, label: str
-) -> list[Trajectory]:
+def way_down(arm: ArmController, graph: SceneGraph, attached: AttachedObject, label: str) -> list[Trajectory]:
     """Moves to the nearer of the two places where the object is known to rest: its old one, and its goal."""
     now, key = arm.tcp_to_world(), attached.key
     world, object_to_tcp = CollisionWorld(arm.model, graph, key), invert(attached.picked_at)

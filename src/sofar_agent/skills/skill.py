@@ -42,6 +42,8 @@ class Skill(ABC, Generic[A, G]):
     """Whether it changes where its goal's subject is, which "put it back" can then undo."""
     cues: ClassVar[tuple[str, ...] | None] = None
     """As a tool's: how words that call for it begin, such as "push". With None it is always offered."""
+    starts_anywhere: ClassVar[bool] = False
+    """Whether it takes the arm as it finds it. If not, the arm first sets down any load and goes home."""
     max_attempts: int = MAX_ATTEMPTS
 
     @abstractmethod

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
-from sofar_agent.control.arm import ArmController
+import numpy as np
+
+from sofar_agent.control.arm import HOME_RAD, ArmController
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import TaskError
 from sofar_agent.hardware.ports import Robot
@@ -36,6 +38,8 @@ class Workcell:
         """For a robot with a base. If it has an arm too, the room is a second scene beside the arm's."""
         self.ledger = GoalLedger()
         self.measurements: dict[str, Measurement] = {}
+        self.set_down: int | None = None
+        """The object that the present request found in the hand, and put down to free it."""
         self.naive = False
         """Plan as the paper does, for a baseline: the best grasp alone, one attempt, and no held object."""
         self._noticed: object = None
@@ -53,6 +57,12 @@ class Workcell:
     @property
     def arm(self) -> ArmController:
         return self.arm_observer.arm
+
+    @property
+    def is_posed(self) -> bool:
+        """Whether the arm is still where a direct order left it."""
+        posed = self.memory.posed
+        return posed is not None and self.has_arm and self.arm.miss_rad(np.array(posed)) <= HOME_RAD
 
     def find(self, reference: ObjectRef) -> int:
         """The id of the object that an argument names. Raises TaskError unless there is exactly one."""
@@ -84,7 +94,7 @@ class Workcell:
     def begin_request(self, *, dry_run: bool = False) -> None:
         """Start a request. What was seen is kept, and the last one's goals are forgotten."""
         self.ledger.begin_request()
-        self.measurements = {}
+        self.measurements, self.set_down = {}, None
         if self.has_arm:
             self.arm.obstacles.clear()  # Whoever asks again may have taken them away.
         self.continue_request(dry_run=dry_run)

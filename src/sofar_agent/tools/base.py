@@ -51,6 +51,8 @@ class Tool(Generic[A, R]):
     They are sought in the request and the objects' names, and among these words for the situation:
     "question", "armless" and "furniture". Without a cue, the model unlocks it through `more_tools`.
     """
+    starts_anywhere: bool = False
+    """Whether it takes the arm as it finds it. Before any other motion, a load is set down."""
 
     def parse(self, arguments: Mapping[str, Any]) -> A:
         """Check arguments that a model wrote. Raises BadCallError if they do not fit."""
@@ -63,8 +65,18 @@ def tool_of(skill: Skill[A, Any]) -> Tool[A, Outcome]:
     def run(box: Toolbox, arguments: A) -> Outcome:
         return box.executor.call(skill, arguments)
 
-    described = (skill.name, skill.description, skill.arguments)
-    return Tool(*described, Outcome, run, skill.ports, moves=True, asks=True, cues=skill.cues)
+    return Tool(
+        skill.name,
+        skill.description,
+        skill.arguments,
+        Outcome,
+        run,
+        skill.ports,
+        moves=True,
+        asks=True,
+        cues=skill.cues,
+        starts_anywhere=skill.starts_anywhere,
+    )
 
 
 class Toolbox:

@@ -23,6 +23,7 @@ KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
     "angle": directions.angle,
     "turn": directions.turn,
     "facing": directions.facing,
+    "colour": conditions.colour,
 }
 
 

@@ -54,6 +54,8 @@ def _out_of_view(cell: Workcell, reference: ObjectRef) -> int | None:
 def _whereabouts(cell: Workcell, key: int) -> str:
     memory, label = cell.memory, cell.scene.last_known(key).label
     moves, first = memory.of(key), memory.first[key]
+    if key == cell.scene.held:
+        return f"I am holding the {label}. Before that it was {memory.latest[key].words}."
     now = "I last saw it" if key in cell.scene.lost else "It is now"
     subject = f"The {label}"
     if not moves:

@@ -34,6 +34,12 @@ def test_questions_about_the_past_go_to_recall(text, arguments):
     assert read_recall(text, TALKING).calls == [("recall", arguments)]
 
 
+def test_a_side_chooses_among_those_that_the_question_was_about():
+    pending = {"question": "Which?", "steps": [], "phrase": "red thing", "ids": [1, 3]}
+    remark = read_reply("the left one", Context(pending=pending))
+    assert remark.calls[0][1]["object"]["name"] == "leftmost red thing"
+
+
 def test_a_question_about_two_objects_is_not_about_the_past():
     assert read_recall("where is the mug relative to the bowl?", TALKING) is None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from PIL import Image
@@ -31,6 +31,15 @@ class Detector(Protocol):
 
         `marked` shows the whole scene, with each proposal's id drawn on it.
         """
+        ...
+
+
+@runtime_checkable
+class Identifier(Protocol):
+    """A detector that can also say what a thing is when nobody has named it."""
+
+    def identify(self, crops: Sequence[Array]) -> tuple[str, float]:
+        """The likeliest everyday name for the crops of one object, and its chance."""
         ...
 
 

@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 from cachetools import LRUCache
 from PIL import Image
-from scipy.special import expit, logsumexp
+from scipy.special import expit, logsumexp, softmax
 
 from sofar_agent.perception.models.sharing import computed_once, loaded_once, picture_key
 from sofar_agent.perception.naming.detection import Proposal
@@ -52,6 +52,7 @@ EVEN_IN_PHOTO = -3.2
 """The mean of a name's logit and its evidence. Right names mostly do better, and absent ones worse."""
 NEAR_NAME_LAG = 2.0
 """A "tuna can" that fits this much worse than another kind of can is in doubt, however well it fits."""
+CLEAR_NAME = 0.7
 KEPT_VECTORS = 4096
 
 
@@ -129,6 +130,15 @@ class SiglipDetector:
         # One view may hide the telling part, such as a mug's handle, and one may mislead.
         pooled = [(own.max(axis=1) + own.mean(axis=1)) / 2 for own in np.split(evidence, cuts, axis=1)]
         return expit((np.array(pooled, float).T - EVEN_EVIDENCE) / EVIDENCE_SCALE).clip(max=1 - 1e-9)
+
+    def identify(self, crops: Sequence[Array]) -> tuple[str, float]:
+        """A name such as "can of soup" if that is clear, and else its kind. The chance is the kind's."""
+        fits = (self._vectors.of_pictures(crops) @ self._vectors.common[: len(NAMES)].T).mean(axis=0)
+        chances = softmax(fits)
+        kinds = np.array([head(name) for name in NAMES])
+        best = int(chances.argmax())
+        name = NAMES[best] if chances[best] > CLEAR_NAME or NAMES[best].startswith("toy ") else kinds[best]
+        return str(name), float(chances[kinds == kinds[best]].sum())
 
     def _photo_odds(self, name: str, views: Array) -> Array:
         """Log odds from the model's own logit, which ranks real things best, and from the vocabulary."""

@@ -15,10 +15,11 @@ TALL_RATIO, LONG_RATIO, FLAT_RATIO, LARGE_M = 1.5, 2.5, 0.25, 0.25
 
 def appearance(colors: Array, shape: Shape) -> str:
     """Such as "tall red thing", from (N, 3) RGB colours of 0 to 255."""
-    return " ".join(filter(None, [_build(shape), _colour(colors), "thing"]))
+    return " ".join(filter(None, [_build(shape), colour_name(colors), "thing"]))
 
 
-def _colour(colors: Array) -> str:
+def colour_name(colors: Array) -> str:
+    """The everyday word for the median of (N, 3) RGB colours."""
     hue, saturation, value = colorsys.rgb_to_hsv(*np.median(colors, axis=0) / 255)
     if value < BLACK_VALUE:
         return "black"

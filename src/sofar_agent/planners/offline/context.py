@@ -9,8 +9,10 @@ from sofar_agent.language.referent import IT, Referent
 from sofar_agent.language.tokens import tokenise
 from sofar_agent.planners.local import Turn
 from sofar_agent.planners.offline.refusals import refusal, unclear_pronoun
+from sofar_agent.scene.held import may_be_alike
 
 MAX_CHARS = 1000
+_FACTS = ("focus", "focus_name", "heading", "names", "pending", "load", "load_name")
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,16 @@ class Context:
     names: Mapping[str, int] = field(default_factory=dict)
     pending: Pending | None = None
     """The robot's question, if one waits for a reply."""
+    load: int | None = None
+    """The object in the gripper."""
+    load_name: str | None = None
     walks: bool = False
     has_arm: bool = False
     remembers: bool = True
 
     @classmethod
     def of(cls, turn: Turn) -> "Context":
-        facts = {key: turn.facts[key] for key in ("focus", "focus_name", "heading", "names", "pending")}
+        facts = {key: turn.facts[key] for key in _FACTS if key in turn.facts}
         offered = turn.offered
         return cls(
             **facts,
@@ -46,6 +51,10 @@ class Context:
             raise unclear_pronoun()
         return f"object {self.focus}"
 
+    def may_be_load(self, name: str) -> bool:
+        """Whether a name might be that of the object in the gripper, which cannot be looked for."""
+        return self.load is not None and (name == f"object {self.load}" or may_be_alike(name, self.load_name))
+
     def words(self, text: str) -> Words:
         """The words of a text, with each taught name as its object's number."""
         return self.numbered(limited_words(text))
@@ -61,5 +70,5 @@ class Context:
 def limited_words(text: str) -> Words:
     """Tokenise a text, or refuse one that is too long."""
     if len(text) > MAX_CHARS:
-        raise refusal(f"it reads at most {MAX_CHARS} characters, so send the steps one at a time")
+        raise refusal(f"I read at most {MAX_CHARS} characters, so send the steps one at a time")
     return tokenise(text)

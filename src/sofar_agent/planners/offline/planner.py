@@ -13,6 +13,7 @@ from sofar_agent.planners.offline.context import Context
 from sofar_agent.planners.offline.questions.question import Question, read_question
 from sofar_agent.planners.offline.questions.sorting import is_question
 from sofar_agent.planners.offline.remarks import Remark, read_recall, read_reply, read_teaching
+from sofar_agent.planners.offline.small_talk import SmallTalk, read_small_talk
 
 ANY_ID = 999
 """Stands for an object while a script is checked, before there is a scene."""
@@ -30,10 +31,12 @@ class OfflinePlanner(LocalPlanner):
         return read(turn.facts["sentence"], turn.facts["mode"], context).respond(turn)
 
 
-def read(text: str, mode: Mode, context: Context) -> Command | Question | Remark:
+def read(text: str, mode: Mode, context: Context) -> Command | Question | Remark | SmallTalk:
     """Read what the user typed. Raises NotUnderstoodError unless every word is read."""
     if mode == "chat" and (remark := read_teaching(text, context) or read_reply(text, context)):
         return remark
+    if mode != "run" and (talk := read_small_talk(text, context)):
+        return talk
     if mode == "ask" or (mode == "chat" and mode_of(text) == "ask"):
         recall = read_recall(text, context) if context.remembers else None
         return recall or read_question(text, context)
@@ -64,6 +67,8 @@ def why_unread(
         reading = read(text, "ask" if is_question else "chat", context)
     except NotUnderstoodError as error:
         return str(error)
+    if isinstance(reading, SmallTalk):
+        return "This asks for no motion and no measurement. Leave it out."
     if isinstance(reading, Remark) and reading.teaches:
         taught[reading.teaches] = ANY_ID + 1 + len(taught)
     return None

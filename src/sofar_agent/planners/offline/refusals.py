@@ -11,12 +11,12 @@ MAX_QUOTED_CHARS = 48
 
 _QUESTION = "what|which|where|who|why|how|is|are|does|did|was|should i|tell me"
 _KINDS = {
-    "not|never|no|without|except|avoid|neither|nor|instead": "it does not read negations or corrections",
-    "if|unless|when|whenever|otherwise|whether": "it does not read conditions",
-    "or|either": "it does not choose between alternatives",
-    "all|every|everything|each|both|them|these|those": "it moves one named object at a time",
+    "not|never|no|without|except|avoid|neither|nor|instead": "I do not read negations or corrections",
+    "if|unless|when|whenever|otherwise|whether": "I do not read conditions",
+    "or|either": "I do not choose between alternatives",
+    "all|every|everything|each|both|them|these|those": "I move one named object at a time",
     "degrees|degree|clockwise|counterclockwise|anticlockwise": (
-        "it does not read relative turns, so say where a part must point"
+        "I do not read relative turns, so say where a part must point"
     ),
 }
 
@@ -25,13 +25,13 @@ def refusal(reason: str) -> NotUnderstoodError:
     """The error for a command that is not taken. A reason may speak of an object that is only called "it"."""
     reason = re.sub(r"\bthe it\b", "the object", reason)
     return NotUnderstoodError(
-        f'The offline planner cannot take this: {reason}. Try wording like "{EXAMPLE}", '
-        "or connect a VLM with --model for free wording."
+        f'{reason[:1].upper()}{reason[1:]}. Try wording like "{EXAMPLE}", or ask "What can you do?" '
+        "With a VLM, connected by --model, I take any wording."
     )
 
 
 def unclear_pronoun() -> NotUnderstoodError:
-    return refusal('it cannot tell which object "it" is, so name the object')
+    return refusal('I cannot tell which object "it" is, so name the object')
 
 
 def unread(words: Words, rest: Words) -> NotUnderstoodError:
@@ -39,9 +39,9 @@ def unread(words: Words, rest: Words) -> NotUnderstoodError:
     quoted = as_typed(rest).strip(",.? ")
     if len(quoted) > MAX_QUOTED_CHARS:
         quoted = quoted[:MAX_QUOTED_CHARS] + "..."
-    reason = f'it did not understand "{quoted}"'
+    reason = f'I did not understand "{quoted}"'
     if Cursor(words).sees(_QUESTION):
-        return refusal(f"{reason}; it does not answer questions")
+        return refusal(f"{reason}; I answer questions one at a time, in a chat or with `sofar ask`")
     for pattern, why in _KINDS.items():
         if any(fits(pattern, [word]) for word in rest):
             return refusal(f"{reason}; {why}")

@@ -27,7 +27,7 @@ _DEEDS = f"""
 _WHEREABOUTS = f"""
     {_TELL_ME} where (was|were) <a> [before|earlier|originally|at first|at the (start|beginning)]
         [you moved it];
-    {_TELL_ME} where (is|'s) <a>; {_TELL_ME} where <a> (was|is);
+    {_TELL_ME} where (is|'s) <a> [at]; {_TELL_ME} where <a> (was|is);
     {_TELL_ME} where did you (put|leave|move|find) <a>; {_TELL_ME} where did <a> (go|start|come from);
     {_TELL_ME} what (happened to|did you do with) <a>
 """
@@ -89,7 +89,7 @@ def read_reply(text: str, context: Context) -> Remark | None:
         return None
     key = _chosen_id(written_words(text), pending["ids"])
     words = after("[no [,]] [i mean|i meant] [use|take]", bare(context.words(text)))
-    chosen = named(("object", key)) if key else _chosen(words, parse_referent(pending["phrase"]).head)
+    chosen = named(("object", key)) if key else _chosen(words, parse_referent(pending["phrase"]))
     if chosen in (None, IT):
         return None
     meant = {"name": pending["phrase"], "object": {"name": str(chosen)}, "lasting": False}
@@ -134,11 +134,12 @@ def _chosen_id(written: Words, ids: list[int]) -> str | None:
     return written[0] if len(written) == 1 and written[0].isdecimal() else None
 
 
-def _chosen(words: Words, noun: str) -> Referent | None:
+def _chosen(words: Words, asked: Referent) -> Referent | None:
     """The object that a reply such as "number 3", "the left one" or "the red one" picks."""
     number = after("[object|number|no .] [#]", words)
     if len(number) == 1 and number[0].isdecimal():
         return named(("object", *number))
-    if selector := meaning(lexicon.SELECTORS, after("[the] [one] [(on|to|at) the]", words)):
-        return replace(named((noun,)), selector=selector)
-    return one_object(replaced(words, "one", noun))
+    which = after("[the] [one] [(on|to|at) the]", words)
+    if selector := meaning(lexicon.SELECTORS, which[:-1] if which[-1:] == ("one",) else which):
+        return replace(named((*asked.attributes, asked.head)), selector=selector)
+    return one_object(replaced(words, "one", asked.head))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PIL import Image
 
 from sofar_agent.perception import pictures
+from sofar_agent.perception.sheets import stacked
 from sofar_agent.scene.measuring.things import Sighting
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.poses import Array
@@ -21,10 +22,4 @@ def draw_sightings(scene: Scene, sightings: Sequence[Sighting]) -> Image.Image:
         first, *others = sighting.aim.options[:MAX_ARROWS_A_PART]
         arrows.setdefault(sighting.key, {}).update({label: first, **{f"or {label}": way for way in others}})
     tracks = [scene.track(key) for key in list(arrows)[:MAX_OBJECTS]]
-    rows = [pictures.arrows(track.frames, track.body, arrows[track.id]) for track in tracks]
-    sheet = Image.new("RGB", (max(row.width for row in rows), sum(row.height for row in rows)))
-    top = 0
-    for row in rows:
-        sheet.paste(row, (0, top))
-        top += row.height
-    return sheet
+    return stacked([pictures.arrows(track.frames, track.body, arrows[track.id]) for track in tracks])

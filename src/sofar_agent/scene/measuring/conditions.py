@@ -1,10 +1,13 @@
-"""Whether an object meets a condition, and how many do."""
+"""What an object is like: whether it meets a condition, how many do, and its colour."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from sofar_agent.errors import TaskError
+from sofar_agent.language.phrases import parse_referent
+from sofar_agent.language.plurals import in_words, plural
+from sofar_agent.perception.tabletop.appearance import colour_name
 from sofar_agent.scene.measuring.directions import aims, degrees, miss_rad
 from sofar_agent.scene.measuring.places import Finding, metres
 from sofar_agent.scene.measuring.spec import UNRELATED, MeasureArguments
@@ -54,14 +57,26 @@ def count(survey: Survey, arguments: MeasureArguments) -> Finding:
     references = survey.things(arguments.references)
     seen = survey.kinds(arguments.objects, references, every=True)
     kept = [t for t in seen if arguments.condition is None or _judge(survey, arguments, t, references)[0]]
-    names = " or ".join(f"'{subject.name}'" for subject in arguments.objects)
-    text = f"I count {len(seen)} of {names}"
-    if arguments.condition is not None:
-        text += f", and {len(kept)} {'is' if len(kept) == 1 else 'are'} {_wording(arguments, references)}"
+    kinds = [
+        "thing" if one.name in ANY_NAMES else parse_referent(one.name).singular for one in arguments.objects
+    ]
+    text = (
+        f"I see {len(seen) or 'no'} {' or '.join(kind if len(seen) == 1 else plural(kind) for kind in kinds)}"
+    )
+    if arguments.condition is not None and seen:
+        verb = "are" if len(kept) > 1 else "is"
+        text += f", and {len(kept) or 'none'} {verb} {_wording(arguments, references)}"
     is_one_kind = len(arguments.objects) == 1 and arguments.objects[0].name not in ANY_NAMES
     listed = [f"object {thing.key}" if is_one_kind else str(thing.whole) for thing in kept]
-    text += f": {', '.join(listed)}" if kept else ""
+    text += f": {in_words(listed)}" if kept else ""
     return Finding(text, len(kept), "count", bool(kept), objects=[thing.listed() for thing in kept])
+
+
+def colour(survey: Survey, arguments: MeasureArguments) -> Finding:
+    thing = survey.things(arguments.objects)[0].whole
+    return Finding(
+        f"{thing} looks mostly {colour_name(survey.scene.last_known(survey.key(thing)).cloud.colors)}"
+    )
 
 
 def _wording(arguments: MeasureArguments, references: Sequence[Thing]) -> str:
@@ -120,6 +135,8 @@ def _on_side(survey: Survey, thing: Thing, other: Thing, side: str, own_side: bo
 
 
 def _rests(survey: Survey, thing: Thing, other: Thing, condition: str) -> bool:
+    if thing.key is not None and thing.key == survey.scene.held:
+        return False
     if not other.is_floor:
         return survey.rests(survey.key(thing), condition, survey.key(other))
     survey.need_depth(f"what is on {other}", thing)

@@ -9,8 +9,9 @@ from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.spatial.lengths import Along
 
 Kind = Literal[
-    "distance", "gap", "size", "order", "relation", "count", "check", "direction", "angle", "turn", "facing"
-]
+    "distance", "gap", "size", "order", "relation", "count", "check", "direction", "angle", "turn", "facing",
+    "colour",
+]  # fmt: skip
 Quantity = Literal[
     "height", "length", "width", "depth", "thickness", "volume", "distance", "left_to_right", "elevation"
 ]
@@ -35,6 +36,7 @@ _NUMBERS = {
     "relation": ((1, 2), "one object, and at most one reference"),
     "size": ((1, 2), "one object, or two to compare"),
     "direction": ((1,), "one object"),
+    "colour": ((1,), "one object"),
 }
 _TAKEN_BY = {
     "along": ("distance", "gap"),

@@ -8,6 +8,8 @@ import numpy as np
 from sofar_agent.errors import AmbiguousError, NotFoundError, TaskError
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.scene.grounder import Match
+from sofar_agent.scene.held import load_meant
+from sofar_agent.scene.identifying import likely_names
 from sofar_agent.scene.measuring.spec import Listed, Subject
 from sofar_agent.scene.perceiver import Perceiver
 from sofar_agent.scene.scene import Scene
@@ -88,7 +90,7 @@ class Survey:
 
     @property
     def graph(self) -> SceneGraph:
-        return self.scene.graph()
+        return self.scene.graph_with_load()
 
     @property
     def has_lengths(self) -> bool:
@@ -128,9 +130,15 @@ class Survey:
         sought = [s for s, fixture in zip(subjects, fixtures, strict=True) if fixture is None]
         keys = iter(self.perceiver.resolve([ObjectRef(name=s.name, id=s.id) for s in sought]))
         return [
-            fixture or Thing(_bare(subject.name), next(keys), subject.part)
+            fixture or self._named(subject, next(keys))
             for subject, fixture in zip(subjects, fixtures, strict=True)
         ]
+
+    def _named(self, subject: Subject, key: int) -> Thing:
+        """The object under the words that were used for it. A bare number gains its known name."""
+        name = _bare(subject.name)
+        known = self.scene.last_known(key).name if name == f"object {key}" else None
+        return Thing(f"{known} ({name})" if known else name, key, subject.part)
 
     def kinds(
         self, subjects: Sequence[Subject], beside: Sequence[Thing] = (), *, every: bool = False
@@ -158,9 +166,12 @@ class Survey:
 
     def _all_of(self, subject: Subject, match: Match, *, alone: bool) -> list[Thing]:
         name = _bare(subject.name)
-        keys = match.ids
+        held = self.scene.held
+        is_held = name in ANY_NAMES or load_meant(self.scene, self.perceiver.memory, subject)
+        keys = list(dict.fromkeys([*match.ids, *([held] if held and is_held else [])]))
         if name in ANY_NAMES:
-            return [Thing(self.scene.track(key).label, key, subject.part) for key in keys]
+            names = likely_names(self.scene, self.perceiver.detector, keys)
+            return [Thing(f"{names[key]} (object {key})", key, subject.part) for key in keys]
         if match.guess is not None:
             self.doubts.append(f"object {match.guess} may be a {name}, and is left out")
         elif len(keys) != 1 and not alone:
@@ -219,7 +230,7 @@ class Survey:
         return thing.key
 
     def look_round(self, thing: Thing) -> None:
-        if thing.key is not None:
+        if thing.key is not None and thing.key != self.scene.held:
             self.perceiver.observer.inspect(thing.key)
 
     def spot(self, thing: Thing, near: Spot | None = None) -> Spot:

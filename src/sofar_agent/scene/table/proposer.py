@@ -25,6 +25,11 @@ class TableProposer(Proposer):
     def obstacles(self) -> Sequence[Shape]:
         return (*self._unseen, *(self._arm.obstacles if self._arm else ()))
 
+    @property
+    def held(self) -> tuple[int, Array] | None:
+        arm = self._arm
+        return None if arm is None or arm.carried is None else (arm.carried, arm.carried_change())
+
     def lacks_depth(self, frame: Frame) -> bool:
         seen = [track.body.shape for track in self.tracker.tracks.values()]
         return bool(wide_holes(frame, [*seen, *self._unseen], self.tracker.workspace))

@@ -13,6 +13,7 @@ from sofar_agent.language.phrases import parse_referent
 from sofar_agent.motion.paths.plan import Plan
 from sofar_agent.perception.furniture.panels import Furniture, Kind, Panel, Which
 from sofar_agent.scene.arguments import Arguments, ObjectRef
+from sofar_agent.scene.scene import Scene
 from sofar_agent.scene.table.furniture import FurnitureSurvey, holder_of, large_things
 from sofar_agent.skills.articulate import pulling
 from sofar_agent.skills.articulate.pulling import Layout, PullPlan
@@ -76,6 +77,9 @@ class ArticulateGoal(SkillGoal, frozen=True):
     @property
     def topic(self) -> Hashable:
         return self.subject, self.part_name
+
+    def told(self, scene: Scene) -> str:
+        return f"The {self.label} is {'open' if self.opening else 'closed'}."
 
     def is_for_part_of(self, other: SkillGoal) -> bool:
         """Whether another goal is for the same part. Its name may differ once more of the furniture shows."""

@@ -15,6 +15,7 @@ from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.scene.perceiver import Perceiver
 from sofar_agent.scene.reports import rounded
 from sofar_agent.scene.room.observer import RoomObserver
+from sofar_agent.scene.scene import Scene
 from sofar_agent.skills.goals import SkillGoal
 from sofar_agent.skills.navigate.approach import ANY, FRONT, Approach
 from sofar_agent.skills.skill import Skill, Unfinished
@@ -68,6 +69,10 @@ class NavigateGoal(SkillGoal, frozen=True):
     @property
     def lasts(self) -> bool:
         return False
+
+    def told(self, scene: Scene) -> str:
+        where = "by" if self.side == ANY else f"at the {self.side} of"
+        return f"I am standing {where} the {self.name}, and facing it."
 
     def gives_way_to(self, key: int) -> bool:
         return False

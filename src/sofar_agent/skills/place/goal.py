@@ -10,7 +10,9 @@ from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, PrivateA
 from sofar_agent.motion.grasping.grasps import Grasp
 from sofar_agent.motion.manipulation.pick_place import Choice
 from sofar_agent.motion.manipulation.placement import Placement
+from sofar_agent.scene.scene import Scene
 from sofar_agent.skills.goals import SkillGoal
+from sofar_agent.skills.place.telling import tell
 from sofar_agent.spatial.goals import Check, Goal
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
@@ -88,6 +90,9 @@ class PlaceGoal(SkillGoal, frozen=True):
     def heading(self) -> str | None:
         ways = [part.direction or part.relation for part in self.wanted.position]
         return next((way for way in ways if way in (*SIDES, "back")), None)
+
+    def told(self, scene: Scene) -> str:
+        return tell(self.wanted, self.start, scene)
 
     def gives_way_to(self, key: int) -> bool:
         """Moving a reference ends it too, but what is in a bowl still belongs in the bowl."""

@@ -9,6 +9,7 @@ from sofar_agent.language.furniture import parse_open_part
 from sofar_agent.language.referent import IT
 from sofar_agent.planners.local import Response, Turn
 from sofar_agent.planners.offline.commands.followups import with_heading
+from sofar_agent.planners.offline.commands.orders import TOOLS, with_load
 from sofar_agent.planners.offline.commands.steps import GOAL, Step
 from sofar_agent.planners.offline.context import Context
 
@@ -24,11 +25,12 @@ class Command:
     def respond(self, turn: Turn) -> Response:
         """Call the tool of a single step, or plan several steps as subtasks."""
         first, *later = self.steps
+        first = with_load(first, self.context)
         if IT.name in first.names:
             first = first.renamed(IT.name, self.context.name(IT))
         first = with_heading(first, self.context)
         if later:
-            return _search([first, *later], turn) or _plan([first, *later], turn)
+            return _search([first, *later], turn, self.context) or _plan([first, *later], turn)
         if first.tool == GOAL:
             return Response(turn.carry_out(first.arguments))
         if first.tool == "arrange" and turn.results:
@@ -36,12 +38,13 @@ class Command:
         return Response([(first.tool, first.arguments)])
 
 
-def _search(steps: Sequence[Step], turn: Turn) -> Response | None:
+def _search(steps: Sequence[Step], turn: Turn, context: Context) -> Response | None:
     """Find every object first, so that a job which cannot be finished is never begun."""
-    goal_names = [name for step in steps if step.tool == GOAL for name in step.names]
+    goal_names = [name for step in steps if step.tool in (GOAL, *TOOLS) for name in step.names]
     members = [member["name"] for step in steps for member in step.arguments.get("objects", [])]
     names = [name for name in dict.fromkeys(goal_names + members) if name != IT.name]
     names = [name for name in names if not parse_open_part(name)]  # It is there only once it is open.
+    names = [name for name in names if not context.may_be_load(name)]
     if not names:
         return None
     if not turn.results:

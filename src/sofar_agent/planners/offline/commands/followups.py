@@ -29,7 +29,10 @@ _TIMES = {
     "last_handled": f"{_WAS} [before|earlier]",
 }
 _ANGLES_DEG = {90.0: "a quarter turn", 180.0: "half a turn|a half turn"}
-_SENSES = {-1: "clockwise", 1: "anticlockwise|counterclockwise|(anti|counter) clockwise"}
+_SENSES = {
+    -1: "clockwise|[to the] right",
+    1: "anticlockwise|counterclockwise|(anti|counter) clockwise|[to the] left",
+}
 
 
 def read_followup(words: Words) -> Step | None:
@@ -43,7 +46,7 @@ def with_heading(step: Step, context: Context) -> Step:
     if not any(place.get("direction") == SAME_WAY for place in step.places):
         return step
     if context.heading is None or step.names != [context.name(IT)]:
-        raise refusal('it cannot tell which way to go on, so give one, as in "a bit further left"')
+        raise refusal('I cannot tell which way to go on, so give one, as in "a bit further left"')
     place = step.places[0] | {"direction": "back" if context.heading == "behind" else context.heading}
     return replace(step, arguments=step.arguments | {"position": [place]})
 
@@ -62,7 +65,7 @@ def _turned(a: Referent, angle_deg: float = 180.0, sense: int | None = None) -> 
     if not 0 < angle_deg < 360:
         return None
     if angle_deg != 180 and sense is None:
-        raise refusal("it was not told whether to turn clockwise or anticlockwise")
+        raise refusal("I was not told whether to turn clockwise or anticlockwise")
     return {"object": {"name": str(a)}, "turn_deg": angle_deg * (sense or 1)}
 
 
@@ -110,7 +113,11 @@ _RULES: list[Rule[Arguments]] = [
         partial(_back, since="start"),
     ),
     ("undo [that|it|this|the last (move|step)]", partial(_back, since="last_move")),
-    ("(put|set) (it|that) [back] down [again]", partial(_moved, "on")),
+    (
+        """(put|set) <a> [back] down [again|anywhere|somewhere]; (put|set) down <a>;
+        (put|set|place|leave) <a> (anywhere|somewhere|wherever) [you (like|want)]""",
+        partial(_moved, "on"),
+    ),
     (
         f"""({_PUT}|get) <a> (aside|out of the way);
         ({_PUT}|get) <a> (aside|out of the way) to leave <distance_m> free""",
@@ -120,7 +127,8 @@ _RULES: list[Rule[Arguments]] = [
         f"""{_TURN} <a> (round|around|the other way [round|around]|back to front);
         {_TURN} <a> [round|around] [by|through] <angle_deg> <sense>;
         {_TURN} <a> <sense> [by|through] <angle_deg>;
-        {_TURN} <a> [round|around] [by|through] <angle_deg>""",
+        {_TURN} <a> [round|around] [by|through] <angle_deg>;
+        give <a> <angle_deg> <sense>; give <a> <angle_deg>""",
         _turned,
     ),
     ("(move|shift|slide|nudge|push) <a> <nudge>; [go|no] <nudge>", _nudged),

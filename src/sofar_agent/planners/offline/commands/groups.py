@@ -60,7 +60,7 @@ def split_sorting(words: Words) -> list[Words]:
 
 
 def _has_destination(words: Words) -> bool:
-    return any(fits(_INTO, [word]) for word in words[1:-1])
+    return "not" not in words and any(fits(_INTO, [word]) for word in words[1:-1])
 
 
 def _without_options(words: Words) -> tuple[Words, Arguments]:
@@ -76,7 +76,7 @@ def _without_options(words: Words) -> tuple[Words, Arguments]:
 def _same_goal_for_each(words: Words) -> Step | None:
     """Read "put the cans in the box". The longest run after the verb that names a group is taken."""
     if fits("(clear|tidy|clean) [up|off] the (desk|table) [up]", words):
-        raise refusal('it was not told where things go, as in "put everything in the box"')
+        raise refusal('I was not told where things go, as in "put everything in the box"')
     is_gathering = fits(GATHER, words[:1])
     for named, onward in reversed(list(splits(words[1:]))):
         is_clearing = fits(f"(clear|tidy) the (desk|table) ({_INTO})", (words[0], *named, onward[0]))
@@ -88,7 +88,7 @@ def _same_goal_for_each(words: Words) -> Step | None:
         onward = replaced(replaced(onward, "their handles", "its handle"), "their sides", "its side")
         goal, *others = read_goals(("put" if is_gathering else words[0], "it", *onward))
         if others:
-            raise refusal('it takes one goal for a group; say "then" before the next')
+            raise refusal('I take one goal for a group; say "then" before the next')
         left_out = [*members.get("leave_out", []), *({"name": other.name} for other in goal.objects[1:])]
         arguments = {"pattern": "list", **members, "leave_out": left_out}
         return Step(as_typed(words), "arrange", arguments, each=goal.model_dump(exclude_defaults=True))
@@ -136,7 +136,7 @@ def _arranged(pattern: str, members: Arguments, columns: float = 0, rows: float 
 
 
 _SLOTS: Slots = {
-    "members": _members,
+    "members": partial(_members, is_gathering=True),
     "pair": lambda words: _members(replaced(words, "with|for", "and")),
     "rows": partial(read_whole, read_number),
     "columns": partial(read_whole, read_number),

@@ -51,9 +51,8 @@ def read_walk(words: Words) -> list[Step]:
     if steps := _steps(bare(words), MAX_STEPS):
         return steps
     raise NotUnderstoodError(
-        "The offline planner cannot take this: this robot has no arm, and only walks to a side of a "
-        'named object. Try wording like "Go to the front of the microwave", or connect a VLM with '
-        "--model for free wording."
+        'I have no arm, and only walk to a side of a named object. Try wording like "Go to the front of the '
+        'microwave". With a VLM, connected by --model, I take any wording.'
     )
 
 

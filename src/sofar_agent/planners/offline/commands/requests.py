@@ -4,25 +4,34 @@ from contextlib import suppress
 from itertools import pairwise
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.language.patterns import Words
-from sofar_agent.planners.offline.commands import articulation, followups, groups
+from sofar_agent.language.patterns import Cursor, Words
+from sofar_agent.planners.offline.commands import articulation, followups, groups, idioms, orders
+from sofar_agent.planners.offline.commands.choosing import with_choices_made
 from sofar_agent.planners.offline.commands.grammar.goals import read_goals
 from sofar_agent.planners.offline.commands.grammar.joints import bare, clause_starts
 from sofar_agent.planners.offline.commands.steps import Step
 from sofar_agent.planners.offline.refusals import refusal, unclear_pronoun
 
-CLAUSE_READERS = (articulation.read_articulation, followups.read_followup, groups.read_group)
+CLAUSE_READERS = (
+    orders.read_order,
+    articulation.read_articulation,
+    followups.read_followup,
+    idioms.read_idiom,
+    groups.read_group,
+)
 """Each takes one whole clause that is no plain goal, and gives its step or None. A new order goes here."""
 
 _VERBS = f"""
     put|place|move|turn|rotate|stand|lay|flip|stack|swap|line|arrange|return|bring|set
-    |{groups.GATHER}|{articulation.VERBS}
+    |{groups.GATHER}|{articulation.VERBS}|{orders.VERBS}|{idioms.VERBS}
 """
 """After "and" or a comma, these start a new clause."""
+_PLAIN_VERBS = {"moving": "move", "putting": "put", "placing": "place", "opening": "open", "closing": "close"}
 
 
 def read_request(words: Words) -> list[Step]:
     """The steps that the words ask for. Raises NotUnderstoodError unless every word is read."""
+    words = with_choices_made(_in_order(words))
     try:
         steps = _goal_steps(words)
     except NotUnderstoodError:
@@ -31,11 +40,23 @@ def read_request(words: Words) -> list[Step]:
             raise
     steps = articulation.with_drawers_opened(steps)
     for step, following in pairwise(steps):
-        if step.arguments.get("hold"):
-            raise refusal(f'it was not told where "{step.names[0]}" goes')
+        if step.arguments.get("hold") and following.tool not in orders.TOOLS:
+            raise refusal(f'I was not told where "{step.names[0]}" goes')
         if step.refers_to_it and following.refers_to_it:
             raise unclear_pronoun()  # By then, "it" would be what the first step moved.
     return steps
+
+
+def _in_order(words: Words) -> Words:
+    """Reword "before moving A, put B ..." as "put B ..., then move A"."""
+    cursor = Cursor(bare(words))
+    if not cursor.take("before [you]") or cursor.rest.count(",") != 1 or {".", "then"} & set(cursor.rest):
+        return words
+    verb, rest = _PLAIN_VERBS.get(word := cursor.pop(), word), cursor.rest
+    comma = rest.index(",") if "," in rest else 0
+    # A pronoun would come before what it stands for, or mean something else.
+    is_clear = comma and not {"it", "its", "that", "them"} & set(rest)
+    return (*rest[comma + 1 :], ".", "then", verb, *rest[:comma]) if is_clear else words
 
 
 def _goal_steps(words: Words) -> list[Step]:

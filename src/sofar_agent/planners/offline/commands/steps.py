@@ -23,6 +23,8 @@ class Step:
     """An object is still named "it" where only the steps before can show which one that is."""
     each: dict[str, Any] | None = None
     """A goal for each member of a group, with "it" as its object."""
+    releases: str | None = None
+    """For "let go of the cup": the name that the object in the hand must have."""
 
     @classmethod
     def of(cls, goal: GoalSpec) -> "Step":

@@ -74,7 +74,7 @@ class Answerer:
             ways = {way: self._heading(tuple(way.split())) for way in query.ways}
             return self._nearest_way(ways, result) or "neither"
         if query.form == "members":
-            return "" if result.objects else "none"
+            return ""
         if query.form == "pick":
             picked = self._picked(result)
             return "about the same" if self._is_tie(result) else _called(picked) if picked else "none"
@@ -95,7 +95,7 @@ class Answerer:
             chosen = next((i for i, v in self._read_all(_truth).items() if v == self._holds(result)), None)
         chosen = self._option_like(reading.NONE) if chosen is None else chosen
         if chosen is None:
-            raise decline(f"no one option fits what it measured ({result.text.rstrip('.')})")
+            raise decline(f"no one option fits what I measured ({result.text.rstrip('.')})")
         return chosen
 
     def _read_all(self, read: Callable[[Words], T | None]) -> dict[int, T]:
@@ -104,9 +104,9 @@ class Answerer:
             if (value := read(words)) is not None:
                 found[index] = value
             elif not fits(f"{reading.NO_ANSWER}|{reading.SAME}|{reading.NONE}", words):
-                raise decline(f'it did not understand the option "{self.options[index][:48]}"')
+                raise decline(f'I did not understand the option "{self.options[index][:48]}"')
         if not found:
-            raise decline("no option is something that it can measure")
+            raise decline("no option is something that I can measure")
         return found
 
     def _option_like(self, pattern: str) -> int | None:
@@ -180,7 +180,7 @@ class Answerer:
         winners = listed if self.query.form == "members" else listed[self.query.place :][:1]
         chosen = [i for i, t in self._read_all(self._named).items() if any(_is(w, t) for w in winners)]
         if len(chosen) > 1:
-            raise decline(f"several options fit what it measured ({result.text.rstrip('.')})")
+            raise decline(f"several options fit what I measured ({result.text.rstrip('.')})")
         return chosen[0] if chosen else None
 
     def _picked(self, result: Measured) -> Listed | None:
@@ -204,7 +204,7 @@ def _truth(words: Words) -> bool | None:
 
 
 def _is(listed: Listed, thing: Named) -> bool:
-    return listed.name.partition(" (")[0] == thing.name
+    return thing.name in (listed.name.partition(" (")[0], f"object {listed.id}")
 
 
 def _called(listed: Listed) -> str:

@@ -179,8 +179,16 @@ CHOICE_RULES: list[Rule[Query]] = [
         _members,
     ),
     (
-        "what (can|do) you see; what [objects|items|things] (is|are) (there|visible|here)",
+        """what [objects|items|things] ((can|do) you|you [can]) see;
+        what [objects|items|things] (is|are) (there|visible|here|in front of you);
+        (list|name|describe) ([all] [of] [the] (objects|items|things)|everything) [you [can] see];
+        describe (the (scene|table|desk|picture)|what you [can] see)""",
         lambda: counted("members", ANYTHING),
+    ),
+    ("what is (that|this) [thing|object] <condition>", _members),
+    (
+        "(what|which) (colour|color) (is|are) <a>; what is the (colour|color) of <a>",
+        lambda a: None if a.is_fixture or a.part else Query("way", "colour", [a]),
     ),
     (
         f"""({THERE}) (a|an|any) <sort>; ({THERE}) [any] <kind>; ({THERE}) anything <condition>;

@@ -1,6 +1,8 @@
 """From a question's text to its query. What is not wholly understood is declined."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.language.patterns import Words, fits, replaced, trimmed
@@ -21,9 +23,9 @@ MAX_QUOTED_CHARS = 80
 
 def decline(reason: str) -> NotUnderstoodError:
     return NotUnderstoodError(
-        f"The offline planner cannot answer this: {reason}. It measures distance, size, count, order, "
-        'relation, angle and what faces what, as in "How far is the mug from the bowl?" Connect a VLM with '
-        "--model for other questions."
+        f"{reason[:1].upper()}{reason[1:]}. I can measure distance, size, count, order, relation, angle and "
+        'what faces what, as in "How far is the mug from the bowl?" With a VLM, connected by --model, I take '
+        "other questions too."
     )
 
 
@@ -42,14 +44,19 @@ def read_query(stem: str, context: Context) -> Query:
     words = plain_words(stem, context)
     unit = next((word for word in words if word in UNITS), None)
     words, owner = _without_viewpoint(without_asides(words))
-    for wording in wordings(words):
+    for wording in chain(wordings(words), _about_focus(words, context)):
         query = first_reading([*AMOUNT_RULES, *CHOICE_RULES], {**SLOTS, **AMOUNT_SLOTS}, wording)
         if query is not None and (query := _seen_from(query, owner)) is not None:
             return replace(query, asked_unit=unit)
-    said = " ".join(stem.split())
-    raise decline(
-        f'it did not understand "{said[:MAX_QUOTED_CHARS]}{"..." * (len(said) > MAX_QUOTED_CHARS)}"'
-    )
+    said = " ".join(stem.split()).rstrip("?")
+    raise decline(f'I did not understand "{said[:MAX_QUOTED_CHARS]}{"..." * (len(said) > MAX_QUOTED_CHARS)}"')
+
+
+def _about_focus(words: Words, context: Context) -> Iterator[Words]:
+    """Where "it" is no idle word, as it is in "how far is it to the mug", it is the object last spoken of."""
+    if context.focus is not None and words.count("it") + words.count("its") == 1:
+        name = f"object {context.focus}"
+        yield from wordings(replaced(replaced(words, "it", name), "its", f"{name} 's"))
 
 
 def _without_viewpoint(words: Words) -> tuple[Words, Named | None]:

@@ -144,7 +144,7 @@ def _implied_top(clause: Clause, top: Heading | None) -> Heading | None:
     is_settled = bool(stated or (vertical & TOP_PARTS if clause.verb is Verb.LAY else vertical))
     if clause.verb is Verb.STAND:
         if clause.particle and stated and stated != ["up"]:
-            raise refusal(f"it cannot tell whether the {clause.subject} must end upright")
+            raise refusal(f"I cannot tell whether the {clause.subject} must end upright")
         return None if is_settled else "up"
     if is_settled:
         return None
@@ -162,7 +162,7 @@ def _implied_top(clause: Clause, top: Heading | None) -> Heading | None:
         return "up"
     if top == "horizontal" or "back" in clause.particle:
         raise refusal(
-            f'it cannot tell which way up the {clause.subject} must end, so say "upright" or "upside down"'
+            f'I cannot tell which way up the {clause.subject} must end, so say "upright" or "upside down"'
         )
     return "down"
 
@@ -171,16 +171,16 @@ def _refuse_doubt(clause: Clause) -> None:
     verb, name, relations = clause.verb, clause.subject, [p.relation for p in clause.positions]
     is_raised = verb is Verb.PICK and clause.directions == [DirectionSpec(phrase="top", target="up")]
     if verb in (Verb.PICK, Verb.MENTION) and (relations or (clause.directions and not is_raised)):
-        raise refusal(f"it cannot pick out the {name} by where or how it is now")
+        raise refusal(f"I cannot pick out the {name} by where or how it is now")
     if verb in (Verb.TURN, Verb.POINT, Verb.FLIP, Verb.TIP) and not clause.directions:
-        raise refusal(f"it does not read relative turns, so say where a part of the {name} must point")
+        raise refusal(f"I do not read relative turns, so say where a part of the {name} must point")
     if verb is Verb.TOSS and relations not in (["in"], ["on"]):
-        raise refusal("it only picks objects up and sets them down")
+        raise refusal("I only pick objects up and set them down")
     holders = {
         parse_referent(r.name).head for p in clause.positions if p.relation == "in" for r in p.references
     }
     if clause.kind in lexicon.POURED and holders - _STORES:
-        raise refusal(f"it moves containers, so name the one that holds the {name}")
+        raise refusal(f"I move containers, so name the one that holds the {name}")
 
 
 def _refuse_side_as_destination(clause: Clause) -> None:

@@ -49,7 +49,7 @@ def read_goals(words: Words) -> list[GoalSpec]:
         _goal(clause) for index, clause in enumerate(merged) if not _is_scenery(clause, merged[index + 1 :])
     ]
     if len(goals) > MAX_STEPS:
-        raise refusal(f"it takes at most {MAX_STEPS} steps at a time")
+        raise refusal(f"I take at most {MAX_STEPS} steps at a time")
     return goals
 
 
@@ -68,7 +68,7 @@ def _refuse_idle_ending(clause: Clause, earlier: list[Clause]) -> None:
         clause.starts is None or _top(earlier[-1]) not in (None, clause.starts)
     )
     if not (is_set_down or is_reason or (clause.holds and clause.is_later)):
-        raise refusal(f"it cannot tell what the last clause asks of the {clause.subject}")
+        raise refusal(f"I cannot tell what the last clause asks of the {clause.subject}")
 
 
 def _top(clause: Clause) -> Heading | None:
@@ -125,12 +125,12 @@ def _one_offset_each(clause: Clause) -> list[Clause]:
     if len(clause.positions) < 2 or all(place.relation != "offset" for place in clause.positions):
         return [clause]
     if any(place.relation != "offset" for place in clause.positions):
-        raise refusal("it cannot combine a shift with another place in one move")
+        raise refusal("I cannot combine a shift with another place in one move")
     first, *others = clause.positions
     if len({place.direction for place in clause.positions}) < len(clause.positions):
         # "Back, away from me" says one way twice.
         if any(place != first for place in others):
-            raise refusal('it was told the same way twice; say "then" if that is two moves')
+            raise refusal('I was told the same way twice; say "then" if that is two moves')
         others = []
     return [replace(clause, positions=[first])] + [
         Clause(clause.subject, Verb.MOVE, is_later=True, positions=[p]) for p in others
@@ -149,7 +149,7 @@ def _joins(first: Clause, second: Clause) -> bool:
             return False
         if second.verb is not Verb.WANT:
             raise refusal(
-                f'it was given two places for the {first.subject}; say "then" if one follows the other'
+                f'I was given two places for the {first.subject}; say "then" if one follows the other'
             )
     is_conflict = any(_directions_clash(a, b) for a in first.directions for b in second.directions)
     return not (is_conflict and second.is_later)
@@ -197,11 +197,11 @@ def _goal(clause: Clause) -> GoalSpec:
     if clause.is_bare and clause.holds and not (clause.stays or clause.on_table):
         return GoalSpec(object=ObjectRef(name=name), hold=True)
     if clause.is_bare:
-        raise refusal(f'it was not told where "{name}" goes or which way it must point')
+        raise refusal(f'I was not told where "{name}" goes or which way it must point')
     if clause.use and (positions or directions):
-        raise refusal(f'it cannot {clause.use.action} and place in one move; say "then put the {name}"')
+        raise refusal(f'I cannot {clause.use.action} and place in one move; say "then put the {name}"')
     if max(len(positions), len(directions)) > MAX_PARTS:
-        raise refusal(f"it takes at most {MAX_PARTS} places and {MAX_PARTS} directions for one object")
+        raise refusal(f"I take at most {MAX_PARTS} places and {MAX_PARTS} directions for one object")
     if name in _references(clause) or any(
         len({r.name for r in p.references}) < len(p.references) for p in positions
     ):

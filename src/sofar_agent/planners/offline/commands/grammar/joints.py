@@ -33,7 +33,7 @@ _ASKING = """
     to|have to|must) | your (task|job) is to | let ('s|us) | [it 's|it is] time to | be a dear [and] | do
     (me|us) a (favour|solid) | help me [out] [by|to] | go (ahead|on and|on ,) | ((be|make|making)
     sure|remember) to | make sure you | try [to|and] | (i|we) (think|reckon|guess) | you mind
-    | any chance of | (we|you) are going to | feel free to
+    | are you able to | any chance of | (we|you) are going to | feel free to
     | i would (appreciate|love) (you|your) | i would be (grateful|glad|obliged) if you (could|would) | care to
     | (can|could|may) i (ask|get|trouble) you to | be so (kind|good) as to | (see if|think) you (can|could)
     | (i|we) (would like|want|need) for you to | need you to | (you|we) (have got|got) to | got to | we should

@@ -88,7 +88,7 @@ def _leading_part(cursor: Cursor, clause: Clause) -> str | None:
 
 
 def _describes(clause: Clause) -> NotUnderstoodError:
-    return refusal(f"it cannot pick out the {clause.subject} by where or how it is now")
+    return refusal(f"I cannot pick out the {clause.subject} by where or how it is now")
 
 
 def _add_direction(clause: Clause, direction: DirectionSpec, is_set_apart: bool) -> None:

@@ -4,8 +4,15 @@ from dataclasses import replace
 
 from sofar_agent.language import lexicon
 from sofar_agent.language.lexicon import DETERMINER, TABLE, TABLE_CENTRE, THAT_IS
-from sofar_agent.language.names import AMBIGUOUS_SELECTORS, MAX_NAME_CHARS, is_several, read_referent
-from sofar_agent.language.patterns import Cursor, all_or_nothing
+from sofar_agent.language.names import (
+    AMBIGUOUS_SELECTORS,
+    MAX_NAME_CHARS,
+    is_several,
+    one_object,
+    read_referent,
+    read_side_selector,
+)
+from sofar_agent.language.patterns import Cursor, Words, all_or_nothing
 from sofar_agent.language.phrases import named
 from sofar_agent.language.referent import IT, Referent
 from sofar_agent.planners.offline.refusals import refusal
@@ -26,7 +33,7 @@ def read_object(cursor: Cursor, before_part: bool = False) -> Referent | None:
         return referent
     if cursor.peek() in lexicon.PARTS and not cursor.peek().endswith("s"):
         return replace(referent, name=referent.singular, plural=False)  # "The mugs handle" is one mug's.
-    raise refusal(f'"{referent.head}" sounds like several objects, and it moves one named object at a time')
+    raise refusal(f'"{referent.head}" sounds like several objects, and I move one named object at a time')
 
 
 @all_or_nothing
@@ -45,6 +52,19 @@ def read_described(cursor: Cursor, referent: Referent, *, is_taken: bool = False
     )
     is_whole = is_marked or cursor.sees(_IS_SET_DOWN)
     return described if is_whole and len(str(described)) <= MAX_NAME_CHARS else None
+
+
+def located_object(words: Words) -> Referent | None:
+    """The one object that all the words name. As nothing follows, a place in them says where it is now."""
+    if referent := one_object(words):
+        return referent
+    cursor = Cursor(words)
+    referent = named(("thing",)) if cursor.take("the (thing|object|item)") else read_referent(cursor)
+    if referent is None or referent == IT or referent.id is not None or is_several(referent):
+        return None
+    cursor.take(THAT_IS)
+    located = read_side_selector(cursor, referent) or _related(cursor, referent)
+    return located if not cursor.peek() and len(str(located)) <= MAX_NAME_CHARS else None
 
 
 def skip_source(cursor: Cursor, taken: Referent) -> bool:

@@ -62,9 +62,9 @@ class Reader:
                 raise unread(self._words, cursor.rest)
         self._end_fronted()
         if self._fronted is not None or not self._clauses:
-            raise refusal("it was not told which object to move")
+            raise refusal("I was not told which object to move")
         if "?" in self._words and not self._is_request:
-            raise refusal("this reads as a question, and it does not answer questions")
+            raise refusal("this reads as a question, and I answer questions in a chat or with `sofar ask`")
         return self._clauses
 
     @property
@@ -157,7 +157,7 @@ class Reader:
             self._clauses.append(clause)
         elif is_placed and (joint.is_stop or joint.has_and) and self._sees_new_command():
             if not joint.is_stop:
-                raise refusal("it cannot tell which object a place belongs to, so give each its own sentence")
+                raise refusal("I cannot tell which object a place belongs to, so give each its own sentence")
             self._fronted = Clause(IT, Verb.PUT, positions=[clause.positions.pop()])
         return True
 
@@ -247,7 +247,7 @@ class Reader:
                 f'"{part.owner} {part.phrase}" may be an object or a part, so say "with its {part.phrase}"'
             )
         if part.owner is None and not self._clauses:
-            raise refusal(f"it was not told whose {part.phrase} is meant")
+            raise refusal(f"I was not told whose {part.phrase} is meant")
         clause = self._begin(part.owner or IT, verb, joint)
         clause.particle = particle
         clause.directions.append(direction)
@@ -310,9 +310,9 @@ class Reader:
     def _shared_verb(self, previous: Clause, joint: Joint) -> Verb:
         """The verb of "... and the can behind it"."""
         if previous.is_bare and not previous.particle and joint.has_and:
-            raise refusal("it moves one object at a time, so give each its own clause")
+            raise refusal("I move one object at a time, so give each its own clause")
         if previous.verb in (Verb.STAND, Verb.LAY, Verb.FLIP) and previous.positions:
-            raise refusal("it cannot tell whether the verb covers both objects, so repeat it")
+            raise refusal("I cannot tell whether the verb covers both objects, so repeat it")
         return previous.verb if previous.verb in (Verb.POINT, Verb.MOVE) else Verb.NONE
 
     def _continued(self, current: Clause, joint: Joint) -> Clause:
@@ -335,22 +335,22 @@ class Reader:
     def _begin(self, name: Referent, verb: Verb, joint: Joint) -> Clause:
         if self._fronted is not None and self._fronted.subject != IT:
             if name not in (IT, self._fronted.subject):
-                raise refusal(f"it cannot tell whether the {self._fronted.subject} must move")
+                raise refusal(f"I cannot tell whether the {self._fronted.subject} must move")
             name = self._fronted.subject
         if self._clauses and self._names_subject(name):
             last = self._clauses[-1]
             is_sequel = last.verb is Verb.NONE and (joint.has_and or joint.is_later)
             is_described = last.positions or (last.directions and last.verb is not Verb.GET)
             if self._may_describe and is_described and not is_sequel and verb is not Verb.WANT:
-                raise refusal(f"it cannot pick out the {last.subject} by where or how it is now")
+                raise refusal(f"I cannot pick out the {last.subject} by where or how it is now")
             name = last.subject
         elif self._specifies and self._clauses:
-            raise refusal(f"it cannot tell whether the {name} is the {self._clauses[-1].subject}")
+            raise refusal(f"I cannot tell whether the {name} is the {self._clauses[-1].subject}")
 
         clause = Clause(name, verb, joint.is_later)
         if self._fronted is not None:
             if self._fronted.positions and verb not in _PLACING:
-                raise refusal(f"it cannot pick out the {name} by where it is now")
+                raise refusal(f"I cannot pick out the {name} by where it is now")
             clause.positions, clause.directions = self._fronted.positions, self._fronted.directions
             clause.fronted_directions = len(clause.directions)
             clause.on_table, self._fronted = self._fronted.on_table, None

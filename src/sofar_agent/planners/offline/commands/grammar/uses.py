@@ -50,7 +50,7 @@ def _poured_from(cursor: Cursor) -> Referent | None:
     has_contents = _skip_contents(cursor)
     source = read_object(cursor)
     if source and not has_contents and (source.head in lexicon.POURED | _LOOSE or looks_plural(source.head)):
-        raise refusal(f"it pours from a container, so name the one that holds the {source}")
+        raise refusal(f"I pour from a container, so name the one that holds the {source}")
     return source
 
 
