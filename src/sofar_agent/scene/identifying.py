@@ -19,14 +19,19 @@ def likely_names(scene: Scene, detector: Detector | None, keys: Sequence[int]) -
     return {track.id: track.name or _guess(scene, detector, track) for track in tracks}
 
 
-def _guess(scene: Scene, detector: Detector | None, track: Track) -> str:
+def identify(scene: Scene, detector: Detector | None, track: Track) -> tuple[str, float]:
+    """The detector's best name for an object, and its chance. That is 0 if the detector cannot guess."""
     if not isinstance(detector, Identifier) or track.id == scene.held or not (track.crops or track.frames):
-        return track.appearance
+        return track.appearance, 0.0
     points = track.cloud.points
     crops = track.crops or [
         pictures.crop_of(pictures.ranked_views(track.frames, points)[0], points, scene.all_points())
     ]
-    name, chance = detector.identify(crops)
+    return detector.identify(crops)
+
+
+def _guess(scene: Scene, detector: Detector | None, track: Track) -> str:
+    name, chance = identify(scene, detector, track)
     if chance >= LIKELY:
         return name
     article = "an" if name[0] in "aeiou" else "a"

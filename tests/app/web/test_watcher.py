@@ -2,6 +2,7 @@ import json
 import threading
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -110,7 +111,7 @@ def test_a_real_camera_is_filmed_apart_and_an_answer_fits_only_its_own_plan(monk
     ):
         eventually(lambda: filmers - {threading.current_thread()})
         session.on_line.append(lines.append)
-        controls, answers = Controls(board, session, dict), []
+        controls, answers = Controls(board, session, str), []
 
         def ask():
             session.between_turns(lambda: answers.append(agent._cell.gate.approve(Motion("Wave"))))
@@ -136,3 +137,23 @@ def test_a_real_camera_is_filmed_apart_and_an_answer_fits_only_its_own_plan(monk
         for bad in ("[", '{"do": "dance"}', json.dumps({"do": "say", "text": "x" * 4001}), b"\xff"):
             controls.act(bad)
         assert [line.text for line in lines] == [UNREAD] * 4 and not conversation.turns
+
+
+def test_objects_get_the_detectors_guesses_and_suggestions_before_any_request():
+    board, answers = Board(), iter([("apple", 0.9), ("bowl", 0.3)])
+    with (
+        oracle_agent(None, robot=small_robot(), sensors="ideal") as agent,
+        agent.converse() as conversation,
+        Session(agent, conversation, can_approve=True) as session,
+        Watcher(board, session) as watcher,
+    ):
+        cell = agent._cell
+        cell.perceiver = replace(cell.perceiver, detector=SimpleNamespace(identify=lambda _: next(answers)))
+        watcher.update()
+        eventually(lambda: "Move the apple 10 cm to the left" in shown(board).get("suggestions", ()))
+        assert shown(board)["object/1"]["name"] == "apple" and shown(board)["object/2"]["name"].endswith(
+            "thing"
+        )
+        assert not any(track.name for track in cell.scene.objects.values()), "a guess must settle no name"
+        assert watcher.point_at(1) == "the apple"
+        eventually(lambda: cell.scene.track(1).name == "apple")

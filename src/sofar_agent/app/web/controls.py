@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -48,10 +48,10 @@ class _Asking:
 
 
 class Controls:
-    """Posts the topic `status`. `labels` gives what each object on the page is called."""
+    """Posts the topic `status`. `point_at` hears of each clicked object that is meant, and names it."""
 
-    def __init__(self, board: Board, session: Session, labels: Callable[[], Mapping[int, str]]) -> None:
-        self._board, self._session, self._labels = board, session, labels
+    def __init__(self, board: Board, session: Session, point_at: Callable[[int], str]) -> None:
+        self._board, self._session, self._point_at = board, session, point_at
         self._asking: _Asking | None = None
 
     def update(self) -> None:
@@ -92,8 +92,7 @@ class Controls:
             self._session.submit(text)
             return
         # A click alone answers "Which one?".
-        text, labels = text or "this one", self._labels()
+        text = text or "this one"
         meaning, used = with_clicked(text, clicked)
-        named = [f"the {labels[key]} (object {key})" if key in labels else f"object {key}" for key in used]
-        aside = f"Pointing at {' and '.join(named)}" if used else CLICK_UNUSED
+        aside = f"Pointing at {' and '.join(map(self._point_at, used))}" if used else CLICK_UNUSED
         self._session.submit(text, meaning=meaning, aside=aside)

@@ -25,7 +25,7 @@ def run_web(session: Session, port: int) -> None:
 
     board, token = Board(), secrets.token_urlsafe()
     transcript, watcher = Transcript(board), Watcher(board, session)
-    controls = Controls(board, session, lambda: watcher.view.labels)
+    controls = Controls(board, session, watcher.point_at)
     session.on_line.append(transcript.add)
     session.greet()
     # The session ends first, so that Stop is served for as long as anything may move.

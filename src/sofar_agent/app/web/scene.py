@@ -59,14 +59,14 @@ class SceneView:
         self._board.post("viewpoint", {"eye": listed(eye), "target": listed(target)})
         self.refresh({})
 
-    def refresh(self, guesses: Mapping[int, str]) -> None:
+    def refresh(self, guesses: Mapping[Track, str]) -> None:
         """Post the objects that have changed. `guesses` has names for those that no request has named."""
         tracker, load = self._cell.scene.tracker, self._load
         in_hand = None if load is None else load.key
         # What the hand holds is left out of every look, so it may count as lost.
         tracks = tracker.tracks | {key: track for key, track in tracker.lost.items() if key == in_hand}
         self.labels = {
-            key: track.name or guesses.get(key) or track.appearance for key, track in tracks.items()
+            key: track.name or guesses.get(track) or track.appearance for key, track in tracks.items()
         }
         self.feel_hand()
         with self._lock:

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Self
+from weakref import WeakKeyDictionary
 
 from PIL import Image
 
@@ -18,6 +19,8 @@ from sofar_agent.app.web.suggestions import suggest
 from sofar_agent.control.gate import Motion
 from sofar_agent.errors import SofarError
 from sofar_agent.memory.run_log import Event
+from sofar_agent.perception.tabletop.track import Track
+from sofar_agent.scene.identifying import LIKELY, identify
 from sofar_agent.scene.observer import viewer_camera
 
 
@@ -39,7 +42,7 @@ class Watcher:
         self._films_apart = self._is_real and camera.camera_to_tcp is None and robot.base is None
         self._is_over = threading.Event()
         self._filming = threading.Thread(target=self._feed.run_until, args=(self._is_over,), daemon=True)
-        self._guesses: dict[int, str] = {}
+        self._guesses = WeakKeyDictionary[Track, str]()
         self._is_stale, self._shows_look = True, False
         self._chore: Future[None] | None = None
 
@@ -75,6 +78,22 @@ class Watcher:
         elif self._is_real and not self._films_apart and self._feed.is_due:
             self._chore = self._session.between_turns(self._feed.show_if_due)
 
+    def point_at(self, key: int) -> str:
+        """Note that the person means an object, from any thread. Returns the words for it.
+
+        They chose it under the name that the page guessed, so from now on the robot calls it that too.
+        """
+
+        def take_name() -> None:
+            if (track := self._cell.scene.objects.get(key)) is not None:
+                track.name = track.name or self._guesses.get(track)
+
+        if not (self._session.busy or self._session.over):
+            self._session.between_turns(take_name)
+        labels = self.view.labels
+        is_unique = list(labels.values()).count(labels.get(key, "")) == 1
+        return f"the {labels[key]}" if is_unique else f"object {key}"
+
     def _hear(self, event: Event) -> None:
         self._is_stale = True
         if event.finished and event.pictures:
@@ -90,7 +109,7 @@ class Watcher:
             self._feed.show_if_due()
 
     def _show_plan(self, motion: Motion | None) -> None:
-        self._shows_look = motion is not None and motion.kind == "look"
+        self._shows_look = motion is not None and (motion.kind, motion.body) == ("look", "arm")
         with suppress(SofarError):
             self.view.show_plan(motion)
             if motion is not None:
@@ -105,11 +124,27 @@ class Watcher:
         if not self._films_apart:
             self._feed.show()
         self._suggest()
+        # The rest may have to load models, so the picture is on the page by now.
+        if self._cell.scene.proposer.is_picture:
+            self._cell.observer.look_if_new()
+            self.view.refresh(self._guesses)
+        self._guess_names()
+        self.view.refresh(self._guesses)
+        self._suggest()
+
+    def _guess_names(self) -> None:
+        scene, detector = self._cell.scene, self._cell.perceiver.detector
+        for track in scene.objects.values():
+            if track.name is None and track not in self._guesses:
+                name, chance = identify(scene, detector, track)
+                if chance >= LIKELY:
+                    self._guesses[track] = name
 
     def _suggest(self) -> None:
         scene, walks = self._cell.scene, self._cell.robot.only_walks
         shapes = {key: track.body.shape for key, track in scene.objects.items()}
-        names = {key: name for key in shapes if (name := scene.track(key).name or self._guesses.get(key))}
+        tracks = scene.objects.values()
+        names = {track.id: name for track in tracks if (name := track.name or self._guesses.get(track))}
         self._board.post(
             "suggestions", suggest(shapes, names, moves=scene.has_lengths and not walks, walks=walks)
         )
