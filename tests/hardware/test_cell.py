@@ -23,7 +23,7 @@ from sofar_agent.motion.robots.self_filter import SelfFilter
 from sofar_agent.sim.robots.cell import simulated_cell
 from sofar_agent.sim.robots.panda import simulated_panda
 
-REAL = ("panda", "ur5-leap", "flexiv-suction", "go2")
+REAL = ("panda", "ur5-leap", "ur5-robotiq", "flexiv-suction", "go2")
 needs_realsense = pytest.mark.skipif(not has_realsense(), reason="pyrealsense2 is absent")
 
 
@@ -33,7 +33,7 @@ def test_a_shipped_cell_is_valid_and_leads_nowhere_until_it_is_filled_in(name):
         open_cell(read_cell(shipped_cells()[name]), cameras={})
 
 
-@pytest.mark.parametrize("name", ["panda", "ur5-leap"])
+@pytest.mark.parametrize("name", ["panda", "ur5-leap", "ur5-robotiq"])
 def test_a_shipped_arm_is_at_home_inside_its_limits_and_clear_of_its_obstacles(name):
     cell = read_cell(shipped_cells()[name])
     model = furnished(robot_model(cell.arm, cell.effector), cell.obstacles)
@@ -47,7 +47,14 @@ def test_a_shipped_arm_is_at_home_inside_its_limits_and_clear_of_its_obstacles(n
     [
         ({"version": 2}, "version 1"),
         ({"base": {"driver": "go2"}}, "either an `arm` or a `base`"),
-        ({"effector": "suction"}, "jaw or leap"),
+        ({"effector": "suction"}, "a `driver` of its own: modbus or ros2"),
+        ({"effector": "robotiq-2f85"}, "a `driver` of its own"),
+        ({"effector": "robotiq-2f8"}, "Did you mean 'robotiq-2f85'"),
+        ({"effector": {"force_n": 100}}, "at most 70"),
+        ({"effector": {"kind": "leap", "driver": "ros2"}}, "`driver` is leap"),
+        ({"effector": {"driver": "ros2"}}, "rosbridge's `address`"),
+        ({"effector": {"open_at": 1}}, "both `closed_at` and `open_at`"),
+        ({"cameras": {"a": {"mount": "wrist", "topics": {"color": "/a"}}}}, "`depth` and `info`"),
         ({"limits": None}, "needs `limits`"),
         ({"limits": {}}, "need `lower_m` and `upper_m`"),
         ({"limits": {"speed_share": 0.2, "lower_m": [0, 0, 0]}}, "need `lower_m` and `upper_m`"),

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from hardware.devices.benches import ARMS, Bench
+from hardware.devices.benches import Bench
 from hardware.devices.realsense import has_realsense
 from support import oracle_agent
 
@@ -16,15 +16,16 @@ from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import invert
 
-SIMULATED_ARMS = ("panda", "panda-suction", "ur5-leap", "own-arm")
-BASES = ("go2", "real go2")
+SIMULATED_ARMS = ("panda", "panda-suction", "ur5-leap", "ur5-robotiq", "own-arm")
+REAL_ARMS = ("panda", "fr3", "ur", "ur urcap", "flexiv", "ros2")
+BASES = ("go2", "real go2", "real ros2 base")
 
 
 @contextmanager
 def opened(name, folder):
     if name.startswith("real "):
         with pytest.MonkeyPatch.context() as patch, Bench(name.removeprefix("real "), folder, patch) as bench:
-            if cameras := name == "real panda" and has_realsense():
+            if cameras := name == "real ros2" or (name == "real panda" and has_realsense()):
                 bench.film(simulated_panda([]))
             yield bench.open(cameras)
     else:
@@ -36,7 +37,7 @@ def opened(name, folder):
             yield robot
 
 
-@pytest.fixture(scope="module", params=[*SIMULATED_ARMS, *(f"real {driver}" for driver in ARMS)])
+@pytest.fixture(scope="module", params=[*SIMULATED_ARMS, *(f"real {driver}" for driver in REAL_ARMS)])
 def robot(request, tmp_path_factory):
     with opened(request.param, tmp_path_factory.mktemp("bench")) as robot:
         yield robot
@@ -108,7 +109,7 @@ def test_a_base_goes_the_way_that_it_is_driven_and_then_stands(walker):
     assert base.base_to_world() == pytest.approx(before, abs=0.003)
 
 
-@pytest.mark.parametrize("robot", [*SIMULATED_ARMS, "real panda"], indirect=True)
+@pytest.mark.parametrize("robot", [*SIMULATED_ARMS, "real panda", "real ros2"], indirect=True)
 def test_cameras_see_the_table_at_its_stated_height(robot):
     if not robot.cameras:
         pytest.skip("pyrealsense2 is absent")
@@ -123,7 +124,7 @@ def test_cameras_see_the_table_at_its_stated_height(robot):
 
 
 def test_one_task_runs():
-    with build_robot(load_settings(), print) as robot:
+    with build_robot(load_settings(sensors="ideal"), print) as robot:
         assert oracle_agent(None, robot=robot).run("Put the apple in the bowl").status == "success"
 
 

@@ -23,7 +23,8 @@ def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
     )
 
 
-panda, panda_suction, ur5_leap = (partial(_body, name) for name in ("panda", "panda-suction", "ur5-leap"))
+panda, panda_suction = partial(_body, "panda"), partial(_body, "panda-suction")
+ur5_leap, ur5_robotiq = partial(_body, "ur5-leap"), partial(_body, "ur5-robotiq")
 
 
 def go2(settings: Settings, note: Callable[[str], None]) -> Robot:

@@ -1,8 +1,6 @@
 """What a run folder holds every later process to: its robot, its approval, its limits and a stop."""
 
-import hashlib
 import json
-import os
 from contextlib import closing
 from dataclasses import replace
 from math import inf, isfinite
@@ -14,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from sofar_agent.agent.job_folder import JOB_FILE, JobFolder, read_order
 from sofar_agent.errors import InputError
 from sofar_agent.files import write_whole
+from sofar_agent.hardware.robot_state import state_file
 from sofar_agent.memory.store import STORE_FILE, Store
 from sofar_agent.motion.paths.limits import Limits
 from sofar_agent.scene.room.observer import RoomObserver
@@ -111,8 +110,7 @@ def tighten(cell: Workcell, limits: Limits) -> None:
 
 def robot_stop_file(address: str) -> Path:
     """Where a real robot's stop is kept. It belongs to the robot, so that a new run does not lift it."""
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
-    return state / "sofar" / "stopped" / hashlib.sha256(address.encode()).hexdigest()[:16]
+    return state_file("stopped", address)
 
 
 def folder_stop_file(folder: Path) -> Path:

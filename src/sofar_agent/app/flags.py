@@ -43,7 +43,9 @@ _AGENT_FLAGS = {
     "viewer": Annotated[str | None, Option(help="The camera whose left and front the words mean.")],
     "robot": Annotated[
         str | None,
-        Option(help="panda (the default), panda-suction, ur5-leap, go2, a cell file or module:Class."),
+        Option(
+            help="panda (default), panda-suction, ur5-leap, ur5-robotiq, go2, a cell file or module:Class."
+        ),
     ],
     "model": Model,
     "base_url": BaseUrl,

@@ -18,8 +18,12 @@ from sofar_agent.spatial.scene_graph import Workspace
 SUFFIXES = (".yaml", ".yml", ".json")
 SHIPPED = Path(__file__).parent / "cells"
 MAX_CAMERAS, MAX_OBSTACLES = 6, 64
-EFFECTORS = {"panda": ("jaw", "leap"), "fr3": ("jaw", "leap"), "ur": ("leap",), "flexiv": ("suction", "leap")}
-"""Those that each real arm can work."""
+EFFECTOR_DRIVERS = {
+    "jaw": ("franka", "robotiq-urcap", "robotiq-modbus", "ros2"),
+    "suction": ("arm", "modbus", "ros2"),
+    "leap": ("leap",),
+}
+"""Those that can work each kind."""
 NO_LIMITS = Limits()
 SLOW = Limits(speed_share=0.3, tool_speed_m_s=0.25)
 """The speeds of a real arm whose file gives none."""
@@ -28,31 +32,70 @@ Metres = Annotated[float, Field(ge=-50, le=50)]
 Corner = tuple[Metres, Metres, Metres]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
 CameraName = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$")]
+RosName = Annotated[str, StringConstraints(pattern=r"^(/\w+)+$", max_length=255)]
 Port = Annotated[int, Field(ge=0, le=17)]
 
 
 class CellArm(ArmConfig):
-    driver: Literal["sim", "panda", "fr3", "ur", "flexiv"] = "sim"
+    driver: Literal["sim", "panda", "fr3", "ur", "flexiv", "ros2"] = "sim"
     address: Word | None = None
-    """A host, or a Flexiv's serial number."""
+    """A host, a Flexiv's serial number, or a rosbridge's URL."""
+    action: RosName | None = None
+    """Its controller's `FollowJointTrajectory`."""
+    joint_states: RosName = "/joint_states"
+    joints: tuple[Word, ...] | None = None
+    """Their names in ROS, where those are not its model's."""
+    wrench: RosName | None = None
 
 
 class CellEffector(EffectorConfig):
-    force_n: float = Field(default=40.0, ge=5, le=70)
-    """Of a Franka Hand's grip."""
+    driver: Literal["franka", "robotiq-urcap", "robotiq-modbus", "arm", "modbus", "leap", "ros2"] | None = (
+        None
+    )
+    address: Word | None = None
+    """Where that is not the arm's."""
     port: Word | None = None
-    """A LEAP Hand's serial device."""
+    """The serial device of a LEAP Hand or a Robotiq."""
     current_ma: int = Field(default=350, ge=50, le=550)
     valve_output: Port | None = None
     sealed_input: Port | None = None
     """The digital input of a vacuum switch."""
+    closed_at: float | None = None
+    open_at: float | None = None
+    """With `closed_at`, what its `joint` or a Robotiq's position reads at each end."""
+    action: RosName | None = None
+    action_type: Literal["GripperCommand", "ParallelGripperCommand"] = "GripperCommand"
+    joint_states: RosName = "/joint_states"
+    joint: Word | None = None
+    service: RosName | None = None
+    """A valve's `SetBool`."""
+    sealed_topic: RosName | None = None
+
+    @model_validator(mode="after")
+    def _can_be_driven(self) -> Self:
+        if self.driver is not None and self.driver not in EFFECTOR_DRIVERS[self.kind]:
+            raise ValueError(
+                f"a {self.kind} effector's `driver` is {' or '.join(EFFECTOR_DRIVERS[self.kind])}"
+            )
+        if (self.closed_at is None) != (self.open_at is None) or (
+            self.open_at is not None and self.open_at == self.closed_at
+        ):
+            raise ValueError("give both `closed_at` and `open_at`, with different values")
+        return self
 
 
 class CellBase(Config):
-    driver: Literal["go2"]
+    driver: Literal["go2", "ros2"]
     interface: Word | None = None
-    """The network interface that leads to the robot."""
+    """The network interface that leads to a GO2."""
     lidar: bool = True
+    """Whether a GO2 has one."""
+    address: Word | None = None
+    """A rosbridge's URL."""
+    cmd_vel: RosName = "/cmd_vel"
+    stamped: bool = False
+    """Whether `cmd_vel` takes a `TwistStamped`."""
+    odometry: RosName = "/odom"
     max_speed_m_s: float = Field(default=0.6, gt=0, le=1.5)
     max_turn_rad_s: float = Field(default=1.0, gt=0, le=2)
 
@@ -74,6 +117,8 @@ class CellCamera(Config):
     recording: Path | None = None
     """A ROS bag, or RealSense's own `.db3`."""
     topics: CellTopics | None = None
+    address: Word | None = None
+    """The rosbridge that has its `topics`, where that is not the robot's."""
     min_range_m: float = Field(default=0.3, ge=0, le=2)
     """Of a ROS camera, which does not say what it is."""
     size: tuple[Annotated[int, Field(ge=160, le=1920)], Annotated[int, Field(ge=120, le=1080)]] = (1280, 720)
@@ -86,7 +131,19 @@ class CellCamera(Config):
     def _has_one_source(self) -> Self:
         if self.serial and self.recording:
             raise ValueError("give `serial` or `recording`, and not both")
+        if self.serial and self.topics:
+            raise ValueError("give `serial` or `topics`, and not both")
+        if (
+            self.is_on_ros
+            and self.topics
+            and not (self.topics.color and self.topics.depth and self.topics.info)
+        ):
+            raise ValueError("a live camera's `topics` need `color`, `depth` and `info`")
         return self
+
+    @property
+    def is_on_ros(self) -> bool:
+        return self.topics is not None and self.recording is None
 
 
 class CellWorkspace(Config):
@@ -181,11 +238,38 @@ class Cell(Config):
             raise ValueError(
                 "a real arm's `limits` need `lower_m` and `upper_m`, the box that its tool stays in"
             )
-        if self.arm and self.effector.kind not in EFFECTORS[self.arm.driver]:
+        if self.arm and self.effector_driver is None:
+            drivers = [name for name in EFFECTOR_DRIVERS[self.effector.kind] if name != "arm"]
             raise ValueError(
-                f"the driver {self.arm.driver} works a {' or '.join(EFFECTORS[self.arm.driver])} effector, "
-                f"and not {self.effector.kind}"
+                f"the driver {self.arm.driver} cannot work this {self.effector.kind} effector. Give the "
+                f"effector a `driver` of its own: {' or '.join(drivers)}"
             )
+        bridges = [camera.address for camera in self.cameras.values() if camera.is_on_ros]
+        bridges += [self.effector.address] * (self.effector.driver == "ros2")
+        if not all(bridges) and not any(body and body.driver == "ros2" for body in (self.arm, self.base)):
+            raise ValueError(
+                "a ROS camera or effector on another maker's driver needs its rosbridge's `address`"
+            )
+
+    @property
+    def effector_driver(self) -> str | None:
+        """The one that the file names, or else the one that goes with the arm's. None if there is none."""
+        effector, arm = self.effector, self.arm.driver if self.arm else None
+        has_outputs = arm in ("ur", "flexiv")
+        if effector.driver is not None:
+            return None if effector.driver == "arm" and not has_outputs else effector.driver
+        if effector.kind == "leap":
+            return "leap"
+        is_robotiq = (effector.name or "").startswith("robotiq")
+        if is_robotiq and effector.port:
+            return "robotiq-modbus"
+        if arm == "ros2":
+            return "ros2"
+        if effector.kind == "suction":
+            return "arm" if has_outputs else None
+        if is_robotiq:
+            return "robotiq-urcap" if arm == "ur" else None
+        return "franka" if arm in ("panda", "fr3") else None
 
     @property
     def path(self) -> Path:
@@ -226,7 +310,10 @@ def read_cell(path: Path) -> Cell:
     if cell.is_simulated and not cell.cameras:
         usual = {"front": CellCamera(mount="fixed"), "wrist": CellCamera(mount="wrist")}
         cell = cell.model_copy(update={"cameras": usual})
-    return cell if cell.arm is None else cell.model_copy(update={"arm": cell.arm.relative_to(path.parent)})
+    if cell.arm is None:
+        return cell
+    files = {"arm": cell.arm.relative_to(path.parent), "effector": cell.effector.relative_to(path.parent)}
+    return cell.model_copy(update=files)
 
 
 def shipped_cells() -> dict[str, Path]:

@@ -63,8 +63,8 @@ def withdraw(cell: Workcell, graph: SceneGraph) -> None:
 def back_off(arm: ArmController, distance_m: float) -> None:
     """Let go of a handle and leave it. Fingers open only a little, since the panel is close behind them."""
     hand, joints = arm.model.hand, arm.effector.state().joints
-    if isinstance(hand, ParallelJaw) and (arm.is_holding or sum(joints) < FINGER_ROOM_M / 2):
-        arm.set_hand(hand.opened(sum(joints) + FINGER_ROOM_M))
+    if isinstance(hand, ParallelJaw) and (arm.is_holding or hand.width_m(joints) < FINGER_ROOM_M / 2):
+        arm.set_hand(hand.opened(hand.width_m(joints) + FINGER_ROOM_M))
     else:
         arm.set_hand(EffectorCommand(joints))
     for share in (1, 0.7, 0.4):

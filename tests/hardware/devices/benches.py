@@ -4,12 +4,14 @@ import json
 import sys
 from contextlib import ExitStack
 
-from hardware.devices import flexiv, franka, go2, leap, realsense, ur
+import pytest
+from hardware.devices import flexiv, franka, go2, leap, realsense, robotiq, ros_robot, ur
 from hardware.devices.plant import Plant
+from hardware.devices.rosbridge import Bridge
 
 from sofar_agent.hardware.cell import open_cell
 from sofar_agent.hardware.cell_file import as_mount, read_cell
-from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig
+from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, robot_model
 
 ARMS = ("panda", "fr3", "ur", "flexiv")
 PATIENT_S = 5.0
@@ -19,14 +21,24 @@ PATIENT_S = 5.0
 class Bench(ExitStack):
     """`plant` is the arm and `hand` its effector, or `dog` is the base. `content` is the cell file's."""
 
-    def __init__(self, driver, folder, monkeypatch):
+    def __init__(self, name, folder, monkeypatch):
+        """`name` is a driver, and perhaps after a space another effector than its usual one, or `base`."""
         super().__init__()
+        driver, _, other = name.partition(" ")
         self.path = folder / "cell.yaml"
         self.content = {"workspace": {}, "timeouts": {"read_s": PATIENT_S}}
         if driver == "go2":
             self.dog = self._own(go2.Dog(monkeypatch))
             self.content |= {
                 "base": {"driver": "go2", "interface": "none"},
+                "cameras": {"head": {"mount": "base"}},
+            }
+            return
+        if other == "base":
+            self.bridge = self._own(Bridge())
+            self.dog = ros_robot.Base(self.bridge)
+            self.content |= {
+                "base": {"driver": "ros2", "address": self.bridge.url},
                 "cameras": {"head": {"mount": "base"}},
             }
             return
@@ -42,6 +54,15 @@ class Bench(ExitStack):
             self.server = self._own(ur.install(monkeypatch, self.plant))
             self.hand = self._own(leap.Motors(EffectorConfig(kind="leap").build().hand))
             arm["address"], effector = self.server.host, {"kind": "leap", "port": self.hand.port}
+        elif driver == "ros2":
+            self.bridge, self.hand = self._own(Bridge()), franka.Jaws(self.plant)
+            model, names = (
+                robot_model(ArmConfig(name="panda"), EffectorConfig()),
+                [f"joint{n}" for n in range(1, 8)],
+            )
+            self.node = ros_robot.Arm(self.bridge, self.plant, self.hand, model, names, "link7")
+            keys, effector = self.node.keys()
+            arm |= keys
         elif driver == "flexiv":
             self.hand = self._own(flexiv.Cabinet(monkeypatch, self.plant))
             arm["address"] = self.hand.serial
@@ -51,20 +72,26 @@ class Bench(ExitStack):
             franka.install(monkeypatch, self.plant, self.hand)
         self.content |= {
             "arm": arm,
-            "effector": effector,
+            "effector": self._other_effector(other) if other else effector,
             "limits": {"lower_m": (-2, -2, -2), "upper_m": (2, 2, 2), "speed_share": 1, "tool_speed_m_s": 5},
             "cameras": {"wrist": {"mount": "wrist"}},
         }
 
     def film(self, simulated):
-        """Give the cell RealSense recordings of what a simulated robot's cameras see now."""
+        """Give the cell cameras that always show what a simulated robot's cameras see now."""
         self.content["cameras"] = {}
         for name, camera in simulated.cameras.items():
             frame, mount = camera.capture(640), camera.camera_to_tcp
-            realsense.record(self.path.with_name(f"{name}.db3"), frame.color, frame.depth, frame.intrinsics)
+            if self.content["arm"]["driver"] == "ros2":
+                source = {"topics": ros_robot.add_camera(self.bridge, name, lambda frame=frame: frame)}
+            else:
+                source = {"recording": f"{name}.db3"}
+                realsense.record(
+                    self.path.with_name(f"{name}.db3"), frame.color, frame.depth, frame.intrinsics
+                )
             self.content["cameras"][name] = {
                 "mount": "fixed" if mount is None else "wrist",
-                "recording": f"{name}.db3",
+                **source,
                 "pose": as_mount(frame.camera_to_world if mount is None else mount).model_dump(),
             }
 
@@ -78,6 +105,37 @@ class Bench(ExitStack):
         return self.enter_context(
             open_cell(cell, cameras=None if cameras else {}, flexiv_python=sys.executable)
         )
+
+    def _other_effector(self, name):
+        if name != "urcap":
+            pytest.importorskip("pymodbus")
+        if name == "valve":
+            self.hand = self.server
+            return {"kind": "suction", "valve_output": ur.VALVE, "sealed_input": ur.SWITCH}
+        if name == "coil":
+            self.hand = robotiq.IoModule()
+            address = self.enter_context(robotiq.on_socket(self.hand, self.hand.answer_tcp))
+            return {
+                "kind": "suction",
+                "driver": "modbus",
+                "address": address,
+                "valve_output": 2,
+                "sealed_input": 0,
+            }
+        self.hand = hand = robotiq.Gripper()
+        if name == "serial":
+            return {
+                "name": "robotiq-2f85",
+                "port": self.enter_context(robotiq.on_terminal(hand, hand.answer_rtu)),
+            }
+        driver, answer = {"urcap": (None, hand.answer_urcap), "rs485": ("robotiq-modbus", hand.answer_rtu)}[
+            name
+        ]
+        return {
+            "name": "robotiq-2f85",
+            "driver": driver,
+            "address": self.enter_context(robotiq.on_socket(hand, answer)),
+        }
 
     def _own(self, device):
         self.callback(device.close)

@@ -9,6 +9,8 @@ LAG_S = 0.015
 
 
 class Plant:
+    SETTLING_S = 0.08
+
     def __init__(self, joints):
         self._joints, self.target = np.array(joints, float), np.array(joints, float)
         self._speeds, self._at, self._turn = np.zeros(len(joints)), time.monotonic(), threading.Lock()
@@ -57,6 +59,10 @@ class Plant:
         self._advance()
         if self.controlled:
             self.target, self.lead = np.array(joints, float), lead
+
+    def step(self, joints, speeds):
+        """One cycle of a controller that has the whole trajectory."""
+        self.aim(joints)
 
     def release(self):
         self._advance()

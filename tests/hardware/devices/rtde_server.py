@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 
-LAYOUTS = {"DOUBLE": "d", "VECTOR6D": "6d", "INT32": "i", "UINT32": "I"}
+LAYOUTS = {"DOUBLE": "d", "VECTOR6D": "6d", "INT32": "i", "UINT32": "I", "UINT64": "Q"}
 state = None
 
 

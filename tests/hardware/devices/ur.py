@@ -19,6 +19,7 @@ PORT, PRIMARY_PORT = 30004, 30001
 SCRIPT = Path(__file__).with_name("rtde_server.py")
 NORMAL, PROTECTIVE_STOP, RUNNING = 1, 1 << 2 | 1 << 10, 7
 STOPPED, PLAYING = 1, 2
+VALVE, SWITCH = 17, 4
 STARTING_S, RECONNECTING_S = 0.03, 0.12
 UR5E = np.array(
     [
@@ -44,6 +45,7 @@ class RtdeServer:
     def __init__(self, plant):
         self.plant, self.slider, self._closed = plant, 1.0, threading.Event()
         self.scaling, self.calibration, self._primary = 1.0, UR5E, loopback_listener(PRIMARY_PORT)
+        self.outputs, self._is_covered = {}, False
         threading.Thread(target=self._announce, daemon=True).start()
         with loopback_listener() as listener:
             self.host, command = (
@@ -55,6 +57,9 @@ class RtdeServer:
             )
         self._feeder = threading.Thread(target=self._feed, daemon=True)
         self._feeder.start()
+
+    def insert(self):
+        self._is_covered = True
 
     def close(self):
         with contextlib.suppress(OSError):
@@ -100,6 +105,10 @@ class RtdeServer:
             ),
             "target_speed_fraction": ("DOUBLE", [self.slider]),
             "speed_scaling": ("DOUBLE", [self.scaling * self.plant.controlled]),
+            "actual_digital_input_bits": (
+                "UINT64",
+                [(self._is_covered and self.outputs.get(VALVE, 0)) << SWITCH],
+            ),
             "runtime_state": ("UINT32", [PLAYING if self.plant.controlled else STOPPED]),
         }
 
@@ -146,10 +155,36 @@ class RTDEControlInterface:
         pass
 
 
+class RTDEIOInterface:
+    outputs = None
+
+    def __init__(self, hostname):
+        pass
+
+    def setStandardDigitalOut(self, number, level, /):
+        return self._set(range(8)[number], level)
+
+    def setConfigurableDigitalOut(self, number, level, /):
+        return self._set(range(8, 16)[number], level)
+
+    def setToolDigitalOut(self, number, level, /):
+        return self._set(range(16, 18)[number], level)
+
+    def disconnect(self):
+        pass
+
+    def _set(self, port, level):
+        self.outputs[port] = level
+        return True
+
+
 def install(monkeypatch, plant):
     pytest.importorskip("rtde_receive")
     monkeypatch.setattr(RTDEControlInterface, "plant", plant)
     monkeypatch.setitem(
         sys.modules, "rtde_control", SimpleNamespace(RTDEControlInterface=RTDEControlInterface)
     )
-    return RtdeServer(plant)
+    server = RtdeServer(plant)
+    monkeypatch.setattr(RTDEIOInterface, "outputs", server.outputs)
+    monkeypatch.setitem(sys.modules, "rtde_io", SimpleNamespace(RTDEIOInterface=RTDEIOInterface))
+    return server

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hardware.devices import flexiv, leap
+from hardware.devices import leap
 
 from sofar_agent.errors import InputError, LimitError, TrackingError
 from sofar_agent.hardware.real.leap import RANGES, RealLeapHand
@@ -105,9 +105,61 @@ def test_the_franka_hand_homes_only_when_it_must_and_grips_only_once(make_bench,
         robot.effector.command(jaw.opened(0.01))
 
 
-def test_the_vacuum_stays_on_when_the_cell_is_closed(make_bench):
-    bench = make_bench("flexiv")
+@pytest.mark.parametrize("name", ["flexiv", "ur valve", "fr3 coil"])
+def test_the_vacuum_stays_on_when_the_cell_is_closed(make_bench, name):
+    bench = make_bench(name)
     bench.hand.insert()
     with bench.open() as robot:
+        assert not robot.effector.state().holding
         robot.effector.command(robot.arm.model.hand.closed)
-    assert bench.hand.outputs == {flexiv.VALVE: True}
+        assert robot.effector.state().holding
+    assert bench.hand.outputs == {bench.content["effector"]["valve_output"]: True}
+
+
+def test_a_cup_without_a_switch_still_holds_after_a_restart(make_bench, monkeypatch):
+    monkeypatch.setattr("sofar_agent.hardware.real.suction.SEALING_S", 0)
+    bench = make_bench("fr3 coil")
+    del bench.content["effector"]["sealed_input"]
+    with bench.open() as robot:
+        robot.effector.command(robot.arm.model.hand.closed)
+    assert bench.open().effector.state().holding
+
+
+@pytest.fixture(params=["urcap", "serial", "rs485"])
+def robotiq_bench(request, make_bench, monkeypatch):
+    monkeypatch.setattr("sofar_agent.hardware.real.robotiq.PERIOD_S", 0.005)
+    bench = make_bench(f"fr3 {request.param}")
+    bench.content["effector"]["driver"] = "robotiq-urcap" if request.param == "urcap" else "robotiq-modbus"
+    return bench
+
+
+def test_a_robotiq_is_activated_only_when_it_must_be_and_keeps_its_grip_through_a_restart(robotiq_bench):
+    bench, gripper = robotiq_bench, robotiq_bench.hand
+    bench.content["effector"]["force_n"] = 63
+    with bench.open() as robot:
+        jaw = robot.arm.model.hand
+        assert not robot.effector.state().holding and gripper.writes == []
+        robot.effector.command(jaw.opened(0.06))
+        assert jaw.width_m(robot.effector.state().joints) == pytest.approx(0.06, abs=0.001)
+        gripper.insert()
+        robot.effector.command(jaw.closed)
+        assert gripper.values["FOR"] == 51
+    gripper.writes.clear()
+    effector = bench.open().effector
+    effector.command(jaw.closed)
+    assert effector.state().holding and gripper.writes == []
+    with pytest.raises(TrackingError, match="stopped at 44 mm"):
+        effector.command(jaw.opened(0.01))
+
+
+def test_a_robotiq_names_its_fault_and_is_lost_when_it_falls_silent(robotiq_bench):
+    robot, gripper = robotiq_bench.open(read_s=0.3), robotiq_bench.hand
+    with pytest.raises(LimitError):
+        robot.effector.command(EffectorCommand((0.02, 0.02)))
+    gripper.values["FLT"] = 8
+    with pytest.raises(TrackingError, match="too hot"):
+        robot.effector.command(robot.arm.model.hand.closed)
+    gripper.is_silent = True
+    with pytest.raises(TrackingError, match="Lost the Robotiq"):
+        robot.effector.command(robot.arm.model.hand.closed)
+    assert gripper.writes == []

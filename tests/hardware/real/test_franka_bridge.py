@@ -10,6 +10,7 @@ from sofar_agent.errors import TrackingError
 from sofar_agent.hardware.child import ChildEndedError
 from sofar_agent.hardware.real import franka, link
 from sofar_agent.hardware.real.link import Link, Timeouts
+from sofar_agent.motion.robots.panda import JAW
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +24,7 @@ def hanging_sdk(monkeypatch):
 
 def test_a_silent_hand_holds_up_no_caller_and_is_then_lost():
     line = Link("the hand", Timeouts(read_s=5))
-    hand = franka.FrankaHand(line, "none.invalid", 40, fr3=False)
+    hand = franka.FrankaHand(line, "none.invalid", JAW, 40, fr3=False)
     try:
         assert hand.state().holding
         began = time.monotonic()

@@ -4,23 +4,18 @@ import os
 import socket
 import subprocess
 import sys
-import time
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from hardware.devices import franka
-from hardware.devices.plant import Plant
+from hardware.devices.twin import Twin
 from support import can_and_box
 
 from sofar_agent import Agent
 from sofar_agent.errors import TrackingError
 from sofar_agent.hardware.cell import open_cell
 from sofar_agent.hardware.cell_file import as_mount, read_cell
-from sofar_agent.hardware.real.arm import MAX_STEP_S
 from sofar_agent.motion.paths.timing import time_corners
-from sofar_agent.motion.robots.hands import EffectorCommand
-from sofar_agent.sim import truth
 from sofar_agent.sim.robots.panda import simulated_panda
 
 FRANKY_SIM = os.environ.get("FRANKY_SIM_PYTHON")
@@ -36,62 +31,6 @@ with MujocoSimulator(enable_visualization=False) as simulator:
         print("ready", flush=True)
         sys.stdin.read()
 """
-
-
-class Twin(Plant):
-    """The simulated Panda, its gripper and its cameras, behind the stand-in for panda_py."""
-
-    max_width = 0.08
-
-    def __init__(self, simulated):
-        super().__init__(simulated.arm.joints())
-        self.simulated, self.plant, self.is_grasped = simulated, self, False
-        self.world, self.stop_when = truth.world_of(simulated), lambda: False
-
-    width = property(lambda self: sum(self.simulated.effector.state().joints))
-    object_m = property(lambda self: self.width)
-
-    def close_to(self, width, grasping):
-        with self._turn:
-            self.simulated.effector.command(EffectorCommand((width / 2,) * 2, grasping))
-        self.is_grasped = grasping
-
-    def aim(self, joints, lead=0.0):
-        self.log("aim")
-        if self.stop_when():
-            self.fault, self.stop_when = "protective", lambda: False
-        with self._turn:
-            self.world.data.ctrl[:7] = joints
-            now = time.monotonic()
-            self.world.sleep(min(now - self._at, MAX_STEP_S))
-            self._at = now
-
-    def release(self):
-        super().release()
-        with self._turn:
-            self.simulated.arm.stop()
-            self.world.sleep(0.2)
-
-    def _advance(self):
-        with self._turn:
-            self.force = self.simulated.arm.force()
-            speeds = self.world.data.qvel[:7] * (self.fault is None)
-            return self.simulated.arm.joints().tolist(), speeds.tolist(), time.monotonic()
-
-    def camera(self, name, link, source, mode, locate, camera_to_tcp):
-        twin = self
-
-        class Camera:
-            def capture(self, width=None):
-                with twin._turn:
-                    frame = twin.simulated.cameras[name].capture(width)
-                return replace(frame, camera_to_world=locate(time.monotonic()))
-
-            def close(self):
-                pass
-
-        Camera.camera_to_tcp = camera_to_tcp
-        return Camera()
 
 
 @pytest.mark.skipif(
@@ -161,7 +100,7 @@ def test_the_real_franky_and_panda_py_gripper_on_franky_sim(tmp_path):
             assert not robot.effector.state().holding
             robot.effector.command(jaw.opened(0.05))
 
-        hand = FrankaHand(Link("the hand", Timeouts(read_s=3)), "127.0.0.1", 40, fr3=False)
+        hand = FrankaHand(Link("the hand", Timeouts(read_s=3)), "127.0.0.1", jaw, 40, fr3=False)
         hand.command(jaw.rest)
         assert hand.state().joints == pytest.approx(jaw.rest.joints, abs=0.002)
         hand.close()

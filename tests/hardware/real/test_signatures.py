@@ -33,6 +33,7 @@ STAND_INS = {
     "franky:JointImpedanceTrackingMotion": franka.JointImpedanceTrackingMotion,
     "franky:TorqueStopMotion": franka.TorqueStopMotion,
     "rtde_control:RTDEControlInterface": ur.RTDEControlInterface,
+    "rtde_io:RTDEIOInterface": ur.RTDEIOInterface,
 }
 MADE_BY_THE_SDK = ("State", "States", "Duration", "Info", "LibfrankaRobot")
 DESCRIBE = (

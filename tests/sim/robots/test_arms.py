@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import mujoco
 import numpy as np
 import pytest
 import trimesh
@@ -40,7 +41,7 @@ def grip(robot, aside_m=0.0, short_m=0.0, tilt_rad=0.0):
     joints = kinematics.solve(pose, kinematics.robot.home, 100)
     world.data.qpos[: len(joints)] = world.data.ctrl[: len(joints)] = joints
     world.sleep(0.02)
-    robot.effector.command(hand.closed if is_cup else hand.gripping(SIDE_M))
+    robot.effector.command(hand.gripping(SIDE_M) if robot.name == "ur5-leap" else hand.closed)
     return robot
 
 
@@ -57,11 +58,11 @@ def height(robot):
     return truth.snapshot(robot.simulation)["brick"].shape.bottom
 
 
-@pytest.mark.parametrize("name", ["panda-suction", "ur5-leap"])
+@pytest.mark.parametrize("name", ["panda-suction", "ur5-leap", "ur5-robotiq"])
 @pytest.mark.parametrize("mass_kg", [0.005, 0.4])
 def test_it_lifts_a_brick_with_no_weld_and_lets_it_go(name, mass_kg):
     robot = grip(with_brick(name, mass_kg))
-    assert is_lifted(robot) and robot.simulation.model.neq == 0
+    assert is_lifted(robot) and set(robot.simulation.model.eq_type) <= {int(mujoco.mjtEq.mjEQ_JOINT)}
     robot.effector.command(robot.arm.model.hand.rest)
     robot.clock.sleep(0.3)
     assert height(robot) < 0.002 and not robot.effector.state().holding
@@ -69,8 +70,8 @@ def test_it_lifts_a_brick_with_no_weld_and_lets_it_go(name, mass_kg):
 
 @pytest.mark.parametrize(
     ("name", "mass_kg", "aside_m"),
-    [("panda-suction", 5, 0), ("panda-suction", 1, 0.1), ("ur5-leap", 2, 0)],
-    ids=["too heavy for the cup", "far from the middle", "too heavy for the hand"],
+    [("panda-suction", 5, 0), ("panda-suction", 1, 0.1), ("ur5-leap", 2, 0), ("ur5-robotiq", 20, 0)],
+    ids=["too heavy for the cup", "far from the middle", "too heavy for the hand", "too heavy for the jaw"],
 )
 def test_a_bad_pick_drops(name, mass_kg, aside_m):
     robot = grip(with_brick(name, mass_kg, SIDE_M + 2 * aside_m), aside_m)
@@ -87,7 +88,7 @@ def test_the_cup_does_not_seal_with_its_lip_open(miss):
     assert not robot.effector.state().holding and not is_lifted(robot)
 
 
-@pytest.mark.parametrize("name", ["panda-suction", "ur5-leap"])
+@pytest.mark.parametrize("name", ["panda-suction", "ur5-leap", "ur5-robotiq"])
 def test_a_restored_world_still_holds(name):
     first, second = grip(with_brick(name, 0.2)), with_brick(name, 0.2)
     assert is_lifted(first)
@@ -97,7 +98,15 @@ def test_a_restored_world_still_holds(name):
     assert height(second) == pytest.approx(height(first), abs=0.002)
 
 
-@pytest.mark.parametrize("name", ["panda-suction", "ur5-leap", "an arm by its file"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "panda-suction",
+        "ur5-leap",
+        pytest.param("ur5-robotiq", marks=pytest.mark.episodes),
+        "an arm by its file",
+    ],
+)
 def test_it_stands_a_bottle_up(name):
     objects = [thing("bottle", 0.48, 0.15, lying=True, z=0.04, yaw=0.5)]
     if name in BODIES:

@@ -100,7 +100,8 @@ def _connect(cell: "Cell", camera: str, board: "Board", opened: ExitStack) -> "C
     from sofar_agent.control.arm import ArmController
     from sofar_agent.control.calibration import Calibrator
     from sofar_agent.control.gate import Gate
-    from sofar_agent.hardware.cell import cell_address, open_cell
+    from sofar_agent.hardware.cell import open_cell
+    from sofar_agent.hardware.cell_devices import cell_address
     from sofar_agent.memory.locks import lock_robot
     from sofar_agent.memory.run_log import RunLog
 

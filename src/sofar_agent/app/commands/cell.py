@@ -1,5 +1,6 @@
 """`sofar cell`: starting a cell file, and checking a bench against it."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,26 +28,69 @@ GOOD_TABLE_M, GOOD_TABLE_SHARE = 0.003, 0.01
 @app.command()
 @with_flags()
 def new(
-    name: Annotated[str, typer.Argument(help="panda, ur5-leap, flexiv-suction, go2 or own-arm.")],
+    name: Annotated[
+        str, typer.Argument(help="panda, ur5-robotiq, ur5-leap, flexiv-suction, go2, own-arm or ros2.")
+    ],
     file: Annotated[Path | None, typer.Argument(help="Where to write it. Default: NAME.yaml.")] = None,
+    address: Annotated[str | None, typer.Option(help="For ros2: its rosbridge, as HOST or a URL.")] = None,
+    action: Annotated[
+        str | None, typer.Option(help="For ros2: the arm's action, if there are several.")
+    ] = None,
 ) -> Fields:
-    """Copy a shipped cell file, to fill in."""
+    """Copy a shipped cell file to fill in, or write one from what a ROS 2 robot shows."""
     from sofar_agent.hardware.cell_file import shipped_cells
 
     cells, file = shipped_cells(), file or Path(f"{name}.yaml")
-    if name not in cells:
-        raise InputError(unknown_name("shipped cell", name, cells))
+    if name not in (*cells, "ros2"):
+        raise InputError(unknown_name("shipped cell", name, [*cells, "ros2"]))
     if file.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"A cell file's name ends in .yaml. Try {file.stem}.yaml.")
-    copies = {file: cells[name]}
-    copies |= {file.parent / arm.name: arm for arm in cells[name].parent.glob(f"{name}.urdf")}
-    for target in copies:
-        if target.exists():
-            raise InputError(f"{target} exists already. Choose another name or folder.")
-    for target, source in copies.items():
-        target.write_bytes(source.read_bytes())
+    if name == "ros2":
+        written = _from_ros(file, address, action)
+    elif address or action:
+        raise InputError(
+            f"--address and --action go with ros2. For {name}, fill in the file that is written."
+        )
+    else:
+        arms = {file.parent / arm.name: arm.read_bytes() for arm in cells[name].parent.glob(f"{name}.urdf")}
+        written = _write_new({file: cells[name].read_bytes(), **arms})
+    return {"status": "success", "files": [str(target) for target in written]}
+
+
+def _from_ros(file: Path, address: str | None, action: str | None) -> list[Path]:
+    from sofar_agent.hardware.cell_draft import Draft, robot_description
+    from sofar_agent.hardware.ros.rosbridge import bridge_url
+    from sofar_agent.hardware.ros.survey import take_survey
+
+    if address is None:
+        raise InputError("Say where the robot's rosbridge is, as in --address ws://localhost:9090.")
+    _refuse_existing([file])
+    survey, saved = take_survey(bridge_url(address)), file.with_suffix(".urdf")
+    description = robot_description(survey)
+    # An earlier try may have left the same description.
+    if description is not None and not (saved.is_file() and saved.read_bytes() == description.encode()):
+        _write_new({saved: description.encode()})
+    draft = Draft(survey, None if description is None else saved, action)
+    written = _write_new({file: draft.text.encode()}) + [saved] * (description is not None)
+    for note in draft.notes:
+        say(note, "yellow")
+    return written
+
+
+def _write_new(contents: dict[Path, bytes]) -> list[Path]:
+    from sofar_agent.files import write_whole
+
+    _refuse_existing(contents)
+    for target, content in contents.items():
+        write_whole(target, content)
         say(f"Wrote {target}.")
-    return {"status": "success", "files": [str(target) for target in copies]}
+    return list(contents)
+
+
+def _refuse_existing(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.exists():
+            raise InputError(f"{path} exists already. Choose another name or folder.")
 
 
 @app.command()
@@ -87,7 +131,8 @@ def _opened(cell: "Cell", faults: dict[str, str], held: ExitStack) -> "Robot":
     """Open a cell. A camera that has no pose yet is opened all the same, and goes into `faults`."""
     from sofar_agent.agent.settings import load_settings
     from sofar_agent.hardware.calibration.stored import camera_pose
-    from sofar_agent.hardware.cell import cell_address, open_cell
+    from sofar_agent.hardware.cell import open_cell
+    from sofar_agent.hardware.cell_devices import cell_address
     from sofar_agent.memory.locks import lock_robot
     from sofar_agent.sim.robots.cell import simulated_cell
 

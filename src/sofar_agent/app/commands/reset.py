@@ -25,7 +25,7 @@ def command(
 
 def _stop_file(path: Path) -> Path:
     from sofar_agent.agent.safeguards import folder_stop_file, robot_stop_file
-    from sofar_agent.hardware.cell import cell_address
+    from sofar_agent.hardware.cell_devices import cell_address
     from sofar_agent.hardware.cell_file import is_cell_file, read_cell
 
     if path.is_dir() or not is_cell_file(path.name):

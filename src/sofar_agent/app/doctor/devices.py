@@ -22,6 +22,7 @@ SDKS = {
     "ur": "rtde_receive",
     "flexiv": "flexivrdk",
     "leap": "dynamixel_sdk",
+    "modbus": "pymodbus",
     "go2": "unitree_sdk2py",
     "realsense": "pyrealsense2",
     "bags": "rosbags",
@@ -54,7 +55,7 @@ class _Bench:
 
     def open(self) -> str:
         from sofar_agent.agent.wiring import build_robot
-        from sofar_agent.hardware.cell import cell_address
+        from sofar_agent.hardware.cell_devices import cell_address
         from sofar_agent.hardware.cell_file import is_cell_file, read_cell
 
         settings = self._settings

@@ -82,12 +82,17 @@ def camera_pose(cell: Cell, camera: str) -> Array:
 def _basis(cell: Cell, name: str) -> dict[str, str]:
     camera, arm, effector = cell.cameras[name], cell.arm, cell.effector
     basis = {"camera's mount": camera.mount, "camera's serial number": camera.serial or ""}
+    if camera.is_on_ros and camera.topics:
+        basis["camera's topic"] = camera.topics.color or ""
     if arm is not None:
         basis["arm's driver"] = arm.driver
         if camera.mount == "wrist":
             basis["effector"] = (
                 f"{effector.kind} {effector.length_m:g} {arm.flange or ''} {_text(arm.mount)}".strip()
             )
+            if effector.kind == "jaw" and not effector.is_franka_hand:
+                jaw = effector.name or effector.root or f"{effector.opening_m:g}"
+                basis["effector"] += f" {jaw}"
         else:
             basis["arm's base"] = _text(arm.base)
     return basis

@@ -1,18 +1,15 @@
-"""Flexiv Rizon arms through flexivrdk 1.x in a child process, and a suction cup on their digital ports."""
+"""Flexiv Rizon arms through flexivrdk 1.x in a child process, and a valve on their digital ports."""
 
 import threading
-import time
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from sofar_agent.errors import InputError, LimitError
+from sofar_agent.errors import InputError
 from sofar_agent.hardware.child import Child, ChildEndedError
-from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.hardware.real import flexiv_bridge
 from sofar_agent.hardware.real.arm import PERIOD_S, Reading
-from sofar_agent.hardware.real.link import Link
-from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.poses import Array
 
@@ -28,7 +25,6 @@ FAULTS = {
     "IN_MANUAL_MODE": "it is in manual mode. Switch it to auto (remote)",
     "IN_AUTO_MODE": "it is not in remote mode. Switch it to auto (remote)",
 }
-SEALING_S, VENTING_S = 1.0, 0.4
 
 
 class FlexivServo:
@@ -101,29 +97,14 @@ class FlexivServo:
         )
 
 
-class FlexivSuction:
-    """A valve on a digital output. The vacuum stays on through a stop, and when this process ends."""
+@dataclass(frozen=True)
+class FlexivValve:
+    servo: FlexivServo
+    output: int
+    sealed_input: int | None
 
-    def __init__(self, link: Link, servo: FlexivServo, valve_output: int, sealed_input: int | None) -> None:
-        self._link, self._servo, self._valve, self._switch = link, servo, valve_output, sealed_input
-        self._sucking = False
+    def switch(self, is_on: bool) -> None:
+        self.servo.ask("output", self.output, is_on)
 
-    def state(self) -> EffectorState:
-        """Without a vacuum switch, only the cameras can tell that a pick has failed."""
-        if self._switch is None:
-            return EffectorState((), self._sucking)
-        return EffectorState((), bool(self._link.call(self._servo.inputs)[self._switch]))
-
-    def command(self, command: EffectorCommand) -> None:
-        if command.joints:
-            raise LimitError("A suction cup has no joints to move.")
-        self._link.call(lambda: self._servo.ask("output", self._valve, command.grip))
-        changed, self._sucking = self._sucking != command.grip, command.grip
-        end = time.monotonic() + changed * (SEALING_S if command.grip else VENTING_S)
-        while time.monotonic() < end and not (
-            command.grip and self._switch is not None and self.state().holding
-        ):
-            time.sleep(PERIOD_S)
-
-    def close(self) -> None:
-        self._link.close()
+    def is_sealed(self) -> bool | None:
+        return None if self.sealed_input is None else bool(self.servo.inputs()[self.sealed_input])

@@ -14,13 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from sofar_agent.errors import InputError, LimitError, TrackingError
+from sofar_agent.errors import InputError
 from sofar_agent.hardware.child import Child
 from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.hardware.real import franka_bridge
 from sofar_agent.hardware.real.arm import PERIOD_S, STILL_RAD_S, Reading
+from sofar_agent.hardware.real.jaws import EMPTY_WIDTH_M, check_arrival, wanted_width_m
 from sofar_agent.hardware.real.link import Latest, Link, require_sdk, sdk
-from sofar_agent.motion.robots.hands import EffectorCommand
+from sofar_agent.motion.robots.hands import EffectorCommand, ParallelJaw
 from sofar_agent.spatial.poses import Array
 
 ADVICE = "Check the address, unlock the joints in Desk, and activate FCI."
@@ -63,12 +64,9 @@ FAULTS = {
     "Other": "its joints are locked. Unlock them in Desk",
 }
 
-MAX_WIDTH_M, EMPTY_WIDTH_M = 0.08, 0.002
-"""Empty fingers read a millimetre or more, so anything thinner counts as missed."""
 FINGER_SPEED_M_S = 0.08
 MAX_FINGER_TRAVEL_S = 15.0
 """Long enough for a homing."""
-WIDTH_TOLERANCE_M = 0.005
 
 
 def _reading(state: dict[str, Any]) -> Reading:
@@ -200,9 +198,9 @@ class Fr3Servo:
 class FrankaHand:
     """It keeps its grip by itself, through a stop, a lost link or the end of this process."""
 
-    def __init__(self, link: Link, host: str, force_n: float, *, fr3: bool) -> None:
+    def __init__(self, link: Link, host: str, jaw: ParallelJaw, force_n: float, *, fr3: bool) -> None:
         require_sdk(*(("franky", "fr3") if fr3 else ("panda_py", "panda")))
-        self._link, self._force_n = link, force_n
+        self._link, self._jaw, self._force_n = link, jaw, force_n
         self._child = Child(sys.executable, franka_bridge.__file__)
         self._state = Latest(link, lambda: self._child.ask("read_hand"))
         try:
@@ -216,14 +214,11 @@ class FrankaHand:
     def state(self) -> EffectorState:
         state = self._state.get()
         # The hand calls any closure within its tolerance a grasp, even one on nothing.
-        return EffectorState(
-            (state["width"] / 2,) * 2, state["is_grasped"] and state["width"] > EMPTY_WIDTH_M
-        )
+        is_holding = state["is_grasped"] and state["width"] > EMPTY_WIDTH_M
+        return EffectorState(self._jaw.opened(state["width"]).joints, is_holding)
 
     def command(self, command: EffectorCommand) -> None:
-        width_m = sum(command.joints)
-        if len(command.joints) != 2 or not 0 <= width_m <= MAX_WIDTH_M + 1e-6:
-            raise LimitError(f"The Franka Hand takes two finger positions, at most {MAX_WIDTH_M} m apart.")
+        width_m = wanted_width_m(self._jaw, command)
         self._state.refresh()
         if command.grip and self.state().holding:
             return
@@ -235,11 +230,8 @@ class FrankaHand:
                 self._child.tell(franka_bridge.STOP_FINGERS)
             raise
         reached_m = self._state.refresh()["width"]
-        if not command.grip and abs(reached_m - width_m) > WIDTH_TOLERANCE_M:
-            raise TrackingError(
-                f"The fingers stopped at {1000 * reached_m:.0f} mm on their way to {1000 * width_m:.0f} mm. "
-                "Free them, then resume the run."
-            )
+        if not command.grip:
+            check_arrival(reached_m, width_m)
 
     def close(self) -> None:
         self._link.close(self._child.close)
@@ -251,6 +243,6 @@ class FrankaHand:
             ask("home_fingers")
         if grip:
             # The object's width is not known, so any width counts as a grasp.
-            ask("grasp", width_m, FINGER_SPEED_M_S, self._force_n, MAX_WIDTH_M)
+            ask("grasp", width_m, FINGER_SPEED_M_S, self._force_n, self._jaw.max_width_m)
         else:
             ask("move_fingers", min(width_m, ask("read_hand")["max_width"]), FINGER_SPEED_M_S)

@@ -7,25 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from sofar_agent.errors import LimitError, TrackingError
+from sofar_agent.errors import TrackingError
+from sofar_agent.hardware.real.base import PERIOD_S, STILL, RealBase, Velocity
 from sofar_agent.hardware.real.link import Link, sdk
 from sofar_agent.hardware.real.pose_history import PoseHistory
-from sofar_agent.spatial.poses import (
-    UP,
-    Array,
-    angle_between,
-    invert,
-    make_pose,
-    pose_from_quat,
-    spin,
-    transform,
-)
+from sofar_agent.spatial.poses import UP, Array, invert, pose_from_quat, transform
 
 ADVICE = "Check the network interface and the cable, and that the robot is on and in sport mode."
 STATE_TOPIC, CLOUD_TOPIC = "rt/sportmodestate", "rt/utlidar/cloud_deskewed"
-PERIOD_S = 0.05
-MAX_SIDEWAYS_M_S = 1.0
-MAX_TILT_RAD = np.radians(35)
 MODE_FAULTS = {5: "lying down", 6: "standing with locked joints", 7: "in damping mode", 10: "sitting"}
 CODE_FAULTS = {
     1001: "in damping mode",
@@ -35,7 +24,6 @@ CODE_FAULTS = {
     1007: "sitting",
 }
 """Newer firmware leaves `mode` at 0, and reports its posture in `error_code`."""
-STILL = (0.0, 0.0, 0.0)
 SWEEP_S = 0.4
 """One message covers only a part of the room."""
 OWN_REACH_M = (0.36, 0.18)
@@ -52,28 +40,19 @@ def _trunk_to_world(state: Any) -> Array:
     return pose_from_quat((*state.position[:2], state.body_height), np.roll(state.imu_state.quaternion, -1))
 
 
-class Go2:
-    """It walks only while `drive` keeps being called. By itself, the robot holds a command for 1 s."""
+class Go2(RealBase):
+    """By itself, the robot holds a command for 1 s."""
 
     def __init__(self, link: Link, interface: str, max_speed_m_s: float, max_turn_rad_s: float) -> None:
-        self._link, self._max_speed_m_s, self._max_turn_rad_s = link, max_speed_m_s, max_turn_rad_s
-        self._heard, self._closed, self._turn = threading.Event(), threading.Event(), threading.RLock()
+        self._link, self._heard, self._poses = link, threading.Event(), PoseHistory()
         self._state: Any = None
         self._subscriber: Any = None
-        self._poses = PoseHistory()
-        self._heard_at = self._asked_at = -np.inf
-        self._velocity: tuple[float, float, float] | None = None
-        self._fault: TrackingError | None = None
+        self._heard_at = -np.inf
         link.connect(lambda: self._open(interface), ADVICE)
-        threading.Thread(target=self._keep, name="GO2 watchdog", daemon=True).start()
-
-    def base_to_world(self) -> Array:
-        """Level, and on the floor."""
-        body = self.body_to_world()
-        return make_pose(spin(UP, np.arctan2(body[1, 0], body[0, 0])), (*body[:2, 3], 0))
+        super().__init__(link, max_speed_m_s, max_turn_rad_s)
 
     def body_to_world(self, time_s: float | None = None) -> Array:
-        """The trunk, which pitches and rolls with the gait and carries the camera: now, or a moment ago."""
+        """The trunk, which pitches and rolls with the gait."""
         state = self._fresh_state()
         return _trunk_to_world(state) if time_s is None else self._poses.at(time_s)
 
@@ -82,69 +61,24 @@ class Go2:
         state = self._fresh_state()
         return state.position[2] - state.body_height
 
-    def drive(self, forward_m_s: float, left_m_s: float, turn_rad_s: float) -> None:
-        """A velocity of zero is a stop, which may come from any thread and never raises."""
-        velocity = (float(forward_m_s), float(left_m_s), float(turn_rad_s))
-        with self._turn:
-            fault, self._fault = self._fault, None
-            if velocity == STILL:
-                self.stop()
-                return
-            try:
-                if fault is not None:
-                    raise fault
-                if not np.isfinite(velocity).all():
-                    raise LimitError("The velocity has a value that is no number.")
-                self._asked_at = time.monotonic()
-                self._walk(self._within_limits(velocity))
-            except BaseException:
-                self.stop()
-                raise
-
-    def stop(self) -> None:
-        with self._turn:
-            if self._velocity is None:
-                return
-            self._velocity = None
-            try:
-                # StopMove waits for a reply, which may be slow. A velocity of zero goes at once.
-                self._link.call(lambda: self._client.Move(*STILL))
-                self._link.call(self._client.StopMove)
-            except TrackingError:
-                self._link.bypass(lambda: self._client.Move(*STILL))
-
     def close(self) -> None:
-        self._closed.set()
-        self.stop()
+        super().close()
         self._link.close(self._subscriber.Close)
 
-    def _within_limits(self, velocity: tuple[float, float, float]) -> tuple[float, float, float]:
-        """All three are slowed alike, so that the curve stays the same."""
-        forward, left, turn = velocity
-        shares = np.hypot(forward, left) / self._max_speed_m_s, abs(left) / MAX_SIDEWAYS_M_S
-        excess = float(max(1, *shares, abs(turn) / self._max_turn_rad_s))
-        return forward / excess, left / excess, turn / excess
+    def _bad_posture(self) -> str | None:
+        return MODE_FAULTS.get(self._state.mode) or CODE_FAULTS.get(self._state.error_code)
 
-    def _walk(self, velocity: tuple[float, float, float]) -> None:
-        tilted = angle_between(self.body_to_world()[:3, 2], UP) > MAX_TILT_RAD
-        posture = MODE_FAULTS.get(self._state.mode) or CODE_FAULTS.get(self._state.error_code)
-        if fault := "tipped over" if tilted else posture:
-            raise TrackingError(f"The GO2 is {fault}. Stand it up with its remote, then resume the run.")
-        self._velocity = velocity
+    def _send(self, velocity: Velocity) -> None:
         if code := self._link.call(lambda: self._client.Move(*velocity)):
             raise self._link.lost(f"a command could not be sent (code {code})")
 
-    def _keep(self) -> None:
-        while not self._closed.wait(PERIOD_S):
-            with self._turn:
-                try:
-                    if time.monotonic() - self._asked_at > self._link.timeouts.read_s:
-                        self.stop()
-                    elif self._velocity is not None:
-                        self._walk(self._velocity)
-                except TrackingError as error:
-                    self._fault = error
-                    self.stop()
+    def _brake(self) -> None:
+        try:
+            # StopMove waits for a reply, which may be slow. A velocity of zero goes at once.
+            self._link.call(lambda: self._client.Move(*STILL))
+            self._link.call(self._client.StopMove)
+        except TrackingError:
+            self._link.bypass(lambda: self._client.Move(*STILL))
 
     def _fresh_state(self) -> Any:
         if (age_s := time.monotonic() - self._heard_at) > self._link.timeouts.read_s:

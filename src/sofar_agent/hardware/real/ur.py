@@ -27,6 +27,7 @@ VARIABLES = (
     "target_speed_fraction",
     "speed_scaling",
     "runtime_state",
+    "actual_digital_input_bits",
 )
 LOOKAHEAD_S, GAIN = 0.05, 600.0
 BRAKING_M_S2 = 5.0
@@ -61,7 +62,7 @@ class UrServo:
     ranges: Array | None = None
 
     def __init__(self, host: str, timeouts: Timeouts) -> None:
-        self._host, self._timeouts, library = host, timeouts, sdk("rtde_receive", "ur")
+        self.host, self._timeouts, library = host, timeouts, sdk("rtde_receive", "ur")
         _greet(host, timeouts.connect_s)
         self.calibration = read_calibration(host, timeouts.connect_s)
         self._state = library.RTDEReceiveInterface(host, STATE_HZ, list(VARIABLES))
@@ -86,19 +87,22 @@ class UrServo:
             pace=max(state.getSpeedScalingCombined(), SLOWEST_PACE),
         )
 
+    def digital_input(self, number: int) -> bool:
+        return bool(self._state.getDigitalInState(number))
+
     def prepare(self) -> None:
         """A stop is cleared by a person, on the pendant."""
 
     def engage(self) -> None:
         try:
             if self._control is None:
-                self._control = sdk("rtde_control", "ur").RTDEControlInterface(self._host)
+                self._control = sdk("rtde_control", "ur").RTDEControlInterface(self.host)
             elif not self._control.reuploadScript():
                 raise RuntimeError("its program could not be sent")
             self._await_program()
         except RuntimeError as error:
             raise TrackingError(
-                f"The UR arm at {self._host} refused control ({error}). Put it in remote control, then "
+                f"The UR arm at {self.host} refused control ({error}). Put it in remote control, then "
                 "resume the run."
             ) from error
         # Without this, targets that were held up on a broken link would be obeyed when it came back.
@@ -134,3 +138,26 @@ class UrServo:
             if time.monotonic() > end:
                 raise RuntimeError("its program did not start")
             time.sleep(PERIOD_S)
+
+
+class UrValve:
+    """As in RTDE, ports 0 to 7 are standard, 8 to 15 configurable, and 16 and 17 the tool's."""
+
+    def __init__(self, servo: UrServo, output: int, sealed_input: int | None) -> None:
+        self._servo, self._output, self._sealed_input = servo, output, sealed_input
+        self._ports: Any = None
+
+    def switch(self, is_on: bool) -> None:
+        self._servo.read()  # The library would wait for ever on a controller that has gone.
+        ports = self._ports = self._ports or sdk("rtde_io", "ur").RTDEIOInterface(self._servo.host)
+        bank, number = divmod(self._output, 8)
+        setters = ports.setStandardDigitalOut, ports.setConfigurableDigitalOut, ports.setToolDigitalOut
+        if not setters[bank](number, is_on):
+            raise ConnectionError(f"its output {self._output} could not be set")
+
+    def is_sealed(self) -> bool | None:
+        return None if self._sealed_input is None else self._servo.digital_input(self._sealed_input)
+
+    def close(self) -> None:
+        if self._ports is not None:
+            self._ports.disconnect()

@@ -1,7 +1,11 @@
 """The tree of frames that `/tf` and `/tf_static` describe."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.ros.messages import Message, frame_of, pose_of
+from sofar_agent.hardware.ros.rosbridge import Rosbridge
 from sofar_agent.spatial.poses import Array, invert, make_pose
 
 TF_TOPICS, TF_MESSAGE = ("/tf_static", "/tf"), "tf2_msgs/msg/TFMessage"
@@ -39,3 +43,15 @@ class TransformTree:
         known = {*self._parents, *(parent for parent, _ in list(self._parents.values()))}
         hint = f" {unknown_name('frame', within, known)}" if known and within not in known else ""
         raise InputError(f"No transforms on /tf or /tf_static join {frame!r} to {within!r}.{hint}")
+
+
+@contextmanager
+def listening(bridge: Rosbridge, tree: TransformTree) -> Iterator[None]:
+    """Keep a tree up to date from a live robot."""
+    try:
+        for topic in TF_TOPICS:
+            bridge.subscribe(topic, TF_MESSAGE, tree.add)
+        yield
+    finally:
+        for topic in TF_TOPICS:
+            bridge.unsubscribe(topic)

@@ -189,7 +189,7 @@ def _shallower(grasp: Grasp, back_m: float) -> Grasp:
 
 def _narrower(grasp: Grasp, hand: ParallelJaw) -> Grasp:
     """With the fingers only just apart, so that they fit between the object and its neighbours."""
-    ready = hand.opened(sum(grasp.ready.joints) - NARROWER_M)
+    ready = hand.opened(hand.width_m(grasp.ready.joints) - NARROWER_M)
     return Grasp(grasp.tcp_to_world, grasp.score * NARROW_SCORE, ready, grasp.close)
 
 

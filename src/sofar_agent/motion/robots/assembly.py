@@ -19,7 +19,6 @@ from sofar_agent.spatial.poses import Array, transform
 
 ARM_PREFIX = "arm/"
 """Keeps a file's names apart from the effector's and the scene's."""
-MAX_FILE_BYTES = 10 * 2**20
 JOINT_COUNTS = range(6, 11)
 MAX_SWING_RAD = 4.0
 """Each way from home. More would only wind up the cables."""
@@ -50,7 +49,7 @@ class ArmFile:
 
 
 def read_arm(path: Path, flange: str) -> ArmFile:
-    check_file(path, MAX_FILE_BYTES, "arm's file")
+    check_file(path, urdf.MAX_FILE_BYTES, "arm's file")
     return _read_arm(path.resolve(), flange, path.stat().st_mtime_ns)
 
 

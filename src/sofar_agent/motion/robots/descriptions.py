@@ -1,7 +1,8 @@
 """The short configs that name an arm and its end effector, and the planner's model of the pair."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validato
 from sofar_agent.errors import unknown_name
 from sofar_agent.motion.robots import effectors, panda
 from sofar_agent.motion.robots.assembly import Assembly, read_arm
+from sofar_agent.motion.robots.linkage import Linkage, read_linkage, sliding_fingers
 from sofar_agent.motion.robots.links import Solid
 from sofar_agent.motion.robots.mjcf import menagerie
 from sofar_agent.motion.robots.robot_model import RobotModel
@@ -118,34 +120,105 @@ class ArmConfig(Config):
         return self.model_copy(update=missing | {"file": menagerie(known["file"])})
 
 
+FRANKA_HAND = "franka"
+BUILT_IN_JAWS: dict[str, Callable[[], Linkage]] = {
+    "robotiq-2f85": lambda: read_linkage(menagerie("robotiq_2f85/2f85.xml"), "base_mount"),
+    "robotiq-hande": lambda: sliding_fingers(0.05, 0.046, (0.029, 0.02), 0.157),
+}
+MAX_FRANKA_FORCE_N = 70.0
+KIND_KEYS = {
+    "suction": ("cup_diameter_m", "vacuum_kpa"),
+    "jaw": ("name", "file", "root", "opening_m", "finger_length_m", "pad_m"),
+}
+"""The keys that only one kind takes."""
+PadSide = Annotated[float, Field(ge=0.004, le=0.08)]
+
+
 class EffectorConfig(Config):
-    """A bare kind will do."""
+    """A jaw is given by `name`, by `file` and `root`, or by `opening_m`, and is otherwise the Franka Hand.
+
+    A bare kind, or a bare name of a jaw, will do.
+    """
 
     kind: Literal["jaw", "suction", "leap"] = "jaw"
     camera: Mount | None = None
     """The wrist camera (x right, y down, z ahead) in the tool frame. Each kind has a usual place."""
+    name: str | None = None
+    file: Path | None = None
+    """URDF or MJCF. It may be the arm's own."""
+    root: str | None = None
+    """The link or body in `file` that sits on the flange."""
+    opening_m: float | None = Field(default=None, ge=0.01, le=0.3)
+    finger_length_m: float = Field(default=0.05, ge=0.02, le=0.25)
+    pad_m: tuple[PadSide, PadSide] = (0.02, 0.02)
+    """A pad's width, and its height along the finger."""
+    force_n: float = Field(default=40.0, ge=5, le=235)
+    """Of a jaw's grip."""
     cup_diameter_m: float = Field(default=0.03, ge=0.01, le=0.08)
     vacuum_kpa: float = Field(default=60.0, ge=1, le=95)
     length_m: float = Field(default=0.16, ge=0.08, le=0.4)
-    """From the flange to the cup's lip."""
+    """From the flange to the cup's lip, or to the fingertips of a jaw with an `opening_m`."""
 
     @model_validator(mode="before")
     @classmethod
-    def _from_kind(cls, given: Any) -> Any:
-        return {"kind": given} if isinstance(given, str) else given
+    def _from_word(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        return {"kind" if given in (*KIND_KEYS, "leap") else "name": given}
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> "EffectorConfig":
-        for key in ("cup_diameter_m", "vacuum_kpa", "length_m"):
-            if self.kind != "suction" and getattr(self, key) != type(self).model_fields[key].default:
-                raise ValueError(f"`{key}` goes with `kind: suction`")
+        for kind, keys in KIND_KEYS.items():
+            if kind != self.kind and (changed := self._changed(*keys)):
+                raise ValueError(f"`{changed[0]}` goes with `kind: {kind}`")
+        if self._changed("length_m") and self.kind != "suction" and self.opening_m is None:
+            raise ValueError("`length_m` goes with `kind: suction`, or with a jaw's `opening_m`")
+        if self.kind == "jaw":
+            self._check_jaw()
         return self
+
+    def _check_jaw(self) -> None:
+        if len(self._changed("name", "file", "opening_m")) > 1:
+            raise ValueError("give a jaw by only one of `name`, `file` and `opening_m`")
+        if self.name not in (None, FRANKA_HAND, *BUILT_IN_JAWS):
+            names = ("jaw", "suction", "leap", FRANKA_HAND, *BUILT_IN_JAWS)
+            raise ValueError(unknown_name("effector", self.name or "", names).rstrip("."))
+        if (self.file is None) != (self.root is None):
+            raise ValueError("a jaw from a `file` needs `root`, the link that sits on the flange")
+        if self.opening_m is None and (changed := self._changed("finger_length_m", "pad_m")):
+            raise ValueError(f"`{changed[0]}` goes with `opening_m`")
+        if not self.pad_m[1] <= self.finger_length_m < self.length_m:
+            raise ValueError("a pad must be no higher than `finger_length_m`, and that less than `length_m`")
+        if self.is_franka_hand and self.force_n > MAX_FRANKA_FORCE_N:
+            raise ValueError(f"the Franka Hand's `force_n` is at most {MAX_FRANKA_FORCE_N:g}")
+
+    def _changed(self, *keys: str) -> list[str]:
+        return [key for key in keys if getattr(self, key) != type(self).model_fields[key].default]
+
+    @property
+    def is_franka_hand(self) -> bool:
+        return self.kind == "jaw" and self.name in (None, FRANKA_HAND) and not (self.file or self.opening_m)
+
+    def relative_to(self, folder: Path) -> Self:
+        """With `file` taken from the folder of the config that names it."""
+        return (
+            self if self.file is None else self.model_copy(update={"file": folder / self.file.expanduser()})
+        )
 
     def build(self) -> effectors.Effector:
         camera = None if self.camera is None else self.camera.pose
         if self.kind == "suction":
             return effectors.suction(camera, self.cup_diameter_m / 2, 1000 * self.vacuum_kpa, self.length_m)
-        return effectors.jaw(camera) if self.kind == "jaw" else effectors.leap_hand(camera)
+        if self.kind == "leap":
+            return effectors.leap_hand(camera)
+        return effectors.jaw(camera) if self.is_franka_hand else effectors.linked_jaw(camera, self._linkage())
+
+    def _linkage(self) -> Linkage:
+        if self.opening_m is not None:
+            return sliding_fingers(self.opening_m, self.finger_length_m, self.pad_m, self.length_m)
+        if self.file is not None and self.root is not None:
+            return read_linkage(self.file, self.root)
+        return BUILT_IN_JAWS[self.name or ""]()
 
 
 def assemble(arm: ArmConfig, effector: EffectorConfig) -> Assembly:

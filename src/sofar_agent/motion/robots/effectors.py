@@ -8,12 +8,16 @@ import numpy as np
 
 from sofar_agent.motion.robots import leap, panda
 from sofar_agent.motion.robots.hands import Box, Hand, SuctionCup, box_corners
+from sofar_agent.motion.robots.linkage import Linkage
+from sofar_agent.motion.robots.linked_jaw import measure_jaw
 from sofar_agent.motion.robots.links import Link, Solid
 from sofar_agent.motion.robots.mjcf import menagerie, read_subtree
-from sofar_agent.spatial.poses import UP, Array, make_pose, shifted, spin, transform
+from sofar_agent.spatial.poses import UP, Array, invert, make_pose, shifted, spin, transform
 
 TOOL_LINK = "tool"
 """Its frame is the tool frame."""
+JAW_PREFIX = "jaw/"
+"""Keeps a gripper's own names apart from the arm's and the scene's."""
 CAMERA_HOUSING = np.array([[(-0.021, -0.01, -0.025), (0.021, 0.015, -0.002)]])
 """In the camera's frame."""
 WRIST_RADIUS_M, WRIST_LENGTH_M = 0.045, 0.09
@@ -22,6 +26,8 @@ SEAT_M = 0.004
 """A cup's hard seat stops this far short of the surface. Its lip bridges the gap."""
 PUMP_RADIUS_M, PUMP_LENGTH_M = 0.03, 0.05
 LEAP_FLANGE_M = 0.172
+CAMERA_GAP_M, CAMERA_BACK_M = 0.015, 0.075
+"""Where a linked jaw's camera usually is: beside its palm, and behind its fingertips."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,36 @@ def jaw(camera_to_tcp: Array | None) -> Effector:
     palm = replace(palm, parent=TOOL_LINK, to_parent=make_pose(None, -UP * panda.PAD_CENTRE_M))
     tool = _tool_link(panda.PAD_CENTRE_M, (), camera)
     return Effector(replace(panda.JAW, body=body), (tool, palm, *fingers), camera, source)
+
+
+def linked_jaw(camera_to_tcp: Array | None, linkage: Linkage) -> Effector:
+    """Any other jaw. Its root sits on the flange, turned so that its fingers point out of the arm."""
+    hand, tool_to_mount = measure_jaw(linkage)
+    aside_m = max((-low[0] for low, _ in hand.body), default=WRIST_RADIUS_M) + CAMERA_GAP_M
+    camera = _camera(-aside_m, -CAMERA_BACK_M, 0.0) if camera_to_tcp is None else camera_to_tcp
+    # Files that point the fingers along z are mounted as they are, and others with the same axes as the tool.
+    is_upright = tool_to_mount[2, 2] > 0.5
+    to_flange = tool_to_mount if is_upright else make_pose(tool_to_mount[:3, :3].T) @ tool_to_mount
+    length_m = float(to_flange[2, 3])
+    links = [replace(_tool_link(length_m, (), camera), to_parent=to_flange)]
+    values = iter(hand.postures.T)
+    for link in linkage.links:
+        joint = link.joint
+        if joint is not None:
+            reach = np.append(next(values), joint.reference)
+            joint = replace(joint, name=JAW_PREFIX + joint.name, limits=(reach.min(), reach.max() + 1e-6))
+        links.append(
+            replace(
+                link,
+                name=JAW_PREFIX + link.name,
+                parent=TOOL_LINK if link.parent is None else JAW_PREFIX + link.parent,
+                to_parent=invert(tool_to_mount) @ link.to_parent if link.parent is None else link.to_parent,
+                joint=joint,
+                solids=tuple(replace(solid, name="") for solid in link.solids),
+            )
+        )
+    body = (*hand.body, _wrist(length_m), _housing(camera))
+    return Effector(replace(hand, body=body), tuple(links), camera, linkage.source)
 
 
 def suction(camera_to_tcp: Array | None, radius_m: float, vacuum_pa: float, length_m: float) -> Effector:

@@ -3,6 +3,7 @@
 The tool frame (`tcp`) lies between the fingertips. Its z is the way of approach, and jaws close along y.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Protocol
@@ -18,7 +19,7 @@ Box = tuple[tuple[float, float, float], tuple[float, float, float]]
 @dataclass(frozen=True)
 class EffectorCommand:
     joints: tuple[float, ...] = ()
-    """Targets for the effector's own joints: two for a jaw, sixteen for a hand, none for a suction cup."""
+    """Targets for the effector's own joints: two for a sliding jaw, sixteen for a hand, none for a cup."""
     grip: bool = False
     """Squeeze or suck, rather than just go there."""
 
@@ -57,6 +58,22 @@ class ParallelJaw:
     def opened(self, width_m: float) -> EffectorCommand:
         half = float(min(width_m, self.max_width_m)) / 2
         return EffectorCommand((half, half))
+
+    def width_m(self, joints: Sequence[float]) -> float:
+        """The gap between the pads."""
+        return float(sum(joints))
+
+    def width_at(self, travel: float) -> float:
+        """The gap at a share of its motor's travel, from 0 for closed to 1 for open."""
+        return float(np.clip(travel, 0, 1)) * self.max_width_m
+
+    def travel_for(self, width_m: float) -> float:
+        """The inverse of `width_at`."""
+        return float(np.clip(width_m / self.max_width_m, 0, 1))
+
+    def setback_m(self, width_m: float) -> float:
+        """How much less far the fingertips reach at this gap than when closed, as fingers that swing do."""
+        return 0.0
 
     def boxes(self, command: EffectorCommand) -> Array:
         finger = np.array(self.finger) + np.array([0, command.joints[0], 0])

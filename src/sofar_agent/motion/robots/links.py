@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import mujoco
 import numpy as np
+import trimesh
 
 from sofar_agent.motion.robots.hands import Box, box_corners
 from sofar_agent.motion.robots.mujoco_parts import placed
@@ -39,8 +40,15 @@ class Solid:
 
     @property
     def corners(self) -> Array:
-        """Of a mesh or a box, in the link's frame."""
-        local = self.size if self.kind == "mesh" else box_corners(np.array([[-self.size, self.size]]))
+        """Points whose hull it is, in the link's frame. A round shape is given as a polyhedron."""
+        size = self.size
+        if self.kind in ("mesh", "box"):
+            local = size if self.kind == "mesh" else box_corners(np.array([[-size, size]]))
+        elif self.kind == "cylinder":
+            local = trimesh.creation.cylinder(size[0], 2 * size[1]).vertices
+        else:
+            local = trimesh.creation.icosphere(2).vertices * (size if self.kind == "ellipsoid" else size[0])
+            local[:, 2] += np.sign(local[:, 2]) * size[1] * (self.kind == "capsule")
         return transform(self.to_link, local)
 
 

@@ -5,6 +5,7 @@ Links and joints are read only when asked for, so a fault in an unused part does
 ValueError, to which the caller adds the place.
 """
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,6 +18,7 @@ from scipy.spatial.transform import Rotation
 from sofar_agent.errors import InputError
 from sofar_agent.spatial.poses import Array, make_pose
 
+MAX_FILE_BYTES = 10 * 2**20
 JOINT_KINDS = ("fixed", "continuous", "revolute", "prismatic")
 MAX_TURN_RAD, MAX_TURN_DEG = 13.0, 720.0
 """No joint with a limit turns much over twice each way. A yet larger number stands for no limit."""
@@ -117,15 +119,19 @@ def wrong_unit(joint: str, limits: tuple[float, float], *, slides: bool) -> str 
 
 
 def _locate_mesh(urdf: Path, filename: str) -> Path:
-    """A package is looked for in the folders above the file, under its own name or any other."""
+    """A package is looked for in the folders above the file, under any name, and then in a sourced ROS."""
     name = filename.replace("\\", "/").removeprefix("file://")
     places = [urdf.parent / name]
     if name.startswith("package://"):
         package, _, within = name.removeprefix("package://").partition("/")
         places = [folder / step / within for folder in urdf.resolve().parents for step in (package, ".")]
+        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+        places += [Path(prefix, "share", package, within) for prefix in prefixes]
     found = next((place for place in places if place.is_file()), None)
     if found is None:
-        raise ValueError(f"the mesh {filename!r} is not beside the file, nor in a package above it")
+        raise ValueError(
+            f"the mesh {filename!r} is not beside the file, nor in a package above it or on AMENT_PREFIX_PATH"
+        )
     return found
 
 

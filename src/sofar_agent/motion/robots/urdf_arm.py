@@ -1,4 +1,4 @@
-"""An arm's links, from a URDF file."""
+"""An arm's or a gripper's links, from a URDF file."""
 
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -35,14 +35,16 @@ def read_chain(urdf: Urdf, flange: str) -> list[Link]:
         if name not in urdf.links or len(links) == len(urdf.links):
             raise InputError(f"{path}: the link {name!r} is missing, or is its own ancestor. Mend its joint.")
         try:
-            links.insert(0, _link(urdf, name, joints.get(name)))
+            links.insert(0, read_link(urdf, name, joints.get(name)))
+            _check_arm_joint(joints.get(name))
         except ValueError as error:
             raise InputError(f"{path}: at the link {name!r} or its joint, {error}. Mend that.") from error
         name = links[0].parent
     return links
 
 
-def _link(urdf: Urdf, name: str, joint: Element | None) -> Link:
+def read_link(urdf: Urdf, name: str, joint: Element | None) -> Link:
+    """A link, with the joint that it hangs from. A fault raises ValueError."""
     inertial = child_of(urdf.links[name], "inertial")
     moments, frame = child_of(inertial, "inertia"), origin_of(inertial)
     inertia = [[numbers_of(moments, "i" + "".join(sorted(a + b)), "0")[0] for a in "xyz"] for b in "xyz"]
@@ -58,12 +60,16 @@ def _link(urdf: Urdf, name: str, joint: Element | None) -> Link:
     )
 
 
+def _check_arm_joint(element: Element | None) -> None:
+    joint = None if element is None else read_joint(element)
+    if joint and joint.kind != "fixed" and (joint.mimics is not None or joint.limits[0] == joint.limits[1]):
+        raise ValueError("an arm's joint must mimic none, and its lower limit must be below the upper")
+
+
 def _joint(element: Element) -> Joint | None:
     joint = read_joint(element)
     if joint.kind == "fixed":
         return None
-    if joint.mimics is not None or joint.limits[0] == joint.limits[1]:
-        raise ValueError("an arm's joint must mimic none, and its lower limit must be below the upper")
     stated = (float(numbers_of(child_of(element, "limit"), key, "0")[0]) for key in ("effort", "velocity"))
     effort, speed = (value if value > 0 else None for value in stated)
     return Joint(joint.name, joint.kind == "prismatic", unit(joint.axis), joint.limits, effort, speed)

@@ -49,14 +49,5 @@ def shown_meshes(source: Path) -> dict[str, Prop]:
 
 
 def _mesh(solid: Solid) -> trimesh.Trimesh:
-    size = solid.size
-    if solid.kind in ("mesh", "box"):
-        points = solid.corners
-    elif solid.kind == "cylinder":
-        points = transform(solid.to_link, trimesh.creation.cylinder(size[0], 2 * size[1]).vertices)
-    else:
-        ball = trimesh.creation.icosphere(2).vertices * (size if solid.kind == "ellipsoid" else size[0])
-        ball[:, 2] += np.sign(ball[:, 2]) * size[1] * (solid.kind == "capsule")
-        points = transform(solid.to_link, ball)
-    hull = trimesh.convex.convex_hull(points)
+    hull = trimesh.convex.convex_hull(solid.corners)
     return trimesh.Trimesh(hull.vertices, hull.faces, face_colors=METAL, process=False)

@@ -9,13 +9,16 @@ from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.ports import EndEffector, Robot
 from sofar_agent.motion.robots.assembly import ARM_PREFIX, Assembly
 from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, assemble
+from sofar_agent.motion.robots.effectors import JAW_PREFIX
 from sofar_agent.motion.robots.hands import SuctionCup
 from sofar_agent.motion.robots.leap import LeapHand
+from sofar_agent.motion.robots.linked_jaw import LinkedJaw
 from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.sim.physics import World
 from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics, add_jaw_drive, add_servo
 from sofar_agent.sim.robots.appearance import link_props
 from sofar_agent.sim.robots.leap import SimLeap, add_motors
+from sofar_agent.sim.robots.linked_jaw import SimLinkedJaw, add_geared_drive
 from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 from sofar_agent.sim.robots.suction import SimSuction, add_lip
 from sofar_agent.sim.scenes import SceneObject
@@ -24,10 +27,16 @@ from sofar_agent.sim.sensors.stereo import NoisyForce, seeded
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Workspace
 
+ROBOTIQ_HOME = (2.6, -2.1, 1.6, -1.3, -1.4, 2.62)
+"""The wrist is turned so that its camera has the table's width across its picture."""
 BODIES = {
     "panda": (ArmConfig(name="panda"), EffectorConfig(kind="jaw")),
     "panda-suction": (ArmConfig(name="panda"), EffectorConfig(kind="suction")),
     "ur5-leap": (ArmConfig(name="ur5"), EffectorConfig(kind="leap")),
+    "ur5-robotiq": (
+        ArmConfig(name="ur5", home=ROBOTIQ_HOME),
+        EffectorConfig(name="robotiq-2f85", force_n=50),
+    ),
 }
 USUAL_EFFORT_NM = 100.0
 EFFORTS_NM, STIFFNESSES_NM_RAD = (12.0, 87.0), (2000.0, 4500.0)
@@ -68,7 +77,7 @@ def simulated_body(
 ) -> Robot:
     """`cameras` are names: `wrist`, or those of `fixed_cameras`, which gives each one's `camera_to_world`."""
     assembly = assemble(arm, effector)
-    world = World(_physical_spec(assembly), objects)
+    world = World(_physical_spec(assembly, effector.force_n), objects)
     sim_arm, hand = (
         SimArm(world, assembly.model, NoisyForce(seeded(seed, "force")) if stereo else None),
         _effector(world, assembly.model),
@@ -78,7 +87,7 @@ def simulated_body(
     if cameras:
         tool = assembly.effector
         looks = link_props(assembly.arm.links, assembly.arm.source, ARM_PREFIX)
-        looks |= link_props(tool.links, tool.source)
+        looks |= link_props(tool.links, tool.source, JAW_PREFIX)
         wrist = (tool.camera_to_tcp, sim_arm.tcp_to_world)
         ports = table_cameras(
             cameras, world, looks, wrist, depth_noise, seed, stereo=stereo, fixed=fixed_cameras
@@ -87,7 +96,7 @@ def simulated_body(
     return Robot(name, ports, world, workspace, sim_arm, hand, simulation=world)
 
 
-def _physical_spec(assembly: Assembly) -> mujoco.MjSpec:
+def _physical_spec(assembly: Assembly, force_n: float) -> mujoco.MjSpec:
     spec, hand = assembly.model.make_spec(), assembly.model.hand
     for joint in assembly.joints:
         effort = joint.effort or USUAL_EFFORT_NM
@@ -97,6 +106,8 @@ def _physical_spec(assembly: Assembly) -> mujoco.MjSpec:
         add_lip(spec, hand)
     elif isinstance(hand, LeapHand):
         add_motors(spec)
+    elif isinstance(hand, LinkedJaw):
+        add_geared_drive(spec, hand, assembly.effector.links, force_n)
     else:
         add_jaw_drive(spec)
     add_arm_physics(spec)
@@ -108,4 +119,6 @@ def _effector(world: World, model: RobotModel) -> EndEffector:
         return SimSuction(world, model.hand)
     if isinstance(model.hand, LeapHand):
         return SimLeap(world, model.hand, model.joint_count)
+    if isinstance(model.hand, LinkedJaw):
+        return SimLinkedJaw(world, model.hand, model.joint_count)
     return SimGripper(world, model)

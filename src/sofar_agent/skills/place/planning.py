@@ -205,7 +205,9 @@ class _OnPart:
         if not grasps or body.points is not self.body.points:
             return grasps
         gaps_m = distances(np.array([grasp.tcp_to_world[:3, 3] for grasp in grasps]), self.points)
-        spans_m = [max(g.ready.joints) / 2 if isinstance(hand, ParallelJaw) else ON_PART_M for g in grasps]
+        spans_m = [
+            hand.width_m(g.ready.joints) / 4 if isinstance(hand, ParallelJaw) else ON_PART_M for g in grasps
+        ]
         near = [
             g for g, gap_m, span_m in zip(grasps, gaps_m, spans_m, strict=True) if gap_m < ON_PART_M + span_m
         ]

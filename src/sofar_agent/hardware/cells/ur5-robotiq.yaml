@@ -1,0 +1,25 @@
+# A UR5e with a Robotiq 2F-85, and a RealSense D415 on the wrist. See docs/hardware.md.
+version: 1
+arm:
+  name: ur5         # for another UR, give its URDF as `file`, with `flange` and `home`
+  home: [2.6, -2.1, 1.6, -1.3, -1.4, 2.62]
+  driver: ur        # or sim to rehearse
+  address:          # the controller's host
+effector:
+  name: robotiq-2f85  # or robotiq-hande
+  force_n: 50
+  port:             # leave it blank to go through the URCap, or give the serial device of a USB adapter
+cameras:
+  wrist: {mount: wrist, size: [1280, 720], fps: 15}
+workspace:          # where objects are looked for and may be put, in the controller's base frame
+  x_m: [0.25, 0.8]
+  y_m: [-0.45, 0.45]
+  table_z_m: 0
+limits:             # the tool's centre stays in this box. Start slowly
+  lower_m: [0.05, -0.55, -0.005]  # with the fingers wide, that centre lies beyond their tips
+  upper_m: [0.9, 0.55, 0.85]
+  speed_share: 0.3
+  tool_speed_m_s: 0.25
+obstacles:          # measure your own
+  - {name: the camera and its bracket, frame: tool, lower_m: [-0.08, -0.06, -0.11], upper_m: [-0.04, 0.06, -0.077]}
+  - {name: the wall behind the arm, lower_m: [-0.75, -1, 0], upper_m: [-0.65, 1, 1.5]}
