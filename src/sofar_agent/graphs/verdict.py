@@ -31,7 +31,7 @@ def not_achieved(record: GoalRecord) -> str:
     """What happened to a goal that is given up, and what to try."""
     tries = "once" if record.attempts == 1 else f"{record.attempts} times"
     start = f"I tried {tries}, and could not do this" if record.attempts else "This does not hold any more"
-    return f"{start} ({record.text}). {shortfall_in_words(record)} {TRY_NEXT}"
+    return " ".join(filter(None, [f"{start} ({record.text}).", shortfall_in_words(record), TRY_NEXT]))
 
 
 def _without_problems(cell: Workcell, state: State) -> tuple[Status, str]:
@@ -105,8 +105,8 @@ def _state_of_things(cell: Workcell, state: State, ending: Problem, said: str) -
 def _half_done(cell: Workcell, record: GoalRecord, said: str) -> list[str]:
     """How a goal that the robot had begun was left."""
     key, shortfall = record.goal.subject, shortfall_in_words(record)
-    is_told = shortfall in said or record.superseded
-    sentences = [] if is_told else [f"I had begun this ({record.text}). {shortfall}"]
+    is_told = f"({record.text})" in said or record.superseded
+    sentences = [] if is_told else [f"I began this, and did not finish ({record.text}). {shortfall}".strip()]
     place = cell.memory.latest.get(key)
     # Only a look since the last motion shows where it lies.
     if place is not None and record.checks and key in cell.scene.objects and key != cell.scene.held:

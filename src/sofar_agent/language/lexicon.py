@@ -137,7 +137,7 @@ OTHER_ACTIONS = _words("""
     ignore forget cancel undo redo repeat add join align load unload pack unpack buy sell steal repair build
     assemble apply spread sprinkle scatter bury submerge knock walk run jump come climb dance screw tidy hurry
     calm speed quit cease say tell ask think imagine pretend suppose assume saw found left kept dropped
-    spilled broke lost
+    spilled broke lost look peek peer glance gaze stare reach feel dig rummage hunt listen breathe blow
 """)
 """Verbs that must not be taken for the start of a name in "wash mug in bowl"."""
 

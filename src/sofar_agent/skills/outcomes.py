@@ -33,14 +33,14 @@ class Verdict(BaseModel):
 
 
 def shortfall_in_words(record: GoalRecord) -> str:
-    """Why a goal is not met, in sentences for a person."""
+    """Why a goal is not met, in sentences for a person. Empty if it was cut off before any check."""
     misses = [check for check in record.checks if not check.ok]
     measured = [f"{check.part} {_amount(check)}" for check in misses if check.measured is not None]
     untrue = [check.part for check in misses if check.measured is None]
     sentences = [f"{record.fault.rstrip('.')}."] if record.fault else []
     sentences += [f"What I measured is not good enough: {'; '.join(measured)}."] if measured else []
     sentences += [f"I could not confirm: {'; '.join(untrue)}."] if untrue else []
-    return " ".join(sentences) or "I did not get to the end of it."
+    return " ".join(sentences)
 
 
 def _amount(check: Check) -> str:

@@ -1,5 +1,7 @@
 """Moving the hand through the air, with or without a load. The moves are straight, so nothing tilts."""
 
+from abc import abstractmethod
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice, product
@@ -9,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from sofar_agent.errors import GoalError, NoGraspError, NoPathError, TaskError
-from sofar_agent.motion.paths.plan import Plan, PlanBuilder
+from sofar_agent.motion.paths.plan import Plan
 from sofar_agent.motion.robots.hands import EffectorCommand, box_corners
 from sofar_agent.scene.arguments import Arguments, ObjectRef
 from sofar_agent.skills.goals import SkillGoal
@@ -48,20 +50,41 @@ class _CarryingOrder(Order[A, G]):
         cell.memory.focus = key or cell.memory.focus
         return key
 
-    def planner_for(self, cell: Workcell, goal: G) -> PlanBuilder:
-        """Begin a plan with the subject in the hand. If it is not there, `make_way` answers the refusal."""
-        if goal.subject != NO_OBJECT and cell.arm.carried != goal.subject:
+    @abstractmethod
+    def routes(self, cell: Workcell, goal: G) -> Iterator[list[Array]]:
+        """Ways to the goal from where the subject is now, best first. Each is a list of straight offsets."""
+
+    def plan(self, cell: Workcell, goal: G) -> Plan:
+        """If the subject is not in the hand, `make_way` answers the refusal by picking it up."""
+        if goal.subject not in (NO_OBJECT, cell.arm.carried):
             raise GoalError(f"I could not get hold of the {cell.scene.last_known(goal.subject).label}.")
-        planner = cell.arm.planner(cell.scene.graph_with_load())
-        if cell.arm.carried is not None:
-            planner.grip(cell.arm.carried)
-            planner.steps.clear()  # It has been gripped already.
-        return planner
+        for route in self.routes(cell, goal):
+            if not _can_follow(cell, cell.arm.joints(), route):
+                continue
+            planner = cell.arm.planner(cell.scene.graph_with_load())
+            if cell.arm.carried is not None:
+                planner.grip(cell.arm.carried)
+                planner.steps.clear()  # It has been gripped already.
+            with suppress(NoPathError):
+                for offset in route:
+                    planner.move_line("carry", offset)
+                return planner.build()
+        raise _no_way(goal)
 
     def make_way(self, cell: Workcell, goal: G, refusal: TaskError) -> tuple[Place, PlaceGoal] | None:
+        """Pick the subject up, with a grasp that allows the move too. With none, it is not picked up."""
         if goal.subject in (NO_OBJECT, cell.arm.carried):
             return None
-        return Place(), Place().goal_for(cell, Goal(goal.subject, held=True))
+        picking = Place().goal_for(cell, Goal(goal.subject, held=True))
+        planning.choose_grasp(cell, picking, None)
+        choices, routes = picking.means.choices, list(self.routes(cell, goal))
+        assert choices is not None
+        with suppress(NoGraspError):
+            for choice in islice(choices, MAX_GRASPS):
+                if any(_can_follow(cell, choice.pair.pick.joints, route) for route in routes):
+                    picking.means.choices = chain([choice], choices)
+                    return Place(), picking
+        raise _no_way(goal)
 
     def execute(self, cell: Workcell, goal: G, plan: Plan) -> Unfinished:
         super().execute(cell, goal, plan)
@@ -106,28 +129,8 @@ class MoveHand(_CarryingOrder[MoveHandArguments, ShiftGoal]):
         reply = f"I moved {what} {shift}{'' if key == NO_OBJECT else ', and am holding it there'}."
         return ShiftGoal(subject=key, text=f"move {what} {shift}", reply=reply, target=tuple(target.tolist()))
 
-    def plan(self, cell: Workcell, goal: ShiftGoal) -> Plan:
-        planner = self.planner_for(cell, goal)
-        try:
-            planner.move_line("move", goal.target - _position(cell, goal.subject))
-        except NoPathError:
-            raise _no_way(goal) from None
-        return planner.build()
-
-    def make_way(self, cell: Workcell, goal: ShiftGoal, refusal: TaskError) -> tuple[Place, PlaceGoal] | None:
-        """Pick it up with a grasp that allows the move too. If there is none, it is not picked up."""
-        way = super().make_way(cell, goal, refusal)
-        if way is None:
-            return None
-        means, offset = way[1].means, goal.target - _position(cell, goal.subject)
-        planning.choose_grasp(cell, way[1], None)
-        assert means.choices is not None
-        with suppress(NoGraspError):
-            for choice in islice(means.choices, MAX_GRASPS):
-                if cell.arm.kinematics.line(choice.pair.pick.joints, offset) is not None:
-                    means.choices = chain([choice], means.choices)
-                    return way
-        raise _no_way(goal)
+    def routes(self, cell: Workcell, goal: ShiftGoal) -> Iterator[list[Array]]:
+        yield [goal.target - _position(cell, goal.subject)]
 
     def verify(self, cell: Workcell, goal: ShiftGoal) -> list[Check]:
         miss_m = float(np.linalg.norm(goal.target - _position(cell, goal.subject)))
@@ -153,8 +156,8 @@ class HoldOut(_CarryingOrder[HoldOutArguments, OrderGoal]):
         reply = f'I am holding the {label} out to you. Say "let go", and I will set it down.'
         return OrderGoal(subject=key, text=f"hold the {label} out", reply=reply)
 
-    def plan(self, cell: Workcell, goal: OrderGoal) -> Plan:
-        planner, graph = self.planner_for(cell, goal), cell.scene.graph_with_load()
+    def routes(self, cell: Workcell, goal: OrderGoal) -> Iterator[list[Array]]:
+        graph = cell.scene.graph_with_load()
         shape = graph.bodies[goal.subject].shape
         places = [
             graph.workspace.center + graph.viewer.front * reach_m + graph.viewer.right * side_m
@@ -168,12 +171,7 @@ class HoldOut(_CarryingOrder[HoldOutArguments, OrderGoal]):
             across = (target - shape.center) * (1, 1, 0)
             # It crosses the table at the greater of the two heights.
             legs = [UP * rise_m, across] if rise_m > 0 else [across, UP * rise_m]
-            with suppress(NoPathError):
-                for leg in (leg for leg in legs if np.linalg.norm(leg) > ARRIVED_M / 2):
-                    planner.move_line("hold out", leg)
-                return planner.build()
-            planner = self.planner_for(cell, goal)
-        raise NoPathError("I have no free way towards you. Clear the middle of the table.")
+            yield [leg for leg in legs if np.linalg.norm(leg) > ARRIVED_M / 2]
 
     def verify(self, cell: Workcell, goal: OrderGoal) -> list[Check]:
         graph = cell.scene.graph_with_load()
@@ -194,8 +192,17 @@ def _position(cell: Workcell, key: int) -> Array:
     return cell.scene.graph_with_load().bodies.get(key, cell.scene.last_known(key).body).shape.center
 
 
-def _no_way(goal: ShiftGoal) -> NoPathError:
-    return NoPathError(f"I cannot {goal.text}: the way is blocked or out of reach. Try a shorter move.")
+def _can_follow(cell: Workcell, joints: Array, route: list[Array]) -> bool:
+    """Whether the arm reaches along a route from a posture, whatever is in the way."""
+    for offset in route:
+        if (path := cell.arm.kinematics.line(joints, offset)) is None:
+            return False
+        joints = path[-1]
+    return True
+
+
+def _no_way(goal: OrderGoal) -> NoPathError:
+    return NoPathError(f"I cannot {goal.text}: the way is blocked or out of reach. Try another place for it.")
 
 
 def _refuse_table(cell: Workcell, key: int, offset: Array, what: str) -> None:

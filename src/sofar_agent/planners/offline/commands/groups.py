@@ -119,7 +119,7 @@ def _kind(words: Words, is_gathering: bool) -> str | None:
     if fits(_EVERYTHING, words):
         return EVERYTHING
     cursor = Cursor(words)
-    is_every = bool(cursor.take("(all|both|each) [of]|every"))
+    is_every = bool(cursor.take("(all|both|each) [of]|every|the rest of"))
     if cursor.take("the|my"):
         read_number(cursor)
     if not cursor.rest:

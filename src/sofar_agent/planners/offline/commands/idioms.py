@@ -25,6 +25,7 @@ _TAKE = "(take|get|remove|lift|pull|pick|move|fish)"
 _CARRY = "(move|take|carry|bring|transfer|return|add|shift|relocate)"
 _PUT = "(put|place|move|set|drop|transfer)"
 _SOURCES = {"in": "out of|out from|from inside", "on": "off [of]|from on top of", "": "from"}
+_LIDDED = ("pot", "pan", "saucepan", "teapot", "bowl", "dish", "box")
 _ON_TABLE = [{"relation": "on"}]
 _STORES = {"basket", "bin", "crate", "drawer", "sink", "trash", "toolbox"}
 _BOXES = lexicon.HOLDERS - lexicon.SURFACES | _STORES
@@ -72,13 +73,16 @@ def _held_by(thing: Referent, b: Referent, source: str) -> Referent | None:
 
 
 def _taken_out(a: Referent, source: str, b: Referent) -> Step | None:
+    is_loose_lid = a.head == "lid" and b.head in _LIDDED
+    if a.head in lexicon.PARTS and not is_loose_lid and source != "in":
+        return None  # A bottle's cap does not just lift off.
     held = _held_by(a, b, source)
     return Step("", GOAL, {"object": {"name": str(held)}, "position": _ON_TABLE}) if held else None
 
 
 def _cleared(b: Referent, source: str = "") -> Step | None:
     held = _held_by(Referent("thing", "thing"), b, source)
-    if held is None or held.relation is None:
+    if held is None or held.relation is None or (not source and b.head in ("trash", "bin")):
         return None
     arguments = {"pattern": "list", "kinds": [str(held)], "leave_out": [{"name": str(b)}]}
     return Step("", "arrange", arguments, each={"object": {"name": IT.name}, "position": _ON_TABLE})
@@ -122,6 +126,7 @@ _RULES: list[Rule[Step]] = [
         f"{_PUT} <x> <place> [and|but] not <motion>; {_PUT} <x> <place> [and|but] not (in|on) <b>",
         lambda x, place, **_: _spelt_out("put {x} {place}", x=x, place=place),
     ),
+    (f"{_PUT} it <place> instead", partial(_spelt_out, "put it {place}")),
     ("cover <y> with <x>", partial(_spelt_out, "put {x} on {y}")),
     (
         "fill [up] <y> [up] with <x>",

@@ -125,7 +125,7 @@ _RULES: list[Rule[Step]] = [
         lambda wanted: _order("hold_out", wanted),
     ),
     (
-        """point (at|to|towards|out) <a>; point <a> out; show (me|us) <a>;
+        """point (at|to|towards|out) <a>; point <a> out; show (me|us) <a>; (find|locate) <a>;
         show (me|us) which [one|object] is <a>; show (me|us) where <a> is""",
         partial(_order, "point_at"),
     ),

@@ -38,6 +38,7 @@ VERBS = {
     Verb.PICK: "pick|picking|grab|grabbing|take|taking|lift|lifting|grasp|fetch|snag|scoop up|hold|raise",
     Verb.MENTION: """
         [[do|can] you] see|find|locate|look (at|for)|[do] you know|there (is|'s)|as for|regarding|about|for
+        |i am (done|finished) with
     """,
     Verb.PUT: """
         put|putting|place|placing|set|setting|position|positioning|stick|sticking|pop|popping|drop|dropping

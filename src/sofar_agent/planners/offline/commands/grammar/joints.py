@@ -21,7 +21,7 @@ _GREETING = """
     | excellent | lovely , | fine , | alrighty
     | righto | honestly | ideally | for (starters|now) | if you are free | help (,|.)
     | one (sec|second|moment) | [i] hope you are (well|doing well) | how are you [doing] | question ,
-    | note , | update , | new plan
+    | i am (hungry|thirsty|busy|tired) (,|.) | note , | update , | new plan
 """
 _ASKING = """
     [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that] |it

@@ -179,7 +179,7 @@ class Reader:
             return False
         if cursor.sees(cues.VERB_LIKE_NAMES) or cursor.sees(f"return (it|that) {cues.ENDS}"):
             return False
-        if cursor.sees("hold (it|that|this)") and not self._clauses:
+        if cursor.sees("hold (it|that|this)") and cursor.peek(2) not in lexicon.NOUNS and not self._clauses:
             return False  # "Hold it" may mean stop.
         is_taken, holds = cursor.sees("take"), cursor.sees(cues.HOLDING)
         verb = cursor.choose(VERBS)
@@ -223,8 +223,12 @@ class Reader:
     def _may_omit_object(self, verb: Verb, joint: Joint) -> bool:
         if not self._clauses or verb in (Verb.MENTION, Verb.WANT):
             return False
+        last = self._clauses[-1]
+        can_aim = last.verb is Verb.PICK or last.kind in lexicon.POINTING_PART
+        if verb is Verb.POINT and self._cursor.behind == "point" and not can_aim:
+            return False  # After "put the can down", it is the robot that is to "point at the mug".
         # With nothing before it, "stand" may end a name: "on the phone stand".
-        return joint.is_marked or (self._clauses[-1].verb is Verb.PICK and verb in (Verb.PUT, Verb.MOVE))
+        return joint.is_marked or (last.verb is Verb.PICK and verb in (Verb.PUT, Verb.MOVE))
 
     def _late_particle(self, verb: Verb) -> str:
         cursor = self._cursor
