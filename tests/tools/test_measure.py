@@ -195,6 +195,15 @@ def test_a_direction_that_was_picked_by_eye_is_not_sure():
     assert (result.sure, result.confidence) == (False, 0.3) and "by eye" in result.text
 
 
+@pytest.mark.parametrize(("kind", "others"), [("direction", []), ("turn", ["box"]), ("facing", [])])
+def test_a_part_that_may_as_well_be_on_the_other_side_is_not_sure(kind, others):
+    cell, way = Cell(), unit((0, 1, 0))
+    cell.seek = lambda key, phrases: {phrases[0]: Direction(way, 0.94, True, (-way,))}
+    result = measure(kind, "mug/handle", *others, cell=cell)
+    assert not result.sure and "may as well be on another side" in result.text
+    assert measure("check", "mug", cell=cell, condition="lying").sure
+
+
 def test_a_distance_that_is_given_with_a_side_is_the_one_along_that_side():
     graph = graph_of(block((0.5, 0.0), label="box"), block((0.2, -0.36), label="mug"))
     scene = SimpleNamespace(track=lambda key: SimpleNamespace(name=None, turn=np.eye(3), epoch=0))

@@ -11,6 +11,7 @@ from sofar_agent.scene.grounder import Match
 from sofar_agent.scene.held import load_meant
 from sofar_agent.scene.identifying import likely_names
 from sofar_agent.scene.measuring.spec import Listed, Subject
+from sofar_agent.scene.orientation import ENDS
 from sofar_agent.scene.perceiver import Perceiver
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial import angles
@@ -283,14 +284,20 @@ class Survey:
         return thing, sighting.aim
 
     def _predicted(self, thing: Thing, key: int, part: str) -> Sighting:
-        """A robot may act on an arrow that was picked by eye, but that is no sure measurement."""
+        """A robot may act on an arrow picked by eye, or on any of like sides. Neither is a sure measure."""
         direction = self.perceiver.orientation.seek(key, [part])[part]
         is_by_eye = part in self.scene.track(key).chosen and direction.confidence < SURE_BY_SHAPE
-        if is_by_eye or not direction.sure:
-            how = "was told by eye, as its shape leaves it open" if is_by_eye else "is only a guess"
-            self.doubts.append(f"{thing} {how} (confidence {direction.confidence:.2f})")
-        aim = Aim("arrow", direction.options)
-        return Sighting(key, part, aim, direction.confidence, direction.sure and not is_by_eye)
+        doubts = {
+            f"{thing} is only a guess (confidence {direction.confidence:.2f})": not direction.sure,
+            f"{thing} was told by eye (confidence by shape {direction.confidence:.2f})": is_by_eye,
+            # Either end of a can does serve as its top, but a mug has one handle.
+            f"by the shape that I see, {thing} may as well be on another side": (
+                bool(direction.equivalents) and part not in ENDS
+            ),
+        }
+        doubt = next((text for text, holds in doubts.items() if holds), None)
+        self.doubts += [doubt] if doubt else []
+        return Sighting(key, part, Aim("arrow", direction.options), direction.confidence, doubt is None)
 
     def heading(self, thing: Thing) -> tuple[Thing, Aim]:
         """As `aim`, for a direction that must be about level."""
@@ -310,9 +317,7 @@ class Survey:
             return viewer_axes(self.graph.viewer)
         if reference.is_viewer:
             return own_axes(-self.graph.viewer.front)
-        thing, aim = self.heading(reference)
-        if len(aim.options) > 1:
-            self.doubts.append(f"{thing} may as well be its opposite side")
+        _, aim = self.heading(reference)
         return own_axes(aim.vectors[np.argmin(np.abs(aim.vectors[:, 2]))])
 
 
