@@ -78,6 +78,7 @@ def test_its_boxes_hold_all_of_it_and_leave_the_gap_free(given, opening_m, setba
         ('name="plate"', 'name="plates"', "Did you mean 'plates'"),
         ('<mimic joint="left_knuckle" multiplier="-1"/>', "", "must <mimic> it.*left_tip"),
         ('<mimic joint="left_knuckle"/>', '<mimic joint="right_tip"/>', "not a driven joint"),
+        ('type="revolute"', 'type="fixed"', "no fingers"),
         ('upper="0.8"', 'upper="0.02"', "must open by"),
         ('upper="0.8"', 'upper="45"', "look like degrees"),
     ],

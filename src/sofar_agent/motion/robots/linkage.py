@@ -94,6 +94,8 @@ def _from_urdf(file: urdf.Urdf, root: str) -> Linkage:
         waiting += [(urdf.ends_of(j)[1], j) for j in reversed(file.joints) if urdf.ends_of(j)[0] == name]
     joints = {name: urdf.read_joint(element) for name, element in moving.items()}
     free = [joint for joint in joints.values() if joint.mimics is None]
+    if not joints:
+        raise ValueError("no joint moves, so there are no fingers")
     if len(free) not in (1, 2) or not all(0 < np.ptp(joint.limits) < np.inf for joint in free):
         names = ", ".join(joint.name for joint in free) or "none"
         raise ValueError(

@@ -45,7 +45,7 @@ class UrdfTree:
             onward = [child for child in children if self._leads_to_motion(child)] or [
                 child for child in children if USUAL_FLANGE in self._subtree(child)
             ]
-            bare = [child for child in onward or children if not self._moves(child) and self._is_bare(child)]
+            bare = [child for child in onward or children if self._is_frame(child)]
             if flange == USUAL_FLANGE or len(bare) != 1:
                 return flange
             flange = bare[0]
@@ -70,6 +70,8 @@ class UrdfTree:
     def _leads_to_motion(self, link: str) -> bool:
         return any(map(self._moves, self._subtree(link)))
 
-    def _is_bare(self, link: str) -> bool:
+    def _is_frame(self, link: str) -> bool:
+        """Whether it is fixed, and either has no shape or is the usual flange."""
         element = self._file.links.get(link)
-        return element is not None and element.find("visual") is None and element.find("collision") is None
+        is_bare = element is not None and element.find("visual") is None and element.find("collision") is None
+        return not self._moves(link) and (is_bare or link == USUAL_FLANGE)
