@@ -45,6 +45,11 @@ class GoalError(TaskError):
 class NoGraspError(TaskError):
     stage = "grasp"
 
+    def __init__(self, message: str, *, instead: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.instead = instead
+        """Verbs for what might work without a grasp, such as "push". They find a tool by its name or cues."""
+
 
 class NoPathError(TaskError):
     stage = "motion"

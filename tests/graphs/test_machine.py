@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
+from paper_robot import PaperArm, nodding_agent
 from PIL import Image
 from support import Scripted, calls, can_and_box, centers, goal, move, oracle_agent, thing
 
@@ -19,6 +20,7 @@ from sofar_agent.sim import truth
 
 TASK = "Put the can left of the box"
 COMPUTE, EXECUTE = move("can", "left", "box")
+NOD = ("nod", {"number": 1})
 
 
 def run(*replies, objects=None, **settings):
@@ -27,12 +29,17 @@ def run(*replies, objects=None, **settings):
     return agent.run(TASK), model, agent
 
 
+def run_on_paper(*replies):
+    """With an arm that has no physics, for what does not depend on how a goal is met."""
+    return nodding_agent(PaperArm(), model=Scripted(replies=list(replies))).run("Nod")
+
+
 def tool_replies(model):
     return [message.text for message in model.requests[-1] if isinstance(message, ToolMessage)]
 
 
 def test_a_model_that_only_says_done_fails():
-    result, _, _ = run("Done! The can is left of the box.")
+    result = run_on_paper("Done! I have nodded.")
     assert (result.status, result.attempts, result.model_turns) == ("failed", 0, 2)
     assert "did not call the tools" in result.message
 
@@ -48,17 +55,19 @@ def test_one_call_a_turn_takes_three_turns():
 
 
 def test_the_model_s_closing_words_are_shown_and_change_no_verdict(capsys):
-    result, _, _ = run(calls(("execute_motion", {"goal": "g7"})), "<think>Hm.</think> It is\ndone! \x1b[2J")
+    result = run_on_paper(
+        calls(("execute_motion", {"goal": "g7"})), "<think>Hm.</think> It is\ndone! \x1b[2J"
+    )
     assert (result.status, result.remark) == ("refused", "It is done! \x1b[2J")
     show(result)
     printed = capsys.readouterr().out
     assert printed.index("model says  It is done!") < printed.index("refused: ") and "\x1b" not in printed
-    assert oracle_agent(can_and_box()).run("Put the kettle left of the box", dry_run=True).remark is None
+    assert nodding_agent(PaperArm(), model="offline").run("Put the kettle left of the box").remark is None
 
 
 def test_the_model_may_veto_a_measured_success():
     veto = ("report_problem", {"kind": "wrong_result", "message": "That is the wrong can."})
-    result, _, _ = run(calls(COMPUTE, EXECUTE), calls(veto))
+    result = run_on_paper(calls(NOD), calls(veto))
     assert (result.status, result.message, result.goals[0].met) == ("failed", "That is the wrong can.", True)
 
 
@@ -123,7 +132,7 @@ def test_a_stale_plan_is_refused():
 
 
 def test_a_model_that_repeats_itself_is_stopped():
-    result, _, _ = run(calls(("build_scene_graph", {})))
+    result = run_on_paper(calls(("build_scene_graph", {})))
     assert (result.status, result.model_turns) == ("failed", 3)
     assert "same call" in result.message
 

@@ -108,7 +108,10 @@ def test_turning_a_low_thing_over_takes_a_regrasp():
 @pytest.mark.parametrize(
     ("bodies", "cause"),
     [
-        ([block((0.5, 0), (0.12, 0.12, 0.12))], "12 x 12 x 12 cm"),
+        (
+            [block((0.5, 0), (0.12, 0.12, 0.12))],
+            "too wide, at 12.0 cm across, where the fingers open to 8.0 cm",
+        ),
         ([block((0.5, 0)), block((0.5, 0), bottom=0.1)], "rests on"),
     ],
 )

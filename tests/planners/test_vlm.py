@@ -4,6 +4,7 @@ import json
 import socket
 
 import pytest
+from paper_robot import PaperArm, nodding_agent
 from support import can_and_box, goal, oracle_agent
 
 from sofar_agent import InputError
@@ -14,6 +15,10 @@ KEY = "sk-very-secret-0123456789"
 
 def agent_at(endpoint, **settings):
     return oracle_agent(can_and_box(), oracles=("masks", "orientation"), base_url=endpoint.url, **settings)
+
+
+def paper_agent_at(endpoint, **settings):
+    return nodding_agent(PaperArm(), model="m", base_url=endpoint.url, **settings)
 
 
 def has_image(message):
@@ -40,7 +45,7 @@ def test_the_model_picks_marks_and_its_requests_are_ones_that_strict_servers_tak
 @pytest.mark.parametrize("arguments", ['{"goal": "g1', "", "[1]", '{"goal": 5}', '{"gaol": "g1"}'])
 def test_broken_arguments_never_run_and_end_in_a_visible_failure(endpoint, arguments):
     endpoint.call(("execute_motion", arguments))
-    result = agent_at(endpoint).run(TASK)
+    result = paper_agent_at(endpoint).run(TASK)
     assert (result.status, result.model_turns) == ("failed", 3)
     assert "execute_motion" not in result.tool_calls and "arguments" in result.message
     assert "tool" in [message["role"] for message in endpoint.requests[1]["messages"]]
@@ -48,7 +53,7 @@ def test_broken_arguments_never_run_and_end_in_a_visible_failure(endpoint, argum
 
 def test_an_unknown_tool_is_answered_with_the_valid_ones(endpoint):
     endpoint.call(("execute_motoin", {}))
-    agent_at(endpoint).run(TASK)
+    paper_agent_at(endpoint).run(TASK)
     assert "Did you mean 'execute_motion'" in endpoint.requests[1]["messages"][-1]["content"]
 
 
@@ -59,14 +64,14 @@ def test_a_refusal_names_the_next_step_and_never_the_key(endpoint, monkeypatch, 
     monkeypatch.setenv("SOFAR_API_KEY", KEY)
     endpoint.replies.append((status, {"error": {"message": f"No good: {KEY}"}}))
     with pytest.raises(InputError, match=cause) as caught:
-        agent_at(endpoint).run(TASK)
+        paper_agent_at(endpoint).run(TASK)
     assert endpoint.keys == [f"Bearer {KEY}"]
     assert KEY not in str(caught.value)
 
 
 def test_a_key_that_the_model_repeats_is_not_stored(endpoint, tmp_path):
     endpoint.call(("report_problem", {"kind": "cannot", "message": f"Your key is {KEY}"}))
-    result = agent_at(endpoint, api_key=KEY).run(TASK, out=tmp_path)
+    result = paper_agent_at(endpoint, api_key=KEY).run(TASK, out=tmp_path)
     assert KEY not in result.message + (tmp_path / "run.json").read_text()
 
 
@@ -74,7 +79,7 @@ def test_a_key_that_the_model_repeats_reaches_no_checkpoint(endpoint, tmp_path):
     endpoint.say(f"Your key is {KEY}")
     endpoint.replies.append((500, {}))
     with pytest.raises(InputError, match="status 500"):
-        agent_at(endpoint, api_key=KEY, retries=0).run(TASK, out=tmp_path)
+        paper_agent_at(endpoint, api_key=KEY, retries=0).run(TASK, out=tmp_path)
     stored = (tmp_path / "checkpoints.sqlite").read_bytes()
     assert b"Your key is" in stored and KEY.encode() not in stored
 
@@ -82,7 +87,7 @@ def test_a_key_that_the_model_repeats_reaches_no_checkpoint(endpoint, tmp_path):
 def test_retries_are_bounded(endpoint):
     endpoint.replies.append((500, {}))
     with pytest.raises(InputError, match="status 500"):
-        agent_at(endpoint, retries=1).run(TASK)
+        paper_agent_at(endpoint, retries=1).run(TASK)
     assert len(endpoint.requests) == 2
 
 
@@ -90,7 +95,7 @@ def test_a_silent_server_times_out(endpoint):
     endpoint.say("late")
     endpoint.answering.clear()
     with pytest.raises(InputError, match="did not answer in time"):
-        agent_at(endpoint, retries=0, timeout_s=0.2).run(TASK)
+        paper_agent_at(endpoint, retries=0, timeout_s=0.2).run(TASK)
 
 
 def test_a_dead_endpoint_is_named():

@@ -10,10 +10,10 @@ from support import block, graph_of
 from sofar_agent.errors import AmbiguousError, NotFoundError, NotUnderstoodError, TaskError
 from sofar_agent.memory.measurement import Measurement
 from sofar_agent.memory.run_log import RunLog
-from sofar_agent.perception import pictures
 from sofar_agent.planners.offline.context import Context
 from sofar_agent.planners.offline.questions.question import read_question
 from sofar_agent.scene.grounder import Match
+from sofar_agent.scene.measuring import arrows, spans
 from sofar_agent.scene.places import place_of
 from sofar_agent.scene.table.proposer import TableProposer
 from sofar_agent.spatial.directions import Direction
@@ -50,8 +50,9 @@ class Cell:
             last_known=lambda key: SimpleNamespace(id=key, name=BODIES[key - 1].label),
             overview=SimpleNamespace(camera_to_world=look_at((1.5, 0, 1.1), (0.5, 0, 0.1))),
             track=lambda key: SimpleNamespace(
-                id=key, label=f"object {key}", name=None, chosen=self.chosen, frames=[], body=BODIES[key - 1]
+                id=key, label=f"object {key}", name=None, chosen=self.chosen, stated=(), body=BODIES[key - 1]
             ),
+            fresh_views=lambda key: [],
             marked=lambda: Image.new("RGB", (8, 8)),
             listing=lambda: "",
         )
@@ -78,12 +79,11 @@ class Cell:
 
 @pytest.fixture(autouse=True)
 def drawn(monkeypatch):
-    """The arrows of each picture, by their labels. The blocks have no frames to draw on."""
-    arrows = []
-    monkeypatch.setattr(
-        pictures, "arrows", lambda _, __, ways: arrows.append(ways) or Image.new("RGB", (8, 8))
-    )
-    return arrows
+    """Each picture's arrows by their labels, or its spans. The blocks have no frames to draw on."""
+    drawn, blank = [], Image.new("RGB", (8, 8))
+    monkeypatch.setattr(arrows, "arrows", lambda _, __, ways: drawn.append(ways) or blank)
+    monkeypatch.setattr(spans, "spans_drawn", lambda _, lines, __: drawn.append(lines) or blank)
+    return drawn
 
 
 def call(cell, arguments):
@@ -182,9 +182,25 @@ def test_whatever_rests_on_a_direction_comes_with_its_arrow_and_confidence(
 ):
     cell = Cell()
     result = measure(kind, *names, cell=cell, **settings)
-    assert [label for arrows in drawn for label in arrows] == labels
+    assert [label for ways in drawn for label in ways] == labels
     assert cell.log.pictures[-1].caption == "The directions behind m1"
     assert (result.confidence, result.sure) == ((0.4, False) if "?" in labels[0] else (0.9, True))
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "settings"),
+    [
+        ("distance", ("mug", "car"), {"along": "front_back"}),
+        ("gap", ("pen", "box"), {}),
+        ("gap", ("die", "floor"), {}),
+        ("size", ("pen",), {"by": "width"}),
+    ],
+)
+def test_the_line_that_is_drawn_is_the_length_that_was_measured(drawn, kind, names, settings):
+    result = measure(kind, *names, **settings)
+    ((span,),) = drawn
+    assert np.linalg.norm(span.ends[1] - span.ends[0]) == pytest.approx(result.value, abs=0.001)
+    assert span.text in result.text
 
 
 def test_a_direction_that_was_picked_by_eye_is_not_sure():

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sofar_agent.agent.settings import Settings
+from sofar_agent.agent.wiring import sam_loader
 from sofar_agent.control.arm import ArmController
 from sofar_agent.control.base import BaseController
 from sofar_agent.control.gate import Gate
@@ -25,6 +25,7 @@ from sofar_agent.scene.perceiver import Perceiver
 from sofar_agent.scene.picture.naming import PictureNamer
 from sofar_agent.scene.picture.orientation import PictureOrientationEstimator
 from sofar_agent.scene.picture.proposer import PictureProposer
+from sofar_agent.scene.pointing import Pointer
 from sofar_agent.scene.room.naming import RoomNamer
 from sofar_agent.scene.room.observer import RoomObserver
 from sofar_agent.scene.scene import Scene
@@ -33,9 +34,6 @@ from sofar_agent.scene.table.observer import ArmObserver
 from sofar_agent.scene.table.proposer import TableProposer
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.scene_graph import Workspace
-
-if TYPE_CHECKING:
-    from sofar_agent.perception.models.sam import Sam
 
 DEFAULT_FLOOR = Workspace((-5.0, 5.0), (-5.0, 5.0), height_m=1.9)
 
@@ -67,13 +65,14 @@ def picture_cell(
     photo = read_photo(*sources, estimate)
     layout = lay_out(photo)
     robot = Robot("photo", {layout.frame.camera: StillCamera(layout.frame)}, WallClock(), layout.workspace)
-    picture = PictureProposer(photo, layout, partial(_sam, settings), log, eager=models.chooser is not None)
+    picture = PictureProposer(photo, layout, sam_loader(settings), log, eager=models.chooser is not None)
     observer, memory = Observer(Scene(picture), robot.cameras, layout.frame.camera, log), Memory()
     grounder = Grounder(observer.scene, PictureNamer(picture, models), memory)
     orientation = PictureOrientationEstimator(observer, models, picture, grounder)
-    return Workcell(
-        robot, gate, Perceiver(observer, grounder, orientation, memory, models.detector), models.grasper
+    perceiver = Perceiver(
+        observer, grounder, orientation, Pointer(observer, models.load_sam), memory, models.detector
     )
+    return Workcell(robot, gate, perceiver, models.grasper)
 
 
 def _table(robot: Robot, viewer: str, models: Models, gate: Gate, log: RunLog) -> Perceiver:
@@ -93,16 +92,7 @@ def _table(robot: Robot, viewer: str, models: Models, gate: Gate, log: RunLog) -
 
 def _perceiver(observer: Observer, namer: Namer, models: Models) -> Perceiver:
     memory = Memory()
+    grounder, orientation = Grounder(observer.scene, namer, memory), OrientationEstimator(observer, models)
     return Perceiver(
-        observer,
-        Grounder(observer.scene, namer, memory),
-        OrientationEstimator(observer, models),
-        memory,
-        models.detector,
+        observer, grounder, orientation, Pointer(observer, models.load_sam), memory, models.detector
     )
-
-
-def _sam(settings: Settings) -> "Sam":
-    from sofar_agent.perception.models.sam import load_sam
-
-    return load_sam(settings.sam_model, settings.device)

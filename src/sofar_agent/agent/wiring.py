@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.language_models import BaseChatModel
 
@@ -22,6 +22,9 @@ from sofar_agent.scene.models import Models
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import Array
 from sofar_agent.tools.registry import Kind, load_plugin
+
+if TYPE_CHECKING:
+    from sofar_agent.perception.models.sam import Sam
 
 NEEDED = {"robot": "cameras", "detector": "score", "orientation": "predict", "grasper": "propose"}
 
@@ -55,12 +58,24 @@ def build_models(settings: Settings, vlm: BaseChatModel | None, gate: Gate, log:
         orientation=build_orientation_model(settings),
         grasper=EitherFormat(_factory("grasper", settings.grasper, settings=settings)()),
         separate=Separator(settings.sam_model, settings.device),
+        load_sam=sam_loader(settings),
         chooser=chooser,
         legibility=getattr(detector, "legibility", None) if settings.read_print else None,
         extra_views=settings.extra_views,
         vlm_arrows=settings.vlm_arrows,
         use_symmetry=settings.use_symmetry,
     )
+
+
+def sam_loader(settings: Settings) -> Callable[[], "Sam"]:
+    """A function that gives SAM. Nothing is imported or loaded until it is called."""
+
+    def load() -> "Sam":
+        from sofar_agent.perception.models.sam import load_sam
+
+        return load_sam(settings.sam_model, settings.device)
+
+    return load
 
 
 def _factory(kind: Kind, name: str, **offered: Any) -> Callable[[], Any]:

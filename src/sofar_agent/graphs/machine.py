@@ -185,7 +185,8 @@ class _Nodes:
         return [brief("pictures", "", pictures=[self._gallery.new_overview()])]
 
     def _tools(self, mode: Mode) -> Toolbox:
-        return self._box.without_moving() if mode == "ask" else self._box
+        box = self._box.without_pictures() if self._budget.is_blind else self._box
+        return box.without_moving() if mode == "ask" else box
 
     def _try_again(self, state: State, record: GoalRecord) -> State:
         if not record.may_retry:

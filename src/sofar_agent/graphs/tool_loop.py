@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from pydantic import BaseModel
 
 from sofar_agent.errors import AmbiguousError, StoppedError, TaskError, TrackingError
+from sofar_agent.graphs.advice import advice
 from sofar_agent.graphs.briefs import subtask_brief
 from sofar_agent.graphs.context import brief
 from sofar_agent.graphs.control import CONTROLS, GiveAnswer, MoreTools, PlanSubtasks, ReportProblem, controls
@@ -110,7 +111,7 @@ class Batch:
         self._halted, self._update["last_error"] = True, problem_of(error)
         if isinstance(error, TrackingError):
             self._update["ending"] = problem_of(error)
-        return f"Error: {error}"
+        return f"Error: {error} {advice(error, self._box)}".strip()
 
     def _steer(self, call: object) -> str:
         if isinstance(call, MoreTools):

@@ -17,6 +17,8 @@ def pack(track: Track) -> bytes:
     """Its camera frames and crops are left out: the first are seen anew, and the second kept apart."""
     facts = {name: getattr(track, name) for name in ("id", "name", "moves", "epoch", "presumed")} | {
         "chosen": sorted(track.chosen),
+        "stated": sorted(track.stated),
+        "parts": {part: spot.tolist() for part, spot in track.parts.items()},
         "directions": {p: [d.confidence, d.options.tolist()] for p, d in track.directions.items()},
     }
     return arrays_to_bytes(
@@ -43,6 +45,8 @@ def unpack(saved: bytes) -> Track:
     )
     body = Body("", cloud.points, Shape(arrays["vertices"], arrays["center"]), arrays["hidden"].astype(float))
     facts["chosen"] = set(facts["chosen"])
+    facts["stated"] = set(facts.get("stated", ()))
+    facts["parts"] = {part: np.array(spot) for part, spot in facts.get("parts", {}).items()}
     facts["directions"] = {
         phrase: Direction(np.array(options[0]), confidence, True, tuple(np.array(options[1:])))
         for phrase, (confidence, options) in facts["directions"].items()

@@ -1,4 +1,4 @@
-"""Pictures for models and people: crops, numbered marks and direction arrows."""
+"""Pictures for models and people: crops, numbered marks and masks."""
 
 from collections.abc import Mapping, Sequence
 
@@ -92,22 +92,6 @@ def line_up(crops: Sequence[Array]) -> Image.Image:
     return sheet
 
 
-def arrows(frames: Sequence[Frame], body: Body, vectors: Mapping[str, Array]) -> Image.Image:
-    """Two close views of an object side by side, with a labelled arrow for each world direction."""
-    views = ranked_views(frames, body.points)[:2]
-    sheet = Image.new("RGB", (PORTRAIT_PX * len(views), PORTRAIT_PX))
-    for column, frame in enumerate(views):
-        image, to_crop = close_up(frame, body.shape.vertices, 2.3)
-        draw, center = ImageDraw.Draw(image), body.shape.center
-        for index, (text, vector) in enumerate(vectors.items()):
-            reach = body.shape.extent(vector)
-            ends = center + np.outer([reach, reach + 0.55 * body.shape.radius], vector)
-            tail, tip = frame.project(ends)[0] @ to_crop[:, :2].T + to_crop[:, 2]
-            draw_arrow(draw, tail, tip, colour(index), text)
-        sheet.paste(image, (column * PORTRAIT_PX, 0))
-    return sheet
-
-
 def masked(frames: Sequence[Frame], body: Body, points: Array) -> Image.Image:
     """A close view of an object, and beside it the same with some of its points tinted."""
     frame = ranked_views(frames, body.points)[0]
@@ -162,10 +146,11 @@ def draw_arrow(
 ) -> None:
     along = (tip - tail) / max(float(np.linalg.norm(tip - tail)), 1e-6)
     across = np.array([-along[1], along[0]])
+    size = max(width / 5, 1)
     # The white edge keeps an arrow visible on an object of its own colour.
     for fill, stroke in (("white", width + 4), (ink, width)):
-        draw.line([*tail, *(tip - 10 * along)], fill=fill, width=stroke)
-    head = [*tip, *(tip - 20 * along + 11 * across), *(tip - 20 * along - 11 * across)]
+        draw.line([*tail, *(tip - 10 * size * along)], fill=fill, width=stroke)
+    head = [*tip, *(tip - size * (20 * along - 11 * across)), *(tip - size * (20 * along + 11 * across))]
     draw.polygon(head, fill=ink, outline="white", width=2)
     if text:
         draw_tag(draw, tuple(tip + (16 + 5 * len(text) * abs(along[0])) * along), text, ink)

@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from hashlib import sha256
 
+from cachetools import LRUCache
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage
 from PIL import Image
@@ -20,6 +22,7 @@ from sofar_agent.tools.base import BadCallError, parse_arguments
 UNNAMED_MODEL = "default"
 """Servers that hold one model take any name."""
 PICK_TRIES = 2
+KEPT_ANSWERS = 64
 
 
 class Choose(Arguments):
@@ -31,6 +34,7 @@ class VlmChooser:
     model: BaseChatModel
     gate: Gate
     log: RunLog
+    _answers: LRUCache[tuple[str, bytes], list[int]] = field(default_factory=lambda: LRUCache(KEPT_ANSWERS))
 
     def marks(self, phrase: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
         return self._pick(prompt("pick_marks", phrase=phrase, options=list(options)), picture, options)
@@ -41,9 +45,18 @@ class VlmChooser:
         )
 
     def _pick(self, question: str, picture: Image.Image, options: Sequence[int]) -> list[int]:
+        """Nothing is asked if there is no option, or if the same was asked of the same picture."""
+        if not options:
+            return []
         encoded = io.BytesIO()
         picture.save(encoded, "JPEG", quality=90)
-        message = HumanMessage([{"type": "text", "text": question}, image_part(encoded.getvalue())])
+        key = question, sha256(encoded.getvalue()).digest()
+        if key not in self._answers:
+            self._answers[key] = self._ask(question, encoded.getvalue(), options)
+        return list(self._answers[key])
+
+    def _ask(self, question: str, jpeg: bytes, options: Sequence[int]) -> list[int]:
+        message = HumanMessage([{"type": "text", "text": question}, image_part(jpeg)])
         model = self.model.bind_tools(
             [function_schema("choose", "Answer with numbers from the picture.", Choose)]
         )

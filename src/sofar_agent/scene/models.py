@@ -1,12 +1,17 @@
 """The models that a scene is seen and planned with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sofar_agent.motion.grasping.grasps import Grasper
 from sofar_agent.perception.naming.detection import Chooser, Detector
 from sofar_agent.perception.orientation.lettering import Legibility
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.tabletop.separation import Separate
+
+if TYPE_CHECKING:
+    from sofar_agent.perception.models.sam import Sam
 
 
 @dataclass(frozen=True)
@@ -21,3 +26,4 @@ class Models:
     """This and the next two are the aids for a direction of which the orientation model is unsure."""
     vlm_arrows: bool = True
     use_symmetry: bool = True
+    load_sam: Callable[[], "Sam"] | None = None

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from sofar_agent.errors import UnsureDirectionError
-from sofar_agent.perception import pictures
+from sofar_agent.perception.arrows import arrows
 from sofar_agent.perception.naming.detection import Chooser
 from sofar_agent.perception.orientation.lettering import Legibility, printed_top
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.models import Models
 from sofar_agent.scene.observer import Observer
+from sofar_agent.scene.stating import OPPOSITES
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
 from sofar_agent.spatial.shapes import Shape, convex_hull
@@ -124,6 +125,9 @@ class OrientationEstimator:
         return unsure if top is None else _chosen(track, phrase, unsure, [ENDS[phrase] * top])
 
     def _ask(self, chooser: Chooser, track: Track, phrase: str, unsure: Direction) -> Direction:
+        opposite = track.directions.get(OPPOSITES.get(phrase, ""))
+        if opposite is not None:
+            return _chosen(track, phrase, unsure, list(-opposite.options))
         axes = track.body.shape.box[0]
         vectors: list[Array] = []
         for vector in (unsure.vector, *axes, *-axes, *unsure.candidates):
@@ -131,9 +135,8 @@ class OrientationEstimator:
                 angle_between(vector, other) > DISTINCT_RAD for other in vectors
             ):
                 vectors.append(vector)
-        picture = pictures.arrows(
-            track.frames, track.body, {str(n): vector for n, vector in enumerate(vectors, 1)}
-        )
+        numbered = {str(n): vector for n, vector in enumerate(vectors, 1)}
+        picture = arrows(self._scene.fresh_views(track.id), track.body, numbered)
         self._log.picture(f"Which arrow is the {phrase} of the {track.label}?", picture)
         picked = [
             vectors[n - 1] for n in chooser.arrows(track.label, phrase, picture, range(1, len(vectors) + 1))

@@ -1,19 +1,23 @@
 """`Perceiver`: a scene with the means to look at it, name its objects and find their directions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sofar_agent.memory.history import Memory
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.perception import pictures
+from sofar_agent.perception.arrows import arrows
 from sofar_agent.perception.naming.detection import Detector
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.scene.grounder import Grounder, Match
 from sofar_agent.scene.held import load_meant
 from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.orientation import OrientationEstimator
+from sofar_agent.scene.pointing import Pointer
 from sofar_agent.scene.reports import Bearing, Detections, Orientations, Segment
 from sofar_agent.scene.scene import Scene
+from sofar_agent.scene.stating import points_of_part
+from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 
@@ -25,6 +29,7 @@ class Perceiver:
     observer: Observer
     grounder: Grounder
     orientation: OrientationEstimator
+    pointer: Pointer
     memory: Memory
     detector: Detector | None = None
 
@@ -70,6 +75,8 @@ class Perceiver:
 
     def part_points(self, key: int, part: str) -> Array:
         """The points of a part: its own outline if the scene draws one, or else that end of the object."""
+        if part in self.scene.track(key).parts:
+            return points_of_part(self.scene.track(key), part)
         match = self.grounder.part(key, part)
         if match is None:
             return self.orientation.end_points(key, part)
@@ -78,11 +85,16 @@ class Perceiver:
     def segment(self, key: int, part: str | None = None) -> Segment:
         """Look closely at an object, and keep a picture with its mask or a part's."""
         self.observer.inspect(key)
+        return self.show_mask(key, part)
+
+    def show_mask(self, key: int, part: str | None = None) -> Segment:
+        """Keep a picture with an object's mask or a part's, from the views that there are."""
         track = self.scene.track(key)
         points = track.cloud.points if part is None else self.part_points(key, part)
         shape = track.body.shape if part is None else Shape.of(points)
         what = track.label if part is None else f"{track.label}'s {part}"
-        self.log.picture(f"The {what}, with its mask", pictures.masked(track.frames, track.body, points))
+        picture = pictures.masked(self.scene.fresh_views(key), track.body, points)
+        self.log.picture(f"The {what}, with its mask", picture)
         return Segment.of(self.scene, key, part, len(points), shape)
 
     def orient(self, key: int, phrases: Sequence[str]) -> Orientations:
@@ -91,7 +103,12 @@ class Perceiver:
         self.observer.inspect(key)
         self.log.note(f"Finding the {track.label}'s {' and '.join(phrases)}")
         found = self.orientation.seek(key, phrases)
-        vectors = {phrase if way.sure else f"{phrase}?": way.vector for phrase, way in found.items()}
-        picture = pictures.arrows(track.frames, track.body, vectors)
-        self.log.picture(f"Directions of the {track.label}, in two views", picture)
+        self.show_directions(key, found)
         return Orientations(id=key, directions={phrase: Bearing.of(way) for phrase, way in found.items()})
+
+    def show_directions(self, key: int, directions: Mapping[str, Direction]) -> None:
+        """Keep a picture with an arrow for each direction. A question mark labels an unsure one."""
+        track = self.scene.track(key)
+        vectors = {phrase if way.sure else f"{phrase}?": way.vector for phrase, way in directions.items()}
+        picture = arrows(self.scene.fresh_views(key), track.body, vectors)
+        self.log.picture(f"Directions of the {track.label}, in two views", picture)

@@ -173,6 +173,12 @@ class Scene:
         """An object as it was last seen, even if it has gone since."""
         return self.lost.get(key) or self.track(key)
 
+    def fresh_views(self, key: int) -> list[Frame]:
+        """The frames that show an object among its neighbours as they now are."""
+        track = self.track(key)
+        fresh = [frame for frame in track.frames if frame not in track.outdated]
+        return fresh if fresh and len(fresh) == len(track.frames) else [*fresh, self.overview]
+
     def all_points(self) -> Array:
         return np.concatenate([track.cloud.points for track in self.objects.values()])
 

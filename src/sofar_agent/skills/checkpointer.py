@@ -177,7 +177,7 @@ class Checkpointer:
         for key, track in {**scene.objects, **scene.lost}.items():
             name = f"track {key}"
             vectors = [known.vector.tobytes() for known in track.directions.values()]
-            written[name] = (track.body, track.name, track.presumed, vectors)
+            written[name] = (track.body, track.name, track.presumed, vectors, [*track.parts])
             if before.get(name) != written[name]:
                 changes[name] = tracks.pack(track)
             for index in range(max(len(track.crops), bool(track.frames))):

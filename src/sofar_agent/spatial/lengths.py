@@ -82,6 +82,28 @@ def gap_m(one: Spot, other: Spot, viewer: Viewer, along: Along | None = None) ->
     return float(KDTree(other.points @ axes.T).query(one.points @ axes.T)[0].min())
 
 
+def ends_along(start: Array, end: Array, viewer: Viewer, along: Along | None = None) -> Array:
+    """(2, 3): the line from a point towards another, with only the components that are measured."""
+    axes = _kept_axes(viewer, along)
+    return np.array([start, start + (end - start) @ axes.T @ axes])
+
+
+def gap_ends(one: Spot, other: Spot, viewer: Viewer, along: Along | None = None) -> Array:
+    """(2, 3): the line whose length `gap_m` gives."""
+    axes = _kept_axes(viewer, along)
+    gaps_m, nearest = KDTree(other.points @ axes.T).query(one.points @ axes.T)
+    return ends_along(one.points[gaps_m.argmin()], other.points[nearest[gaps_m.argmin()]], viewer, along)
+
+
+def side_ends(shape: Shape, length_m: float) -> Array:
+    """(2, 3): a line through a shape's middle, along the one of its `dimensions` that has this length."""
+    narrow = _LEVEL_AXES[np.ptp(shape.vertices[:, :2] @ _LEVEL_AXES.T, axis=0).argmin()]
+    axes = np.array([UP, [*narrow, 0.0], [-narrow[1], narrow[0], 0.0]])
+    local = shape.vertices @ axes.T
+    axis = axes[np.abs(np.ptp(local, axis=0) - length_m).argmin()]
+    return (local.min(axis=0) + local.max(axis=0)) / 2 @ axes + np.outer([-0.5, 0.5], length_m * axis)
+
+
 def dimensions(shape: Shape) -> dict[Dimension, float]:
     """Height is vertical as it stands now. Length and thickness are its longest and shortest side."""
     widths = np.ptp(shape.vertices[:, :2] @ _LEVEL_AXES.T, axis=0)

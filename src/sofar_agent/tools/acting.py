@@ -7,6 +7,7 @@ from pydantic import Field
 from sofar_agent.scene.arguments import Arguments
 from sofar_agent.skills.outcomes import MotionPlan, Outcome, Verdict
 from sofar_agent.tools.base import Tool, Toolbox
+from sofar_agent.tools.preview import draw_plan
 
 GoalId = Annotated[str, Field(description="The id that compute_transform gave, or 'latest'.")]
 
@@ -20,7 +21,12 @@ class ExecuteArguments(GoalArguments):
 
 
 def _plan(box: Toolbox, arguments: GoalArguments) -> MotionPlan:
-    return box.executor.plan(box.cell.ledger.get(arguments.goal))
+    executor = box.executor
+    result = executor.plan(box.cell.ledger.get(arguments.goal))
+    assert executor.planned is not None
+    caption = f"Plan {result.plan}: the gripper's path in yellow, and a ghost where the object will be"
+    box.cell.log.picture(caption, draw_plan(executor, executor.planned.plan))
+    return result
 
 
 def _execute(box: Toolbox, arguments: ExecuteArguments) -> Outcome:
@@ -33,8 +39,8 @@ def _verify(box: Toolbox, arguments: GoalArguments) -> Verdict:
 
 PLAN_MOTION = Tool(
     "plan_motion",
-    "Plan collision-free paths for a goal, held object included. Moves nothing. execute_motion does this "
-    "itself.",
+    "Preview a goal: plan its paths, and see the object as a ghost where it will end. Moves nothing. "
+    "execute_motion plans by itself.",
     GoalArguments,
     MotionPlan,
     _plan,

@@ -45,6 +45,8 @@ class Tool(Generic[A, R]):
     """Whether it only serves to prepare a motion. If so it is left out of questions too."""
     asks: bool = False
     """Whether it asks the gate itself, with its plan. If not, the call as a whole is put up for approval."""
+    needs_pictures: bool = False
+    """Whether only a caller who sees the table or the picture can use it."""
     cues: tuple[str, ...] | None = None
     """How the words that call for it begin. With None it is always offered to a connected model.
 
@@ -89,7 +91,7 @@ class Toolbox:
             tool.name: tool
             for tool in tools
             if all(getattr(robot, port, None) is not None for port in tool.ports)
-            and not (tool.plans and robot.only_walks)
+            and not ((tool.plans or tool.needs_pictures) and robot.only_walks)
         }
 
     def tool_named(self, name: str) -> Tool[Any, Any]:
@@ -129,6 +131,10 @@ class Toolbox:
         return Toolbox(
             self.executor, (tool for tool in self.tools.values() if not (tool.moves or tool.plans))
         )
+
+    def without_pictures(self) -> "Toolbox":
+        """For a model that is sent none."""
+        return Toolbox(self.executor, (tool for tool in self.tools.values() if not tool.needs_pictures))
 
 
 def parse_arguments(name: str, schema: type[A], arguments: Mapping[str, Any]) -> A:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sofar_agent.scene.measuring import conditions, directions, places
 from sofar_agent.scene.measuring.arrows import draw_sightings
 from sofar_agent.scene.measuring.places import Finding
+from sofar_agent.scene.measuring.spans import draw_spans
 from sofar_agent.scene.measuring.spec import AXES, Kind, MeasureArguments, Measured
 from sofar_agent.scene.measuring.things import Survey, sentence
 from sofar_agent.scene.reports import rounded
@@ -35,10 +36,7 @@ def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
     value = found.value if found.value is None else round(found.value, 4)
     kept = box.cell.keep_measurement(f"{sentence(found.text)}.{doubts}", value, found.unit)
     box.cell.log.note(kept.text)
-    if survey.sightings:
-        box.cell.log.picture(
-            f"The directions behind {kept.id}", draw_sightings(survey.scene, survey.sightings)
-        )
+    _show(survey, found, kept.id)
     axes = {} if found.axes is None else dict(zip(AXES, rounded(found.axes), strict=True))
     axes = {name: part for name, part in axes.items() if survey.has_lengths or name != "front"}
     return Measured(
@@ -53,6 +51,17 @@ def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
         either_way=found.either_way or None,
         objects=found.objects,
     )
+
+
+def _show(survey: Survey, found: Finding, measurement: str) -> None:
+    """Keep the picture that a measurement rests on: its arrows, its lengths, or the objects' ids."""
+    scene, log = survey.scene, survey.perceiver.log
+    if survey.sightings:
+        log.picture(f"The directions behind {measurement}", draw_sightings(scene, survey.sightings))
+    elif (picture := draw_spans(survey, found)) is not None:
+        log.picture(f"What {measurement} measured", picture)
+    else:
+        log.picture("The scene, with each object's id", scene.marked(), is_overview=True)
 
 
 MEASURE = Tool(

@@ -19,6 +19,8 @@ from sofar_agent.spatial.poses import quat_xyzw, rotation_angle, transform
 from sofar_agent.tools.acting import GoalArguments
 from sofar_agent.tools.base import Tool, Toolbox
 
+STATED = "Which side is its {} is the planner's word, and was not measured."
+
 
 class Target(BaseModel):
     goal: str
@@ -33,6 +35,9 @@ class Target(BaseModel):
 def _compute_transform(box: Toolbox, spec: GoalSpec) -> Target:
     cell, skill = box.cell, box.executor.skill_named(spec.use.action if spec.use else Place.name)
     goal: PlaceGoal = skill.bind(cell, spec)
+    stated = cell.scene.track(goal.subject).stated & {part.phrase for part in spec.directions}
+    if caveats := [STATED.format(phrase) for phrase in sorted(stated)]:
+        goal = goal.model_copy(update={"caveat": " ".join([goal.caveat, *caveats]).strip()})
     target = Target(goal="", meaning=goal.text, already_holds=goal.held_at_start, note=goal.caveat or None)
     try:
         if not goal.held_at_start:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +27,15 @@ OVERSHOOT_M = 0.008
 """How far below the expected height the arm may feel for contact."""
 MAX_REACH_TRIALS = 120
 MAX_PAIRS = 2500
+
+
+class Rejection(Enum):
+    """Why a grasp and a placement do not go together."""
+
+    CROWDED = auto()
+    NO_ROOM_AT_TARGET = auto()
+    OBJECT_OUT_OF_REACH = auto()
+    TARGET_OUT_OF_REACH = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +66,7 @@ class PairSearch:
     def __init__(self, kinematics: Kinematics, graph: SceneGraph, key: int, grasps: Sequence[Grasp]) -> None:
         self.kinematics, self.graph, self.key = kinematics, graph, key
         self._level_z_m = graph.level_under(key).z_m
-        self.rejections: Counter[str] = Counter()
+        self.rejections: Counter[Rejection] = Counter()
         hand = kinematics.robot.hand
         shapes = {command: hand.boxes(command) for command in {grasp.ready for grasp in grasps}}
         corners = {command: box_corners(boxes) for command, boxes in shapes.items()}
@@ -89,10 +99,10 @@ class PairSearch:
             if not self._fits_at_pick(row):
                 costs[row] = np.inf
             elif not self._clear_of_others(row, release):
-                self.rejections["the hand has no room at the target"] += 1
+                self.rejections[Rejection.NO_ROOM_AT_TARGET] += 1
                 costs += 0.15 * _alike(releases, release)
             elif (pick := self._pick(row)) is None:
-                self.rejections["the arm cannot reach the object"] += 1
+                self.rejections[Rejection.OBJECT_OUT_OF_REACH] += 1
                 costs += 0.5 * _alike(self._poses, self._poses[row])[:, None]
                 costs[row], trials = np.inf, trials - 1
             else:
@@ -100,7 +110,7 @@ class PairSearch:
                 place = self._visit(row, placements[column], pick.up[-1])
                 costs += 0.5 * _alike(releases, release)
                 if place is None:
-                    self.rejections["the arm cannot reach the target"] += 1
+                    self.rejections[Rejection.TARGET_OUT_OF_REACH] += 1
                 else:
                     yield Pair(self.grasps[row], placements[column], pick, place, float(plain[row, column]))
 
@@ -138,7 +148,7 @@ class PairSearch:
             own = clearance(self._boxes[row], pose, self._own) > OWN_CLEARANCE_M
             self._fits[row] = own and self._clear_of_others(row, pose)
             if own and not self._fits[row]:
-                self.rejections["other objects are too close to it"] += 1
+                self.rejections[Rejection.CROWDED] += 1
         return self._fits[row]
 
     def _clear_of_others(self, row: int, pose: Array) -> bool:

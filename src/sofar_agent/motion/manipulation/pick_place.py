@@ -8,6 +8,7 @@ import numpy as np
 
 from sofar_agent.errors import NoGraspError, NoPathError
 from sofar_agent.motion.grasping.grasps import Grasp, Grasper
+from sofar_agent.motion.manipulation.no_grasp import no_grasp
 from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M, Pair, PairSearch
 from sofar_agent.motion.manipulation.placement import ROOMY_GAP_M, Placement, place_rests
 from sofar_agent.motion.manipulation.stable_poses import other_sides, spins
@@ -95,18 +96,8 @@ def choices(
     for choice in _regrasps(search, grasper, placements) if search.grasps else ():
         found = True
         yield choice
-    if found:
-        return
-    if not search.rejections:
-        size = " x ".join(f"{100 * side:.0f}" for side in body.shape.size)
-        raise NoGraspError(
-            f"The gripper has no grasp of the {body.label} ({size} cm) that lets it be put down that way. "
-            "Ask for another pose, or another object."
-        )
-    raise NoGraspError(
-        f"No grasp of the {body.label} allows this: mostly {search.rejections.most_common(1)[0][0]}. "
-        "Make room, or choose a place nearer the middle of the table."
-    )
+    if not found:
+        raise no_grasp(search, placements)
 
 
 def stroke_choices(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakSet
 
 import numpy as np
 
@@ -38,6 +39,12 @@ class Track:
     """Sure directions in the world frame, turned along with it."""
     chosen: set[str] = field(default_factory=set)
     """The phrases among them that shape alone does not tell."""
+    stated: set[str] = field(default_factory=set)
+    """Those of them that a planner has stated, so that only its word tells which side is meant."""
+    parts: dict[str, Array] = field(default_factory=dict)
+    """A point on each part that has been pointed at, moved along with it."""
+    outdated: WeakSet[Frame] = field(default_factory=WeakSet)
+    """Those of its frames since which something near it has come or gone."""
     remembered: Array = field(default_factory=lambda: np.zeros((0, 3)))
     """Its points from before the last move, where they would be now."""
     kept_whole: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
@@ -100,6 +107,7 @@ class Track:
         change = next((fit for guess in guesses if (fit := self._fit(cloud, guess)) is not None), None)
         if change is None:
             self.directions, self.chosen, self.remembered = {}, set(), np.zeros((0, 3))
+            self.stated, self.parts = set(), {}
             self.epoch += 1
         else:
             self._carry(change)
@@ -131,6 +139,7 @@ class Track:
 
     def _carry(self, change: Array) -> None:
         self.directions = {phrase: old.rotated(change[:3, :3]) for phrase, old in self.directions.items()}
+        self.parts = {part: transform(change, spot) for part, spot in self.parts.items()}
         self.remembered, self.turn = transform(change, self.cloud.points), change[:3, :3] @ self.turn
 
     def _fit(self, cloud: Cloud, guess: Array) -> Array | None:

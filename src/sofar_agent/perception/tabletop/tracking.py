@@ -25,6 +25,7 @@ from sofar_agent.spatial.shapes import Shape
 SAME_SURFACE_M = 0.004
 NEW_SIDE_REACH_M = 0.03
 MAX_MATCH_COST = 1.0
+CLOSE_UP_RADII = 2.0
 
 
 class Tracker:
@@ -59,6 +60,7 @@ class Tracker:
             track.frames = track.frames or list(frames)
         gone = [key for key, track in self.tracks.items() if key in expected or track.has_left(frames)]
         self.lost |= {key: self.tracks.pop(key) for key in gone}
+        left = [self.lost[key].body.shape for key in gone]
         additions, unexplained = self._explain(cloud, frames)
         changed = [
             key for key, parts in additions.items() if self.tracks[key].extend(Cloud.joined(parts), frames)
@@ -69,6 +71,7 @@ class Tracker:
                 self.tracks[key] = self.lost.pop(key)
         self.revision += bool(gone or arrived)
         self._reshape([*changed, *arrived])
+        self._outdate_views([*left, *(self.tracks[key].body.shape for key in arrived)], frames)
         return frames
 
     def aligned(
@@ -84,6 +87,13 @@ class Tracker:
         """Keep nothing of what was seen. Ids are not used again."""
         self.tracks, self.lost = {}, {}
         self.revision += 1
+
+    def add(self, cloud: Cloud, frames: Sequence[Frame]) -> int:
+        """Take in an object that depth did not show. Returns its id."""
+        key = self._add(cloud, frames)
+        self.revision += 1
+        self._reshape([key])
+        return key
 
     def split(self, key: int, pieces: Sequence[Cloud]) -> list[int]:
         """One object was really several. The first keeps its id."""
@@ -106,6 +116,14 @@ class Tracker:
         self.last_id = max(self.last_id, key)
         self.tracks[key] = Track(key, cloud, list(frames), Body("", cloud.points, Shape.of(cloud.points)))
         return key
+
+    def _outdate_views(self, places: Sequence[Shape], present: Sequence[Frame]) -> None:
+        """Note which earlier frames would show one of these changed places in a close-up of an object."""
+        for track in self.tracks.values():
+            shape = track.body.shape
+            reach_m = CLOSE_UP_RADII * shape.radius
+            if any(np.linalg.norm(place.center - shape.center) < reach_m + place.radius for place in places):
+                track.outdated.update(frame for frame in track.frames if frame not in present)
 
     def _reshape(self, keys: Sequence[int]) -> None:
         for key in keys:

@@ -1,5 +1,6 @@
 """Measurements of where things are and how large."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -9,7 +10,16 @@ from sofar_agent.errors import NotFoundError, TaskError
 from sofar_agent.memory.measurement import Unit
 from sofar_agent.scene.measuring.spec import PLACES, Listed, MeasureArguments
 from sofar_agent.scene.measuring.things import VIEWER, Survey, Thing
-from sofar_agent.spatial.lengths import Dimension, dimensions, distance_m, gap_m, words_for
+from sofar_agent.spatial.lengths import (
+    Dimension,
+    dimensions,
+    distance_m,
+    ends_along,
+    gap_ends,
+    gap_m,
+    side_ends,
+    words_for,
+)
 from sofar_agent.spatial.poses import Array, unit
 
 LEAST_SIZE_M = 0.002
@@ -44,6 +54,8 @@ class Finding:
     axes: Array | None = None
     objects: list[Listed] | None = None
     either_way: bool = False
+    lengths: Sequence[tuple[Array, float]] = ()
+    """Each length that was measured: its two ends, (2, 3), and its value."""
 
 
 def metres(value: float) -> str:
@@ -64,16 +76,17 @@ def distance(survey: Survey, arguments: MeasureArguments) -> Finding:
     spots, viewer, along = survey.spots(one, other), survey.graph.viewer, arguments.along
     if arguments.kind == "gap":
         value = gap_m(*spots, viewer, along)
+        lengths = [(gap_ends(*spots, viewer, along), value)]
         if other.is_floor and along in (None, "vertical") and spots[0].center[2] >= spots[1].center[2]:
             start = f"the underside of {one}" if one.key and not one.part else one
-            return Finding(f"{start} is {metres(value)} above {other}", value, "m")
-        return Finding(
-            f"the gap between {one} and {other} is {metres(value)}{ALONG_WORDS[along]}", value, "m"
-        )
+            return Finding(f"{start} is {metres(value)} above {other}", value, "m", lengths=lengths)
+        text = f"the gap between {one} and {other} is {metres(value)}{ALONG_WORDS[along]}"
+        return Finding(text, value, "m", lengths=lengths)
     value = distance_m(*spots, viewer, along)
     how = ALONG_WORDS[along] or (", centre to centre" if one.key and other.key else "")
     start = f"the centre of {one}" if other.is_floor and one.key and not one.part else one
-    return Finding(f"{start} is {metres(value)} from {other}{how}", value, "m")
+    lengths = [(ends_along(spots[0].center, spots[1].center, viewer, along), value)]
+    return Finding(f"{start} is {metres(value)} from {other}{how}", value, "m", lengths=lengths)
 
 
 def size(survey: Survey, arguments: MeasureArguments) -> Finding:
@@ -84,7 +97,8 @@ def size(survey: Survey, arguments: MeasureArguments) -> Finding:
         return _table_height(survey, things[0])
     for thing in things:
         survey.look_round(thing)
-    sides = [dimensions(survey.shape(thing)) for thing in things]
+    shapes = [survey.shape(thing) for thing in things]
+    sides = [dimensions(shape) for shape in shapes]
     values = [side[cast(Dimension, by)] for side in sides]
     for thing, value in zip(things, values, strict=True):
         if value < (LEAST_SIZE_M**3 if by == "volume" else LEAST_SIZE_M):
@@ -93,11 +107,12 @@ def size(survey: Survey, arguments: MeasureArguments) -> Finding:
     texts = [_size_text(thing, side, by) for thing, side in zip(things, sides, strict=True)]
     if by == "volume":
         return Finding(", and ".join(texts), objects=listed)
+    lengths = [(side_ends(shape, value), value) for shape, value in zip(shapes, values, strict=True)]
     if len(things) == 1:
-        return Finding(texts[0], values[0], "m", objects=listed)
+        return Finding(texts[0], values[0], "m", objects=listed, lengths=lengths)
     difference = abs(values[0] - values[1])
     text = f"{', and '.join(texts)}: the difference is {metres(difference)}"
-    return Finding(text, difference, "m", objects=listed)
+    return Finding(text, difference, "m", objects=listed, lengths=lengths)
 
 
 def _table_height(survey: Survey, table: Thing) -> Finding:

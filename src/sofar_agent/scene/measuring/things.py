@@ -72,7 +72,7 @@ class Sighting:
     part: str
     aim: Aim
     confidence: float | None = None
-    """The orientation model's. None for an axis or a face, which geometry gives."""
+    """The orientation model's. None for an axis or a face, which geometry gives, and for a stated one."""
     sure: bool = True
 
 
@@ -84,6 +84,8 @@ class Survey:
     doubts: list[str] = field(default_factory=list, init=False)
     sightings: list[Sighting] = field(default_factory=list, init=False)
     """Each direction of an object that it has used."""
+    compared: dict[tuple[Thing, Thing], tuple[Spot, Spot]] = field(default_factory=dict, init=False)
+    """Each pair of things whose places it has used."""
 
     @property
     def scene(self) -> Scene:
@@ -160,7 +162,6 @@ class Survey:
             loose, grounder.find(names, plural=wants_all) if loose else [], strict=False
         ):
             found += self._all_of(subject, match, alone=len(subjects) == 1)
-        self.perceiver.log.picture("The scene, with each object's id", scene.marked(), is_overview=True)
         taken = {thing.key for thing in beside if thing.key is not None}
         unique = {(thing.key, thing.part): thing for thing in reversed(found) if thing.key not in taken}
         return list(reversed(unique.values()))
@@ -255,7 +256,8 @@ class Survey:
         if one.is_floor and not other.is_floor:
             return self.spots(other, one)[::-1]
         first = self.spot(one)
-        return first, self.spot(other, first)
+        self.compared[one, other] = first, self.spot(other, first)
+        return self.compared[one, other]
 
     def shape(self, thing: Thing) -> Shape:
         key = self.key(thing)
@@ -286,8 +288,10 @@ class Survey:
     def _predicted(self, thing: Thing, key: int, part: str) -> Sighting:
         """A robot may act on an arrow picked by eye, or on any of like sides. Neither is a sure measure."""
         direction = self.perceiver.orientation.seek(key, [part])[part]
-        is_by_eye = part in self.scene.track(key).chosen and direction.confidence < SURE_BY_SHAPE
+        track = self.scene.track(key)
+        is_by_eye = part in track.chosen and direction.confidence < SURE_BY_SHAPE
         doubts = {
+            f"{thing} is the planner's word, and was not measured": part in track.stated,
             f"{thing} is only a guess (confidence {direction.confidence:.2f})": not direction.sure,
             f"{thing} was told by eye (confidence by shape {direction.confidence:.2f})": is_by_eye,
             # Either end of a can does serve as its top, but a mug has one handle.
@@ -297,7 +301,8 @@ class Survey:
         }
         doubt = next((text for text, holds in doubts.items() if holds), None)
         self.doubts += [doubt] if doubt else []
-        return Sighting(key, part, Aim("arrow", direction.options), direction.confidence, doubt is None)
+        confidence = None if part in track.stated else direction.confidence
+        return Sighting(key, part, Aim("arrow", direction.options), confidence, doubt is None)
 
     def heading(self, thing: Thing) -> tuple[Thing, Aim]:
         """As `aim`, for a direction that must be about level."""
