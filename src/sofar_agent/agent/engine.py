@@ -3,9 +3,10 @@
 import gc
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -16,6 +17,7 @@ from PIL import Image
 from sofar_agent.agent.calls import DirectCalls
 from sofar_agent.agent.job_folder import JobFolder
 from sofar_agent.agent.plan_record import record_plan
+from sofar_agent.agent.recording.recorder import Recorder
 from sofar_agent.agent.result import GoalResult, RunResult
 from sofar_agent.agent.run_folder import LAST_PICTURE
 from sofar_agent.agent.settings import Settings
@@ -58,6 +60,11 @@ class Request:
                 "upright'."
             )
 
+    @property
+    def is_demonstration(self) -> bool:
+        """Whether its words are a whole instruction, which the robot is to carry out."""
+        return self.mode == "run" and not self.dry_run and self.pending is None
+
 
 class Engine:
     def __init__(self, box: Toolbox, planner: BaseChatModel, name: str, settings: Settings) -> None:
@@ -70,6 +77,10 @@ class Engine:
         """What the last request left waiting for the user's reply."""
         self.left_steps: list[str] = []
         """The steps after the one that the last request ended in."""
+        self.recorder: Recorder | None = None
+        if settings.record is not None:
+            folder = Path(settings.record).expanduser()
+            self.recorder = Recorder(self.cell.robot, folder, settings.record_fps, settings.record_width_px)
         self._kept: tuple[JobFolder, Checkpointer] | None = None
         self.cell.gate.on_decision.append(partial(record_plan, self.cell))
 
@@ -128,16 +139,16 @@ class Engine:
         )
         if folder and checkpointer and checkpointer.step == request.step and folder.has_begun(request.step):
             cell.continue_request(dry_run=request.dry_run)
-            start = State(next="resume")
+            start, recorder = State(next="resume"), None
         else:
-            start = self._begin(request)
+            start, recorder = self._begin(request), self.recorder if request.is_demonstration else None
         if folder and checkpointer:
             checkpointer.step = request.step
             checkpointer.save()
             folder.follow(request.step, log)
             log.on_event.append(lambda _, event: checkpointer.save() if _is_milestone(event) else None)
         earlier_plan = self.box.executor.planned
-        with log.stage("agent"), traced(settings.tracing):
+        with log.stage("agent"), traced(settings.tracing), recorder.filming() if recorder else nullcontext():
             ending = self._drive(
                 request, lambda: graph.invoke(start, config, durability="sync" if folder else "exit")
             )
@@ -154,6 +165,10 @@ class Engine:
         if folder and checkpointer:
             checkpointer.save()
             folder.finish(request.step, request.text, result, log)
+        if recorder:
+            line = recorder.finish(log.redact(request.text), verified=result.status == "success")
+            if log.progress:
+                log.progress("record", line)
         return result
 
     def halt(self) -> None:

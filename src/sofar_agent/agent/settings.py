@@ -19,6 +19,7 @@ from sofar_agent.planners.tuned.folder import is_tuned
 
 SETTINGS_FILE = Path("sofar.toml")
 PATH_SETTINGS = {"scene", "robot", "checkpoint", "image", "depth", "camera", "sam_model"}
+RECORD_SETTINGS = {"record", "record_fps", "record_width_px"}
 OTHER_VARIABLES = {"simpler_python"}
 """`SOFAR_*` variables that one command reads, and that are no settings."""
 LIMIT_WORDS = {"fence": "fence_m", "speed": "speed_share", "approval": "approval", "approve": "approval"}
@@ -72,6 +73,10 @@ class Settings(BaseSettings):
     speed_share: float = Field(1.0, gt=0, le=1)
     tool_speed_m_s: float | None = Field(None, gt=0)
 
+    record: str | None = None
+    record_fps: int = Field(15, ge=1, le=50)
+    record_width_px: int = Field(320, ge=64, le=1920)
+
     device: str = "auto"
     naming_model: str = "google/siglip2-base-patch16-224"
     reading_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -120,8 +125,8 @@ class Settings(BaseSettings):
 
     @classmethod
     def stored_fields(cls) -> set[str]:
-        """A run folder keeps no key, names no program to start, and cannot waive approval or trace."""
-        return set(cls.model_fields) - {"api_key", "approval", "flexiv_python", "tracing"}
+        """A run folder keeps no key, names no program or dataset, and cannot waive approval or trace."""
+        return set(cls.model_fields) - {"api_key", "approval", "flexiv_python", "tracing", *RECORD_SETTINGS}
 
     def stored(self) -> dict[str, Any]:
         """With whole paths, so that the run can be resumed from anywhere."""

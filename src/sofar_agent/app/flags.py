@@ -74,6 +74,9 @@ SETTING_FLAGS = {
     **_AGENT_FLAGS,
     **_PICTURE_FLAGS,
     "depth_model": Annotated[str | None, Option(help="A metric depth model, for a picture without depth.")],
+    "record": Annotated[
+        Path | None, Option(help="Add each verified instruction to the LeRobot dataset in this folder.")
+    ],
 }
 AGENT, PICTURE = tuple(_AGENT_FLAGS), tuple(_PICTURE_FLAGS)
 

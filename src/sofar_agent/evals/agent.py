@@ -1,13 +1,14 @@
 """The agent under test. Only this module reaches into an agent's private parts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
 from sofar_agent.agent.agent import Agent
-from sofar_agent.agent.settings import Settings
+from sofar_agent.agent.recording.episode import Episode
+from sofar_agent.agent.settings import RECORD_SETTINGS, Settings
 from sofar_agent.evals.oracle import with_oracles
 from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
 from sofar_agent.evals.variations import Unoriented, pusher
@@ -29,12 +30,14 @@ class Conditions:
     settings: Settings
     oracles: tuple[str, ...] = ()
     variations: tuple[str, ...] = ()
+    filmed: list[Episode] = field(default_factory=list, compare=False)
+    """While recording: what the agent has verified in the task under way, and is yet to be scored."""
 
     def describe(self) -> Mapping[str, Any]:
         """List what a results folder records, and a resumed evaluation must match."""
         hidden = {"api_key", "base_url", "scene", "seed", "viewer", "naming_cache", "flexiv_python"}
         return {
-            **self.settings.model_dump(exclude=hidden),
+            **self.settings.model_dump(exclude=hidden | RECORD_SETTINGS),
             "oracle": self.oracles,
             "variations": self.variations,
         }
@@ -53,6 +56,8 @@ class EvaluatedAgent(Agent):
         settings["memory"] &= "no-memory" not in conditions.variations
         super().__init__(robot=robot, model=model or conditions.settings.model, **settings | keywords)
         self._engine.films = False
+        if self._engine.recorder is not None:
+            self._engine.recorder.store = conditions.filmed.append
         self._cell.naive = "paper-way" in conditions.variations
         if robot is None or robot.arm is None:
             return

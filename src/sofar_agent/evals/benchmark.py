@@ -13,6 +13,7 @@ from typer import Option
 
 from sofar_agent.agent.endpoint import describe_planner
 from sofar_agent.agent.job_folder import EARLIER_DEFAULTS
+from sofar_agent.agent.recording.dataset import Dataset
 from sofar_agent.agent.settings import Settings, load_settings
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.evals.agent import Conditions
@@ -126,7 +127,7 @@ class AgentBenchmark(Benchmark[AgentTask]):
 
     setting_flags: ClassVar[tuple[str, ...]] = (
         *("seed", "robot", "model", "base_url", "cameras", "sensors", "depth_noise"),
-        *("preset", "detector", "orientation", "checkpoint", "grasper", "device"),
+        *("preset", "detector", "orientation", "checkpoint", "grasper", "device", "record"),
     )
     name = ""
     """Stored in the results folder, so that no other benchmark resumes it."""
@@ -181,7 +182,21 @@ class AgentBenchmark(Benchmark[AgentTask]):
 
     def play_all(self, tasks: Sequence[AgentTask], done: Done) -> list[Record]:
         self.say(f"{self.full_title}. To resume, run again with --out {self.folder}")
-        return run_tasks(tasks, self.play, self.about(), self.folder, Workers(self.workers, self.ray), done)
+        if self.settings.record is not None:
+            self.refuse("ray", because="A dataset is recorded on one machine.")
+        play = self.play if self.settings.record is None else self._play_and_record
+        return run_tasks(tasks, play, self.about(), self.folder, Workers(self.workers, self.ray), done)
+
+    def _play_and_record(self, task: AgentTask, folder: Path | None) -> Record:
+        """Play a task, and keep its demonstrations only if the simulator's truth bears the agent out."""
+        assert self.settings.record is not None
+        filmed = self.conditions.filmed
+        filmed.clear()
+        record = self.play(task, folder)
+        kept = filmed if record["success"] else []
+        for episode in kept:
+            Dataset(Path(self.settings.record).expanduser()).add(episode)
+        return record | {"recorded": len(kept)}
 
     def score(self, records: Sequence[Record]) -> Metrics:
         return summarise(records)

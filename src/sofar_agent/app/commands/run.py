@@ -8,7 +8,7 @@ from sofar_agent.app.flags import AGENT, PICTURE, Fields, Given, Out, with_flags
 from sofar_agent.app.terminal import carry_out, new_folder, terminal_agent
 
 
-@with_flags(*PICTURE, *AGENT)
+@with_flags(*PICTURE, *AGENT, "record")
 def command(
     given: Given,
     text: Annotated[

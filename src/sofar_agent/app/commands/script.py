@@ -11,7 +11,7 @@ from sofar_agent.app.terminal import carry_out, new_folder, terminal_agent
 from sofar_agent.errors import InputError, unknown_name
 
 
-@with_flags(*AGENT)
+@with_flags(*AGENT, "record")
 def command(
     given: Given,
     file: Annotated[Path, typer.Argument(help="YAML, or plain text with a step a line.")],

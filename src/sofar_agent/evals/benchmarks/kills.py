@@ -57,7 +57,9 @@ class Kills(AgentBenchmark[Kill]):
     episodes: Episodes = 20
 
     def tasks(self) -> list[Kill]:
-        self.refuse("objects", "oracle", "vary", because="This runs the product as it is, in its own scene.")
+        self.refuse(
+            "objects", "oracle", "vary", "record", because="This runs the product as it is, in its own scene."
+        )
         return [_draw(index, self.settings.seed) for index in range(self.episodes)]
 
     def play(self, task: Kill, folder: Path | None) -> Record:

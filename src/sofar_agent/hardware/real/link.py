@@ -138,8 +138,9 @@ class Latest(Generic[Result]):
 
     def get(self) -> Result:
         """A new reading if it comes at once, and else the last one. Only a stale one is waited for."""
-        if self._pending is not None and self._pending.done():
-            self._collect(self._pending)
+        # A recorder asks from a thread of its own, and may collect the same reading.
+        if (earlier := self._pending) is not None and earlier.done():
+            self._collect(earlier)
         pending = self._pending = self._pending or self._link.start(self._note)
         wait([pending], GLANCE_S)
         known = self._known

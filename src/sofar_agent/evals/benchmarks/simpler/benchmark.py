@@ -62,7 +62,7 @@ class Simpler(AgentBenchmark[SimplerTask | LookAlike]):
                 "SOFAR_SIMPLER_PYTHON, or run --look-alikes. See docs/simpler.md."
             )
         reason = "Without --look-alikes, SimplerEnv has its own robots and scenes."
-        self.refuse("oracle", "robot", "cameras", "sensors", "depth_noise", because=reason)
+        self.refuse("oracle", "robot", "cameras", "sensors", "depth_noise", "record", because=reason)
         for name in {"push", "grey"} & set(self.conditions.variations):
             raise InputError(f"{reason} Leave out --vary {name}.")
         setups = [SETUPS[name] for name in chosen("setup", self.setup, list(SETUPS)) or SETUPS]

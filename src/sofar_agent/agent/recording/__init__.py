@@ -1,0 +1,1 @@
+"""Demonstrations for policy learning: verified requests, written as a LeRobot dataset."""
