@@ -15,8 +15,14 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from sofar_agent.agent.settings import Settings
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# Ideal sensors take half the time. A test of the default's faults asks for "stereo", or starts a process.
+Settings.model_fields["sensors"].default = "ideal"
+Settings.model_rebuild(force=True)
 
 
 @pytest.fixture(autouse=True)

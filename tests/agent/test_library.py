@@ -25,7 +25,7 @@ CAMERA = asdict(LENS) | {"camera_to_world": EYE}
 @pytest.fixture(autouse=True)
 def sam_by_colour(monkeypatch, request):
     if "real" not in request.node.name:
-        monkeypatch.setattr(assembly, "_sam", lambda _: ColourSam())
+        monkeypatch.setattr(assembly, "sam_loader", lambda _: ColourSam)
 
 
 def test_arrays_give_what_files_give_and_masks_and_points_besides(tmp_path):

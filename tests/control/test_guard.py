@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support import centers, oracle_agent, thing, true_state
 
+from sofar_agent.control.caution import CAUTIOUS_M_S, LOW_M
 from sofar_agent.errors import CollisionError
 from sofar_agent.evals.benchmarks.hazards import _hazard
 from sofar_agent.sim import truth
@@ -129,3 +130,23 @@ def test_a_neighbour_that_leaves_the_fingers_no_room_is_moved_and_put_back():
         after = centers(agent)
     assert result.status == "success" and "back where it was" in result.message, result.message
     assert after[1:] == pytest.approx(before[1:], abs=0.02)
+
+
+def test_the_hand_is_slow_while_it_is_low_and_quick_above_that():
+    with oracle_agent([]) as agent:
+        cell, world, tool = agent._cell, truth.world_of(agent.robot), []
+        cell.observer.look()
+        world.on_step.append(lambda: tool.append((world.now(), *cell.arm.tcp_to_world()[:3, 3])))
+        for place in ((0.5, -0.3, 0.5), (0.5, -0.3, 0.1), (0.5, 0.1, 0.1)):
+            cell.arm.move_to(make_pose(DOWN, place), cell.scene.graph())
+    steps = np.diff(tool, axis=0)
+    speeds, is_low = np.linalg.norm(steps[:, 1:], axis=1) / steps[:, 0], np.array(tool)[1:, 3] < LOW_M - 0.02
+    assert speeds[is_low].max() < 1.15 * CAUTIOUS_M_S < speeds[~is_low].max() / 2
+
+
+def test_a_push_on_the_forearm_is_felt():
+    robot = named_body("panda", [])
+    world, free_n = truth.world_of(robot), robot.arm.force()
+    world.data.body("link5").xfrc_applied[1] = 30.0
+    world.sleep(0.5)
+    assert np.linalg.norm(robot.arm.force() - free_n) == pytest.approx(30, abs=2)

@@ -94,3 +94,19 @@ def test_a_calibration_error_moves_and_splits_nothing_but_a_push_is_noticed(shif
     robot.clock.sleep(1)
     cell.observer.look()
     assert {key: track.moves for key, track in cell.scene.tracker.tracks.items()} == {1: 1, 2: 0}
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_what_is_nudged_out_of_sight_in_a_bowl_stays_there_and_what_is_taken_out_does_not(is_taken):
+    cell = cell_of([thing("bowl", 0.55, 0), thing("apple", 0.45, 0.3)])
+    tracker, world = cell.scene.tracker, truth.world_of(cell.robot)
+    bowl, apple = (tracker.tracks[key] for key in (1, 2))
+    # A cherry that was seen in front of where the apple will lie, and is there no more.
+    spot = bowl.body.shape.center + np.array([0.035, 0, 0])
+    cherry = replace(apple.cloud, points=(apple.cloud.points - apple.body.shape.center) / 4 + spot)
+    key = tracker._add(cherry, apple.frames)
+    if not is_taken:
+        world.data.joint(world.model.body_jntadr[world.bodies[1]]).qpos[:3] += (0.09, -0.3, 0.012)
+        world.sleep(0.3)
+    cell.observer.look()
+    assert (key in cell.scene.lost) == is_taken

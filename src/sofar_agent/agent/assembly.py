@@ -78,7 +78,9 @@ def picture_cell(
 def _table(robot: Robot, viewer: str, models: Models, gate: Gate, log: RunLog) -> Perceiver:
     """The workspace as the cameras see it, with the help of the arm if there is one."""
     if robot.arm is None:
-        observer = Observer(Scene(TableProposer(robot.workspace, None)), robot.cameras, viewer, log)
+        observer = Observer(
+            Scene(TableProposer(robot.workspace, None, models.load_sam)), robot.cameras, viewer, log
+        )
     else:
         arm = ArmController(robot, gate, log, robot.cameras[viewer])
         cameras: dict[str, Camera] = dict(robot.cameras)
@@ -86,7 +88,9 @@ def _table(robot: Robot, viewer: str, models: Models, gate: Gate, log: RunLog) -
             cameras = {
                 name: BaseFrameCamera(one, robot.base, arm.tcp_to_world) for name, one in cameras.items()
             }
-        observer = ArmObserver(Scene(TableProposer(robot.workspace, arm)), cameras, viewer, arm)
+        observer = ArmObserver(
+            Scene(TableProposer(robot.workspace, arm, models.load_sam)), cameras, viewer, arm
+        )
     return _perceiver(observer, TableNamer(observer, models.detector, models.separate), models)
 
 

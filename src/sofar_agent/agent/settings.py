@@ -41,7 +41,7 @@ class Settings(BaseSettings):
     depth: str | None = None
     camera: str | None = None
     cameras: str | None = None
-    sensors: Literal["stereo", "ideal"] = "ideal"
+    sensors: Literal["stereo", "ideal"] = "stereo"
     depth_noise: float = Field(0.0, ge=0, le=10)
 
     model: str | None = None

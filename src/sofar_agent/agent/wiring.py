@@ -57,7 +57,7 @@ def build_models(settings: Settings, vlm: BaseChatModel | None, gate: Gate, log:
         detector=detector,
         orientation=build_orientation_model(settings),
         grasper=EitherFormat(_factory("grasper", settings.grasper, settings=settings)()),
-        separate=Separator(settings.sam_model, settings.device),
+        separate=Separator(sam_loader(settings)),
         load_sam=sam_loader(settings),
         chooser=chooser,
         legibility=getattr(detector, "legibility", None) if settings.read_print else None,

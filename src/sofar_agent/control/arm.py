@@ -1,16 +1,17 @@
 """`ArmController`: the only way in which an arm moves. Each move passes the gate and keeps to the limits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from sofar_agent.control import guard
+from sofar_agent.control.caution import cautious
 from sofar_agent.control.force import ForceSensor
 from sofar_agent.control.gate import Gate
+from sofar_agent.control.guard import Guard, path_back
 from sofar_agent.errors import CollisionError, ExecutionError, InputError, NoPathError, TrackingError
 from sofar_agent.hardware.ports import Camera, Robot
 from sofar_agent.memory.run_log import RunLog
@@ -22,14 +23,13 @@ from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.self_filter import SelfFilter
 from sofar_agent.spatial.poses import UP, Array, invert, transform
 from sofar_agent.spatial.scene_graph import SceneGraph
-from sofar_agent.spatial.shapes import Shape
 
 TRACKING_RAD, HOME_RAD = 0.05, 0.01
 COLLISION_N = 12.0
-LIFTING_N, PUSHING_N = 15.0, 20.0
+LIFTING_N, PUSHING_N = 20.0, 25.0
 """What a lift and a push may take, beyond the force that ends any motion."""
-WEIGHING_M, WEIGHING_SPEED_M_S = 0.005, 0.02
-BACKING_S = 0.6
+WEIGHING_M, WEIGHING_SPEED_M_S, STUCK_N = 0.005, 0.02, 20.0
+BACKING_S, UNTIL_PERIOD_S = 0.6, 0.007
 ARRIVED_M = 0.005
 """A touch this near the end of an approach is the object itself, a little nearer than it looked."""
 SETTLE_S = 0.25
@@ -67,12 +67,9 @@ class ArmController:
         self.model, self.is_simulated = robot.arm.model, robot.simulation is not None
         self.kinematics = Kinematics(self.model)
         self.attached: AttachedObject | None = None
-        self.obstacles: list[Shape] = []
-        """Where the arm has met something that no camera showed, in the present request."""
-        self._floor_z_m = robot.workspace.table_z_m
-        self._free_n: Array | None = None
-        """The force on the empty hand, when it was last known to touch nothing."""
         self.force_sensor = ForceSensor(self.port, self.clock)
+        self._guard = Guard(self.force_sensor, self.kinematics, robot.workspace.table_z_m)
+        self.obstacles = self._guard.obstacles
         self._self_filter = SelfFilter(self.kinematics)
         self._film_camera, self._filmed_s = film_camera, -np.inf
 
@@ -127,7 +124,11 @@ class ArmController:
 
     def within_limits(self, trajectory: Trajectory) -> Trajectory:
         """The trajectory as it would run, slowed if need be. Raises LimitError if it may not run."""
-        return self.limits.enforce(trajectory, self.kinematics)
+        trajectory = self.limits.enforce(trajectory, self.kinematics)
+        if self.is_simulated and self.force() is None:
+            return trajectory  # A benchmark's arm would feel nothing at any speed, and its steps are counted.
+        outline = transform(invert(self.tcp_to_world()), self._outline())
+        return cautious(trajectory, self.kinematics, outline, self._guard.floor_z_m)
 
     def tool_path(self, trajectory: Trajectory) -> Array:
         """(N, 3): where a trajectory takes the tool."""
@@ -188,8 +189,8 @@ class ArmController:
 
     def approach(self, trajectory: Trajectory) -> bool:
         """Go in to take hold. Returns False if something stopped the hand well short."""
-        self._free_n = self.force_sensor.at_rest()
-        if not self.follow_until_contact(trajectory, COLLISION_N, self._free_n):
+        self._guard.free_n = self.force_sensor.at_rest()
+        if not self.follow_until_contact(trajectory, COLLISION_N, self._guard.free_n):
             return True
         short = self.kinematics.tcp_to_world(trajectory.joints[-1]) - self.tcp_to_world()
         return bool(np.linalg.norm(short[:3, 3]) <= ARRIVED_M)
@@ -199,16 +200,16 @@ class ArmController:
 
         That is infinite if it does not come, and None if the arm cannot feel force.
         """
-        if self._free_n is None:
+        if self._guard.free_n is None:
             return None
-        is_stuck = self.move_until_contact(UP * WEIGHING_M, guard.GUARD_N, WEIGHING_SPEED_M_S)
+        is_stuck = self.move_until_contact(UP * WEIGHING_M, STUCK_N, WEIGHING_SPEED_M_S)
         loaded_n = self.force_sensor.at_rest()
         assert self.attached is not None and loaded_n is not None
         down = self.attached.picked_at[:3, 3] - self.tcp_to_world()[:3, 3]
         self.move_until_contact(down, COLLISION_N, WEIGHING_SPEED_M_S, loaded_n)
         if is_stuck or not self.is_holding:
             return np.inf
-        return float(abs(loaded_n[2] - self._free_n[2])) / guard.GRAVITY_M_S2
+        return self._guard.load_kg(loaded_n)
 
     def lift(self, trajectory: Trajectory) -> None:
         """Like `carry`, for the move in which the hand takes up the object's weight."""
@@ -234,8 +235,8 @@ class ArmController:
         """
         trajectory = self.within_limits(trajectory)
         self.gate.admit(lambda: self.tool_path(trajectory))
-        is_hit = self._guard(trajectory, pressing_n)
-        ending = self._send(trajectory, {"asked": until, "hit": is_hit})
+        is_hit = self._watch(trajectory, pressing_n)
+        ending = self._send(trajectory, until, is_hit)
         miss_rad = self.miss_rad(trajectory.joints[-1])
         # A blow that tore the load from the hand is better told as that loss.
         if ending == "hit" and (self.carried is None or self.is_holding):
@@ -297,16 +298,29 @@ class ArmController:
         self.attached = attached
         self.gate.record(event, {"object": handled and handled.key})
 
-    def _send(self, trajectory: Trajectory, endings: Mapping[str, Callable[[], bool]]) -> str | None:
-        """Have the arm follow until one of the tests passes. Returns that one's name, or None at the end."""
-        ending: str | None = None
+    def _send(
+        self,
+        trajectory: Trajectory,
+        until: Callable[[], bool] = lambda: False,
+        is_hit: Callable[[], bool] = lambda: False,
+    ) -> Literal["asked", "hit"] | None:
+        """Have the arm follow until one of the tests passes. Returns which, or None at the end.
+
+        The guard is asked as often as the arm allows, and `until` at the pace that its filters expect.
+        """
+        ending: Literal["asked", "hit"] | None = None
+        due_s = -np.inf
 
         def keep_going() -> bool:
-            nonlocal ending
-            # While a real camera takes its frame, the arm would move on unguarded.
-            if self.is_simulated:
-                self._film()
-            ending = ending or next((name for name, test in endings.items() if test()), None)
+            nonlocal ending, due_s
+            if ending is None and self.clock.now() >= due_s:
+                due_s = self.clock.now() + UNTIL_PERIOD_S
+                ending = "asked" if until() else None
+                # While a real camera takes its frame, the arm would move on unguarded.
+                if self.is_simulated:
+                    self._film()
+            if ending is None and is_hit():
+                ending = "asked" if until() else "hit"  # It may be the very contact that was sought.
             return ending is None and not self.gate.stop_latch.is_set()
 
         try:
@@ -320,27 +334,20 @@ class ArmController:
             self._film()
         return ending
 
-    def _guard(self, trajectory: Trajectory, pressing_n: float) -> Callable[[], bool]:
-        """The force may stay as it is now, or return to that of a free hand, as when it leaves a contact."""
-        now_n = self.force()
-        if now_n is None:
+    def _watch(self, trajectory: Trajectory, pressing_n: float) -> Callable[[], bool]:
+        if self.force() is None:
             return lambda: False
-        if self._free_n is None or (self.is_home and self.attached is None):
-            self._free_n = now_n
-        load_kg = 0.0 if self.carried is None else abs(now_n[2] - self._free_n[2]) / guard.GRAVITY_M_S2
-        limit_n = guard.GUARD_N + pressing_n + guard.inertia_n(trajectory, self.kinematics, load_kg)
-        readings = guard.PRESSING_READINGS if pressing_n else guard.READINGS
-        return guard.guard(self.force_sensor.read, [now_n, self._free_n], limit_n, readings)
+        if self.is_home and self.attached is None:
+            self._guard.free_n = None
+        return self._guard.watch(trajectory, pressing_n, is_loaded=self.carried is not None)
 
     def _back_off(self, trajectory: Trajectory) -> NoReturn:
         """Go back a little along a trajectory that met something, note where that is, and raise."""
         tool, outline = self.tcp_to_world(), self._outline()
-        path = guard.way_back(trajectory, self.joints(), self.kinematics)
+        path = path_back(trajectory, self.joints(), self.kinematics)
         if len(path) > 1:
-            self._send(self.within_limits(time_curve(self.model, path, BACKING_S)), {})
-        heading = tool[:3, 3] - self.tcp_to_world()[:3, 3]
-        if np.linalg.norm(heading) > guard.BACK_OFF_M / 2:
-            self.obstacles.append(guard.obstacle_ahead(outline, heading, self._floor_z_m))
+            self._send(self.within_limits(time_curve(self.model, path, BACKING_S)))
+        self._guard.note_contact(outline, tool[:3, 3] - self.tcp_to_world()[:3, 3])
         x, y, z = tool[:3, 3]
         raise CollisionError(f"The arm met something near ({x:.2f}, {y:.2f}, {z:.2f}) m, and backed off.")
 

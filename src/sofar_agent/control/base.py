@@ -23,6 +23,7 @@ from sofar_agent.motion.paths.floor_paths import (
 )
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.perception.room.floor_map import FloorMap, frame_points
+from sofar_agent.perception.tabletop.cleaning import FrameCleaner
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array, invert, transform
 from sofar_agent.spatial.scene_graph import Workspace
@@ -49,7 +50,7 @@ class BaseController:
         assert robot.base is not None
         self._robot, self._base, self._camera = robot, robot.base, camera
         self.gate, self.log, self.area = gate, log, area
-        self.floor = FloorMap(area)
+        self.floor, self._cleaner = FloorMap(area), FrameCleaner(area)
         self.trail: list[Array] = []
         """Where it has been in this run."""
         self.limits = robot.limits
@@ -77,7 +78,7 @@ class BaseController:
     def sense(self, width: int | None = None) -> Frame:
         """Add the camera's depth and the LiDAR's sweep to the map. Returns the frame, in the map's frame."""
         with self.log.stage("perception"):
-            frame, lidar = self._camera.capture(width), self._robot.lidar
+            frame, lidar = self._cleaner.clean(self._camera.capture(width)), self._robot.lidar
             points = frame_points(frame, max(frame.intrinsics.width // SENSING_PX, 1)).reshape(-1, 3)
             swept = [] if lidar is None else [self._without_self(lidar.scan())]
             self.floor.take_in(np.vstack([points, *swept]), frame.camera_to_world[:3, 3])

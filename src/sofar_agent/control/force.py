@@ -56,6 +56,9 @@ class ForceSensor:
 
         return has_passed
 
+    def now(self) -> float:
+        return self._clock.now()
+
     def read(self) -> Array:
         """One reading, from an arm that feels force."""
         force = self._arm.force()

@@ -1,19 +1,21 @@
 """What ends any motion: a force that nothing in the plan explains. And what that tells of its cause."""
 
-from collections import deque
 from collections.abc import Callable
 
 import numpy as np
 
+from sofar_agent.control.force import ForceSensor
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.poses import UP, Array, unit
 from sofar_agent.spatial.shapes import Shape
 
 GRAVITY_M_S2 = 9.81
-GUARD_N = 20.0
-READINGS, PRESSING_READINGS = 2, 6
-"""How many are averaged. What is pushed sticks and slips, so slow moves that press take more."""
+GUARD_N = 15.0
+LASTING_S, PRESSING_S = 0.007, 0.03
+"""For how long a force must pass its limit. What is pushed sticks and slips, so it is given longer."""
+SUDDEN = 1.5
+"""One reading that is so many times the limit needs no second."""
 TOOL_KG = 1.0
 """About what hangs from a wrist's force sensor when the hand is empty."""
 ACCELERATION_STEP_S = 0.06
@@ -22,17 +24,43 @@ LEADING_M, OBSTACLE_M = 0.03, 0.03
 """How far behind the hand's foremost point a contact may be, and how far a thing reaches round it."""
 
 
-def guard(
-    read: Callable[[], Array], expected_n: list[Array], limit_n: float, readings: int
-) -> Callable[[], bool]:
-    """A test to call while the arm moves: whether the force is far from every one that is expected."""
-    misses_n = deque([0.0] * readings, readings)
+class Guard:
+    """Knows what force an arm should feel, and where it has felt another."""
 
-    def is_hit() -> bool:
-        misses_n.append(float(np.linalg.norm(read() - np.array(expected_n), axis=1).min()))
-        return sum(misses_n) / readings > limit_n
+    def __init__(self, sensor: ForceSensor, kinematics: Kinematics, floor_z_m: float) -> None:
+        self._sensor, self._kinematics, self.floor_z_m = sensor, kinematics, floor_z_m
+        self.free_n: Array | None = None
+        """The force on the empty hand, when it was last known to touch nothing."""
+        self.obstacles: list[Shape] = []
+        """Where the arm has met something that no camera showed, in the present request."""
 
-    return is_hit
+    def load_kg(self, now_n: Array) -> float:
+        return 0.0 if self.free_n is None else float(abs(now_n[2] - self.free_n[2])) / GRAVITY_M_S2
+
+    def watch(self, trajectory: Trajectory, pressing_n: float, *, is_loaded: bool) -> Callable[[], bool]:
+        """A test to call while the arm moves: whether it has hit something.
+
+        The force may stay as it is now, or return to that of a free hand, as when it leaves a contact.
+        """
+        now_n = self._sensor.read()
+        self.free_n = now_n if self.free_n is None else self.free_n
+        expected_n = np.array([now_n, self.free_n])
+        load_kg = self.load_kg(now_n) * is_loaded
+        limit_n = GUARD_N + pressing_n + inertia_n(trajectory, self._kinematics, load_kg)
+        lasting_s, pressed_s = PRESSING_S if pressing_n else LASTING_S, np.inf
+
+        def is_hit() -> bool:
+            nonlocal pressed_s
+            miss_n, now_s = np.linalg.norm(self._sensor.read() - expected_n, axis=1).min(), self._sensor.now()
+            pressed_s = min(pressed_s, now_s) if miss_n > limit_n else np.inf
+            return bool(now_s >= pressed_s + lasting_s or miss_n > SUDDEN * limit_n + 2 * pressing_n)
+
+        return is_hit
+
+    def note_contact(self, outline: Array, heading: Array) -> None:
+        """Keep out of the space ahead of an outline that met something, and has backed off by `heading`."""
+        if np.linalg.norm(heading) > BACK_OFF_M / 2:
+            self.obstacles.append(obstacle_ahead(outline, heading, self.floor_z_m))
 
 
 def inertia_n(trajectory: Trajectory, kinematics: Kinematics, load_kg: float) -> float:
@@ -46,7 +74,7 @@ def inertia_n(trajectory: Trajectory, kinematics: Kinematics, load_kg: float) ->
     return float((TOOL_KG + load_kg) * peak_m_s2)
 
 
-def way_back(trajectory: Trajectory, joints: Array, kinematics: Kinematics) -> Array:
+def path_back(trajectory: Trajectory, joints: Array, kinematics: Kinematics) -> Array:
     """Waypoints from where the arm has stopped back along a trajectory, for a few centimetres of the tool."""
     reached = int(np.abs(trajectory.joints - joints).max(axis=1).argmin())
     here, path = kinematics.tcp_to_world(joints)[:3, 3], [joints]

@@ -28,7 +28,8 @@ AgentTask = TypeVar("AgentTask", bound=Task)
 
 Episodes = Annotated[int, Option(min=1, max=10_000, help="How many in all.")]
 Objects = Annotated[
-    Path | None, Option(help="A folder of meshes with objects.json. Default: generated objects.")
+    list[Path] | None,
+    Option(help="A folder of meshes with objects.json. Repeatable. Default: generated objects."),
 ]
 Out = Annotated[Path | None, Option(help="The results folder. Giving it again resumes.")]
 
@@ -165,7 +166,7 @@ class AgentBenchmark(Benchmark[AgentTask]):
         return {
             "name": self.name,
             "seed": self.settings.seed,
-            "objects": self.objects and str(self.objects.resolve()),
+            "objects": ", ".join(str(folder.resolve()) for folder in self.objects or ()) or None,
             "planner": describe_planner(self.settings),
             **self.conditions.describe(),
         }

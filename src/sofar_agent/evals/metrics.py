@@ -1,5 +1,6 @@
 """Figures from an evaluation's episodes, and their text."""
 
+import resource
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
@@ -76,3 +77,8 @@ def table_text(rows: Sequence[Sequence[object]]) -> str:
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def peak_memory_mb() -> float:
+    """This process's peak so far, which can only stay flat if nothing piles up."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -30,7 +30,7 @@ def with_oracles(models: Models, robot: Robot, oracles: Sequence[str]) -> Models
     if (world := truth.world_of(robot)) is not None:
         oracle = _Oracle(partial(_owner_on_table, world))
         if "masks" in oracles:
-            models = replace(models, separate=partial(_separate, world))
+            models = replace(models, separate=partial(_separate, world), load_sam=None)
     elif (room := room_truth.room_of(robot)) is not None:
         oracle = _Oracle(partial(_owner_in_room, room))
     else:

@@ -27,3 +27,4 @@ class Models:
     vlm_arrows: bool = True
     use_symmetry: bool = True
     load_sam: Callable[[], "Sam"] | None = None
+    """Without it, depth alone draws the objects on a table."""

@@ -15,14 +15,12 @@ from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.stating import OPPOSITES
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
-from sofar_agent.spatial.shapes import Shape, convex_hull
+from sofar_agent.spatial.shapes import Shape
 
 AGREE_RAD = np.radians(25)
 DISTINCT_RAD = np.radians(35)
 MAX_ARROWS = 8
 ENDS = {"top": 1, "bottom": -1}
-BOX_FILL = 0.82
-"""The share of its bounding box that a box fills, and a cylinder does not."""
 PART_SHARE = 0.4
 """A part is taken to be this much of the object's reach in the part's direction."""
 ROUND_RATIO, LONG_RATIO = 1.2, 1.27
@@ -117,7 +115,7 @@ class OrientationEstimator:
 
     def _read(self, legibility: Legibility, track: Track, phrase: str, unsure: Direction) -> Direction:
         shape, log = track.body.shape, self._log
-        if convex_hull(shape.vertices).volume < BOX_FILL * shape.size.prod():
+        if not shape.is_boxy:
             return unsure
         log.note(f"Reading the print on the {track.label}")
         with log.stage("orientation"):

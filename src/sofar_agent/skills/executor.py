@@ -1,6 +1,7 @@
 """`Executor`: the one loop that takes any goal through planning, approval, motion and verification."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from sofar_agent.errors import (
     NoPathError,
     NotFoundError,
     TaskError,
+    UnsureDirectionError,
 )
 from sofar_agent.memory.history import Move
 from sofar_agent.motion.paths.plan import Plan, Step
@@ -172,6 +174,7 @@ class Executor:
             try:
                 self._plan_clear_way(record)
             except (GoalError, NoGraspError, NoPathError):
+                self._put_right(record)
                 self._undo_asides(record)
                 raise
             if cell.gate.dry_run:
@@ -180,9 +183,28 @@ class Executor:
             self._attempt(record)
         self._verify(record)
         if not record.may_retry or record.met:
+            self._put_right(record)
             self._undo_asides(record)
             self.verify_all([record])
         return self._outcome(record)
+
+    def _put_right(self, record: GoalRecord) -> None:
+        """Mend what a goal that is given up has left half done. If that fails, its fault says so."""
+        cell, skill = self.cell, self.skill_named(record.skill)
+        if record.met or record.incidental or not record.attempts or cell.naive:
+            return
+        is_mended = False
+        with suppress(GoalError, NoGraspError, NoPathError, NotFoundError, UnsureDirectionError):
+            if (goal := skill.put_right(cell, record.goal)) is None:
+                return
+            cell.log.note("Putting it back as it was")
+            is_mended = self._run_incidental(self.state(skill, goal, incidental=True)).success
+        if is_mended:
+            self._verify(record)
+        else:
+            label = cell.scene.last_known(record.goal.subject).label
+            left = f"The {label} is left tipped over, and I could not put it back as it was."
+            cell.ledger.note_fault(record, f"{record.fault or ''} {left}".strip())
 
     def _undo_asides(self, record: GoalRecord) -> None:
         """Put back what was moved out of a goal's way, last first. What cannot go back stays aside."""

@@ -85,3 +85,7 @@ class Skill(ABC, Generic[A, G]):
     def undo(self, cell: Workcell, goal: G) -> G | None:
         """For a goal that only made way for another, which has ended: one that puts things back."""
         return None
+
+    def put_right(self, cell: Workcell, goal: G) -> G | None:
+        """For a goal that is given up: one that mends what it has left half done, if it has."""
+        return None

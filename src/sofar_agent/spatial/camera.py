@@ -1,6 +1,6 @@
 """Pinhole cameras and their RGB-D frames. The camera frame is x right, y down, z ahead."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -96,6 +96,13 @@ class Frame:
     def tolerance_m(self) -> float:
         """By how much a depth may differ from a surface's, besides the sensor's noise at that range."""
         return DEPTH_TOLERANCE_M + 4 * self.noise_m + self.slack_m * (not self.is_aligned)
+
+    def cropped(self, rows: slice, columns: slice) -> "Frame":
+        """A window of it, as a frame of its own."""
+        depth, lens = self.depth[rows, columns], self.intrinsics
+        height, width = depth.shape
+        lens = Intrinsics(width, height, lens.fx, lens.fy, lens.cx - columns.start, lens.cy - rows.start)
+        return replace(self, color=self.color[rows, columns], depth=depth, intrinsics=lens)
 
     def project(self, points: Array) -> tuple[Array, Array]:
         """Pixels (N, 2) and depths (N,) of world points."""

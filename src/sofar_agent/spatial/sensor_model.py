@@ -25,6 +25,10 @@ class SensorModel:
     def noise_at(self, range_m: ArrayLike) -> Array:
         return self.noise_m * np.square(range_m)
 
+    def reach_m(self, noise_m: float) -> float:
+        """The range up to which its noise stays under `noise_m`."""
+        return float(np.sqrt(noise_m / self.noise_m)) if self.noise_m else np.inf
+
     def shift_at(self, range_m: float) -> float:
         """How far a point may seem to lie from its true place, because the camera's pose is off."""
         return float(np.hypot(self.position_error_m, self.angle_error_rad * range_m))

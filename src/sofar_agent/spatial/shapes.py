@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import UP, Array, perpendicular, transform, unit
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
@@ -13,6 +14,9 @@ COMPASS: Array = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 """Level directions. A footprint's extent along each gives gaps to within 0.3%."""
 
 CONTACT_BAND_M = 0.002
+BOX_FILL = 0.82
+"""The share of its bounding box that a box fills, and a cylinder does not."""
+BALL_RATIO, BALL_FILL = 1.25, 0.66
 SHARED_WIDTH = 0.3
 SAME_FACE_RAD = np.radians(14)
 
@@ -26,6 +30,12 @@ def polygon_depth(corners_xy: Array, points_xy: Array) -> Array:
     """How far each point lies inside the convex outline of `corners_xy`; negative outside."""
     extents = (corners_xy @ COMPASS.T).max(axis=0)
     return (extents - points_xy @ COMPASS.T).min(axis=-1)
+
+
+def hollow_share(points: Array, depth_m: float) -> float:
+    """The share of the points that lie this deep inside their hull. A convex thing has none."""
+    sample = at_most(points, 1500).astype(float)
+    return float(np.mean(Shape.of(sample).outside(sample) < -depth_m))
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +104,19 @@ class Shape:
     @property
     def size(self) -> Array:
         return self.box[1]
+
+    @property
+    def is_round(self) -> bool:
+        """Whether it is like a ball or an apple, which shows no rotation by its shape."""
+        return bool(self.size[0] < BALL_RATIO * self.size[2] and self._fill < BALL_FILL)
+
+    @property
+    def _fill(self) -> float:
+        return float(convex_hull(self.vertices).volume / self.size.prod())
+
+    @property
+    def is_boxy(self) -> bool:
+        return self._fill >= BOX_FILL
 
     def extent(self, direction: Array) -> float:
         """How far the shape reaches from its centre along a unit direction."""

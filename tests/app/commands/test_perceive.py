@@ -22,7 +22,7 @@ STAND_INS = ["--detector", "photo_support:ColourDetector", "--orientation", "pho
 @pytest.fixture
 def sam(monkeypatch):
     model = ColourSam()
-    monkeypatch.setattr(assembly, "_sam", lambda _: model)
+    monkeypatch.setattr(assembly, "sam_loader", lambda _: lambda: model)
     return model
 
 

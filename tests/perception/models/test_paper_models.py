@@ -188,7 +188,7 @@ def test_a_box_detector_serves_a_robots_scene_and_a_photo(tmp_path, monkeypatch)
         Proposal(n, (), rng.uniform(low, high, (500, 3)), frame) for n, (_, low, high) in enumerate(DESK[2:])
     ]
     np.testing.assert_allclose(BlueBoxes().score(["box"], proposals, None), [[0, 0, 0, 0.9]], atol=0.01)
-    monkeypatch.setattr(assembly, "_sam", lambda _: ColourSam())
+    monkeypatch.setattr(assembly, "sam_loader", lambda _: ColourSam)
     monkeypatch.setattr("photo_support.BlueBoxes", BlueBoxes, raising=False)
     scene = perceive(*save(tmp_path), find=["box", "can"], detector="photo_support:BlueBoxes")
     assert (scene.objects[0].center, scene.missing) == (pytest.approx((0.12, 0.1, 0.725), abs=0.012), ["can"])

@@ -18,6 +18,8 @@ def test_a_second_detector_loads_no_weights_and_encodes_nothing_again(tmp_path, 
     work = []
 
     class Counting:
+        bias = 0.0
+
         def __init__(self, source, device):
             work.append("load")
 

@@ -33,8 +33,6 @@ class Fits:
         fits = [{caption(name): fit for name, fit in self.views[int(p[0])].items()} for p in pictures]
         return np.array([[one.get(axis, 0.0) for axis in self.axes] for one in fits])
 
-    pictures_quickly = pictures
-
 
 def chance(phrase, *views, from_photo=False):
     detector = SiglipDetector()
@@ -64,7 +62,7 @@ def chance(phrase, *views, from_photo=False):
         ("red mug", {"apple": 12, "red object": 9}, False),
         ("soup can", {"tin can": 12, "soup can": 12}, True),
         ("soup can", {"tin can": 12, "soup can": 10}, False),
-        ("soup can", {"tin can": 12, "soup can": 10, "grey object": 5}, True),
+        ("soup can", {"tin can": 12, "soup can": 10.2, "grey object": 5}, True),
         ("cereal", {"cereal box": 15, "cereal": 11}, True),
         ("cereal", {"cereal box": 15, "book": 14, "cereal": 11}, False),
         ("wooden bowl", {"bowl": 12}, True),

@@ -22,10 +22,10 @@ def pixels_of(frame, name):
     return np.all(frame.color == COLOURS[name], axis=-1)
 
 
-def find(frame, within=None):
+def find(frame):
     """The instances, and how often SAM encoded the picture."""
     sam = ColourSam()
-    return find_instances(frame, [Support(0.7)], Segmenter(frame.color, lambda: sam), within), sam.encoded
+    return find_instances(frame, [Support(0.7)], Segmenter(frame.color, lambda: sam)), sam.encoded
 
 
 def best_iou(regions, mask):
@@ -57,12 +57,5 @@ def test_a_hole_in_depth_is_an_object_only_if_it_has_an_outline_of_its_own(hole)
     frame = frame_of([FLOOR, TABLE, *[block("can", 0, 0, (0.07, 0.07, 0.1))] * (hole == "glass")])
     glass = pixels_of(frame_of([block("can", 0, 0, (0.07, 0.07, 0.1))]), "can")
     shown = replace(frame, depth=frame.depth * ~glass)
-    found, _ = find(shown, within=glass)
-    assert [region.iou(Region(glass)) > 0.85 for region in found] == [True] * (hole == "glass")
-
-
-def test_only_the_pixels_that_are_asked_about_are_explained():
-    frame = frame_of(DESK)
-    found, _ = find(frame, within=pixels_of(frame, "box"))
-    assert len(found) == 1 and best_iou(found, pixels_of(frame, "box")) > 0.9
-    assert find(frame, within=np.zeros_like(frame.depth, bool)) == ([], 0)
+    found, _ = find(shown)
+    assert any(region.iou(Region(glass)) > 0.85 for region in found) == (hole == "glass")

@@ -26,3 +26,25 @@ def test_a_short_piece_is_cut_off_only_if_it_fits_the_name_better_than_the_whole
     )
     cell.perceiver.grounder.find(["hammer"])
     assert len(cell.scene.graph().bodies) == objects
+
+
+@pytest.mark.parametrize(("whole", "objects"), [(0.999, 1), (0.6, 2)])
+def test_parts_that_an_outline_cut_apart_are_joined_if_the_whole_fits_the_name_better(whole, objects):
+    cell = arm_cell(simulated_panda([thing("hammer", 0.5, 0)]), detector=ByLength(whole))
+    tracker = cell.scene.tracker
+    first, second = tracker.split(1, off_with_its_head(tracker.tracks[1].cloud, (), False))
+    tracker.tracks[first].cut_from, tracker.tracks[second].cut_from = (second,), (first,)
+    cell.perceiver.grounder.find(["hammer"])
+    assert len(cell.scene.objects) == objects
+
+
+class NearlyAnyCan:
+    def score(self, phrases, proposals, marked):
+        return np.array([[0.3 if abs(one.points[:, 1].mean()) < 0.1 else 1e-5 for one in proposals]])
+
+
+@pytest.mark.parametrize(("name", "status"), [("can", "found"), ("tuna can", "unsure")])
+def test_the_only_thing_of_its_kind_does_not_pass_for_a_certain_sort_of_it(name, status):
+    objects = [thing("can", 0.5, 0), thing("apple", 0.5, 0.25), thing("box", 0.5, -0.25)]
+    cell = arm_cell(simulated_panda(objects), detector=NearlyAnyCan(), separate=lambda cloud, *_: [cloud])
+    assert cell.perceiver.grounder.find([name])[0].status == status

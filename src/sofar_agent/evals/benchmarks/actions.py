@@ -14,7 +14,7 @@ from sofar_agent.evals.episode import Table, TableBenchmark
 from sofar_agent.evals.records import Record, record_of
 from sofar_agent.evals.tabletop import scoring
 from sofar_agent.evals.tabletop.layout import apart
-from sofar_agent.evals.tabletop.pool import Item, object_pool, surface_points
+from sofar_agent.evals.tabletop.pool import Folders, Item, object_pool, surface_points
 from sofar_agent.evals.tabletop.task import Placed, TableTask, Wanted
 from sofar_agent.sim import truth
 from sofar_agent.sim.physics import World
@@ -61,7 +61,7 @@ class Actions(TableBenchmark):
         return record_of(result, faults)
 
 
-def _draw(action: str, index: int, seed: int, folder: Path | None) -> TableTask:
+def _draw(action: str, index: int, seed: int, folder: Folders) -> TableTask:
     rng = np.random.default_rng([seed, ACTIONS.index(action), index])
     items = object_pool(folder, new_seed(rng))
     pairs = [pair for moved in items for pair in _PAIRS[action](moved, items, new_seed(rng))]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,10 +27,15 @@ from sofar_agent.files import read_json_lines
 from sofar_agent.hardware.cameras import StillCamera
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.hardware.real.link import WallClock
-from sofar_agent.perception.photo.layout import lay_out
+from sofar_agent.perception.photo.layout import Layout, lay_out
 from sofar_agent.perception.photo.reading import read_photo
 from sofar_agent.perception.photo.regions import box_iou
 from sofar_agent.perception.pictures import pixel_box
+from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.clouds import at_most
+from sofar_agent.spatial.poses import UP, make_pose, transform
+from sofar_agent.spatial.rotation import shortest_rotation
+from sofar_agent.spatial.scene_graph import OVERHANG_M, Workspace
 
 MIN_IOU = 0.5
 PHRASES_A_CALL = 20
@@ -77,9 +83,8 @@ class Boxes(Benchmark[Label]):
         layout = lay_out(photo)
         if not layout.is_tabletop:
             return None
-        robot = Robot(
-            "frame", {layout.frame.camera: StillCamera(layout.frame)}, WallClock(), layout.workspace
-        )
+        frame, workspace = calibrated(layout)
+        robot = Robot("frame", {frame.camera: StillCamera(frame)}, WallClock(), workspace)
         phrases = [label.phrase for label in self._by_image[image]]
         boxes: dict[str | None, Any] = {}
         with EvaluatedAgent(robot, Conditions(self.settings)) as agent:
@@ -91,7 +96,7 @@ class Boxes(Benchmark[Label]):
                     several.phrase: several.ids[0] for several in found.ambiguous if len(several.ids) > 1
                 }
                 for phrase, key in keys.items():
-                    box = pixel_box(layout.frame, agent.seen()[key].points) * photo.file_scale
+                    box = pixel_box(frame, agent.seen()[key].points) * photo.file_scale
                     boxes[phrase] = np.rint(box).astype(int).tolist()
         return boxes
 
@@ -123,6 +128,20 @@ class Boxes(Benchmark[Label]):
         about = {"name": "boxes", "labels": str(self.labels), "min_iou": MIN_IOU}
         models = self.settings.model_dump(include={"preset", "detector"})
         return about | models | {"planner": describe_planner(self.settings)}
+
+
+def calibrated(layout: Layout) -> tuple[Frame, Workspace]:
+    """A tabletop's frame and workspace as a cell file would give them: the table is level, at z = 0."""
+    frame, table = layout.frame, layout.supports[0]
+    points = at_most(frame.unproject(*np.nonzero(table.region.mask & (frame.depth > 0))), 4000)
+    middle = points.mean(axis=0)
+    normal = np.linalg.eigh(np.cov(points.T))[1][:, 0]
+    turn = shortest_rotation(normal * np.sign(normal[2]), UP)
+    to_table = make_pose(turn, -turn @ middle)
+    corners = transform(to_table, table.outline.vertices)
+    low, high = (corners.min(axis=0) - OVERHANG_M).tolist(), (corners.max(axis=0) + OVERHANG_M).tolist()
+    level = replace(frame, camera_to_world=to_table @ frame.camera_to_world, noise_m=0.0)
+    return level, Workspace((low[0], high[0]), (low[1], high[1]))
 
 
 def _judged(label: Label, box: list[int] | None) -> Record:

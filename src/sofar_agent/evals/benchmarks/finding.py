@@ -16,7 +16,7 @@ from sofar_agent.evals.metrics import (
 )
 from sofar_agent.evals.records import Record
 from sofar_agent.evals.tabletop.layout import START_GAP_M, free_spot
-from sofar_agent.evals.tabletop.pool import SAME_KIND, Item, object_pool
+from sofar_agent.evals.tabletop.pool import SAME_KIND, Folders, Item, object_pool
 from sofar_agent.evals.tabletop.task import Placed, TableTask, Wanted
 from sofar_agent.sim import truth
 from sofar_agent.spatial.shapes import Shape
@@ -71,13 +71,13 @@ class Finding(TableBenchmark):
             yield f"{track:>12}  {counts}; {looked} with a closer look"
 
 
-def finding_tasks(count: int, seed: int, folder: Path | None = None) -> list[TableTask]:
+def finding_tasks(count: int, seed: int, folder: Folders = None) -> list[TableTask]:
     """A task's instruction is one name. If that is present, it is the scene's first object."""
     scenes = range(-(-count // NAMES_A_SCENE))
     return [task for index in scenes for task in _scene_tasks(index, seed, folder)][:count]
 
 
-def _scene_tasks(index: int, seed: int, folder: Path | None) -> list[TableTask]:
+def _scene_tasks(index: int, seed: int, folder: Folders) -> list[TableTask]:
     rng = np.random.default_rng([seed, index])
     items = object_pool(folder, new_seed(rng))
     objects = draw_scene(items, SCENE_SIZES[index % len(SCENE_SIZES)], rng)

@@ -14,6 +14,7 @@ from sofar_agent.evals.benchmarks.rearrange import TRACKS, draw_task
 from sofar_agent.evals.episode import Table
 from sofar_agent.evals.metrics import Metrics
 from sofar_agent.evals.records import Record, record_of
+from sofar_agent.evals.tabletop.pool import Folders
 from sofar_agent.evals.tabletop.scoring import DISTURBED_M, FRONT_VIEWER, MIDDLE_M, Snapshot, faults
 from sofar_agent.evals.tabletop.task import TableTask
 from sofar_agent.sim import truth
@@ -90,7 +91,7 @@ def _is_done(task: HazardTask, start: Snapshot, end: Snapshot) -> bool:
     return not faults(task.wanted, start, end)
 
 
-def _draw(index: int, seed: int, folder: Path | None) -> HazardTask:
+def _draw(index: int, seed: int, folder: Folders) -> HazardTask:
     """The first of the rearrangement tasks for this index that leaves room for its kind of hazard."""
     kind, rng = KINDS[index % len(KINDS)], np.random.default_rng([seed, index])
     for trial in count():

@@ -1,6 +1,5 @@
 """Seeded rearrangement tasks: position, orientation and both, in turn."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from sofar_agent.evals.benchmark import Episodes
 from sofar_agent.evals.draws import any_of, new_seed
 from sofar_agent.evals.episode import Table, TableBenchmark
 from sofar_agent.evals.tabletop.layout import AREA_M, START_GAP_M, apart, beside, is_fair
-from sofar_agent.evals.tabletop.pool import Item, object_pool, one_of_each_kind
+from sofar_agent.evals.tabletop.pool import Folders, Item, object_pool, one_of_each_kind
 from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
 from sofar_agent.evals.tabletop.task import HEADING_WORDS, Placed, TableTask, Wanted, sentence
 from sofar_agent.motion.robots.hands import Hand
@@ -47,14 +46,14 @@ class Rearrange(TableBenchmark):
 
 
 def rearrange_tasks(
-    count: int, seed: int, folder: Path | None = None, hand: Hand | None = None, clutter: int | None = None
+    count: int, seed: int, folder: Folders = None, hand: Hand | None = None, clutter: int | None = None
 ) -> list[TableTask]:
     """Draw tasks whose object to move suits `hand`, by default a jaw. The count never changes the first."""
     return [draw_task(index, seed, folder, hand, clutter) for index in range(count)]
 
 
 def draw_task(
-    index: int, seed: int, folder: Path | None, hand: Hand | None = None, clutter: int | None = None
+    index: int, seed: int, folder: Folders, hand: Hand | None = None, clutter: int | None = None
 ) -> TableTask:
     """Draw one task. Its index chooses the track."""
     rng, track = np.random.default_rng([seed, index]), TRACKS[index % len(TRACKS)]

@@ -12,9 +12,10 @@ from sofar_agent.evals.draws import new_seed
 from sofar_agent.evals.episode import TableBenchmark
 from sofar_agent.evals.metrics import (
     Metrics,
+    peak_memory_mb,
 )
 from sofar_agent.evals.records import Record
-from sofar_agent.evals.tabletop.pool import Item, object_pool, one_of_each_kind
+from sofar_agent.evals.tabletop.pool import Folders, Item, object_pool, one_of_each_kind
 from sofar_agent.evals.tabletop.task import (
     Placed,
     TableTask,
@@ -22,20 +23,26 @@ from sofar_agent.evals.tabletop.task import (
     sentence,
 )
 
-COUNTS = (3, 10, 20, 30)
-CELLS = np.array(list(product(np.arange(0.25, 0.8, 0.105), np.arange(-0.42, 0.43, 0.105))))
-MOVED_XY, REFERENCE_XY, GOAL_XY = (0.46, 0.21), (0.46, -0.105), (0.565, -0.105)
+COUNTS = (5, 10, 20, 50)
+CELLS = np.array(list(product(np.arange(0.18, 0.82, 0.105), np.arange(-0.42, 0.43, 0.105))))
+MOVED_XY, REFERENCE_XY, GOAL_XY = (0.495, 0.21), (0.495, -0.105), (0.6, -0.105)
 MAX_SIDE_M = 0.085
 
 
 class Speed(TableBenchmark):
-    """Median seconds by stage for one move among 3, 10, 20 and 30 objects."""
+    """Median seconds by stage for one move among 5, 10, 20 and 50 objects."""
 
     name, title = "speed", "Speed"
     episodes: Episodes = 12
 
     def tasks(self) -> list[TableTask]:
         return crowd_tasks(self.episodes, self.settings.seed, self.objects)
+
+    def play(self, task: TableTask, folder: Path | None) -> Record:
+        return super().play(task, folder) | {"peak_mb": round(peak_memory_mb())}
+
+    def line(self, record: Record) -> str:
+        return f"{super().line(record)}  ({record.get('peak_mb')} MB so far)"
 
     def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:
         yield from super().summary(metrics, records)
@@ -46,12 +53,12 @@ class Speed(TableBenchmark):
             yield f"{track:>12}  {stages}"
 
 
-def crowd_tasks(count: int, seed: int, folder: Path | None) -> list[TableTask]:
+def crowd_tasks(count: int, seed: int, folder: Folders) -> list[TableTask]:
     """Draw the same move among more and more small objects. A task's track is their number."""
     return [_task(COUNTS[n % len(COUNTS)], n // len(COUNTS), seed, folder) for n in range(count)]
 
 
-def _task(size: int, index: int, seed: int, folder: Path | None) -> TableTask:
+def _task(size: int, index: int, seed: int, folder: Folders) -> TableTask:
     rng = np.random.default_rng([seed, index])
     items = [item for item in object_pool(folder, new_seed(rng)) if _is_small(item)]
     kinds = one_of_each_kind(items, rng)

@@ -1,6 +1,5 @@
 """Benchmarks of living with the agent: how soon a stop acts, and whether a long script stays cheap."""
 
-import resource
 import tempfile
 import threading
 import time
@@ -20,6 +19,7 @@ from sofar_agent.agent.run_folder import STEPS
 from sofar_agent.evals.benchmark import AgentBenchmark, Benchmark
 from sofar_agent.evals.metrics import (
     Metrics,
+    peak_memory_mb,
 )
 from sofar_agent.evals.records import Record
 from sofar_agent.memory.run_log import Event
@@ -131,7 +131,7 @@ def endurance(count: int, show: Callable[[str], None], **settings: Any) -> dict[
 
     def progress(stage: str, line: str) -> None:
         if stage == "step":
-            marks.append((time.process_time(), time.perf_counter(), _resident_mb()))
+            marks.append((time.process_time(), time.perf_counter(), peak_memory_mb()))
             show(line)
 
     with tempfile.TemporaryDirectory() as temporary, Agent(progress=progress, **settings) as agent:
@@ -155,8 +155,3 @@ def endurance(count: int, show: Callable[[str], None], **settings: Any) -> dict[
 def _largest_prompt(step: Path) -> int:
     events = run_folder.load(step)["events"]
     return max(event["arguments"]["prompt_chars"] for event in events if event["kind"] == "model")
-
-
-def _resident_mb() -> float:
-    """The peak so far, which can only stay flat if nothing piles up."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

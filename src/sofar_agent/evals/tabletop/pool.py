@@ -33,6 +33,8 @@ STEADY_RAD = np.radians(6)
 SAME_KIND = {"mug": "cup"}
 """A mug is a cup, so "the cup" would be ambiguous beside one."""
 
+Folders = Path | Sequence[Path] | None
+
 
 @dataclass(frozen=True)
 class Item:
@@ -132,11 +134,12 @@ def surface_points(model: ObjectModel) -> Array:
     return trimesh.sample.sample_surface(whole, 8000, seed=0)[0]
 
 
-def object_pool(folder: Path | None, seed: int) -> list[Item]:
-    """List a folder's objects, or with no folder, one generated object of each everyday kind."""
-    if folder is None:
+def object_pool(folder: Folders, seed: int) -> list[Item]:
+    """List the objects of some folders, or with none, one generated object of each everyday kind."""
+    if not folder:
         return [generated(kind, seed) for kind in GENERATED_KINDS]
-    return [Item(entry.name, entry.key, str(folder.resolve())) for entry in read_object_folder(folder)]
+    paths = [folder] if isinstance(folder, Path) else folder
+    return [Item(e.name, e.key, str(path.resolve())) for path in paths for e in read_object_folder(path)]
 
 
 def generated(kind: str, seed: int) -> Item:

@@ -61,7 +61,9 @@ def position_faults(wanted: Wanted, start: Snapshot, end: Snapshot) -> list[str]
 def direction_faults(wanted: Wanted, start: TrueObject, end: TrueObject) -> list[str]:
     if not wanted.directions:
         has_top = "top" in {**start.model.directions, **start.model.texture_directions}
-        stood = has_top and direction_error_rad(start, "top", "up") < DIRECTION_RAD
+        stood = (
+            has_top and not start.shape.is_round and direction_error_rad(start, "top", "up") < DIRECTION_RAD
+        )
         return ["no longer upright"] * bool(stood and direction_error_rad(end, "top", "up") > DIRECTION_RAD)
     misses = [
         direction_error_rad(end, phrase, heading) > DIRECTION_RAD for phrase, heading in wanted.directions

@@ -1,6 +1,6 @@
 """The Franka Panda, from the MuJoCo Menagerie description that a package ships."""
 
-from functools import partial
+from functools import cache, partial
 
 import mujoco
 import numpy as np
@@ -38,13 +38,19 @@ JAW = ParallelJaw(
 
 def panda_spec(base: Xyz = (0, 0, 0), *, camera: bool = True) -> mujoco.MjSpec:
     """Its collision model, with the tool's site and, if `camera`, the wrist camera's housing."""
-    spec = mujoco.MjSpec.from_file(str(menagerie(DESCRIPTION)))
+    spec = _bare_spec().copy()
     spec.body("link0").pos = base
     hand = spec.body("hand")
     hand.add_site(name=TCP_SITE, pos=(0, 0, PAD_CENTRE_M))
     if camera:
         low, high = np.array(CAMERA_BOX) + np.array([0, 0, PAD_CENTRE_M])
         hand.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=(low + high) / 2, size=(high - low) / 2, group=3)
+    return spec
+
+
+@cache
+def _bare_spec() -> mujoco.MjSpec:
+    spec = mujoco.MjSpec.from_file(str(menagerie(DESCRIPTION)))
     for key in list(spec.keys):
         spec.delete(key)
     remove_visuals(spec)

@@ -1,9 +1,6 @@
 """SigLIP: pictures and texts as vectors, whose product says how well they fit."""
 
 from collections.abc import Sequence
-from copy import deepcopy
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
@@ -34,24 +31,15 @@ class Siglip:
         finally:
             logging.set_verbosity(verbosity)
         self._model = model.to(self._device).eval()
+        # Where bfloat16 is native it is three times as quick, at a cosine of 0.9998.
+        self._model.vision_model.to(fast_dtype(self._device))
         self.bias = float(self._model.logit_bias.item())
         """What the product of a picture's row and a text's lacks of being their log odds."""
 
+    @inference()
     def pictures(self, pictures: Sequence[Array]) -> Array:
         """A row for each. Its product with a text's row is a log odds, but for `bias`."""
-        return self._rows(pictures, self._model.vision_model)
-
-    def pictures_quickly(self, pictures: Sequence[Array]) -> Array:
-        """The same in bfloat16 where that is native: three times as quick, at a cosine of 0.9998."""
-        return self._rows(pictures, self._quick_tower)
-
-    @cached_property
-    def _quick_tower(self) -> Any:
-        tower, dtype = self._model.vision_model, fast_dtype(self._device)
-        return tower if dtype == torch.float32 else deepcopy(tower).to(dtype)
-
-    @inference()
-    def _rows(self, pictures: Sequence[Array], tower: Any) -> Array:
+        tower = self._model.vision_model
         size = (self._model.config.vision_config.image_size,) * 2
         resized = np.array([Image.fromarray(one).resize(size, Image.Resampling.BICUBIC) for one in pictures])
         pixels = torch.from_numpy(resized).permute(0, 3, 1, 2).to(self._device) / 127.5 - 1

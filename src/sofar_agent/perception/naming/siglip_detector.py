@@ -2,7 +2,7 @@
 
 No one threshold on a name's fit tells whether the thing is there. So a name competes with a household
 vocabulary: its evidence is its log odds against all those names together, about 0 if it is as good as any.
-In a photo, which gives one look at each of many regions, the model's own logit counts as much again.
+The model's own logit can speak for a name too. In a photo, which gives one look at many regions, it must.
 """
 
 from collections.abc import Hashable, Sequence
@@ -24,6 +24,7 @@ from sofar_agent.perception.naming.vocabulary import (
     PACKAGES,
     VAGUE,
     head,
+    is_qualified,
     members,
     packages_of,
 )
@@ -48,9 +49,14 @@ BY_LABEL = 2.5
 FEWER_RIVALS = 1.0
 """What a name gives back for being spared its closest rival."""
 NEAR_COLOUR, COLOUR_WEIGHT = 1.0, 1.5
-EVEN_IN_PHOTO = -3.2
-"""The mean of a name's logit and its evidence. Right names mostly do better, and absent ones worse."""
-NEAR_NAME_LAG = 2.0
+EVEN_FIT, EVEN_IN_PHOTO = -2.6, -3.2
+"""The mean of a name's logit and its evidence. Right names mostly do better, and absent ones worse.
+
+A robot asks for more, since it can look again.
+"""
+LEAST_EVIDENCE = -3.9
+"""No fit makes up for losing more than this to another name."""
+NEAR_NAME_LAG, DOUBT_ODDS = 2.0, -1.0
 """A "tuna can" that fits this much worse than another kind of can is in doubt, however well it fits."""
 CLEAR_NAME = 0.7
 KEPT_VECTORS = 4096
@@ -61,8 +67,6 @@ class Encoder(Protocol):
 
     def pictures(self, pictures: Sequence[Array]) -> Array: ...
 
-    def pictures_quickly(self, pictures: Sequence[Array]) -> Array: ...
-
     def texts(self, texts: Sequence[str]) -> Array: ...
 
 
@@ -72,7 +76,6 @@ class Vectors:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._of_pictures: LRUCache[Hashable, Array] = LRUCache(KEPT_VECTORS)
-        self._of_photos: LRUCache[Hashable, Array] = LRUCache(KEPT_VECTORS)
         self._of_names: LRUCache[str, Array] = LRUCache(KEPT_VECTORS)
         self._of_common = self._stored_vectors()
         self.common = np.array(computed_once(self._of_common, COMMON, self._encode_names))
@@ -83,10 +86,6 @@ class Vectors:
 
     def of_pictures(self, pictures: Sequence[Array]) -> Array:
         return np.array(computed_once(self._of_pictures, pictures, self._encoder.pictures, picture_key))
-
-    def of_photos(self, pictures: Sequence[Array]) -> Array:
-        """The same by the encoder's quick route, as a photo has many regions."""
-        return np.array(computed_once(self._of_photos, pictures, self._encoder.pictures_quickly, picture_key))
 
     def logits(self, name: str, views: Array) -> Array:
         """The model's own log odds that a name fits each view."""
@@ -119,17 +118,13 @@ class SiglipDetector:
     def score(self, phrases: Sequence[str], proposals: Sequence[Proposal], marked: Image.Image) -> Array:
         if not phrases or not proposals:
             return np.zeros((len(phrases), len(proposals)))
-        if all(proposal.from_photo for proposal in proposals):
-            views = self._vectors.of_photos([proposal.pictures[0] for proposal in proposals])
-            return expit(np.array([self._photo_odds(phrase.lower(), views) for phrase in phrases], float))
-        views = self._vectors.of_pictures(
-            [picture for proposal in proposals for picture in proposal.pictures]
-        )
+        views = self._vectors.of_pictures([picture for one in proposals for picture in one.pictures])
+        is_photo = all(proposal.from_photo for proposal in proposals)
+        odds = np.array([self._odds(phrase.lower(), views, is_photo=is_photo) for phrase in phrases], float)
         cuts = np.cumsum([len(proposal.pictures) for proposal in proposals])[:-1]
-        evidence = np.array([self._evidence(phrase.lower().split(), views) for phrase in phrases])
         # One view may hide the telling part, such as a mug's handle, and one may mislead.
-        pooled = [(own.max(axis=1) + own.mean(axis=1)) / 2 for own in np.split(evidence, cuts, axis=1)]
-        return expit((np.array(pooled, float).T - EVEN_EVIDENCE) / EVIDENCE_SCALE).clip(max=1 - 1e-9)
+        pooled = [(own.max(axis=1) + own.mean(axis=1)) / 2 for own in np.split(odds, cuts, axis=1)]
+        return expit(np.array(pooled).T).clip(max=1 - 1e-9)
 
     def identify(self, crops: Sequence[Array]) -> tuple[str, float]:
         """A name such as "can of soup" if that is clear, and else its kind. The chance is the kind's."""
@@ -140,16 +135,20 @@ class SiglipDetector:
         name = NAMES[best] if chances[best] > CLEAR_NAME or NAMES[best].startswith("toy ") else kinds[best]
         return str(name), float(chances[kinds == kinds[best]].sum())
 
-    def _photo_odds(self, name: str, views: Array) -> Array:
-        """Log odds from the model's own logit, which ranks real things best, and from the vocabulary."""
-        words = name.split()
-        odds = (self._vectors.logits(name, views) + self._evidence(words, views)) / 2 - EVEN_IN_PHOTO
-        kind, first = members(head(name)), OTHER_SPELLINGS.get(words[0], words[0])
-        if not kind or len(words) == 1 or first in COLOURS or first in VAGUE:
+    def _odds(self, name: str, views: Array, *, is_photo: bool) -> Array:
+        """Log odds for each view. The model's own logit ranks real things best, but is low for plain ones."""
+        evidence = self._evidence(name.split(), views)
+        fit = (self._vectors.logits(name, views) + evidence) / 2
+        odds = fit - EVEN_IN_PHOTO
+        if not is_photo:
+            by_fit = np.minimum(fit - EVEN_FIT, evidence - LEAST_EVIDENCE)
+            odds = np.maximum(evidence - EVEN_EVIDENCE, by_fit) / EVIDENCE_SCALE
+        if not is_qualified(name):
             return odds
-        rivals = np.array([self._vectors.of_name(one) for one in kind])
+        rivals = np.array([self._vectors.of_name(one) for one in members(head(name))])
         lag = (views @ rivals.T).max(axis=1) - views @ self._vectors.of_name(name)
-        return np.minimum(odds, NEAR_NAME_LAG - lag)
+        # The right kind with the wrong label is worth a question, and so is no less than in doubt.
+        return np.minimum(odds, np.maximum(NEAR_NAME_LAG - lag, -np.inf if is_photo else DOUBT_ODDS))
 
     def _evidence(self, words: list[str], views: Array) -> Array:
         name, first = " ".join(words), OTHER_SPELLINGS.get(words[0], words[0])

@@ -77,6 +77,13 @@ def head(name: str) -> str:
     return name.partition(" of ")[0].rpartition(" ")[2]
 
 
+def is_qualified(name: str) -> bool:
+    """Whether it picks one sort of a known kind, as "tuna can" does, and "can" or "red can" does not."""
+    first, *rest = name.split()
+    first = OTHER_SPELLINGS.get(first, first)
+    return bool(rest and members(head(name)) and first not in COLOURS and first not in VAGUE)
+
+
 def packages_of(contents: str) -> set[str]:
     """The names of what holds it, such as "can of soup" for "soup"."""
     return {name for one in PACKAGES for name in (f"{contents} {one}", f"{one} of {contents}")} & set(NAMES)

@@ -1,14 +1,15 @@
 """The separate objects in one RGB-D frame. Depth says where something stands, and SAM draws its outline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import ndimage
 
 from sofar_agent.perception.photo.planes import point_map
 from sofar_agent.perception.photo.regions import Region, distinct
-from sofar_agent.perception.photo.segmenter import Segmenter
+from sofar_agent.perception.photo.segmenter import SCENE_PX, Segmenter
 from sofar_agent.perception.photo.steps import MIN_PIXELS, MIN_THING_SHARE, divide_by_depth, standing_on
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.separation import CREASE_RISE_M, solid_clusters
@@ -16,7 +17,10 @@ from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
 from sofar_agent.spatial.poses import Array, transform, unit
 from sofar_agent.spatial.scene_graph import Support
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.shapes import hollow_share
+
+if TYPE_CHECKING:
+    from sofar_agent.perception.models.sam import Sam
 
 MAX_SIZE_M = 0.5
 """Anything longer or higher is furniture, a wall or a robot."""
@@ -31,6 +35,7 @@ MAX_RIM_HOLES = 0.1
 CREASE_SHARE = 0.02
 """A cluster with fewer of its points than this deep inside its hull is convex."""
 MAX_PROMPTS = 48
+ENLARGEMENT, SIZE_STEP_PX = 1.5, 224
 MIN_EVIDENCE_SHARE, FULL_EVIDENCE_SHARE = 0.25, 0.5
 """Of a mask: the part that must be raised or a hole, and that is enough. Glass often reads as its support."""
 MAX_SUPPORT_SHARE = 0.2
@@ -59,29 +64,41 @@ class Relief:
     """Without depth, where a support should have been seen: glass, gloss, or a shadow of the projector."""
 
 
-def find_instances(
-    frame: Frame, supports: Sequence[Support], segmenter: Segmenter, within: Array | None = None
-) -> list[Region]:
+def find_instances(frame: Frame, supports: Sequence[Support], segmenter: Segmenter) -> list[Region]:
     """Find the objects that stand on the supports, from left to right in the picture.
 
     The frame's world must be level, with z up. `segmenter` is `Segmenter(frame.color, load_sam)`, which
-    loads and runs SAM only if depth leaves a doubt. `within` is an (H, W) mask of the pixels to explain,
-    such as those that have changed. An object that SAM draws from there may reach beyond it.
+    loads and runs SAM only if depth leaves a doubt.
     """
     relief = relief_of(frame, supports)
-    asked = np.ones_like(relief.raised) if within is None else within
-    pieces = divide_by_depth(relief.raised & asked, frame, MIN_THING_SHARE / 4)
+    pieces = divide_by_depth(relief.raised, frame, MIN_THING_SHARE / 4)
     loose = [(piece, relief.points[piece.mask]) for piece in pieces]
     clusters = distinct([one for support in supports for one in standing_on(support, loose, frame.noise_m)])
     clear = [replace(cluster, from_depth=True) for cluster in clusters if _is_clear(cluster, relief, frame)]
     found = [cluster for cluster in clear if _length_m(relief.points[cluster.mask]) < MAX_SIZE_M]
-    evidence = (relief.raised | relief.holes) & asked
-    doubtful = evidence & ~np.any([np.zeros_like(asked), *(cluster.mask for cluster in clear)], axis=0)
+    evidence = relief.raised | relief.holes
+    doubtful = evidence & ~np.any([np.zeros_like(evidence), *(cluster.mask for cluster in clear)], axis=0)
     if segmenter.has_room_for_prompt(doubtful):
         # Encoding the picture is nearly all of the cost, so SAM then has its say on every cluster.
-        drawn = _joined(_outermost(_drawn_by_sam(evidence, relief, segmenter)), relief, segmenter)
-        found = _outermost(distinct([*drawn, *found]))
+        found = _outermost(distinct([*_drawn(evidence, relief, segmenter), *found]))
     return sorted(found, key=lambda region: region.box[0] + region.box[2])
+
+
+def outlines(
+    load_sam: Callable[[], "Sam"], support: Support, frame: Frame, clusters: Sequence[Array]
+) -> list[Array]:
+    """A mask for each object among some clusters in depth, which are masks too. SAM draws them.
+
+    A cluster that SAM draws as one thing stays whole, though it is surer of that thing's parts.
+    """
+    steps = int(np.ceil(ENLARGEMENT * max(frame.depth.shape) / SIZE_STEP_PX))
+    segmenter = Segmenter(frame.color, load_sam, min(SCENE_PX, steps * SIZE_STEP_PX))
+    wholes = [(cluster, segmenter.whole(cluster)) for cluster in clusters]
+    masks = [cluster | whole.mask for cluster, whole in wholes if whole is not None]
+    if mixed := [cluster for cluster, whole in wholes if whole is None]:
+        drawn = _drawn(np.any(mixed, axis=0), relief_of(frame, [support]), segmenter)
+        masks += [one.mask for one in drawn if not any(one.is_within(Region(mask)) for mask in masks)]
+    return masks
 
 
 def relief_of(frame: Frame, supports: Sequence[Support]) -> Relief:
@@ -142,13 +159,13 @@ def _is_clear(cluster: Region, relief: Relief, frame: Frame) -> bool:
     if np.count_nonzero(rim & ~relief.measured) > MAX_RIM_HOLES * np.count_nonzero(rim):
         return False
     points = relief.points[cluster.mask].astype(float)
-    if _hollow_share(points, CREASE_RISE_M) < CREASE_SHARE:
+    if hollow_share(points, CREASE_RISE_M) < CREASE_SHARE:
         return True
     cloud = Cloud(points, frame.color[cluster.mask], unit(frame.camera_to_world[:3, 3] - points))
     return len(solid_clusters(cloud, [frame])) < 2
 
 
-def _drawn_by_sam(pixels: Array, relief: Relief, segmenter: Segmenter) -> list[Region]:
+def _drawn(pixels: Array, relief: Relief, segmenter: Segmenter) -> list[Region]:
     points, measured = segmenter.shrunk(relief.points), segmenter.shrunk(relief.measured)
     evidence, flat = segmenter.shrunk(relief.raised | relief.holes), segmenter.shrunk(relief.flat)
 
@@ -158,7 +175,7 @@ def _drawn_by_sam(pixels: Array, relief: Relief, segmenter: Segmenter) -> list[R
             return 0.0
         return min(1.0, share / FULL_EVIDENCE_SHARE) * (_length_m(points[mask & measured]) < MAX_SIZE_M)
 
-    return segmenter.cover(pixels, MAX_PROMPTS, worth)
+    return _joined(_outermost(segmenter.cover(pixels, MAX_PROMPTS, worth)), relief, segmenter)
 
 
 def _outermost(regions: list[Region]) -> list[Region]:
@@ -194,13 +211,7 @@ def _adjoin(first: Region, second: Region, relief: Relief) -> bool:
     own, others = (at_most(relief.points[core], 700) for core in cores)
     if min(len(own), len(others)) < MIN_PIXELS or np.quantile(distances(own, others), 0.05) > MAX_GAP_M:
         return False
-    return _hollow_share(np.concatenate([own, others]), HOLLOW_M) < MAX_HOLLOW_SHARE
-
-
-def _hollow_share(points: Array, depth_m: float) -> float:
-    """The share of the points that lie this deep inside their hull. A convex thing has none."""
-    sample = at_most(points, 1500).astype(float)
-    return float(np.mean(Shape.of(sample).outside(sample) < -depth_m))
+    return hollow_share(np.concatenate([own, others]), HOLLOW_M) < MAX_HOLLOW_SHARE
 
 
 def _length_m(points: Array) -> float:

@@ -38,6 +38,8 @@ WHOLE_ALLOWANCE = 0.3
 """SAM is surer of a label or a lid than of the whole thing, by up to this much quality."""
 MIN_SEEDED_QUALITY = 0.3
 """Lower than for the grid, as there is other evidence that something is there."""
+WHOLE_PROMPTS, WHOLE_SHARE, WHOLE_GROWTH = 4, 0.88, 1.7
+"""From one point SAM seldom draws two things together, while from a box it often does."""
 
 
 class Segmenter:
@@ -79,6 +81,24 @@ class Segmenter:
             else:
                 left &= reach > 2 * radii[row, column]
         return [whole for one, logits in _cleanest(found) if (whole := self._enlarged(logits, one.quality))]
+
+    def whole(self, pixels: Array) -> Region | None:
+        """The one thing that these pixels show, if SAM draws nearly all of them from any of a few points."""
+        wanted = self.shrunk(pixels)
+        radii = _radii(wanted)
+        inner = np.argwhere(radii >= min(MIN_SEED_RADIUS, radii.max()))
+        gaps = radii[tuple(inner.T)]
+        for tried in range(WHOLE_PROMPTS if wanted.any() else 0):
+            row, column = inner[gaps.argmax()]
+            for region, logits in self._masks_at(column, row, lambda _: 1.0):
+                covers = (
+                    region.mask[wanted].mean() > WHOLE_SHARE and region.area < WHOLE_GROWTH * wanted.sum()
+                )
+                if covers and region.quality > MIN_SEEDED_QUALITY:
+                    return self._enlarged(logits, region.quality)
+            away = np.linalg.norm(inner - (row, column), axis=1)
+            gaps = np.minimum(gaps, away) if tried else away
+        return None
 
     def _masks_at(self, column: int, row: int, worth: Callable[[Array], float]) -> list[tuple[Region, Array]]:
         """The masks for one point, each with its logits."""

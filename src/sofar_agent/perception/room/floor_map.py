@@ -18,6 +18,8 @@ OVERHEAD_M = 0.9
 """Well above the robot, so that it does not walk under a table."""
 MAPPED_M = 4.5
 SEEN_M, SEEN_HEIGHTS_M = 4.5, (0.02, 0.35)
+MAX_NOISE_M, SEEN_SHARE = 0.05, 0.9
+"""Noisier depth shows no objects, and floor counts as seen only well within that range."""
 UNDERFOOT_M = 0.5
 MATCH_M, MATCHED_POINTS, NEIGHBOURS, STRAIGHT = 0.12, 250, 7, 0.15
 TRUST_IN_ODOMETRY = np.diag([6.0, 6.0, 12.0])
@@ -76,7 +78,8 @@ class FloorMap:
 
     def mark_seen(self, frame: Frame, underfoot: Array) -> None:
         self.seen |= np.linalg.norm(self.places - underfoot[:2], axis=-1) < UNDERFOOT_M
-        near = ~self.seen & (np.linalg.norm(self.places - frame.camera_to_world[:2, 3], axis=-1) < SEEN_M)
+        reach_m = min(SEEN_M, SEEN_SHARE * frame.sensor.reach_m(MAX_NOISE_M))
+        near = ~self.seen & (np.linalg.norm(self.places - frame.camera_to_world[:2, 3], axis=-1) < reach_m)
         for height_m in SEEN_HEIGHTS_M:
             heights = np.full(near.sum(), self.workspace.table_z_m + height_m)
             self.seen[near] |= frame.exposes(np.column_stack([self.places[near], heights]))

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from sofar_agent.perception.room.floor_map import frame_points, is_raised
-from sofar_agent.perception.room.walls import WallFinder, thickness_m
-from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.room.floor_map import MAX_NOISE_M, frame_points, is_raised
+from sofar_agent.perception.room.walls import WallFinder
+from sofar_agent.perception.tabletop.foreground import Cloud, has_neighbours
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
 from sofar_agent.spatial.camera import Frame
@@ -29,6 +29,7 @@ HIDDEN_TOP_M = 0.55
 """A low camera cannot see a seat, so a backrest may stand this far behind the front edge that hides it."""
 NEARER = 1.4
 """Points give way to those of a view that is this many times nearer."""
+NOISE_SIGMAS = 3.0
 MIN_POINTS, MIN_SIZE_M = 80, 0.12
 KEPT_VIEWS = 48
 XYZ, COLOUR, EYE, RANGE = slice(0, 3), slice(3, 6), slice(6, 9), 9
@@ -63,12 +64,15 @@ class RoomTracker(Tracker):
         # What reaches above all furniture is wall all the way down, however little of its width is in view.
         to_wall_m = np.where(tall, ranges_m, np.inf).min(axis=0)
         tall[:2] |= (heights_m[:2] > CUT_OFF_ABOVE_M) & (heights_m[:2] < top_m)
+        self.walls.sensor, reach_m = frame.sensor, min(REACH_M, frame.sensor.reach_m(MAX_NOISE_M))
         self.walls.add(grid[tall][:, :2])
-        solid = is_raised(heights_m, ranges_m) & (heights_m < top_m) & (ranges_m < REACH_M)
-        solid &= np.abs(ranges_m - to_wall_m) > thickness_m(ranges_m)
+        solid = is_raised(heights_m, ranges_m) & (heights_m < top_m) & (ranges_m < reach_m)
+        solid &= np.abs(ranges_m - to_wall_m) > self.walls.thickness_m(ranges_m)
         solid[solid] = ~self.walls.contains(grid[solid], ranges_m[solid]) & self.workspace.contains(
             grid[solid]
         )
+        if frame.is_aligned:
+            solid[solid] = has_neighbours(grid[solid], ranges_m[solid] * stride / frame.intrinsics.fx)
         points = grid[solid]
         fresh = np.zeros((len(points), RANGE + 1))
         fresh[:, XYZ], fresh[:, COLOUR] = points, frame.color[::stride, ::stride][solid]
@@ -112,7 +116,10 @@ class RoomTracker(Tracker):
     def _stays(self, frame: Frame) -> Array:
         points, ranges_m = self._rows[:, XYZ], self._rows[:, RANGE]
         nearer = ranges_m > NEARER * np.linalg.norm(points - frame.camera_to_world[:3, 3], axis=1)
-        gone = frame.sees_through(points) | (nearer & frame.sees(points))
+        # Noise may have put a far point behind the surface that it came from.
+        to_eye = unit(frame.camera_to_world[:3, 3] - points)
+        lifted = points + NOISE_SIGMAS * frame.sensor.noise_at(ranges_m)[:, None] * to_eye
+        gone = frame.sees_through(points) | (nearer & (frame.sees(points) | frame.sees(lifted)))
         return ~(gone | self.walls.contains(points, ranges_m))
 
     def _key_for(self, rows: Array, before: dict[int, Track]) -> int:

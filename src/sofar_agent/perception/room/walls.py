@@ -4,6 +4,7 @@ import numpy as np
 
 from sofar_agent.spatial.clouds import voxel_downsample
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.sensor_model import SensorModel
 
 SPACING_M = 0.05
 MIN_WIDTH_M = 1.3
@@ -14,13 +15,10 @@ LINE_M, GUESSES, MAX_GAP_M = 0.05, 80, 1.2
 THICKNESS_M, THICKNESS_PER_M2 = 0.05, 0.003
 
 
-def thickness_m(ranges_m: Array) -> Array:
-    """How far from a wall its measured points may lie."""
-    return THICKNESS_M + THICKNESS_PER_M2 * ranges_m**2
-
-
 class WallFinder:
     def __init__(self) -> None:
+        self.sensor = SensorModel()
+        """Of the camera that the points come from."""
         self._tall = np.zeros((0, 2))
         self._walls: list[tuple[Array, Array, float]] = []
         """The middle of each, its axes along and across in columns, and half its width."""
@@ -42,9 +40,13 @@ class WallFinder:
             beside = np.abs(offsets[:, 0] - ends.mean()) <= np.ptp(ends) / 2 + SPACING_M
             rest = rest[~(beside & (np.abs(offsets[:, 1]) < 3 * LINE_M))]
 
+    def thickness_m(self, ranges_m: Array) -> Array:
+        """How far from a wall its measured points may lie."""
+        return THICKNESS_M + THICKNESS_PER_M2 * ranges_m**2 + 3 * self.sensor.noise_at(ranges_m)
+
     def contains(self, points: Array, ranges_m: Array) -> Array:
         """Which points, measured from these ranges, lie on a wall."""
-        on_wall, within_m = np.zeros(len(points), bool), thickness_m(ranges_m)
+        on_wall, within_m = np.zeros(len(points), bool), self.thickness_m(ranges_m)
         for middle, axes, half_m in self._walls:
             along, across = np.abs((points[:, :2] - middle) @ axes).T
             on_wall |= (across < within_m) & (along < half_m + BEYOND_M)

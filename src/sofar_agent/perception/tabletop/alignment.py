@@ -1,35 +1,25 @@
 """Making frames agree before they are fused: each is cleaned, levelled and fitted to the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.spatial import cKDTree
 
-from sofar_agent.errors import InputError
-from sofar_agent.perception.tabletop.denoising import smoothed, without_flying_pixels
-from sofar_agent.perception.tabletop.foreground import Cloud, foreground, is_exact
-from sofar_agent.perception.tabletop.levelling import TableFit, fit_table, levelled, remaining_noise_m
+from sofar_agent.perception.tabletop.cleaning import FrameCleaner, Mask, pose_error
+from sofar_agent.perception.tabletop.foreground import Cloud, foreground
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, local_axes, voxel_indices
 from sofar_agent.spatial.poses import UP, Array, make_pose, spin, transform
 from sofar_agent.spatial.scene_graph import Workspace
-from sofar_agent.spatial.sensor_model import SensorModel
 from sofar_agent.spatial.shapes import Shape
 
-FIRST_BAND_M, BAND_M = 0.06, 0.015
-"""How far from its place the table is looked for: in a camera's first frame, and later."""
-MAX_RISE_M, MAX_TILT_RAD = 0.025, np.radians(2.5)
-"""A pose that is off by more than this is no small error of calibration."""
-ALIGNED_SHARE = 0.35
-"""Of the error in a camera's pose: about what is left of it after alignment."""
 MATCH_M = 0.02
 EVIDENCE = 60
 """Neighbouring points share their errors, so all of a view's matches count as this many at most."""
 ITERATIONS, FIT_POINTS, MIN_MATCHES = 12, 1200, 30
 FLAT_WEIGHT = 0.25
 """A flat thing shows no sides, so its outline has to pull the views together."""
-Mask = Callable[[Array], Array]
 
 
 class ViewAligner:
@@ -37,9 +27,7 @@ class ViewAligner:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._noise_m: dict[str, tuple[float, float]] = {}
-        """For each camera that has seen the table: its noise at 1 m, before and after smoothing."""
-        self._exact: set[str] = set()
+        self._cleaner = FrameCleaner(workspace)
         self._corrections: dict[bytes, Array] = {}
         """The last one for each of the latest poses, since a fixed camera's error stays the same."""
 
@@ -53,7 +41,7 @@ class ViewAligner:
                 [np.ones(len(points), bool), *(shape.covers(points) < -0.005 for shape in shapes)], axis=0
             )
 
-        cleaned = [self._cleaned(frame, is_free) for frame in frames]
+        cleaned = [self._cleaner.clean(frame, is_free) for frame in frames]
         results: dict[int, tuple[Frame, Cloud]] = {}
         # The nearest view is the truest, so the others are fitted to it.
         for index in sorted(range(len(frames)), key=lambda index: cleaned[index].slack_m):
@@ -67,58 +55,12 @@ class ViewAligner:
             results[index] = frame, cloud
         return [results[index] for index in range(len(frames))]
 
-    def _cleaned(self, frame: Frame, is_free: Mask) -> Frame:
-        """The frame without flying pixels, smoothed and levelled, with the noise that is left."""
-        name, table_z_m = frame.camera, self._workspace.table_z_m
-        is_first = name not in self._noise_m
-        if not frame.depth.any():
-            return frame
-        if is_first and (name in self._exact or is_exact(frame, self._workspace)):
-            self._exact.add(name)
-            return frame
-        fit = fit_table(frame, self._workspace, FIRST_BAND_M if is_first else BAND_M, is_free)
-        if fit is not None and not _is_small_error(frame, fit, table_z_m):
-            if is_first and fit.on_table.mean() > 0.2:
-                raise InputError(_miscalibrated(frame, fit, table_z_m))
-            fit = None
-        if fit is None and is_first and not frame.sensor.noise_m:
-            return frame
-
-        raw_m, left_m = self._noise_m.get(name, (frame.sensor.noise_m,) * 2)
-        raw_m = raw_m if fit is None else max(fit.noise_m, frame.sensor.noise_m)
-        range_m = float(np.median(frame.depth[frame.depth > 0][::50])) if fit is None else fit.range_m
-        depth = without_flying_pixels(frame.depth, frame.intrinsics.fx, raw_m)
-        frame = replace(frame, depth=smoothed(depth, frame.intrinsics.fx, raw_m, range_m))
-        if fit is not None:
-            frame = levelled(frame, fit, table_z_m)
-            left_m = remaining_noise_m(frame, fit, table_z_m)
-        self._noise_m[name] = raw_m, left_m
-        slack_m = ALIGNED_SHARE * _pose_error(frame.sensor).shift_at(range_m)
-        return replace(frame, sensor=replace(frame.sensor, noise_m=left_m), slack_m=slack_m, is_aligned=True)
-
     def _correction(self, given: Frame, frame: Frame, cloud: Cloud, others: Cloud) -> Array:
         key = given.camera_to_world.round(3).tobytes()
         start = self._corrections.pop(key, np.eye(4))
         correction = _fit(cloud, others, frame, start)
         self._corrections = dict([*self._corrections.items(), (key, correction)][-8:])
         return correction
-
-
-def _pose_error(sensor: SensorModel) -> SensorModel:
-    """Levelling a noisy frame leaves an error of its own, even if the pose was exact."""
-    return sensor if sensor.position_error_m else SensorModel(position_error_m=0.001, angle_error_rad=0.001)
-
-
-def _is_small_error(frame: Frame, fit: TableFit, table_z_m: float) -> bool:
-    return abs(fit.rise_m(frame, table_z_m)) < MAX_RISE_M and fit.tilt_rad(frame) < MAX_TILT_RAD
-
-
-def _miscalibrated(frame: Frame, fit: TableFit, table_z_m: float) -> str:
-    return (
-        f"The camera {frame.camera!r} sees the table {100 * abs(fit.rise_m(frame, table_z_m)):.1f} cm from "
-        f"its place, and tilted by {np.degrees(fit.tilt_rad(frame)):.1f}°. That is too much to correct. "
-        "Calibrate the camera again, or mend the table's height in the workspace."
-    )
 
 
 def _fit(cloud: Cloud, others: Cloud, frame: Frame, start: Array) -> Array:
@@ -137,7 +79,7 @@ def _fit(cloud: Cloud, others: Cloud, frame: Frame, start: Array) -> Array:
     normals = local_axes(cloud.points, sample.points, 24)[:, :, 0]
     normals *= np.sign(np.einsum("ij,ij->i", normals, sample.to_eye))[:, None]
     points = transform(start, sample.points)
-    middle, error = points.mean(axis=0), _pose_error(frame.sensor)
+    middle, error = points.mean(axis=0), pose_error(frame.sensor)
     shift_m = error.shift_at(float(np.linalg.norm(middle - eye)))
     prior = np.diag([shift_m**-2, shift_m**-2, error.angle_error_rad**-2])
     levers = np.cross(UP, points - middle)

@@ -9,7 +9,7 @@ STEEPEST_PX = 5.0
 """A surface that falls away by more than this many pixel widths in one pixel is an edge."""
 SMOOTHING_REACH = 2.5
 """In standard deviations of the noise. Detail that is finer than this was never there."""
-MIN_NEIGHBOURS = 4
+MIN_NEIGHBOURS, MIN_ALIKE = 4, 2
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
@@ -24,6 +24,12 @@ def without_flying_pixels(depth: Array, focal_px: float, noise_m: float) -> Arra
         one, other = _shifted(depth, rows, columns), _shifted(depth, -rows, -columns)
         for near, far in ((one, other), (other, one)):
             flying |= (near > 0) & (near < depth - jump_m) & ((far == 0) | (far > depth + jump_m / 2))
+    # Its neighbours may fly too, or be holes. Even a wire goes on to two sides.
+    alike = np.zeros(depth.shape, np.uint8)
+    for rows, columns in DIRECTIONS:
+        for sign in (1, -1):
+            alike += np.abs(_shifted(depth, sign * rows, sign * columns) - depth) < jump_m
+    flying |= alike < MIN_ALIKE
     kept = (depth > 0) & ~flying
     neighbours = ndimage.uniform_filter(kept.astype(np.uint8) * np.uint8(27), 3)
     return np.where(kept & (neighbours >= 3 * MIN_NEIGHBOURS), depth, 0)

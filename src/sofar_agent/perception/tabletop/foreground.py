@@ -104,14 +104,14 @@ def foreground(frame: Frame, workspace: Workspace, is_robot: Callable[[Array], A
     keep = keep[~is_robot(points[keep])]
     if frame.is_aligned:
         keep = keep[
-            _has_neighbours(points[keep], frame.depth[rows[keep], columns[keep]] / frame.intrinsics.fx)
+            has_neighbours(points[keep], frame.depth[rows[keep], columns[keep]] / frame.intrinsics.fx)
         ]
     to_eye = unit(frame.camera_to_world[:3, 3] - points[keep])
     pixels = rows[keep], columns[keep]
     return Cloud(points[keep], frame.color[pixels], to_eye, frame.sensor.noise_at(frame.depth[pixels]))
 
 
-def _has_neighbours(points: Array, pixel_widths_m: Array) -> Array:
+def has_neighbours(points: Array, pixel_widths_m: Array) -> Array:
     """Which points are part of a surface. The flying pixels that a picture cannot tell from noise are not."""
     reaches_m = SURFACE_REACH * np.maximum(VOXEL_M, 1.5 * pixel_widths_m)
     gaps_m = cKDTree(points).query(points, [SURFACE_NEIGHBOURS + 1])[0][:, 0]

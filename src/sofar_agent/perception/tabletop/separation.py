@@ -6,7 +6,6 @@ objects.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,14 +36,8 @@ Separate = Callable[[Cloud, Sequence[Frame], bool], list[Cloud]]
 
 
 class Separator:
-    def __init__(self, source: str, device: str = "auto") -> None:
-        self._source, self._device = source, device
-
-    @cached_property
-    def _sam(self) -> "Sam":
-        from sofar_agent.perception.models.sam import load_sam
-
-        return load_sam(self._source, self._device)
+    def __init__(self, load_sam: Callable[[], "Sam"]) -> None:
+        self._load_sam = load_sam
 
     def __call__(self, cloud: Cloud, frames: Sequence[Frame], insist: bool) -> list[Cloud]:
         """The pieces that a proposal may consist of.
@@ -66,7 +59,7 @@ class Separator:
         if min(len(in_crop(seed)) for seed in seeds) < 10:
             return [cloud]
         prompts = np.array([_innermost(in_crop(seed)) for seed in seeds])
-        masks, quality = self._sam.masks(square, prompts)
+        masks, quality = self._load_sam().masks(square, prompts)
         # Each seed takes its best mask among those that leave the other seeds out.
         quality = quality - masks[..., prompts[:, 1], prompts[:, 0]].sum(axis=-1).clip(min=1)
         columns, rows = in_crop(cloud.points).T

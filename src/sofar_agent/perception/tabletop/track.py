@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from weakref import WeakSet
 
 import numpy as np
@@ -14,6 +15,7 @@ from sofar_agent.spatial.clouds import at_most, distances, register
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import Array, invert, make_pose, transform
 from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.shapes import Shape
 
 KEPT_FRAMES = 8
 GONE_SHARE, NOISY_GONE_SHARE = 0.04, 0.1
@@ -23,6 +25,8 @@ FINER = 2.0
 SEEN_POINTS = 30
 FIT_M = 0.005
 FIT_SHARE = 0.8
+NUDGE_M = 0.03
+"""How far a thing in a container may be pushed aside by the next one."""
 
 
 @dataclass(eq=False)
@@ -49,6 +53,8 @@ class Track:
     """Its points from before the last move, where they would be now."""
     kept_whole: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
     """The names for which cutting it in pieces has been tried."""
+    cut_from: tuple[int, ...] = ()
+    """The other objects of its cluster in depth, if only an outline in the picture set it apart."""
     moves: int = 0
     turn: Array = field(default_factory=lambda: np.eye(3))
     """Its rotation since `epoch` last rose, which happens when a move cannot be followed."""
@@ -131,6 +137,23 @@ class Track:
         )
         self.moves += 1
         return True
+
+    def hide_in(self, holder: Shape, frames: Sequence[Frame]) -> bool:
+        """It has left its place in a container. Take it to lie at the nearest spot there that is hidden.
+
+        Returns False if the cameras see too much of the container for that.
+        """
+        steps = np.arange(-NUDGE_M, NUDGE_M + 1e-9, NUDGE_M / 3)
+        shifts = np.array(list(product(steps, steps, (0, -NUDGE_M / 3))))
+        shape, sample = self.body.shape, at_most(self.cloud.points, 150)
+        for shift in shifts[np.argsort(np.linalg.norm(shifts, axis=1))]:
+            is_inside = holder.outside(shape.center[None] + shift)[0] < -shape.size[2] / 4
+            is_empty = np.any([frame.sees_through(sample + shift) for frame in frames], axis=0)
+            if is_inside and is_empty.mean() < GONE_SHARE:
+                change = make_pose(None, shift)
+                self.cloud, self.body = self.cloud.moved(change), self.body.moved(change)
+                return True
+        return False
 
     def pin(self, phrase: str, vector: Array) -> None:
         """Give a name to one of its directions as it is now, so that a later look can tell how it turned."""

@@ -14,6 +14,7 @@ from scipy.spatial import cKDTree
 from sofar_agent.perception.tabletop.alignment import ViewAligner
 from sofar_agent.perception.tabletop.completion import complete, floor_under
 from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.tabletop.outlining import Outline, redrawn
 from sofar_agent.perception.tabletop.proposals import LINK_M, groups, proposals
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.spatial.camera import Frame
@@ -29,8 +30,9 @@ CLOSE_UP_RADII = 2.0
 
 
 class Tracker:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, outline: Outline | None = None) -> None:
+        """`outline` draws new objects in the picture, where depth leaves a doubt."""
+        self.workspace, self._outline = workspace, outline
         self.tracks: dict[int, Track] = {}
         self.lost: dict[int, Track] = {}
         self.last_id = 0
@@ -72,6 +74,9 @@ class Tracker:
         self.revision += bool(gone or arrived)
         self._reshape([*changed, *arrived])
         self._outdate_views([*left, *(self.tracks[key].body.shape for key in arrived)], frames)
+        for key in gone:
+            if key in self.lost and key not in expected and self._may_be_covered(self.lost[key], frames):
+                self.tracks[key] = self.lost.pop(key)
         return frames
 
     def aligned(
@@ -125,6 +130,19 @@ class Tracker:
             if any(np.linalg.norm(place.center - shape.center) < reach_m + place.radius for place in places):
                 track.outdated.update(frame for frame in track.frames if frame not in present)
 
+    def _may_be_covered(self, track: Track, frames: Sequence[Frame]) -> bool:
+        """Whether a thing that has gone from its place in a container can lie under the others there."""
+        for holder in (other.body.shape for other in self.tracks.values()):
+            if holder.outside(track.body.shape.center[None])[0] < 0:
+                contents = [
+                    other
+                    for other in self.tracks.values()
+                    if other.body.shape is not holder and holder.covers(other.body.shape.center) > 0
+                ]
+                if contents and holder.size[1] > track.body.shape.size[1] and track.hide_in(holder, frames):
+                    return True
+        return False
+
     def _reshape(self, keys: Sequence[int]) -> None:
         for key in keys:
             track = self.tracks[key]
@@ -173,9 +191,16 @@ class Tracker:
     ) -> list[int]:
         """Give each a lost object's id, or a new one."""
         arrived = self._recover(objects, frames, expected)
-        return arrived + [
-            self._add(cloud, frames) for cloud in sorted(objects, key=lambda c: c.points[:, 1].mean())
-        ]
+        clusters = list(objects)
+        if self._outline is not None:
+            objects = redrawn(objects, frames, self.workspace.table_z_m, self._outline)
+            arrived += self._recover(objects, frames, expected)
+        born = [self._add(cloud, frames) for cloud in sorted(objects, key=lambda c: c.points[:, 1].mean())]
+        for cluster in (cloud for cloud in clusters if cloud not in objects):
+            pieces = [key for key in born if self.tracks[key].cloud.is_covered_by(cluster, 1e-6).mean() > 0.5]
+            for key in pieces:
+                self.tracks[key].cut_from = tuple(other for other in pieces if other != key)
+        return arrived + born
 
     def _recover(
         self, objects: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]

@@ -7,7 +7,7 @@ import numpy as np
 from sofar_agent.language.referent import Referent
 from sofar_agent.perception import pictures
 from sofar_agent.perception.naming.detection import Detector, Proposal
-from sofar_agent.perception.naming.vocabulary import DEEP, head
+from sofar_agent.perception.naming.vocabulary import DEEP, head, is_qualified
 from sofar_agent.perception.tabletop.separation import Separate
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.naming import LIKELY, Candidates, Namer, are_rivals, best_guess, nouns_in, odds
@@ -48,6 +48,7 @@ class TableNamer(Namer):
         stacked = [one.name for one in sought if one.relation in SUPPORTED]
         with self._observer.log.stage("naming"):
             self._score([noun for noun in self._nouns if not self._is_scored(noun)], self._keys)
+            self._rejoin([one.name for one in sought if not (one.plural or one.selector or one.relation)])
             self._lift_off(stacked, self._keys)
             self._split_compounds([one.name for one in sought if one.plural or one.selector])
             doubtful = self._doubtful()
@@ -67,7 +68,7 @@ class TableNamer(Namer):
     def candidates(self, referent: Referent) -> Candidates:
         ranked = self._ranked(referent.name)
         chances = dict(ranked)
-        if ranked and not referent.selector and self._wins_by_default(ranked):
+        if ranked and not referent.selector and self._wins_by_default(referent.name, ranked):
             return Candidates(chances, [ranked[0][0]], [ranked[0][0]])
         likely = sorted(key for key, chance in ranked if chance >= LIKELY)
         rivals = [key for key in likely if are_rivals(ranked[0][1], chances[key])]
@@ -134,8 +135,13 @@ class TableNamer(Namer):
                     chances[contested] = 0.0
         return sorted(zip(keys, chances.tolist(), strict=True), key=lambda pair: -pair[1])
 
-    def _wins_by_default(self, ranked: Ranking) -> bool:
-        """Whether the best nearly passed from several sides, and nothing else comes close."""
+    def _wins_by_default(self, noun: str, ranked: Ranking) -> bool:
+        """Whether the best nearly passed from several sides, and nothing else comes close.
+
+        The only can on a table always stands out as a "tuna can", so such a name has to pass outright.
+        """
+        if is_qualified(noun.lower()):
+            return False
         (key, chance), *others = ranked
         is_alone = not any(are_rivals(chance, other) for _, other in others)
         least = HOPEFUL if _stands_out(ranked) else NEARLY
@@ -162,6 +168,14 @@ class TableNamer(Namer):
             self._split(key, self._nouns, insist=is_homeless and claimed.count(key) > 1) for key in suspects
         ]
         self._score_again_if(any(cuts))
+
+    def _rejoin(self, nouns: list[str]) -> None:
+        """An outline may have cut a thing of several colours into its parts."""
+        for noun in nouns:
+            key, chance = self._ranked(noun)[0]
+            if chance > POSSIBLE and self._splitter.rejoin(key, noun, self._nouns):
+                self._forget(key)
+                self._score(self._nouns, [key])
 
     def _lift_off(self, nouns: list[str], keys: list[int]) -> None:
         """Part stacks, for the nouns of things that are said to be on or in something."""

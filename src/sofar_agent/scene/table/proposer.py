@@ -1,24 +1,34 @@
 """The objects on a table: connected points above it, tracked from look to look."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sofar_agent.control.arm import ArmController
+from sofar_agent.perception.photo.instances import outlines
 from sofar_agent.perception.tabletop.tracking import Tracker
 from sofar_agent.perception.tabletop.unseen import still_unseen, wide_holes
 from sofar_agent.scene.scene import Proposer
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.scene_graph import Workspace
+from sofar_agent.spatial.scene_graph import Support, Workspace
 from sofar_agent.spatial.shapes import Shape
+
+if TYPE_CHECKING:
+    from sofar_agent.perception.models.sam import Sam
 
 CARRIED_MARGIN_M = 0.012
 
 
 class TableProposer(Proposer):
-    def __init__(self, workspace: Workspace, arm: ArmController | None) -> None:
-        self.tracker, self._arm = Tracker(workspace), arm
+    def __init__(
+        self, workspace: Workspace, arm: ArmController | None, load_sam: Callable[[], "Sam"] | None = None
+    ) -> None:
+        """Without SAM, depth alone draws the objects."""
+        outline = None if load_sam is None else partial(outlines, load_sam, Support(workspace.table_z_m))
+        self.tracker, self._arm = Tracker(workspace, outline), arm
         self._unseen: list[Shape] = []
 
     @property
@@ -55,4 +65,6 @@ class TableProposer(Proposer):
             return arm.is_robot(points)
         track = (self.tracker.tracks | self.tracker.lost)[arm.carried]
         held = track.body.shape.moved(arm.carried_change())
-        return arm.is_robot(points) | (held.outside(points) < CARRIED_MARGIN_M)
+        is_held = np.linalg.norm(points - held.center, axis=1) < held.radius + 2 * CARRIED_MARGIN_M
+        is_held[is_held] = held.outside(points[is_held]) < CARRIED_MARGIN_M
+        return arm.is_robot(points) | is_held

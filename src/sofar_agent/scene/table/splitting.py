@@ -15,6 +15,7 @@ from sofar_agent.perception.tabletop.separation import Separate
 from sofar_agent.perception.tabletop.stacks import unstacked
 from sofar_agent.scene.naming import LIKELY
 from sofar_agent.scene.scene import Scene
+from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 
 WORTH_A_LOOK = 0.1
@@ -49,6 +50,36 @@ class Splitter:
         track.kept_whole.add(tried)
         return self._cut(key, nouns, self.separate(track.cloud, track.frames, insist), wary=False)
 
+    def rejoin(self, key: int, noun: str, nouns: Sequence[str]) -> bool:
+        """Join an object to the rest of the cluster that it was cut from, if the whole fits a noun better.
+
+        It stays apart if one of those pieces answers to another of the `nouns`. Returns whether it joined.
+        """
+        track, objects = self.scene.track(key), self.scene.objects
+        others = [other for other in track.cut_from if other in objects and not objects[other].moves]
+        track.cut_from = ()
+        if track.moves or not others or any(objects[other].name for other in others):
+            return False
+        clouds = [objects[one].cloud.points for one in (key, *others)]
+        whole = np.concatenate(clouds)
+        crop = pictures.crop_of(pictures.ranked_views(track.frames, whole)[0], whole, self.scene.all_points())
+        crops = [crop, *(objects[one].crops[0] for one in (key, *others))]
+        chances = self._chances(nouns, crops, [whole, *clouds])
+        own, theirs = chances[nouns.index(noun)], np.delete(chances, nouns.index(noun), axis=0)
+        if logit(own[0]) < logit(own[1]) + NEARLY_AS_GOOD or np.any(theirs[:, 2:] > LIKELY):
+            return False
+        self.scene.tracker.merge(key, others)
+        track.crops = [crop]
+        return True
+
+    def _chances(self, nouns: Sequence[str], crops: Sequence[Array], clouds: Sequence[Array]) -> Array:
+        proposals = [
+            Proposal(n, (crop,), points)
+            for n, (crop, points) in enumerate(zip(crops, clouds, strict=True), 1)
+        ]
+        chances = self.detector.score(nouns, proposals, pictures.line_up(crops))
+        return np.clip(chances, 1e-9, 1 - 1e-9)
+
     def _cut(
         self, key: int, nouns: Sequence[str], pieces: list[Cloud], *, wary: bool, least: float = LIKELY
     ) -> dict[str, int]:
@@ -60,13 +91,7 @@ class Splitter:
         clouds = [track.cloud.points, *(piece.points for piece in pieces)]
         crops = [pictures.crop_of(pictures.ranked_views(track.frames, p)[0], p, everything) for p in clouds]
         crops[0] = track.crops[0] if track.crops else crops[0]
-        proposals = [
-            Proposal(n, (crop,), points)
-            for n, (crop, points) in enumerate(zip(crops, clouds, strict=True), 1)
-        ]
-        chances = np.asarray(self.detector.score(nouns, proposals, pictures.line_up(crops))).clip(
-            1e-9, 1 - 1e-9
-        )
+        chances = self._chances(nouns, crops, clouds)
         whole, best = chances[:, 0], chances[:, 1:].max(axis=1)
         lengths = np.array([shape.size[0] for shape in (track.body.shape, *shapes)])
         is_minor = lengths[1:][chances[:, 1:].argmax(axis=1)] < MINOR_SHARE * lengths[0]

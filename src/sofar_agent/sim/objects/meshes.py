@@ -87,13 +87,13 @@ def looks_y_up(mesh: trimesh.Trimesh) -> bool:
 
 
 def convex_pieces(whole: trimesh.Trimesh, name: str, note: Callable[[str], None] | None) -> tuple[Array, ...]:
-    shape = Shape.of(whole.vertices)
-    if -shape.outside(at_most(whole.triangles_center, 2000)).min() < CONVEX_WITHIN_M:
-        return (shape.vertices,)
     digest = hashlib.sha256(whole.vertices.tobytes() + whole.faces.tobytes()).hexdigest()[:32]
     cached = _cache_folder() / f"{digest}.v{DECOMPOSITION_VERSION}.npz"
     pieces = _read_pieces(cached)
     if pieces is None:
+        shape = Shape.of(whole.vertices)
+        if -shape.outside(at_most(whole.triangles_center, 2000)).min() < CONVEX_WITHIN_M:
+            return (shape.vertices,)
         if note:
             note(f"Splitting {name} into convex pieces. This happens once.")
         pieces = _decompose(whole)

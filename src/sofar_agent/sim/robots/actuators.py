@@ -16,6 +16,7 @@ from sofar_agent.sim.sensors.stereo import NoisyForce
 from sofar_agent.spatial.poses import Array
 
 CONTROL_S = 0.01
+ARM_TICK_S = 0.004
 STILL_RAD_S = 0.01
 MAX_SETTLE_S = 0.4
 FORCE_SENSOR = "wrist force"
@@ -82,35 +83,41 @@ class SimArm:
         _, stiffness, damping = world.model.actuator_biasprm[self._joints, :3].T
         self._lag_s, self._stopped = damping / stiffness, threading.Event()
         world.data.qpos[self._joints] = world.data.ctrl[self._joints] = model.home
+        self._site, self._wrist = world.data.site(TCP_SITE), world.data.sensor(FORCE_SENSOR)
+        self._vacuums = world.model.actuator_trntype == mujoco.mjtTrn.mjTRN_BODY
+        hand = world.model.site(TCP_SITE).bodyid[0]
+        self._upper_links = slice(world.model.jnt_bodyid[0], hand)
+        """An arm feels a push on these through the torques in its joints."""
 
     def joints(self) -> Array:
         return self.world.data.qpos[self._joints].copy()
 
     def tcp_to_world(self) -> Array:
-        return world_pose(self.world.data.site(TCP_SITE))
+        return world_pose(self._site)
 
     def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
         self._stopped.clear()
-        times = np.arange(0, trajectory.duration_s + 2 * CONTROL_S, CONTROL_S)
+        times = np.arange(0, trajectory.duration_s + 2 * ARM_TICK_S, ARM_TICK_S)
         targets = np.column_stack(
             [np.interp(times, trajectory.times, joint) for joint in trajectory.joints.T]
         )
         # Leading the target by the servo's lag cancels the drag of its damping.
-        for target in targets[1:] + np.diff(targets, axis=0) * (self._lag_s / CONTROL_S - 0.5):
+        for target in targets[1:] + np.diff(targets, axis=0) * (self._lag_s / ARM_TICK_S - 0.5):
             if not keep_going() or self._stopped.is_set():
                 self.stop()
                 break
             self.world.data.ctrl[self._joints] = target
-            self.world.sleep(CONTROL_S)
+            self.world.sleep(ARM_TICK_S)
         else:
             self.world.data.ctrl[self._joints] = targets[-1]
         self._settle()
 
     def force(self) -> Array:
-        model, data = self.world.model, self.world.data
+        data = self.world.data
         # A cup's vacuum is a force within the hand. MuJoCo's sensor shows only the lip's half of that pair.
-        vacuum_n = data.actuator_force[model.actuator_trntype == mujoco.mjtTrn.mjTRN_BODY].sum()
-        true_n = self.tcp_to_world()[:3, :3] @ (data.sensor(FORCE_SENSOR).data - (0, 0, vacuum_n))
+        vacuum_n = data.actuator_force[self._vacuums].sum()
+        true_n = self._site.xmat.reshape(3, 3) @ (self._wrist.data - (0, 0, vacuum_n))
+        true_n -= data.cfrc_ext[self._upper_links, 3:].sum(axis=0)
         return true_n if self._sensor is None else self._sensor.read(true_n, self.world.now())
 
     def stop(self) -> None:

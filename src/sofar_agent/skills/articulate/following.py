@@ -75,9 +75,6 @@ class _Follower:
             self._arm.port.stop()
             self._arm.clock.sleep(RELAX_S)
         self._start = self._arm.tcp_to_world()
-        self._grip_force = np.zeros(3)
-        # A vacuum's own pull may show in the reading, and it turns with the tool.
-        self._grip_force = self._start[:3, :3].T @ self._load() * isinstance(hand, SuctionCup)
         self._plane_to_tcp = panel.plane.moved(invert(self._start))
         self._joint, self._done, self._strained = panel.joint, 0.0, 0
         self._sightings: list[Sighting] = []
@@ -151,7 +148,7 @@ class _Follower:
         force = self._arm.force()
         if force is None or self._free_force is None:
             return np.zeros(3)
-        return force - self._free_force - self._arm.tcp_to_world()[:3, :3] @ self._grip_force
+        return force - self._free_force
 
     def _observe(self) -> None:
         tool = self._arm.tcp_to_world()

@@ -101,7 +101,8 @@ class Approach:
             if not observer.has_seen(key, side_rad) and observer.view(key, side_rad) is not None:
                 return True
         if found and all(observer.has_seen(key, side_rad) for side_rad in found):
-            return False
+            # The sides of a box differ little, so any that is unseen may be the one with the handle.
+            return self._track.body.shape.is_boxy and observer.view(key, None) is not None
         return observer.view(key, None) is not None or (not found and observer.view_between(key))
 
     def _stances(self) -> list[Array]:

@@ -64,8 +64,6 @@ def first_blocker(cell: Workcell, goal: PlaceGoal, kept: Collection[int] = ()) -
     What an earlier goal placed is left alone, and so are those in `kept`.
     """
     graph, wanted = cell.scene.graph(), goal.wanted
-    if not cell.has_arm:
-        return None
     covers, open_graph = [], graph
     while (cover := cover_of(open_graph, wanted)) is not None and cover not in wanted.references:
         covers.append(cover)
@@ -95,7 +93,7 @@ def first_blocker(cell: Workcell, goal: PlaceGoal, kept: Collection[int] = ()) -
     return _aside(key, crowded, target) if gap_m < FINGER_ROOM_M else None
 
 
-def way_back(cell: Workcell, aside: PlaceGoal) -> Goal | None:
+def goal_back(cell: Workcell, aside: PlaceGoal) -> Goal | None:
     """A goal that brings an object back. None if it stood on something, or its place is taken."""
     graph, key, start = cell.scene.graph(), aside.subject, aside.start
     if key not in graph.bodies or start.bottom > graph.main_support.z_m + TOUCH_M:

@@ -8,12 +8,9 @@ from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
 from sofar_agent.spatial.poses import UP, Array, make_pose, pose_from_quat, rotation_angle, spin
-from sofar_agent.spatial.shapes import Shape, convex_hull
 
 ASIDE_ROOM_M = 0.03
 SAME_TURN_RAD = np.radians(12)
-BALL_RATIO, BALL_FILL = 1.25, 0.66
-"""Something this even in its sides, that fills this little of its box, shows no rotation by its shape."""
 
 
 def read_goal(cell: Workcell, spec: GoalSpec) -> Goal:
@@ -32,7 +29,7 @@ def read_goal(cell: Workcell, spec: GoalSpec) -> Goal:
             whose = references[0] if references else key
             position.append(_where_it_was(cell, key, whose, part))
             directions = directions or (
-                _as_it_lay(cell, key, _earlier(cell, key, part)) if whose == key else []
+                as_it_lay(cell, key, _earlier(cell, key, part)) if whose == key else []
             )
         elif part.relation == "aside":
             shape = cell.scene.track(key).body.shape
@@ -64,9 +61,9 @@ def _where_it_was(cell: Workcell, key: int, whose: int, part: PositionSpec) -> P
     return PositionGoal("xyz", xyz=place.center, words=words)
 
 
-def _as_it_lay(cell: Workcell, key: int, place: Place) -> list[DirectionGoal]:
+def as_it_lay(cell: Workcell, key: int, place: Place) -> list[DirectionGoal]:
     track = cell.scene.track(key)
-    if place.epoch != track.epoch or place.inside or _is_ball(track.body.shape):
+    if place.epoch != track.epoch or place.inside or track.body.shape.is_round:
         return []
     turn = pose_from_quat((0, 0, 0), place.quat_xyzw)[:3, :3] @ track.turn.T
     return _turned(
@@ -83,11 +80,6 @@ def _turned(cell: Workcell, key: int, turn: Array, words: str) -> list[Direction
         DirectionGoal("tilt", "up", words=words),
         DirectionGoal("heading", "vector", vector=_xyz(side), words=words),
     ]
-
-
-def _is_ball(shape: Shape) -> bool:
-    fill = convex_hull(shape.vertices).volume / shape.size.prod()
-    return bool(shape.size[0] < BALL_RATIO * shape.size[2] and fill < BALL_FILL)
 
 
 def _xyz(values: list[float] | Array | None) -> Xyz | None:

@@ -12,12 +12,13 @@ from sofar_agent.motion.paths.plan import Plan, Step
 from sofar_agent.scene.reports import Graph
 from sofar_agent.skills.goals import SkillGoal
 from sofar_agent.skills.place import planning, verification
-from sofar_agent.skills.place.blockers import cover_of, first_blocker, way_back, what_stays
+from sofar_agent.skills.place.blockers import cover_of, first_blocker, goal_back, what_stays
 from sofar_agent.skills.place.execution import pick_and_place
 from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.goal_reading import read_goal
 from sofar_agent.skills.place.goal_spec import GoalSpec
 from sofar_agent.skills.place.planning import GraspChoice, PlacePlan
+from sofar_agent.skills.place.restoring import as_it_stood
 from sofar_agent.skills.recovery import recover
 from sofar_agent.skills.skill import Skill, Unfinished
 from sofar_agent.skills.workcell import Workcell
@@ -119,7 +120,11 @@ class Place(Skill[GoalSpec, PlaceGoal]):
         ) from refusal
 
     def undo(self, cell: Workcell, goal: PlaceGoal) -> PlaceGoal | None:
-        wanted = way_back(cell, goal)
+        wanted = goal_back(cell, goal)
+        return None if wanted is None else self.goal_for(cell, wanted)
+
+    def put_right(self, cell: Workcell, goal: PlaceGoal) -> PlaceGoal | None:
+        wanted = as_it_stood(cell, goal)
         return None if wanted is None else self.goal_for(cell, wanted)
 
     def execute(self, cell: Workcell, goal: PlaceGoal, plan: Plan) -> Unfinished:
@@ -174,7 +179,7 @@ def _must_stay_upright(cell: Workcell, wanted: Goal) -> bool:
     shape = cell.scene.track(wanted.object_id).body.shape
     height_m = shape.top - shape.bottom
     is_rod = shape.size[0] > ROD_RATIO * max(shape.size[1], height_m)
-    if wanted.directions or wanted.held or (wanted.is_insertion and is_rod):
+    if wanted.directions or wanted.held or shape.is_round or (wanted.is_insertion and is_rod):
         return False
     top = cell.orientation.guess(wanted.object_id, ["top"])["top"]
     if top.sure:

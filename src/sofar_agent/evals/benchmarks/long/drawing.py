@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from sofar_agent.evals.benchmarks.long.objects import (
 from sofar_agent.evals.benchmarks.long.scoring import unmet
 from sofar_agent.evals.benchmarks.long.task import LongTask, Meddling, Want
 from sofar_agent.evals.tabletop.layout import settled
-from sofar_agent.evals.tabletop.pool import Item
+from sofar_agent.evals.tabletop.pool import Folders, Item
 from sofar_agent.evals.tabletop.task import Placed
 from sofar_agent.spatial.poses import UP, shifted
 
@@ -140,14 +139,14 @@ KINDS = [*_ROUND, *_ROUND, ("blocker", _blocked), (MEMORY, _meddled)]
 TRACKS = tuple(dict.fromkeys(track for track, _ in KINDS))
 
 
-def long_tasks(count: int, seed: int, folder: Path | None, tracks: tuple[str, ...] = ()) -> list[LongTask]:
+def long_tasks(count: int, seed: int, folder: Folders, tracks: tuple[str, ...] = ()) -> list[LongTask]:
     """The first tasks are the same whatever the count. `tracks` keeps only some of them."""
     kinds = [(index, *KINDS[index % len(KINDS)]) for index in range(count)]
     return [_draw(n, track, draw, seed, folder) for n, track, draw in kinds if track in (tracks or TRACKS)]
 
 
 def _draw(
-    index: int, track: str, draw: Callable[[TaskObjects], Drawn], seed: int, folder: Path | None
+    index: int, track: str, draw: Callable[[TaskObjects], Drawn], seed: int, folder: Folders
 ) -> LongTask:
     rng = np.random.default_rng([seed, index])
     for _ in range(MAX_DRAWS):

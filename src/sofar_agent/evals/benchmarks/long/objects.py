@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from sofar_agent.evals.draws import new_seed, shuffled
 from sofar_agent.evals.tabletop.layout import apart
-from sofar_agent.evals.tabletop.pool import Item, generated, object_pool, surface_points
+from sofar_agent.evals.tabletop.pool import Folders, Item, generated, object_pool, surface_points
 from sofar_agent.evals.tabletop.task import Placed, listed
 from sofar_agent.spatial.poses import UP, Array
 from sofar_agent.spatial.shapes import convex_hull
@@ -35,7 +34,7 @@ class NoLayoutError(Exception):
 class TaskObjects:
     """The objects of one task, taken from the pool one by one. Each is known by its index."""
 
-    def __init__(self, folder: Path | None, rng: np.random.Generator) -> None:
+    def __init__(self, folder: Folders, rng: np.random.Generator) -> None:
         seed = new_seed(rng)
         more = [generated(kind, seed) for kind in MORE_KINDS if folder is None]
         self._pool = shuffled([*object_pool(folder, seed), *more], rng)

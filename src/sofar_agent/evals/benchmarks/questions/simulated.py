@@ -20,7 +20,7 @@ from sofar_agent.evals.metrics import (
 )
 from sofar_agent.evals.records import Record, Task
 from sofar_agent.evals.tabletop.layout import START_GAP_M, apart, simulate
-from sofar_agent.evals.tabletop.pool import Item, object_pool, one_of_each_kind
+from sofar_agent.evals.tabletop.pool import Folders, Item, object_pool, one_of_each_kind
 from sofar_agent.evals.tabletop.task import Placed, scene_of
 from sofar_agent.sim import truth
 from sofar_agent.spatial.poses import Array
@@ -73,7 +73,7 @@ def _dealt(options: Sequence[int], turn: int, *seeds: int) -> int:
     return options[order[turn % len(options)]]
 
 
-def _draw(index: int, seed: int, folder: Path | None) -> list[Question]:
+def _draw(index: int, seed: int, folder: Folders) -> list[Question]:
     rng = np.random.default_rng([seed, index])
     items = object_pool(folder, new_seed(rng))
     kinds = [some[index % len(some)] for some in CLASSES.values()]
