@@ -7,7 +7,7 @@ from rooms import go2, piece
 
 from sofar_agent.control.base import BaseController
 from sofar_agent.control.gate import Gate
-from sofar_agent.errors import ExecutionError, LimitError, StoppedError, TrackingError
+from sofar_agent.errors import ExecutionError, LimitError, NoPathError, StoppedError, TrackingError
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.limits import Limits
 from sofar_agent.sim import room_truth
@@ -96,3 +96,12 @@ def test_the_robots_own_legs_are_no_obstacle_and_an_empty_map_is_free():
     assert walker.plan(GOAL)[:, 1].tolist() == [0, 0]
     walker.sense(160)
     assert walker.space().clearance(np.zeros((1, 3)))[0] == pytest.approx(0.79, abs=0.01)
+
+
+def test_without_a_lidar_the_first_turn_is_on_floor_that_was_seen():
+    walker, _, _, room = set_up(piece("chair", 0, 0.5), sensors=("head",))
+    go(walker, np.array([1.0, -1.2, -np.pi / 2]))
+    assert room.collisions == 0
+    walker, *_ = set_up(piece("chair", 1.2, 0), sensors=("head",))
+    with pytest.raises(NoPathError, match="free floor"):
+        walker.plan(np.array([0.0, 1.5, 0]))

@@ -27,7 +27,7 @@ from sofar_agent.perception.tabletop.cleaning import FrameCleaner
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array, invert, transform
 from sofar_agent.spatial.scene_graph import Workspace
-from sofar_agent.spatial.stances import along, apart, pose_of, stance_of, wrapped
+from sofar_agent.spatial.stances import along, apart, heading, pose_of, stance_of, wrapped
 
 TOP_SPEED_M_S, TOP_TURN_RAD_S = 0.5, 0.8
 TICK_S, SENSING_S, COME_TO_REST_S = 0.1, 0.4, 0.6
@@ -41,6 +41,7 @@ BLOCKED_M, MAP_JITTER_M = 0.08, 0.04
 STALL_S, STALL_SHARE = 2.0, 0.15
 TIME_FACTOR, TIME_SLACK_S = 3.0, 10.0
 MAX_REPLANS = 10
+FIRST_WALK_M = 1.0
 
 
 class BaseController:
@@ -54,6 +55,8 @@ class BaseController:
         self.trail: list[Array] = []
         """Where it has been in this run."""
         self.limits = robot.limits
+        self._first_stance: Array | None = None
+        self._has_left_start = False
         self._sensed_s = self._filmed_s = -np.inf
 
     @property
@@ -101,9 +104,28 @@ class BaseController:
                 "that limit: choose a place inside it."
             )
         with self.log.stage("planning"):
-            route = find_route(space, self.stance(), goal)
+            start = self.way_to_turn()
+            route = find_route(space, start[-1], goal)
         if route is None:
             raise NoPathError(f"No free way leads to {place}. Clear the floor, or choose another side.")
+        return np.concatenate([start[:-1], route])
+
+    def way_to_turn(self) -> Array:
+        """A route to where it may turn. Without a LiDAR, its first turn is on floor that it saw ahead.
+
+        Raises NoPathError if that floor is not free.
+        """
+        here = self.stance()
+        self._first_stance = here if self._first_stance is None else self._first_stance
+        self._has_left_start |= apart(here, self._first_stance)[0] > 0.8 * FIRST_WALK_M
+        if self._robot.lidar is not None or self._has_left_start:
+            return here[None]
+        route = np.array([here, self._first_stance + np.append(FIRST_WALK_M * heading(here[2]), 0)])
+        if not self.has_room(route):
+            raise NoPathError(
+                "With no LiDAR the robot cannot see whether it has room to turn here, and the way ahead is "
+                f"blocked. Set it down facing {FIRST_WALK_M + 0.5:g} m of free floor."
+            )
         return route
 
     def has_room(self, route: Array) -> bool:

@@ -61,8 +61,10 @@ class RoomObserver(Observer):
         if self._has_looked_round or not self.can_look_closer:
             return
         count = int(np.ceil(np.pi / np.arctan(lens.width / 2 / lens.fx) / (1 - OVERLAP) - 0.01))
-        stops = base.stance() + np.outer(np.arange(count) / count, (0, 0, 2 * np.pi))
-        motion = base.motion(stops, "Turn on the spot to look round the room", "look")
+        start = base.way_to_turn()
+        stops = np.concatenate([start, start[-1] + np.outer(np.arange(1, count) / count, (0, 0, 2 * np.pi))])
+        text = "Turn on the spot" if len(start) == 1 else "Walk ahead, and turn"
+        motion = base.motion(stops, f"{text} to look round the room", "look")
         self.base.gate.ask(motion)
         self.log.note("Looking round")
         self._has_looked_round = True
