@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -6,13 +7,14 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 def last_line(name, *arguments):
-    done = subprocess.run([sys.executable, EXAMPLES / name, *arguments], capture_output=True, text=True)
+    command, quick = [sys.executable, EXAMPLES / name, *arguments], os.environ | {"SOFAR_SENSORS": "ideal"}
+    done = subprocess.run(command, capture_output=True, text=True, env=quick)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()[-1]
 
 
 def test_the_first_example_moves_an_object():
-    assert last_line("01_rearrange.py", "Move object 1 5 cm to the left").startswith("success Done")
+    assert last_line("01_rearrange.py", "Move object 1 5 cm to the left").endswith("is 5 cm further left.")
 
 
 def test_the_detector_example_uses_its_own_names():

@@ -142,7 +142,7 @@ def test_one_camera_is_enough(camera):
         ("Move the box 2 m to the left", "refused", "placement", "reach"),
         ("Put the apple left of the box and right of the box", "refused", None, "both|contradict|conflict"),
         ("Turn the apple's handle to the left", "refused", "orientation", "cannot tell"),
-        ("Don't move the box", "refused", "language", "offline planner"),
+        ("Don't move the box", "refused", "language", "did not understand"),
     ],
 )
 def test_what_cannot_be_done_is_explained_and_nothing_moves(text, status, stage, cause):

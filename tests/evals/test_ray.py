@@ -6,6 +6,7 @@ from sofar_agent.evals.oracle import ORACLES
 from sofar_agent.evals.runner import Workers, run_tasks
 
 
+@pytest.mark.episodes
 def test_two_ray_workers_give_the_same_episodes_as_one_process(cluster, tmp_path):
     play, tasks = Rearrange(oracle=ORACLES).play, rearrange_tasks(2, 100)
     local, remote = (

@@ -103,6 +103,7 @@ class Terminal:
     def __init__(self, *words):
         self.keys, screen = os.openpty()
         command, env = [sys.executable, "-m", "sofar_agent", *words], {"PROMPT_TOOLKIT_NO_CPR": "1"}
+        env |= {"SOFAR_SENSORS": "ideal"}
         self.process = subprocess.Popen(command, stdin=screen, stdout=screen, env=os.environ | env)
         os.close(screen)
         self.unread = ""

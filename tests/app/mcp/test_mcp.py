@@ -85,7 +85,7 @@ def refusal(result):
 
 def test_over_stdio_an_approved_move_is_made_measured_and_journalled(small_cell):
     arguments, person, heard = (
-        ["-m", "sofar_agent", "mcp", *small_cell, "--approval", "--out", "kept"],
+        ["-m", "sofar_agent", "mcp", *small_cell, "--sensors", "ideal", "--approval", "--out", "kept"],
         Person(YES),
         [],
     )

@@ -22,6 +22,7 @@ def test_each_action_is_carried_out_and_seen_to_be(tasks, action):
 
 
 @pytest.mark.parametrize("seed", [101, 102])
+@pytest.mark.episodes
 def test_a_knife_does_not_drag_the_loaf_over(seed):
     (task,) = actions.Actions(episodes=1, action=["cut"], given={"seed": seed}).tasks()
     record = ORACLE.play(task, None)

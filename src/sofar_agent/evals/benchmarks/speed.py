@@ -24,9 +24,9 @@ from sofar_agent.evals.tabletop.task import (
 )
 
 COUNTS = (5, 10, 20, 50)
-CELLS = np.array(list(product(np.arange(0.18, 0.82, 0.105), np.arange(-0.42, 0.43, 0.105))))
-MOVED_XY, REFERENCE_XY, GOAL_XY = (0.495, 0.21), (0.495, -0.105), (0.6, -0.105)
-MAX_SIDE_M = 0.085
+CELLS = np.array(list(product(np.arange(0.215, 0.81, 0.098), np.arange(-0.441, 0.45, 0.098))))
+MOVED_XY, REFERENCE_XY, GOAL_XY = (0.509, 0.245), (0.509, -0.147), (0.607, -0.147)
+MAX_SIDE_M = 0.08
 
 
 class Speed(TableBenchmark):

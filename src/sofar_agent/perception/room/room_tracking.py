@@ -72,7 +72,10 @@ class RoomTracker(Tracker):
             grid[solid]
         )
         if frame.is_aligned:
-            solid[solid] = has_neighbours(grid[solid], ranges_m[solid] * stride / frame.intrinsics.fx)
+            spacings_m = ranges_m[solid] * stride / frame.intrinsics.fx
+            solid[solid] = has_neighbours(
+                grid[solid], spacings_m + 2 * frame.sensor.noise_at(ranges_m[solid])
+            )
         points = grid[solid]
         fresh = np.zeros((len(points), RANGE + 1))
         fresh[:, XYZ], fresh[:, COLOUR] = points, frame.color[::stride, ::stride][solid]

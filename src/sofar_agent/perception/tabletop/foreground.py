@@ -111,9 +111,9 @@ def foreground(frame: Frame, workspace: Workspace, is_robot: Callable[[Array], A
     return Cloud(points[keep], frame.color[pixels], to_eye, frame.sensor.noise_at(frame.depth[pixels]))
 
 
-def has_neighbours(points: Array, pixel_widths_m: Array) -> Array:
+def has_neighbours(points: Array, spacings_m: Array) -> Array:
     """Which points are part of a surface. The flying pixels that a picture cannot tell from noise are not."""
-    reaches_m = SURFACE_REACH * np.maximum(VOXEL_M, 1.5 * pixel_widths_m)
+    reaches_m = SURFACE_REACH * np.maximum(VOXEL_M, 1.5 * spacings_m)
     gaps_m = cKDTree(points).query(points, [SURFACE_NEIGHBOURS + 1])[0][:, 0]
     return gaps_m < reaches_m
 

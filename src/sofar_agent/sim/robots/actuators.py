@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import mujoco
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from sofar_agent.hardware.ports import EffectorState
 from sofar_agent.motion.paths.timing import Trajectory
@@ -16,7 +17,7 @@ from sofar_agent.sim.sensors.stereo import NoisyForce
 from sofar_agent.spatial.poses import Array
 
 CONTROL_S = 0.01
-ARM_TICK_S = 0.004
+ARM_TICK_S, BLENDED_TICKS = 0.004, 5
 STILL_RAD_S = 0.01
 MAX_SETTLE_S = 0.4
 FORCE_SENSOR = "wrist force"
@@ -101,6 +102,8 @@ class SimArm:
         targets = np.column_stack(
             [np.interp(times, trajectory.times, joint) for joint in trajectory.joints.T]
         )
+        # A real controller blends its set points, so that the speed has no steps.
+        targets[1:-1] = uniform_filter1d(targets, BLENDED_TICKS, axis=0, mode="nearest")[1:-1]
         # Leading the target by the servo's lag cancels the drag of its damping.
         for target in targets[1:] + np.diff(targets, axis=0) * (self._lag_s / ARM_TICK_S - 0.5):
             if not keep_going() or self._stopped.is_set():
