@@ -5,23 +5,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from sofar_agent.control import tour
 from sofar_agent.control.arm import ArmController
-from sofar_agent.control.gate import Motion
-from sofar_agent.errors import InputError, LimitError
+from sofar_agent.errors import InputError
 from sofar_agent.hardware.calibration.board import Board
 from sofar_agent.hardware.calibration.solve import MIN_VIEWS, Fit, Solution, View, solve, spread_rad
 from sofar_agent.hardware.ports import Camera, Robot
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
-from sofar_agent.motion.paths.timing import Trajectory, time_corners
-from sofar_agent.motion.robots.hands import EffectorCommand, box_corners
+from sofar_agent.motion.robots.hands import box_corners
 from sofar_agent.spatial.poses import UP, Array, invert, make_pose, shifted, spin, transform, unit
-from sofar_agent.spatial.scene_graph import Body, SceneGraph
+from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import Shape
-from sofar_agent.spatial.words import Viewer
 
-SETTLE_S = 0.3
-MOVED_RAD = 0.002
-SAME_POSTURE_RAD = 0.03
 NUDGE_RAD = np.radians(9)
 ROUGH_SPREAD_RAD = np.radians(2)
 TOUR_VIEWS = 20
@@ -31,8 +26,6 @@ DISTANCE_SHARES = (0.65, 1.0)
 NEAREST_M = 0.28
 ASIDE_SHARE = 0.12
 GOLDEN = (np.sqrt(5) - 1) / 2
-CLEARANCE_M = 0.018
-MAX_SWING_RAD = 1.6
 BOARD_MARGIN_M = 0.025
 
 
@@ -55,12 +48,10 @@ class Calibrator:
 
     def take_view(self) -> bool:
         """From where the arm is. Nothing moves."""
-        self.robot.clock.sleep(SETTLE_S)
+        self.robot.clock.sleep(tour.SETTLE_S)
         joints, frame = self.arm.port.joints(), self.camera.capture()
-        if np.abs(self.arm.port.joints() - joints).max() > MOVED_RAD:
-            self.note("The arm was moving. Let go of it first.")
-        elif any(np.abs(joints - taken).max() < SAME_POSTURE_RAD for taken in self._postures):
-            self.note("That pose is taken already.")
+        if fault := tour.why_no_view(joints, self.arm.port.joints(), self._postures):
+            self.note(fault)
         elif (sighting := self.board.find(frame)) is None:
             self.note("Too little of the board is in view.")
         else:
@@ -109,54 +100,14 @@ class Calibrator:
             yield mount_to_holder if self.on_wrist else invert(mount_to_holder)
 
     def _visit(self, text: str, poses: list[Array], start: Array, board_to_tcp: Array | None = None) -> None:
-        moves = self._plan(poses, start, board_to_tcp)
-        if not moves:
-            return
-        gate = self.arm.gate
-        motion = Motion(
-            f"{text}, in {len(moves) - 1} poses, and come back",
-            path=np.concatenate([self.arm.tool_path(move) for move in moves]),
-            duration_s=sum(move.duration_s + SETTLE_S for move in moves),
-            postures=np.array([move.joints[-1] for move in moves]),
-        )
-        gate.ask(motion)
-        with gate.passing(motion):
-            for move in moves[:-1]:
-                self.arm.follow(move)
-                self.take_view()
-            self.arm.follow(moves[-1])
-
-    def _plan(self, poses: list[Array], start: Array, board_to_tcp: Array | None) -> list[Trajectory]:
-        """Straight moves only, so the arm stays in the space that the person has cleared around its start."""
-        arm, kinematics = self.arm, self.arm.kinematics
-        world, state = self._world(board_to_tcp)
-
-        def move(*waypoints: Array) -> Trajectory | None:
-            path = np.array(waypoints)
-            if world.path_clearance(path, state) < CLEARANCE_M:
-                return None
-            try:
-                return arm.within_limits(time_corners(arm.model, path))
-            except LimitError:
-                return None
-
-        moves, here, back = [], start, None
-        for pose in poses:
-            goal = kinematics.solve(pose, start)
-            if goal is None or np.abs(goal - start).max() > MAX_SWING_RAD:
-                continue
-            direct = np.abs(goal - here).max() < MAX_SWING_RAD and move(here, goal)
-            if (way_back := move(goal, start)) and (there := direct or move(here, start, goal)):
-                moves.append(there)
-                here, back = goal, way_back
-        return [] if back is None else [*moves, back]
+        solved = (self.arm.kinematics.solve(pose, start) for pose in poses)
+        postures = (joints for joints in solved if joints is not None)
+        moves = tour.plan_tour(self.arm, start, postures, *self._world(board_to_tcp))
+        tour.run_tour(self.arm, text, moves, self.take_view)
 
     def _world(self, board_to_tcp: Array | None) -> tuple[CollisionWorld, PlanningState]:
-        model, hand = (
-            self.arm.model,
-            PlanningState(EffectorCommand(self.arm.effector.state().joints)),
-        )
-        empty = SceneGraph({}, self.robot.workspace, Viewer(np.eye(3)[0]))
+        model, hand = self.arm.model, tour.hand_as_it_is(self.arm)
+        empty = tour.clear_table(self.robot.workspace)
         if board_to_tcp is None:
             return CollisionWorld(model, empty), hand
         edge = np.array([BOARD_MARGIN_M, BOARD_MARGIN_M, BOARD_MARGIN_M / 5])

@@ -10,11 +10,15 @@ import mujoco
 import numpy as np
 
 from sofar_agent.errors import InputError
-from sofar_agent.hardware.cell_file import Obstacle
+from sofar_agent.hardware.cell_file import Cell, Obstacle
 from sofar_agent.motion.paths.collision import SENSED_M
+from sofar_agent.motion.robots.appearance import robot_meshes
 from sofar_agent.motion.robots.assembly import OWN_CONTACT_TYPE
+from sofar_agent.motion.robots.descriptions import assemble
+from sofar_agent.motion.robots.effectors import TOOL_LINK
 from sofar_agent.motion.robots.mujoco_parts import posed
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
+from sofar_agent.motion.robots.silhouette import Silhouette
 from sofar_agent.spatial.poses import Array
 
 OBSTACLE = "obstacle "
@@ -45,6 +49,15 @@ def furnished(model: RobotModel, obstacles: Sequence[Obstacle], ranges: Array | 
     whole = replace(model, make_spec=make_spec)
     _check_home(whole, obstacles)
     return whole
+
+
+def silhouette_of(cell: Cell, model: RobotModel) -> Silhouette:
+    """What a cell's robot looks like, in the model with which it was opened."""
+    assert cell.arm is not None
+    meshes = robot_meshes(assemble(cell.arm, cell.effector))
+    if cell.effector.kind == "jaw":
+        del meshes[TOOL_LINK]  # It bears only a guess at a wrist camera's housing.
+    return Silhouette(model, meshes)
 
 
 def _check_home(robot: RobotModel, obstacles: Sequence[Obstacle]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from typer import Option
 
 from sofar_agent.control.arm import ArmController
+from sofar_agent.control.boardless import BoardlessCalibrator
 from sofar_agent.control.calibration import Calibrator
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError, SofarError
@@ -23,15 +24,17 @@ from sofar_agent.evals.records import Record
 from sofar_agent.hardware.calibration.board import Board
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, CellEffector, as_mount
+from sofar_agent.hardware.cell_model import silhouette_of
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.timing import time_corners
 from sofar_agent.sim.calibration_board import with_board
 from sofar_agent.sim.robots.cell import simulated_cell
-from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin
+from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin, unit
 
 GOOD_M, GOOD_RAD = 0.003, np.radians(0.5)
 MOUNTS = ("wrist", "fixed")
 BODIES = (("panda", "jaw"), ("ur5", "suction"))
+GUESS_OFF_M, GUESS_OFF_RAD = 0.03, np.radians(3)
 START_HEIGHT_M = 0.38
 """Of a wrist camera, or of the tool that holds the board."""
 MOUNTING_M, MOUNTING_RAD = 0.01, np.radians(6)
@@ -118,6 +121,19 @@ def rehearsal(
     truth = robot.cameras[camera].capture(16).camera_to_world if mount is None else mount
     robot = with_board(robot, camera, board, noise, seed)
     return Calibrator(robot, arm, robot.cameras[camera], board, note), truth
+
+
+def boardless_rehearsal(
+    cell: Cell, camera: str, *, seed: int, note: Callable[[str], None]
+) -> tuple[BoardlessCalibrator, Array]:
+    """A simulated cell with stereo depth, and a guess at a fixed camera that is 3 cm and 3° off its truth."""
+    truth = simulated_cell(cell, [], calibrated=False).cameras[camera].capture(16).camera_to_world
+    robot = simulated_cell(cell, [], stereo=True, seed=seed, calibrated=False)
+    axis, way = unit(np.random.default_rng(seed).normal(size=(2, 3)))
+    guess = truth @ make_pose(spin(axis, GUESS_OFF_RAD), GUESS_OFF_M * way)
+    arm = ArmController(robot, Gate(), RunLog())
+    silhouette = silhouette_of(cell, arm.model)
+    return BoardlessCalibrator(robot, arm, robot.cameras[camera], silhouette, guess, note), truth
 
 
 def true_error(solution: Solution, truth: Array) -> tuple[float, float]:

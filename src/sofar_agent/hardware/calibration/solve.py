@@ -37,12 +37,13 @@ class View:
 class Solution:
     camera_to_mount: Array
     """To the tool for a wrist camera, and to the world for a fixed one."""
-    board_to_holder: Array
+    board_to_holder: Array | None
+    """None, like `reprojection_px`, for a fit to the arm's own shape."""
     views: int
     left_out: int
     scatter_m: float
     """How far the views disagree on where the board's corners are."""
-    reprojection_px: float
+    reprojection_px: float | None
     error_m: float
     error_rad: float
     """Twice the standard error by jackknife. A fault that every view shares does not show in it."""

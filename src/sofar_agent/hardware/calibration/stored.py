@@ -26,7 +26,8 @@ class Calibration(Config):
     views: int
     left_out: int
     scatter_m: float
-    reprojection_px: float
+    reprojection_px: float | None
+    """None for a fit to the arm's own shape."""
     error_m: float
     error_rad: float
 
@@ -77,6 +78,19 @@ def camera_pose(cell: Cell, camera: str) -> Array:
         if stored.made_for.get(part) != value:
             raise InputError(f"{path} was made before the {part} changed, so it no longer holds. {remedy}")
     return stored.pose.pose
+
+
+def rough_pose(cell: Cell, camera: str) -> Array:
+    """Where a fit with no board starts: a calibration that still holds, or else the cell file's `pose`."""
+    try:
+        return camera_pose(cell, camera)
+    except InputError:
+        if (given := cell.cameras[camera].pose) is None:
+            raise InputError(
+                f"With no board, the camera {camera!r} needs a rough `pose` in {cell.path}, right within "
+                "about 5 cm and 5°. Measure it, or calibrate with the board."
+            ) from None
+        return given.pose
 
 
 def _basis(cell: Cell, name: str) -> dict[str, str]:

@@ -7,22 +7,22 @@ import numpy as np
 
 from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.ports import EndEffector, Robot
-from sofar_agent.motion.robots.assembly import ARM_PREFIX, Assembly
+from sofar_agent.motion.robots.appearance import robot_meshes
+from sofar_agent.motion.robots.assembly import Assembly
 from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, assemble
-from sofar_agent.motion.robots.effectors import JAW_PREFIX
 from sofar_agent.motion.robots.hands import SuctionCup
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.motion.robots.linked_jaw import LinkedJaw
 from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.sim.physics import World
 from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics, add_jaw_drive, add_servo
-from sofar_agent.sim.robots.appearance import link_props
 from sofar_agent.sim.robots.leap import SimLeap, add_motors
 from sofar_agent.sim.robots.linked_jaw import SimLinkedJaw, add_geared_drive
 from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 from sofar_agent.sim.robots.suction import SimSuction, add_lip
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, FIXED_CAMERAS, table_cameras
+from sofar_agent.sim.sensors.props import link_prop
 from sofar_agent.sim.sensors.stereo import NoisyForce, seeded
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import Workspace
@@ -85,10 +85,8 @@ def simulated_body(
     world.settle()
     ports = {}
     if cameras:
-        tool = assembly.effector
-        looks = link_props(assembly.arm.links, assembly.arm.source, ARM_PREFIX)
-        looks |= link_props(tool.links, tool.source, JAW_PREFIX)
-        wrist = (tool.camera_to_tcp, sim_arm.tcp_to_world)
+        looks = {link: link_prop(mesh) for link, mesh in robot_meshes(assembly).items()}
+        wrist = (assembly.effector.camera_to_tcp, sim_arm.tcp_to_world)
         ports = table_cameras(
             cameras, world, looks, wrist, depth_noise, seed, stereo=stereo, fixed=fixed_cameras
         )

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 import mujoco
 
 from sofar_agent.hardware.ports import Robot
+from sofar_agent.motion.robots.appearance import shown_meshes
 from sofar_agent.motion.robots.mjcf import menagerie
 from sofar_agent.motion.robots.panda import CAMERA_TO_TCP, DESCRIPTION, panda_model, panda_spec
 from sofar_agent.sim.physics import World
 from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics, set_jaw_force
-from sofar_agent.sim.robots.appearance import shown_meshes
 from sofar_agent.sim.scenes import SceneObject
 from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, table_cameras
+from sofar_agent.sim.sensors.props import link_prop
 from sofar_agent.sim.sensors.stereo import NoisyForce, seeded
 from sofar_agent.spatial.goals import Xyz
 from sofar_agent.spatial.scene_graph import Workspace
@@ -39,7 +40,7 @@ def simulated_panda(
     world.settle()
     ports = {}
     if cameras:
-        looks = shown_meshes(menagerie(DESCRIPTION))
+        looks = {link: link_prop(mesh) for link, mesh in shown_meshes(menagerie(DESCRIPTION)).items()}
         wrist = (CAMERA_TO_TCP, arm.tcp_to_world)
         ports = table_cameras(
             cameras, world, looks, wrist, depth_noise, seed, stereo=stereo, behind_wrist=("link7", "hand")

@@ -44,6 +44,13 @@ class Prop:
         return paint, np.einsum("nc,nck->nk", weights, self._normals[faces])
 
 
+def link_prop(mesh: trimesh.Trimesh) -> Prop:
+    """The prop of a robot's link. It is kept with the mesh, and so built once for any number of episodes."""
+    if "prop" not in mesh.metadata:
+        mesh.metadata["prop"] = Prop(mesh)
+    return mesh.metadata["prop"]
+
+
 def _corner_normals(triangles: Array, faces: Array) -> Array:
     """(F, 3, 3): smooth over gentle curves, and flat at sharp edges."""
     flat = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])

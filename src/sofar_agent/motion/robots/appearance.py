@@ -1,4 +1,4 @@
-"""What a robot's links look like to the simulated cameras."""
+"""What a robot's links look like to a camera."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,29 +8,38 @@ import mujoco
 import numpy as np
 import trimesh
 
+from sofar_agent.motion.robots.assembly import ARM_PREFIX, Assembly
+from sofar_agent.motion.robots.effectors import JAW_PREFIX
 from sofar_agent.motion.robots.links import Link, Solid
 from sofar_agent.motion.robots.mjcf import compiled, link_name
 from sofar_agent.motion.robots.mujoco_parts import mesh_vertices, mujoco_pose
-from sofar_agent.sim.sensors.props import Prop
 from sofar_agent.spatial.poses import transform
 
 METAL = (150, 154, 160, 255)
 
 
-def link_props(links: Sequence[Link], source: Path | None, prefix: str = "") -> dict[str, Prop]:
+def robot_meshes(assembly: Assembly) -> dict[str, trimesh.Trimesh]:
+    """By the name of the link that carries each, and in that link's frame."""
+    arm, effector = assembly.arm, assembly.effector
+    return _link_meshes(arm.links, arm.source, ARM_PREFIX) | _link_meshes(
+        effector.links, effector.source, JAW_PREFIX
+    )
+
+
+def _link_meshes(links: Sequence[Link], source: Path | None, prefix: str) -> dict[str, trimesh.Trimesh]:
     """An MJCF file's meshes for show where it has them, and else the collision shapes."""
     shown = {} if source is None else shown_meshes(source)
-    props = {}
+    meshes = {}
     for link in links:
         if (name := link.name.removeprefix(prefix)) in shown:
-            props[link.name] = shown[name]
+            meshes[link.name] = shown[name]
         elif link.solids:
-            props[link.name] = Prop(trimesh.util.concatenate([_mesh(solid) for solid in link.solids]))
-    return props
+            meshes[link.name] = trimesh.util.concatenate([_mesh(solid) for solid in link.solids])
+    return meshes
 
 
 @lru_cache(maxsize=4)
-def shown_meshes(source: Path) -> dict[str, Prop]:
+def shown_meshes(source: Path) -> dict[str, trimesh.Trimesh]:
     model = compiled(source, visuals=True)
     meshes = model.geom_type == int(mujoco.mjtGeom.mjGEOM_MESH)
     parts: dict[str, list[trimesh.Trimesh]] = {}
@@ -45,7 +54,7 @@ def shown_meshes(source: Path) -> dict[str, Prop]:
         )
         part = trimesh.Trimesh(transform(geom_to_link, vertices), faces, face_colors=colour, process=False)
         parts.setdefault(link_name(model, model.geom_bodyid[index]), []).append(part)
-    return {link: Prop(trimesh.util.concatenate(pieces)) for link, pieces in parts.items()}
+    return {link: trimesh.util.concatenate(pieces) for link, pieces in parts.items()}
 
 
 def _mesh(solid: Solid) -> trimesh.Trimesh:
