@@ -203,6 +203,8 @@ def _check_support(goal: Goal, graph: SceneGraph, support: int | None) -> Check:
         height_m = graph.bodies[key].shape.bottom - wanted_level(goal, graph).z_m
         return Check("rests on the table", graph.support_of(key) is None and -STANDING_M < height_m < TOUCH_M)
     label = graph.bodies[support].label
+    if goal.is_insertion and graph.is_perched(key, support):
+        return Check(f"inside the {label} (it has caught on the rim)", False)
     if goal.is_insertion:
         return Check(f"inside the {label}", graph.is_inside(key, support))
     if graph.support_of(key) == support and graph.bearing_m(key, support) < least_bearing_m(

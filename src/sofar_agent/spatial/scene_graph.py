@@ -19,6 +19,8 @@ STANDING_M = 0.04
 """One view may show nothing of an object below this height over its support."""
 OVERHANG_M = 0.03
 """How far past a support's seen edge an object's centre may seem to lie."""
+PERCHED_M = 0.006
+"""How far a thing must reach over a rim to be lying on it, and not leaning against it."""
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,16 @@ class SceneGraph:
             and holder.mouth().radius > shape.size[2] / 2
             and holder.cavity_depth() > MIN_CAVITY_M / 2
         )
+
+    def is_perched(self, key: int, container: int) -> bool:
+        """Whether it has caught on a container's rim, with most of it above that and its foot high up."""
+        shape, holder = self.bodies[key].shape, self.bodies[container]
+        rim_z = holder.rim_z()
+        if shape.center[2] < rim_z or shape.bottom < (holder.shape.bottom + rim_z) / 2:
+            return False
+        rim = holder.points[holder.points[:, 2] > rim_z - TOUCH_M]
+        beneath = rim[shape.covers(rim) > PERCHED_M]
+        return bool(len(beneath) and shape.outside(beneath).min() < TOUCH_M)
 
     def is_under(self, key: int, cover: int) -> bool:
         """Whether something hollow stands over it, such as an upturned cup."""
