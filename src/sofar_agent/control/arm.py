@@ -144,14 +144,14 @@ class ArmController:
         self.run(planner.steps[0])
 
     def go_home(self, graph: SceneGraph) -> None:
-        """Take the empty hand home. If no path leads there, it rises first."""
+        """Take the empty hand home. If no path leads there, or it meets something, it rises first."""
         if self.is_home:
             return
         try:
             self.move_to(self.model.home, graph)
-        except NoPathError:
+        except (NoPathError, CollisionError):
             self.move_line(UP * RISE_M)
-            self.move_to(self.model.home, graph)
+            self.move_to(self.model.home, replace(graph, obstacles=(*graph.obstacles, *self.obstacles)))
 
     def move_line(self, offset: ArrayLike, speed_m_s: float = APPROACH_SPEED_M_S) -> bool:
         """Move the tool straight. Returns False, without moving, if the arm cannot reach that way."""

@@ -22,7 +22,7 @@ from sofar_agent.motion.paths.floor_paths import (
     find_route,
 )
 from sofar_agent.motion.paths.timing import Trajectory
-from sofar_agent.perception.room.floor_map import FloorMap, frame_points
+from sofar_agent.perception.room.floor_map import FLOOR_M, OVERHEAD_M, FloorMap, frame_points, without_strays
 from sofar_agent.perception.tabletop.cleaning import FrameCleaner
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array, invert, transform
@@ -82,7 +82,9 @@ class BaseController:
         """Add the camera's depth and the LiDAR's sweep to the map. Returns the frame, in the map's frame."""
         with self.log.stage("perception"):
             frame, lidar = self._cleaner.clean(self._camera.capture(width)), self._robot.lidar
-            points = frame_points(frame, max(frame.intrinsics.width // SENSING_PX, 1)).reshape(-1, 3)
+            grid = frame_points(frame, max(frame.intrinsics.width // SENSING_PX, 1))
+            heights_m = grid[..., 2] - self.area.table_z_m
+            points = grid[without_strays((heights_m > FLOOR_M) & (heights_m < OVERHEAD_M), grid, frame)]
             swept = [] if lidar is None else [self._without_self(lidar.scan())]
             self.floor.take_in(np.vstack([points, *swept]), frame.camera_to_world[:3, 3])
             eye = self.floor.odometry_to_map @ frame.camera_to_world

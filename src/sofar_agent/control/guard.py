@@ -19,7 +19,7 @@ SUDDEN = 1.5
 TOOL_KG = 1.0
 """About what hangs from a wrist's force sensor when the hand is empty."""
 ACCELERATION_STEP_S = 0.06
-BACK_OFF_M = 0.05
+BACK_OFF_M, LEAST_HEADING_M = 0.05, 0.005
 LEADING_M, OBSTACLE_M = 0.03, 0.03
 """How far behind the hand's foremost point a contact may be, and how far a thing reaches round it."""
 
@@ -31,6 +31,8 @@ class Guard:
         self._sensor, self._kinematics, self.floor_z_m = sensor, kinematics, floor_z_m
         self.free_n: Array | None = None
         """The force on the empty hand, when it was last known to touch nothing."""
+        self._push_n = np.zeros(3)
+        """The last force that nothing explained."""
         self.obstacles: list[Shape] = []
         """Where the arm has met something that no camera showed, in the present request."""
 
@@ -51,16 +53,21 @@ class Guard:
 
         def is_hit() -> bool:
             nonlocal pressed_s
-            miss_n, now_s = np.linalg.norm(self._sensor.read() - expected_n, axis=1).min(), self._sensor.now()
+            self._push_n = min(self._sensor.read() - expected_n, key=np.linalg.norm)
+            miss_n, now_s = np.linalg.norm(self._push_n), self._sensor.now()
             pressed_s = min(pressed_s, now_s) if miss_n > limit_n else np.inf
             return bool(now_s >= pressed_s + lasting_s or miss_n > SUDDEN * limit_n + 2 * pressing_n)
 
         return is_hit
 
     def note_contact(self, outline: Array, heading: Array) -> None:
-        """Keep out of the space ahead of an outline that met something, and has backed off by `heading`."""
-        if np.linalg.norm(heading) > BACK_OFF_M / 2:
-            self.obstacles.append(obstacle_ahead(outline, heading, self.floor_z_m))
+        """Keep out of the space ahead of an outline that met something, and has backed off by `heading`.
+
+        A glancing touch is to one side, so the force shows the way to it. Arms differ in that force's sign.
+        """
+        if np.linalg.norm(heading) > LEAST_HEADING_M:
+            towards = unit(self._push_n) * np.copysign(1, self._push_n @ heading)
+            self.obstacles.append(obstacle_ahead(outline, towards + unit(heading) / 2, self.floor_z_m))
 
 
 def inertia_n(trajectory: Trajectory, kinematics: Kinematics, load_kg: float) -> float:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import cKDTree
 
+from sofar_agent.perception.tabletop.foreground import has_neighbours
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array, transform
 from sofar_agent.spatial.scene_graph import Workspace
@@ -34,6 +35,17 @@ def frame_points(frame: Frame, stride: int = 1) -> Array:
     across = ((np.arange(0, lens.width, stride) - lens.cx) / lens.fx).astype(np.float32)
     down = ((np.arange(0, lens.height, stride) - lens.cy) / lens.fy).astype(np.float32)[:, None]
     return np.stack([(x * across + (y * down + z)) * depth + at for x, y, z, at in pose[:3]], axis=-1)
+
+
+def without_strays(mask: Array, grid: Array, frame: Frame) -> Array:
+    """Those of a mask's pixels that are part of a surface. `grid` is from `frame_points`, at any stride."""
+    if not frame.is_aligned:
+        return mask
+    ranges_m = np.linalg.norm(grid[mask] - frame.camera_to_world[:3, 3], axis=1)
+    spacings_m = ranges_m * frame.intrinsics.width / grid.shape[1] / frame.intrinsics.fx
+    kept = mask.copy()
+    kept[mask] = has_neighbours(grid[mask], spacings_m + 2 * frame.sensor.noise_at(ranges_m))
+    return kept
 
 
 def is_raised(heights_m: Array, ranges_m: Array) -> Array:

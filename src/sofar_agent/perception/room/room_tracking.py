@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from sofar_agent.perception.room.floor_map import MAX_NOISE_M, frame_points, is_raised
+from sofar_agent.perception.room.floor_map import MAX_NOISE_M, frame_points, is_raised, without_strays
 from sofar_agent.perception.room.walls import WallFinder
-from sofar_agent.perception.tabletop.foreground import Cloud, has_neighbours
+from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
 from sofar_agent.spatial.camera import Frame
@@ -71,11 +71,7 @@ class RoomTracker(Tracker):
         solid[solid] = ~self.walls.contains(grid[solid], ranges_m[solid]) & self.workspace.contains(
             grid[solid]
         )
-        if frame.is_aligned:
-            spacings_m = ranges_m[solid] * stride / frame.intrinsics.fx
-            solid[solid] = has_neighbours(
-                grid[solid], spacings_m + 2 * frame.sensor.noise_at(ranges_m[solid])
-            )
+        solid = without_strays(solid, grid, frame)
         points = grid[solid]
         fresh = np.zeros((len(points), RANGE + 1))
         fresh[:, XYZ], fresh[:, COLOUR] = points, frame.color[::stride, ::stride][solid]

@@ -26,6 +26,7 @@ from sofar_agent.spatial.shapes import Shape
 SAME_SURFACE_M = 0.004
 NEW_SIDE_REACH_M = 0.03
 MAX_MATCH_COST = 1.0
+SIZE_SLACK_M = np.array([0.01, 0.01, 0.02])
 CLOSE_UP_RADII = 2.0
 
 
@@ -243,8 +244,8 @@ def _mismatch(track: Track, cloud: Cloud, expected: Array | None) -> float:
     places = [old.center] if expected is None else [old.center, transform(expected, old.center)]
     travel = min(np.linalg.norm((place - new.center)[:2]) for place in places)
     # Half hidden, an object looks smaller. It never looks much larger.
-    ratios = np.log((new.size[:2] + 0.01) / (old.size[:2] + 0.01))
-    size = np.where(ratios > 0, 2.0 * ratios, -0.6 * ratios).max()
+    ratios = np.log((new.size + SIZE_SLACK_M) / (old.size + SIZE_SLACK_M))
+    size = max(2.0 * ratios.max(), -0.6 * ratios[:2].min())
     hue = np.abs(_hue(track.cloud.colors) - _hue(cloud.colors)).sum()
     return float((size + 1.2 * hue) * (0.4 if travel < 0.03 else 1.0) + 0.5 * travel)
 

@@ -17,6 +17,7 @@ from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.descriptions import SUPPORTED
 
 CERTAIN = 0.8
+HOPELESS = 0.001
 POSSIBLE = 0.03
 """Below this a closer look is not worth its time."""
 HOPEFUL, NEARLY = 0.15, 0.38
@@ -211,6 +212,11 @@ class TableNamer(Namer):
 
     def _persist(self, noun: str) -> None:
         """Before a name is given up, see the likeliest object from its other sides, where a label may be."""
+        for key, chance in self._ranked(noun)[:CLOSER_LOOKS]:
+            # From afar a can may show only its lid, so even a poor fit is worth one look.
+            is_lacking = self._ranked(noun)[0][1] < HOPEFUL
+            if is_lacking and chance > HOPELESS and len(self._scene.last_known(key).crops) < 2:
+                self._look_closer(key)
         for _ in CLOSE_AZIMUTHS_RAD:
             ranked = self._ranked(noun)
             least = FAINT if _stands_out(ranked) else HOPEFUL

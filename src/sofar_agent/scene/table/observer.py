@@ -1,6 +1,7 @@
 """Looking with an arm: with every camera from where it is, or closely with the camera on its wrist."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from sofar_agent.errors import CollisionError, NoPathError
 from sofar_agent.hardware.ports import Camera, sensor_of
 from sofar_agent.motion.paths.arm_viewpoints import view_posture
 from sofar_agent.motion.paths.collision import CollisionWorld
+from sofar_agent.motion.paths.plan import RISE_M
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.camera import Frame
+from sofar_agent.spatial.poses import UP
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import Viewer
 
@@ -61,6 +64,8 @@ class ArmObserver(Observer):
             return None
         except CollisionError as error:
             self.log.note(str(error))
+            with suppress(CollisionError):
+                arm.move_line(UP * RISE_M)  # The next look must not start from beside what it met.
             return None
         return self.glance()
 

@@ -66,7 +66,9 @@ class Splitter:
         crops = [crop, *(objects[one].crops[0] for one in (key, *others))]
         chances = self._chances(nouns, crops, [whole, *clouds])
         own, theirs = chances[nouns.index(noun)], np.delete(chances, nouns.index(noun), axis=0)
-        if logit(own[0]) < logit(own[1]) + NEARLY_AS_GOOD or np.any(theirs[:, 2:] > LIKELY):
+        is_minor = track.body.shape.size[0] < MINOR_SHARE * Shape.of(whole).size[0]
+        needed = logit(own[1]) + (-CLEARLY_BETTER if is_minor else NEARLY_AS_GOOD)
+        if logit(own[0]) < needed or np.any(theirs[:, 2:] > LIKELY):
             return False
         self.scene.tracker.merge(key, others)
         track.crops = [crop]

@@ -13,8 +13,9 @@ from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.in_hand import corrected, seen_change
 from sofar_agent.skills.recovery import TOUCHDOWN_N, let_go, recover, withdraw
 from sofar_agent.skills.workcell import Workcell
-from sofar_agent.spatial.poses import Array, invert
-from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.clouds import at_most
+from sofar_agent.spatial.poses import Array, invert, transform
+from sofar_agent.spatial.scene_graph import Body, SceneGraph
 
 BRUSH_M = 0.02
 """An object this near to the hand or its load may have been touched by them."""
@@ -125,6 +126,12 @@ def _place(cell: Workcell, moves: PickPlacePlan) -> Array:
     return arm.tcp_to_world() @ object_to_tcp
 
 
+def _came_along(piece: Body, change: Array, moved: Body) -> bool:
+    """Whether what seemed a neighbour was a part of the moved object, such as a toy's wheel."""
+    gaps_m = moved.shape.outside(at_most(transform(change, piece.points), 200))
+    return bool(piece.shape.size[0] < moved.shape.size[0] / 2 and np.median(gaps_m) < BRUSH_M / 4)
+
+
 def _note_bumps(
     cell: Workcell,
     goal: PlaceGoal,
@@ -152,6 +159,13 @@ def _note_bumps(
     holder = pair.placement.support or 0
     for other, body in before.others(key).items():
         now = after.bodies.get(other)
+        if (
+            now is None
+            and key in after.bodies
+            and _came_along(body, pair.placement.change, after.bodies[key])
+        ):
+            cell.scene.tracker.lost.pop(other, None)
+            continue
         if now is not None and cell.scene.track(other).moves == move_counts[other]:
             continue  # Its centre shifts too when more of it comes into view.
         if now is not None and holder in after.others(other) and after.is_inside(other, holder):
