@@ -30,7 +30,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.everything: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e '.[paper,train,ray,mcp,anthropic,google,ollama,calibrate,bags,record,modbus,dev]'
+	$(BIN)/pip install -e '.[paper,train,ray,mcp,anthropic,google,ollama,calibrate,bags,record,modbus,so101,dev]'
 	@# Makers ship these for Linux on x86-64 alone. Without one, its tests skip.
 	-$(BIN)/pip install -e '.[panda,fr3,ur,leap,realsense]' cyclonedds
 	@# Its own dependencies would replace the headless OpenCV with one that needs OpenGL.

@@ -16,8 +16,8 @@ from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import invert
 
-SIMULATED_ARMS = ("panda", "panda-suction", "ur5-leap", "ur5-robotiq", "own-arm")
-REAL_ARMS = ("panda", "fr3", "ur", "ur urcap", "flexiv", "ros2")
+SIMULATED_ARMS = ("panda", "panda-suction", "ur5-leap", "ur5-robotiq", "so101", "own-arm")
+REAL_ARMS = ("panda", "fr3", "ur", "ur urcap", "flexiv", "so101", "ros2")
 BASES = ("go2", "real go2", "real ros2 base")
 
 
@@ -51,9 +51,9 @@ def walker(request, tmp_path):
 
 def by(arm, step_rad):
     """Wrist joints only, so that the arm stays clear of the table whatever came before."""
-    return time_corners(
-        arm.model, arm.joints() + np.outer([0, step_rad], np.arange(arm.model.joint_count) > 2)
-    )
+    count = arm.model.joint_count
+    wrist = np.arange(count) > (3 if count == 5 else 2)
+    return time_corners(arm.model, arm.joints() + np.outer([0, step_rad], wrist))
 
 
 def test_the_arm_follows_a_trajectory(robot):
@@ -61,7 +61,8 @@ def test_the_arm_follows_a_trajectory(robot):
     robot.arm.follow(there, lambda: not asked.append(robot.clock.now()))
     assert robot.arm.joints() == pytest.approx(there.joints[-1], abs=0.003)
     assert len(asked) >= 5
-    assert np.isfinite(robot.arm.force()).all() and robot.arm.force().shape == (3,)
+    force = robot.arm.force()
+    assert force is None if robot.arm.model.name == "so101" else np.isfinite(force).sum() == 3
 
 
 @pytest.mark.parametrize("by_stop", [False, True])

@@ -25,6 +25,7 @@ def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
 
 panda, panda_suction = partial(_body, "panda"), partial(_body, "panda-suction")
 ur5_leap, ur5_robotiq = partial(_body, "ur5-leap"), partial(_body, "ur5-robotiq")
+so101 = partial(_body, "so101")
 
 
 def go2(settings: Settings, note: Callable[[str], None]) -> Robot:

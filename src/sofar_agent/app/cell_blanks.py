@@ -50,6 +50,8 @@ def _value(key: str, hint: str, found: list[str]) -> str:
 
 def _found(hint: str) -> list[str]:
     """What on this computer might be meant. Folders are listed, and no device is opened."""
+    from sofar_agent.hardware.real.so101.calibration import saved_calibrations
+
     if "serial device" in hint:
         return sorted(str(path) for pattern in SERIAL_DEVICES for path in Path("/").glob(pattern))
-    return []
+    return [str(path) for path in saved_calibrations()] if "lerobot-calibrate" in hint else []

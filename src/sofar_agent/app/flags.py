@@ -44,7 +44,8 @@ _AGENT_FLAGS = {
     "robot": Annotated[
         str | None,
         Option(
-            help="panda (default), panda-suction, ur5-leap, ur5-robotiq, go2, a cell file or module:Class."
+            help="panda (default), panda-suction, ur5-leap, ur5-robotiq, so101, go2, a cell file or "
+            "module:Class."
         ),
     ],
     "model": Model,

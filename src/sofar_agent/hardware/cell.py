@@ -20,18 +20,23 @@ from sofar_agent.hardware.real.base import RealBase
 from sofar_agent.hardware.real.go2 import Go2, Go2Lidar
 from sofar_agent.hardware.real.link import Link, WallClock
 from sofar_agent.hardware.real.realsense import RealSense
+from sofar_agent.hardware.real.so101 import bus
+from sofar_agent.hardware.real.so101.arm import TRIM, So101Servo, between_stops
+from sofar_agent.hardware.real.so101.calibration import read_calibration
 from sofar_agent.hardware.real.ur_geometry import calibrated
 from sofar_agent.hardware.ros.arm import RosArm, joint_names
 from sofar_agent.hardware.ros.bag import Bag, BagCamera, is_realsense_recording
 from sofar_agent.hardware.ros.base import RosBase
 from sofar_agent.hardware.ros.camera import RosCamera
-from sofar_agent.motion.robots.descriptions import robot_model
+from sofar_agent.motion.robots.descriptions import Mount, robot_model
 from sofar_agent.motion.robots.mujoco_parts import posed, world_pose
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array, make_pose
 from sofar_agent.spatial.sensor_model import SensorModel
 
-ARM_NAMES = {"panda": "Panda", "fr3": "FR3", "ur": "UR arm", "flexiv": "Flexiv arm"}
+ARM_NAMES = {"panda": "Panda", "fr3": "FR3", "ur": "UR arm", "flexiv": "Flexiv arm", "so101": "SO-101"}
+WITHIN_SO101_GRIPPER = Mount(position=(0, 0, -0.065))
+"""Where a camera's housing takes no room. In its usual place it would seem to be inside the folded arm."""
 
 Poses = Mapping[str, Array | None]
 Locator = Callable[[float], Array]
@@ -66,6 +71,9 @@ def _arm(devices: Devices, poses: Poses, flexiv_python: str | None) -> tuple[dic
 def _model(cell: Cell, config: CellArm, poses: Poses) -> RobotModel:
     """With the camera's housing where the calibration found the camera."""
     effector = cell.effector
+    has_wrist_camera = any(camera.mount == "wrist" for camera in cell.cameras.values())
+    if config.driver == "so101" and not has_wrist_camera and effector.camera is None:
+        effector = effector.model_copy(update={"camera": WITHIN_SO101_GRIPPER})
     for name, pose in poses.items():
         if pose is not None and cell.cameras[name].mount == "wrist":
             effector = effector.model_copy(update={"camera": as_mount(pose)})
@@ -98,8 +106,12 @@ def _streamed_arm(
     controller_to_world = config.base.pose
     if isinstance(servo, ur.UrServo) and model.joint_count == len(servo.calibration):
         model, controller_to_world = calibrated(model, servo.calibration, config.base.pose)
+    if isinstance(servo, So101Servo):
+        model = between_stops(model, servo.bus.calibration.ranges)
     model = furnished(model, devices.cell.obstacles, servo.ranges)
-    arm = RealArm(link, servo, model, controller_to_world[:3, :3])
+    arm = RealArm(
+        link, servo, model, controller_to_world[:3, :3], TRIM if isinstance(servo, So101Servo) else None
+    )
     devices.on_closing(arm.stop)
     return arm, servo
 
@@ -107,6 +119,11 @@ def _streamed_arm(
 def _servo(devices: Devices, link: Link, driver: str, model: RobotModel, flexiv_python: str | None) -> Servo:
     if driver == "ur":
         return link.connect(partial(ur.UrServo, devices.address, link.timeouts), ur.ADVICE)
+    if driver == "so101":
+        assert devices.cell.arm is not None
+        path = devices.cell.beside(devices.given(devices.cell.arm.calibration, "arm's `calibration`"))
+        opening = partial(bus.ServoBus, devices.address, read_calibration(path), link.timeouts.read_s)
+        return So101Servo(link.connect(opening, bus.ADVICE))
     if driver == "fr3":
         return link.connect(partial(franka.Fr3Servo, devices.address), franka.ADVICE)
     if driver == "flexiv":

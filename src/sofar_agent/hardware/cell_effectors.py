@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from sofar_agent.errors import InputError
 from sofar_agent.hardware.cell_devices import Devices
 from sofar_agent.hardware.cell_file import CellEffector
 from sofar_agent.hardware.ports import EndEffector
@@ -11,11 +12,14 @@ from sofar_agent.hardware.real.arm import Servo
 from sofar_agent.hardware.real.flexiv import FlexivServo, FlexivValve
 from sofar_agent.hardware.real.franka import FrankaHand
 from sofar_agent.hardware.real.leap import RealLeapHand
+from sofar_agent.hardware.real.so101.arm import So101Servo
+from sofar_agent.hardware.real.so101.jaw import So101Jaw
 from sofar_agent.hardware.real.suction import RealSuction, Valve
 from sofar_agent.hardware.real.ur import UrServo, UrValve
 from sofar_agent.hardware.ros.effectors import RosGripper, RosValve
 from sofar_agent.motion.robots.hands import Hand, ParallelJaw
 from sofar_agent.motion.robots.leap import LeapHand
+from sofar_agent.motion.robots.linked_jaw import OneSidedJaw
 
 
 def open_effector(devices: Devices, hand: Hand, servo: Servo | None) -> EndEffector:
@@ -31,6 +35,13 @@ def open_effector(devices: Devices, hand: Hand, servo: Servo | None) -> EndEffec
         return _suction(devices, config, address, servo)
     if driver == "ros2":
         return _ros_gripper(devices, config, address, hand)
+    if driver == "so101":
+        assert isinstance(servo, So101Servo)
+        if not isinstance(hand, OneSidedJaw):
+            raise InputError(
+                "The SO-101's driver works a jaw with one moving finger. Give `effector: so101`."
+            )
+        return So101Jaw(devices.link(f"the SO-101's gripper at {address}"), servo.bus, hand, config.force_n)
     if driver == "franka":
         is_fr3 = devices.cell.arm is not None and devices.cell.arm.driver == "fr3"
         link = devices.link(f"the Franka Hand at {address}")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, StringConstraints, model_validator
 
@@ -11,7 +11,7 @@ from sofar_agent.files import read_document
 from sofar_agent.hardware.real.link import Timeouts
 from sofar_agent.hardware.ros.camera_topics import CameraTopics
 from sofar_agent.motion.paths.limits import Limits
-from sofar_agent.motion.robots.descriptions import ArmConfig, Config, EffectorConfig, Mount
+from sofar_agent.motion.robots.descriptions import SO101, ArmConfig, Config, EffectorConfig, Mount
 from sofar_agent.spatial.poses import Array, quat_xyzw
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -19,11 +19,13 @@ SUFFIXES = (".yaml", ".yml", ".json")
 SHIPPED = Path(__file__).parent / "cells"
 MAX_CAMERAS, MAX_OBSTACLES = 6, 64
 EFFECTOR_DRIVERS = {
-    "jaw": ("franka", "robotiq-urcap", "robotiq-modbus", "ros2"),
+    "jaw": ("franka", "robotiq-urcap", "robotiq-modbus", "so101", "ros2"),
     "suction": ("arm", "modbus", "ros2"),
     "leap": ("leap",),
 }
 """Those that can work each kind."""
+ARM_BOUND = ("arm", SO101)
+"""Those that work only through an arm's own connection."""
 NO_LIMITS = Limits()
 SLOW = Limits(speed_share=0.3, tool_speed_m_s=0.25)
 """The speeds of a real arm whose file gives none."""
@@ -37,9 +39,11 @@ Port = Annotated[int, Field(ge=0, le=17)]
 
 
 class CellArm(ArmConfig):
-    driver: Literal["sim", "panda", "fr3", "ur", "flexiv", "ros2"] = "sim"
+    driver: Literal["sim", "panda", "fr3", "ur", "flexiv", "so101", "ros2"] = "sim"
     address: Word | None = None
-    """A host, a Flexiv's serial number, or a rosbridge's URL."""
+    """A host, a Flexiv's serial number, an SO-101's serial device, or a rosbridge's URL."""
+    calibration: Path | None = None
+    """The file that LeRobot saved for an SO-101."""
     action: RosName | None = None
     """Its controller's `FollowJointTrajectory`."""
     joint_states: RosName = "/joint_states"
@@ -49,9 +53,9 @@ class CellArm(ArmConfig):
 
 
 class CellEffector(EffectorConfig):
-    driver: Literal["franka", "robotiq-urcap", "robotiq-modbus", "arm", "modbus", "leap", "ros2"] | None = (
-        None
-    )
+    driver: (
+        Literal["franka", "robotiq-urcap", "robotiq-modbus", "arm", "modbus", "leap", "so101", "ros2"] | None
+    ) = None
     address: Word | None = None
     """Where that is not the arm's."""
     port: Word | None = None
@@ -211,6 +215,14 @@ class Cell(Config):
     timeouts: CellTimeouts = CellTimeouts()
     _path: Path = PrivateAttr()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_own_jaw(cls, given: Any) -> Any:
+        """An SO-101 has its own gripper, unless the file names another."""
+        arm = given.get("arm") if isinstance(given, dict) else None
+        names = (arm.get("name"), arm.get("driver")) if isinstance(arm, dict) else (arm,)
+        return {"effector": SO101} | given if SO101 in names else given
+
     @model_validator(mode="after")
     def _is_one_robot(self) -> Self:
         if self.version != 1:
@@ -239,7 +251,7 @@ class Cell(Config):
                 "a real arm's `limits` need `lower_m` and `upper_m`, the box that its tool stays in"
             )
         if self.arm and self.effector_driver is None:
-            drivers = [name for name in EFFECTOR_DRIVERS[self.effector.kind] if name != "arm"]
+            drivers = [name for name in EFFECTOR_DRIVERS[self.effector.kind] if name not in ARM_BOUND]
             raise ValueError(
                 f"the driver {self.arm.driver} cannot work this {self.effector.kind} effector. Give the "
                 f"effector a `driver` of its own: {' or '.join(drivers)}"
@@ -257,7 +269,8 @@ class Cell(Config):
         effector, arm = self.effector, self.arm.driver if self.arm else None
         has_outputs = arm in ("ur", "flexiv")
         if effector.driver is not None:
-            return None if effector.driver == "arm" and not has_outputs else effector.driver
+            is_missing = {"arm": not has_outputs, SO101: arm != SO101}.get(effector.driver, False)
+            return None if is_missing else effector.driver
         if effector.kind == "leap":
             return "leap"
         is_robotiq = (effector.name or "").startswith("robotiq")
@@ -269,6 +282,8 @@ class Cell(Config):
             return "arm" if has_outputs else None
         if is_robotiq:
             return "robotiq-urcap" if arm == "ur" else None
+        if arm == SO101:
+            return SO101
         return "franka" if arm in ("panda", "fr3") else None
 
     @property

@@ -29,10 +29,10 @@ def arm_robot(
 ) -> Robot:
     """A built-in arm at the table. `scene` is a name or a file, and no `cameras` means the usual ones."""
     from sofar_agent.sim.robots.arms import named_body
-    from sofar_agent.sim.scenes import load_scene
+    from sofar_agent.sim.scenes import load_scene, scene_for
     from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS
 
-    objects = load_scene(scene, seed, note)
+    objects = load_scene(scene_for(name, scene), seed, note)
     return named_body(
         name, objects, cameras=cameras or DEFAULT_CAMERAS, depth_noise=depth_noise, stereo=stereo, seed=seed
     )
@@ -43,11 +43,10 @@ def cell_robot(
 ) -> Robot:
     """The robot of a cell file whose driver is `sim`."""
     from sofar_agent.sim.robots.cell import simulated_cell
-    from sofar_agent.sim.scenes import load_scene
+    from sofar_agent.sim.scenes import load_scene, scene_for
 
-    return simulated_cell(
-        cell, load_scene(scene, seed, note), depth_noise=depth_noise, stereo=stereo, seed=seed
-    )
+    objects = load_scene(scene_for(cell.arm.name if cell.arm else None, scene), seed, note)
+    return simulated_cell(cell, objects, depth_noise=depth_noise, stereo=stereo, seed=seed)
 
 
 def go2_robot(

@@ -19,6 +19,7 @@ from sofar_agent.spatial.poses import Array, pose_from_quat
 
 NAMED_SCENES = Path(__file__).with_name("named_scenes")
 MAX_OBJECTS = 50
+KIND_SCALES = (0.2, 3.0)
 Y_UP_TO_Z_UP = pose_from_quat((0, 0, 0), (1, 0, 0, 1))
 Finish = Literal["matte", "glossy", "glass"]
 """A stereo camera loses the depth of part of a glossy thing, and all of a glass one."""
@@ -56,8 +57,16 @@ class _Entry(BaseModel):
     def _is_whole(self) -> "_Entry":
         if (self.mesh is None) == (self.kind is None):
             raise ValueError("give either `mesh` or `kind`")
-        if (self.scale is not None and self.mesh is None) or (self.seed is not None and self.kind is None):
-            raise ValueError("`scale` goes with `mesh`, and `seed` with `kind`")
+        if self.seed is not None and self.kind is None:
+            raise ValueError("`seed` goes with `kind`")
+        if self.scale is not None and self.kind in JOINTED_KINDS:
+            raise ValueError("`scale` goes with `mesh`, or with a `kind` that has no moving parts")
+        if (
+            self.scale is not None
+            and self.kind is not None
+            and not KIND_SCALES[0] <= self.scale <= KIND_SCALES[1]
+        ):
+            raise ValueError("a generated object's `scale` is from {:g} to {:g}".format(*KIND_SCALES))
         if self.up is not None and self.mesh is None:
             raise ValueError("`up` goes with `mesh`; a generated object has z up")
         if np.linalg.norm(self.quat_xyzw) < 1e-6:
@@ -83,6 +92,19 @@ class _SceneFile(BaseModel):
 
 def scene_names() -> list[str]:
     return sorted(path.stem for path in NAMED_SCENES.glob("*.yaml"))
+
+
+def scene_for(arm: str | None, name_or_path: str) -> str:
+    """An arm that is too small for the named scenes has a folder of its own ones. Any file passes."""
+    folder = NAMED_SCENES / (arm or "")
+    if name_or_path not in scene_names() or folder not in NAMED_SCENES.iterdir() or not folder.is_dir():
+        return name_or_path
+    if not (path := folder / f"{name_or_path}.yaml").is_file():
+        names = ", ".join(sorted(path.stem for path in folder.glob("*.yaml")))
+        raise InputError(
+            f"The scene {name_or_path!r} is too large for {arm}. Choose {names}, or give a scene file."
+        )
+    return str(path)
 
 
 def load_scene(
@@ -145,4 +167,14 @@ def _model(entry: _Entry, folder: Path, seed: int, note: Callable[[str], None] |
         return load_object(path, entry.mass_kg, entry.scale or 1.0, note)
     make = jointed if entry.kind in JOINTED_KINDS else household
     model = make(entry.kind or "", seed if entry.seed is None else entry.seed)
+    model = model if entry.scale is None else _scaled(model, entry.scale)
     return replace(model, mass_kg=entry.mass_kg or model.mass_kg)
+
+
+def _scaled(model: ObjectModel, scale: float) -> ObjectModel:
+    return replace(
+        model,
+        surfaces=tuple(surface.copy().apply_scale(scale) for surface in model.surfaces),
+        pieces=tuple(piece * scale for piece in model.pieces),
+        mass_kg=model.mass_kg * scale**3,
+    )

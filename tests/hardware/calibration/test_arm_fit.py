@@ -17,6 +17,7 @@ GOOD_M, GOOD_RAD = 0.004, np.radians(0.5)
 CELLS = {
     "panda": "arm: panda",
     "ur5": "{arm: ur5, effector: robotiq-2f85}",
+    "so101": "arm: so101",
 }
 
 

@@ -5,7 +5,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from hardware.devices import flexiv, franka, go2, leap, realsense, robotiq, ros_robot, ur
+from hardware.devices import flexiv, franka, go2, leap, realsense, robotiq, ros_robot, so101, ur
 from hardware.devices.plant import Plant
 from hardware.devices.rosbridge import Bridge
 
@@ -14,6 +14,7 @@ from sofar_agent.hardware.cell_file import as_mount, read_cell
 from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, robot_model
 
 ARMS = ("panda", "fr3", "ur", "flexiv")
+WIDE_LIMITS = {"lower_m": (-2, -2, -2), "upper_m": (2, 2, 2), "speed_share": 1, "tool_speed_m_s": 5}
 PATIENT_S = 5.0
 """A busy machine must not pass for a lost link."""
 
@@ -40,6 +41,15 @@ class Bench(ExitStack):
             self.content |= {
                 "base": {"driver": "ros2", "address": self.bridge.url},
                 "cameras": {"head": {"mount": "base"}},
+            }
+            return
+        if driver == "so101":
+            self.hand = self._own(so101.Servos(folder, so101.Joints(ArmConfig(name=driver).filled().home)))
+            arm = {"address": self.hand.port, "calibration": str(self.hand.calibration)}
+            self.content |= {
+                "arm": {"name": driver, "driver": driver, **arm},
+                "limits": WIDE_LIMITS,
+                "cameras": {"front": {"mount": "fixed"}},
             }
             return
         # No Rizon description is at hand, so the Panda's seven joints stand in for it.
@@ -73,7 +83,7 @@ class Bench(ExitStack):
         self.content |= {
             "arm": arm,
             "effector": self._other_effector(other) if other else effector,
-            "limits": {"lower_m": (-2, -2, -2), "upper_m": (2, 2, 2), "speed_share": 1, "tool_speed_m_s": 5},
+            "limits": WIDE_LIMITS,
             "cameras": {"wrist": {"mount": "wrist"}},
         }
 

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-OPEN, TOUCHING, OBJECT = 3, 228, 120
+OPEN, TOUCHING, OBJECT = 3, 230, 120
 TRAVEL_S = 0.02
 
 

@@ -141,7 +141,7 @@ def test_a_joint_may_turn_more_than_once_or_without_end(tmp_path, limit):
         (urdf(), {"joint_limits": [(-90, 100)] * 6}, "`joint_limits`.*look like degrees"),
         (urdf(), {"max_speed": [60] * 6}, "looks like degrees"),
         (urdf(), {"flange": "flang"}, "Did you mean 'flange'"),
-        (urdf(), {"flange": "link3"}, "6 to 10 joints"),
+        (urdf(), {"flange": "link3"}, "5 to 10 joints"),
         (urdf(), {"home": HOME[:5]}, "`home` has 5 values"),
         (urdf(), {"home": (0, -23, 92, 0, 92, 0)}, "Give radians"),
         (urdf(), {"joint_limits": [(1, 2)] * 6}, "outside its limits"),

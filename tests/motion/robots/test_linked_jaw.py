@@ -88,12 +88,13 @@ def test_a_file_that_is_no_gripper_is_refused_with_the_cause(config, old, new, c
         config(gripper_urdf().replace(old, new)).build()
 
 
-def test_one_moving_finger_is_refused(config):
+def test_one_finger_may_be_fixed(config):
     text = gripper_urdf()
     for name in ("right_knuckle", "right_tip", "left_tip"):
         text = text.replace(f'name="{name}" type="revolute"', f'name="{name}" type="fixed"')
-    with pytest.raises(InputError, match="two fingers"):
-        config(text).build()
+    jaw = config(text).build().hand
+    assert jaw.boxes(jaw.rest)[3] == pytest.approx(jaw.boxes(jaw.closed)[3])
+    assert jaw.max_width_m > 0.02 and jaw.aside_m(0.01) > 0.005
 
 
 @pytest.mark.parametrize(

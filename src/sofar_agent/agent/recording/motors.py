@@ -27,7 +27,7 @@ class Motors:
         if not self._has_one_motor:
             return self._scales * np.concatenate([joints, effector.joints])
         if isinstance(self._hand, ParallelJaw):
-            travel = self._hand.travel_for(self._hand.width_m(effector.joints))
+            travel = self._hand.stroke_share * self._hand.travel_for(self._hand.width_m(effector.joints))
         else:
             travel = float(not effector.holding)
         return np.append(self._scales * joints, 100 * travel)

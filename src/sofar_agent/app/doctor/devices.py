@@ -21,6 +21,7 @@ SDKS = {
     "fr3": "franky",
     "ur": "rtde_receive",
     "flexiv": "flexivrdk",
+    "so101": "rustypot",
     "leap": "dynamixel_sdk",
     "modbus": "pymodbus",
     "go2": "unitree_sdk2py",

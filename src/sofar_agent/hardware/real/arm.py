@@ -32,16 +32,24 @@ FOLLOWING_RAD = 0.2
 SPEED_SLACK = 1.1
 """TOPP-RA holds its bounds only at grid points."""
 STILL_RAD_S, STILL_S, MAX_SETTLE_S = 0.02, 0.05, 1.5
-ARRIVED_RAD, MAX_TRIM_RAD, MAX_TRIMS = 0.001, 0.02, 3
+MAX_TRIMS = 3
 BRAKING_S = 2.0
+
+
+@dataclass(frozen=True)
+class Trim:
+    """How near to its goal an arm must come to rest, and how far past that it may be aimed."""
+
+    arrived_rad: float = 0.001
+    most_rad: float = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     joints: Array
     speeds: Array
-    force: Array
-    """On the tool, in the controller's base frame."""
+    force: Array | None
+    """On the tool, in the controller's base frame. None if the arm cannot feel it."""
     stamp_s: float
     """The controller's clock. If it stands still, the reading is old."""
     fault: str | None = None
@@ -105,7 +113,10 @@ class _Motion:
 
 
 class RealArm:
-    def __init__(self, link: Link, servo: Servo, model: RobotModel, base_rotation: Array) -> None:
+    def __init__(
+        self, link: Link, servo: Servo, model: RobotModel, base_rotation: Array, trim: Trim | None = None
+    ) -> None:
+        self._trim = trim or Trim()
         self.model, self._link, self._servo, self._base_rotation = model, link, servo, base_rotation
         self._ranges = model.make_spec().compile().jnt_range[: model.joint_count].copy()
         self._motion: _Motion | None = None
@@ -121,8 +132,9 @@ class RealArm:
     def joints(self) -> Array:
         return self._latest().joints.copy()
 
-    def force(self) -> Array:
-        return self._base_rotation @ self._latest().force
+    def force(self) -> Array | None:
+        force = self._latest().force
+        return None if force is None else self._base_rotation @ force
 
     def follow(self, trajectory: Trajectory, keep_going: Callable[[], bool]) -> None:
         reading = self._latest()
@@ -210,9 +222,10 @@ class RealArm:
                 still_since = now
             elif now - still_since > STILL_S:
                 miss = goal - motion.reading.joints
-                if np.abs(miss).max() < ARRIVED_RAD or trims == MAX_TRIMS:
+                if np.abs(miss).max() < self._trim.arrived_rad or trims == MAX_TRIMS:
                     return
-                trim, trims, still_since = np.clip(trim + miss, -MAX_TRIM_RAD, MAX_TRIM_RAD), trims + 1, now
+                trim = np.clip(trim + miss, -self._trim.most_rad, self._trim.most_rad)
+                trims, still_since = trims + 1, now
 
     def _come_to_rest(self, motion: _Motion) -> None:
         """Readings trail the arm, and the next path must start from where it really stands."""

@@ -45,7 +45,7 @@ class Model:
     """At the least and the greatest setting."""
 
 
-MODELS = {"robotiq-2f85": Model((228, 3), (20, 235)), "robotiq-hande": Model((250, 3), (20, 185))}
+MODELS = {"robotiq-2f85": Model((230, 3), (20, 235)), "robotiq-hande": Model((250, 3), (20, 185))}
 
 
 @dataclass(frozen=True)

@@ -146,10 +146,12 @@ def _around(pinch: Pinch, hand: ParallelJaw) -> list[Grasp]:
     """The pinch from each side that is not below it, with the hand either way round."""
     approaches = approaches_to(pinch)
     ready = hand.opened(pinch.width_m + OPENING_SPARE_M)
-    setback_m = hand.setback_m(pinch.width_m)
+    setback_m, aside = hand.setback_m(pinch.width_m), hand.aside_m(pinch.width_m) * pinch.axis
     return [
         Grasp(
-            make_pose(np.column_stack([sign * x, sign * pinch.axis, z]), pinch.center + setback_m * z),
+            make_pose(
+                np.column_stack([sign * x, sign * pinch.axis, z]), pinch.center + setback_m * z - sign * aside
+            ),
             pinch.score,
             ready,
             hand.closed,

@@ -45,6 +45,8 @@ def no_grasp(search: PairSearch, placements: Sequence[Placement]) -> NoGraspErro
                 f"{start}: the arm cannot reach it, {_where(search, body.shape)}. Have it put in the open, "
                 "nearer the middle of the table."
             )
+        case _ if search.kinematics.has_five_joints:
+            return _five_joints(search)
         case _:
             return NoGraspError(
                 f"{start}: the arm cannot reach the target in that pose, {_where(search, target)}. Choose a "
@@ -67,6 +69,8 @@ def _by_shape(search: PairSearch) -> NoGraspError:
         cause = "no side of it is smooth and broad enough for the cup to seal"
     elif sides["height"] < FLAT_M and not search.grasps:
         cause = f"it is too flat, at {1000 * sides['height']:.0f} mm, for the fingers to clear the table"
+    elif search.kinematics.has_five_joints and search.grasps:
+        return _five_joints(search)
     else:
         size = " x ".join(f"{100 * side:.0f}" for side in body.shape.size)
         return NoGraspError(
@@ -76,6 +80,16 @@ def _by_shape(search: PairSearch) -> NoGraspError:
         )
     return NoGraspError(
         f"{start}: {cause}. Move the other objects and leave it where it is.", instead=instead
+    )
+
+
+def _five_joints(search: PairSearch) -> NoGraspError:
+    body = search.graph.bodies[search.key]
+    return NoGraspError(
+        f"That move of the {body.label} is beyond this arm. It has five joints, so its hand points only "
+        "down, or in line with the arm, and no grasp serves both where the object lies, "
+        f"{_where(search, body.shape)}, and where it should go. Choose another place, or leave out a "
+        "direction."
     )
 
 

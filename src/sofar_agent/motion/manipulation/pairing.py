@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from sofar_agent.motion.grasping.grasps import Grasp
+from sofar_agent.motion.manipulation import five_joints
 from sofar_agent.motion.manipulation.placement import Placement
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.robots.hands import box_corners, clearance
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.clouds import voxel_downsample
-from sofar_agent.spatial.poses import UP, Array, invert, shifted
+from sofar_agent.spatial.poses import UP, Array, invert, shifted, transform
 from sofar_agent.spatial.scene_graph import SceneGraph
 
 TABLE_CLEARANCE_M = 0.001
@@ -68,6 +69,8 @@ class PairSearch:
         self._level_z_m = graph.level_under(key).z_m
         self.rejections: Counter[Rejection] = Counter()
         hand = kinematics.robot.hand
+        if kinematics.plane is not None:
+            grasps = five_joints.within_plane(kinematics.plane, grasps)
         shapes = {command: hand.boxes(command) for command in {grasp.ready for grasp in grasps}}
         corners = {command: box_corners(boxes) for command, boxes in shapes.items()}
         lifted = [self._off_the_table(grasp, corners[grasp.ready]) for grasp in grasps]
@@ -107,12 +110,13 @@ class PairSearch:
                 costs[row], trials = np.inf, trials - 1
             else:
                 trials -= 1
-                place = self._visit(row, placements[column], pick.up[-1])
+                placement = self._spun(placements[column], release)
+                place = self._visit(row, placement, pick.up[-1])
                 costs += 0.5 * _alike(releases, release)
                 if place is None:
                     self.rejections[Rejection.TARGET_OUT_OF_REACH] += 1
                 else:
-                    yield Pair(self.grasps[row], placements[column], pick, place, float(plain[row, column]))
+                    yield Pair(self.grasps[row], placement, pick, place, float(plain[row, column]))
 
     def _off_the_table(self, grasp: Grasp, corners: Array) -> Grasp | None:
         """A grasp of a thin thing slides up until the fingertips clear the table."""
@@ -135,12 +139,20 @@ class PairSearch:
 
     def _strain(self, poses: Array) -> Array:
         """A guess at how hard tool poses are to reach: downwards is easiest, and back at the base hardest."""
+        if self.kinematics.plane is not None:
+            return five_joints.strain(self.kinematics.plane, poses)
         outward = poses[..., :2, 3] - self.kinematics.base[:2]
         distance = np.linalg.norm(outward, axis=-1)
         ahead = (poses[..., :2, 2] * outward).sum(axis=-1) / distance
         tilt = np.arccos(np.clip(-poses[..., 2, 2], -1, 1)) / (np.pi / 2)
         wrist = distance - 0.2 * ahead
         return 1.2 * tilt**2 + 8 * np.clip(wrist - 0.68, 0, None) + 8 * np.clip(0.32 - wrist, 0, None)
+
+    def _spun(self, placement: Placement, release: Array) -> Placement:
+        if self.kinematics.plane is None:
+            return placement
+        center = transform(placement.change, self.graph.bodies[self.key].shape.center)
+        return five_joints.spun_into_plane(self.kinematics.plane, placement, release, center)
 
     def _fits_at_pick(self, row: int) -> bool:
         if row not in self._fits:

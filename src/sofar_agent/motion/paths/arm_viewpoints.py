@@ -3,6 +3,7 @@
 import numpy as np
 
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
+from sofar_agent.motion.paths.sampled_viewpoints import postures_that_see
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin
 from sofar_agent.spatial.shapes import Shape
@@ -27,6 +28,9 @@ def view_posture(
     """Joints that put the camera on one side of a shape, facing it. Azimuth 0 is +x, and None is above."""
     distance = max(MIN_DISTANCE_M, 2.4 * shape.radius, min_range_m + shape.radius)
     empty, world_to_tcp = PlanningState(kinematics.robot.hand.rest), invert(kinematics.tcp_to_world(near))
+    if kinematics.has_five_joints:
+        postures = postures_that_see(kinematics, camera_to_tcp, shape, azimuth_rad, near, min_range_m)
+        return next((one for one in postures if world.clearance(one, empty) > VIEW_CLEARANCE_M), None)
     for elevation in OVERHEAD_RAD if azimuth_rad is None else ELEVATIONS_RAD:
         outward = spin(UP, np.pi if azimuth_rad is None else azimuth_rad) @ (
             np.cos(elevation),

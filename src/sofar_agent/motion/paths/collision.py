@@ -36,6 +36,7 @@ class CollisionWorld:
     def __init__(self, robot: RobotModel, graph: SceneGraph, movable: int | None = None) -> None:
         spec = robot.make_spec()
         self._movable, self._arm_joints = movable, robot.joint_count
+        self.unfolding = robot.unfolding
         owners = {"table": TABLE}
         common = {"margin": SENSED_M, "contype": 1, "conaffinity": 1}
         kind, middle = mujoco.mjtGeom.mjGEOM_PLANE, np.array([0, 0, graph.main_support.z_m])

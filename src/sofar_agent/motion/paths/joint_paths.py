@@ -13,6 +13,7 @@ COARSE_STEP_RAD = 0.04
 MAX_CHECKS = 12_000
 """The search is bounded by work rather than time, so that a slow machine finds the same paths."""
 SEARCHES = 2
+UNFOLDING_STEPS = 25
 GRAZE_M, WAY_OUT_RAD = 0.004, 0.06
 
 
@@ -20,6 +21,9 @@ def find_path(
     world: CollisionWorld, limits: Array, start: Array, goal: Array, state: PlanningState
 ) -> Array | None:
     """Waypoints joined by straight lines in joint space, or None."""
+    if (unfolded := _unfolded(world, limits, start, state)) is not None:
+        onward = find_path(world, limits, unfolded, goal, state)
+        return None if onward is None else np.vstack([start, onward])
     if -GRAZE_M < world.clearance(start, state) <= 0:
         free = _way_out(world, limits, start, state)
         onward = None if free is None else find_path(world, limits, free, goal, state)
@@ -37,6 +41,16 @@ def find_path(
         if path is not None and world.path_clearance(path, state) >= margin / 2:
             return path
     return None
+
+
+def _unfolded(world: CollisionWorld, limits: Array, start: Array, state: PlanningState) -> Array | None:
+    """Where an arm that rests against itself comes free. None if it is free, or would press any harder."""
+    if world.unfolding is None or world.clearance(start, state) > 0:
+        return None
+    way = np.linspace(start, np.clip(start + world.unfolding, *limits.T), UNFOLDING_STEPS)
+    clearances = np.array([world.clearance(joints, state) for joints in way])
+    is_easing = np.all(np.diff(np.minimum(clearances, 0)) > -GRAZE_M / 4)
+    return way[-1] if is_easing and clearances[-1] > GRAZE_M else None
 
 
 def _way_out(world: CollisionWorld, limits: Array, start: Array, state: PlanningState) -> Array | None:

@@ -19,7 +19,7 @@ from sofar_agent.spatial.poses import Array, transform
 
 ARM_PREFIX = "arm/"
 """Keeps a file's names apart from the effector's and the scene's."""
-JOINT_COUNTS = range(6, 11)
+JOINT_COUNTS = range(5, 11)
 MAX_SWING_RAD = 4.0
 """Each way from home. More would only wind up the cables."""
 USUAL_SPEED_RAD_S, USUAL_ACCELERATION_RAD_S2 = 1.2, 3.0

@@ -42,6 +42,7 @@ class Mount(Config):
         return pose_from_quat(self.position, self.quat_xyzw)
 
 
+SO101, SO101_FILE = "so101", Path(__file__).with_name("so101.xml")
 BUILT_IN_ARMS: dict[str, dict[str, Any]] = {
     "panda": {
         "file": panda.DESCRIPTION,
@@ -59,6 +60,13 @@ BUILT_IN_ARMS: dict[str, dict[str, Any]] = {
         "joint_limits": ((0.6, 5.2), (-3.14, 0.0), (0.05, 2.85), (-4.6, 1.6), (-4.6, 1.6), (-3.0, 5.1)),
         "max_speed": (1.1, 1.1, 1.1, 1.5, 1.5, 1.6),
         "max_acceleration": (2.5, 2.5, 3.0, 4.0, 4.0, 5.0),
+    },
+    SO101: {
+        "file": SO101_FILE,
+        "flange": "flange",
+        "home": (0, -1.15, 0.1, 1.6, 1.62),
+        "max_speed": (1.2, 1.2, 1.2, 1.5, 2.0),
+        "max_acceleration": (4.0, 4.0, 4.0, 5.0, 6.0),
     },
 }
 COVERS: dict[str | None, dict[str, Solid]] = {
@@ -117,14 +125,18 @@ class ArmConfig(Config):
             return self
         known = BUILT_IN_ARMS[self.name or ""]
         missing = {key: value for key, value in known.items() if getattr(self, key) is None}
-        return self.model_copy(update=missing | {"file": menagerie(known["file"])})
+        file = known["file"] if isinstance(known["file"], Path) else menagerie(known["file"])
+        return self.model_copy(update=missing | {"file": file})
 
 
 FRANKA_HAND = "franka"
 BUILT_IN_JAWS: dict[str, Callable[[], Linkage]] = {
     "robotiq-2f85": lambda: read_linkage(menagerie("robotiq_2f85/2f85.xml"), "base_mount"),
     "robotiq-hande": lambda: sliding_fingers(0.05, 0.046, (0.029, 0.02), 0.157),
+    SO101: lambda: read_linkage(SO101_FILE, "gripper"),
 }
+SO101_CAMERA = effectors.camera_beside(-0.06, -0.05, 0.45)
+"""Its wrist cannot point down from high up, so its camera leans in."""
 MAX_FRANKA_FORCE_N = 70.0
 KIND_KEYS = {
     "suction": ("cup_diameter_m", "vacuum_kpa"),
@@ -211,6 +223,8 @@ class EffectorConfig(Config):
             return effectors.suction(camera, self.cup_diameter_m / 2, 1000 * self.vacuum_kpa, self.length_m)
         if self.kind == "leap":
             return effectors.leap_hand(camera)
+        if camera is None and self.name == SO101:
+            camera = SO101_CAMERA
         return effectors.jaw(camera) if self.is_franka_hand else effectors.linked_jaw(camera, self._linkage())
 
     def _linkage(self) -> Linkage:

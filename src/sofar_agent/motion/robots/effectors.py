@@ -55,7 +55,7 @@ def linked_jaw(camera_to_tcp: Array | None, linkage: Linkage) -> Effector:
     """Any other jaw. Its root sits on the flange, turned so that its fingers point out of the arm."""
     hand, tool_to_mount = measure_jaw(linkage)
     aside_m = max((-low[0] for low, _ in hand.body), default=WRIST_RADIUS_M) + CAMERA_GAP_M
-    camera = _camera(-aside_m, -CAMERA_BACK_M, 0.0) if camera_to_tcp is None else camera_to_tcp
+    camera = camera_beside(-aside_m, -CAMERA_BACK_M, 0.0) if camera_to_tcp is None else camera_to_tcp
     # Files that point the fingers along z are mounted as they are, and others with the same axes as the tool.
     is_upright = tool_to_mount[2, 2] > 0.5
     to_flange = tool_to_mount if is_upright else make_pose(tool_to_mount[:3, :3].T) @ tool_to_mount
@@ -83,7 +83,7 @@ def linked_jaw(camera_to_tcp: Array | None, linkage: Linkage) -> Effector:
 
 def suction(camera_to_tcp: Array | None, radius_m: float, vacuum_pa: float, length_m: float) -> Effector:
     """A cup on a straight stem, below a vacuum generator."""
-    camera = _camera(0.05, -0.085, 0.0) if camera_to_tcp is None else camera_to_tcp
+    camera = camera_beside(0.05, -0.085, 0.0) if camera_to_tcp is None else camera_to_tcp
     spans = (
         (radius_m, -0.02, -SEAT_M),
         (0.6 * radius_m, PUMP_LENGTH_M - length_m, -0.02),
@@ -100,7 +100,7 @@ def suction(camera_to_tcp: Array | None, radius_m: float, vacuum_pa: float, leng
 
 def leap_hand(camera_to_tcp: Array | None) -> Effector:
     """A right hand, with the back of its palm on the flange."""
-    camera = _camera(-0.112, -0.105, 0.2) if camera_to_tcp is None else camera_to_tcp
+    camera = camera_beside(-0.112, -0.105, 0.2) if camera_to_tcp is None else camera_to_tcp
     bracket = _column(0.03, -LEAP_FLANGE_M, -0.148)
     palm, *digits = leap.leap_links()
     links = (_tool_link(LEAP_FLANGE_M, (Solid.box(bracket),), camera), replace(palm, parent=TOOL_LINK))
@@ -128,7 +128,7 @@ def _tool_link(length_m: float, solids: tuple[Solid, ...], camera_to_tcp: Array)
     )
 
 
-def _camera(aside_m: float, back_m: float, inward_rad: float) -> Array:
+def camera_beside(aside_m: float, back_m: float, inward_rad: float) -> Array:
     """Beside the tool, with the top of its picture away from it."""
     upright = make_pose(spin(UP, np.copysign(np.pi / 2, aside_m)) @ spin((1, 0, 0), -inward_rad))
     return shifted(upright, (aside_m, 0, back_m))

@@ -75,6 +75,15 @@ class ParallelJaw:
         """How much less far the fingertips reach at this gap than when closed, as fingers that swing do."""
         return 0.0
 
+    def aside_m(self, width_m: float) -> float:
+        """Where along the tool's y the middle of a thing of this width should be, as the jaw comes in."""
+        return 0.0
+
+    @property
+    def stroke_share(self) -> float:
+        """The share of its motor's whole range that its travel takes up."""
+        return 1.0
+
     def boxes(self, command: EffectorCommand) -> Array:
         finger = np.array(self.finger) + np.array([0, command.joints[0], 0])
         return np.concatenate([finger, np.sort(finger * (1, -1, 1), axis=1), np.array(self.body)])

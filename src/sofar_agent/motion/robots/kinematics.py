@@ -1,6 +1,7 @@
 """Forward and inverse kinematics of an arm."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import mink
 import mujoco
@@ -8,11 +9,15 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from sofar_agent.errors import NoPathError
+from sofar_agent.motion.robots.arm_plane import ArmPlane
 from sofar_agent.motion.robots.robot_model import TCP_SITE, RobotModel
 from sofar_agent.spatial.poses import Array, invert, make_pose, rotation_angle, shifted
 
 POSITION_TOLERANCE_M = 3e-4
 ANGLE_TOLERANCE_RAD = 3e-3
+FIVE_JOINT_TOLERANCE_RAD, FIVE_JOINT_LINE_RAD = 0.05, 0.4
+"""Five joints put the tool in its place, and turn it only nearly as asked. On a line it may lean further."""
+FIVE_JOINT_TOLERANCE_M, FIVE_JOINT_TURN_COST, FIVE_JOINT_STEPS, SETTLED_RAD = 0.001, 0.01, 30, 1e-3
 LIMIT_MARGIN_RAD = 0.02
 ROUNDING_RAD = 0.005
 """A reading this far past a limit is a rounding error."""
@@ -40,8 +45,16 @@ class Kinematics:
         self._site = self.model.site(TCP_SITE).id
         self._configuration = mink.Configuration(self.model)
         self._task = mink.FrameTask(TCP_SITE, "site", position_cost=1.0, orientation_cost=0.3, lm_damping=0.3)
+        if self.has_five_joints:
+            self._task.set_orientation_cost(FIVE_JOINT_TURN_COST)
+        self.plane = ArmPlane.of(robot, self.model)
+        """What bounds the reach of an arm with five joints, if it is of the usual build."""
         self._bounds = [mink.ConfigurationLimit(self.model)]
         self._seeds, self._seed_poses = self._sample_seeds()
+
+    @property
+    def has_five_joints(self) -> bool:
+        return self.robot.joint_count == 5
 
     @property
     def base(self) -> Array:
@@ -79,11 +92,9 @@ class Kinematics:
 
     def solve(self, tcp_to_world: Array, seed: Array, iterations: int = 25) -> Array | None:
         """The solution that a descent from `seed` reaches, if any."""
-        count, configuration = self.robot.joint_count, self._configuration
-        start = self.model.qpos0.copy()
-        start[:count] = np.clip(seed, *self.model.jnt_range[:count].T)
-        configuration.update(start)
-        self._task.set_target(mink.SE3.from_matrix(tcp_to_world))
+        if self.has_five_joints:
+            return self._solve_nearly(tcp_to_world, seed, FIVE_JOINT_TOLERANCE_RAD)
+        count, configuration = self.robot.joint_count, self._aim(tcp_to_world, seed)
         previous = np.inf
         for _ in range(iterations):
             error = self._task.compute_error(configuration)
@@ -96,8 +107,7 @@ class Kinematics:
             if miss > 0.97 * previous:
                 break
             previous = float(miss)
-            step = mink.solve_ik(configuration, [self._task], 1.0, "daqp", damping=1e-5, limits=self._bounds)
-            configuration.integrate_inplace(step, 1.0)
+            self._step()
         return None
 
     def solutions(self, tcp_to_world: Array, near: Array, extra_seeds: int = 2) -> Iterator[Array]:
@@ -112,17 +122,39 @@ class Kinematics:
     def line(self, start: Array, offset: Array) -> Array | None:
         """Waypoints that move the tool straight by a world offset without turning it."""
         origin, steps = self.tcp_to_world(start), max(1, int(np.ceil(np.linalg.norm(offset) / LINE_STEP_M)))
-        return self.track(start, np.array([shifted(origin, offset * n / steps) for n in range(1, steps + 1)]))
+        poses = np.array([shifted(origin, offset * n / steps) for n in range(1, steps + 1)])
+        if self.has_five_joints:
+            return _traced(start, poses, partial(self._solve_nearly, tolerance_rad=FIVE_JOINT_LINE_RAD))
+        return self.track(start, poses)
 
     def track(self, start: Array, poses: Array) -> Array | None:
         """Waypoints from `start` through closely spaced tool poses, with no jump between them."""
-        waypoints = [start]
-        for pose in poses:
-            joints = self.solve(pose, waypoints[-1], iterations=8)
-            if joints is None or np.abs(joints - waypoints[-1]).max() > MAX_LINE_JUMP_RAD:
-                return None
-            waypoints.append(joints)
-        return np.array(waypoints)
+        return _traced(start, poses, partial(self.solve, iterations=8))
+
+    def _solve_nearly(self, tcp_to_world: Array, seed: Array, tolerance_rad: float) -> Array | None:
+        """Joints that put the tool in its place, if they also turn it to within a tolerance."""
+        configuration = self._aim(tcp_to_world, seed)
+        for _ in range(FIVE_JOINT_STEPS):
+            if np.abs(self._step()).max() < SETTLED_RAD:
+                break
+        joints = configuration.q[: self.robot.joint_count].copy()
+        miss = invert(tcp_to_world) @ self.tcp_to_world(joints)
+        is_placed = np.linalg.norm(miss[:3, 3]) < FIVE_JOINT_TOLERANCE_M
+        return joints if is_placed and rotation_angle(miss) < tolerance_rad else None
+
+    def _aim(self, tcp_to_world: Array, seed: Array) -> mink.Configuration:
+        count, start = self.robot.joint_count, self.model.qpos0.copy()
+        start[:count] = np.clip(seed, *self.model.jnt_range[:count].T)
+        self._configuration.update(start)
+        self._task.set_target(mink.SE3.from_matrix(tcp_to_world))
+        return self._configuration
+
+    def _step(self) -> Array:
+        step = mink.solve_ik(
+            self._configuration, [self._task], 1.0, "daqp", damping=1e-5, limits=self._bounds
+        )
+        self._configuration.integrate_inplace(step, 1.0)
+        return step
 
     def _sample_seeds(self) -> tuple[Array, cKDTree]:
         """Postures of the same family as home, with the tool in front of the arm."""
@@ -134,6 +166,16 @@ class Kinematics:
         useful = ((keys[:, :2] - self.base[:2]) @ (home - self.base)[:2] > 0) & (keys[:, 2] < home[2])
         useful |= useful.sum() < MIN_SEEDS
         return samples[useful], cKDTree(keys[useful])
+
+
+def _traced(start: Array, poses: Array, solve: Callable[[Array, Array], Array | None]) -> Array | None:
+    waypoints = [start]
+    for pose in poses:
+        joints = solve(pose, waypoints[-1])
+        if joints is None or np.abs(joints - waypoints[-1]).max() > MAX_LINE_JUMP_RAD:
+            return None
+        waypoints.append(joints)
+    return np.array(waypoints)
 
 
 def _pose_key(pose: Array) -> Array:

@@ -1,6 +1,7 @@
 """`LinkedJaw`: a jaw whose opening, pads and bulk are measured from its links.
 
 Its fingers may slide or swing. Those of a Robotiq 2F-85 swing, and reach 13 mm further closed than open.
+One of them may be fixed, as an SO-101's is.
 """
 
 from collections.abc import Sequence
@@ -28,7 +29,14 @@ CLOSING_M = 0.03
 OPENINGS_M = (0.01, 0.3)
 MIN_STEP_M = 1e-4
 BODY_BOXES = 3
-TWO_FINGERS = "The gripper needs two fingers that both move and have collision shapes. Check its `root`."
+FIXED_FINGER_GAP_M = 0.007
+"""A fixed finger comes in this far from the object, which the other finger then pushes against it."""
+MAX_SWING_BACK_M = 0.025
+"""A lone finger whose tip has swung back by more than this no longer faces the fixed one."""
+TWO_FINGERS = (
+    "The gripper needs two fingers with collision shapes. Both move, or one moves and the other is a link of "
+    "its own. Check its `root`."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,13 +84,36 @@ class LinkedJaw(ParallelJaw):
         return _between(table, float(np.interp(width_m, self.widths_m, np.arange(len(table)))))
 
 
+@dataclass(frozen=True, eq=False)
+class OneSidedJaw(LinkedJaw):
+    """Only the finger on +y moves. The tool frame lies on the face of the other."""
+
+    share: float
+
+    @property
+    def stroke_share(self) -> float:
+        return self.share
+
+    def setback_m(self, width_m: float) -> float:
+        return 0.0
+
+    def aside_m(self, width_m: float) -> float:
+        return width_m / 2 + min(FIXED_FINGER_GAP_M, (self.max_width_m - width_m) / 2)
+
+
 @lru_cache(maxsize=8)
 def measure_jaw(linkage: Linkage) -> tuple[LinkedJaw, Array]:
     """The jaw, and its tool frame on its mount. Raises InputError unless two fingers open and close."""
     shape = _Shape(linkage.links)
     sweep = max(linkage.sweeps, key=shape.spread_m)
     axes, sides = shape.fingers(sweep)
-    postures = _closed_to_open(sweep, np.array([_gap_m(shape.parts(row, axes, sides)) for row in sweep]))
+    swept = [shape.parts(row, axes, sides) for row in sweep]
+    gaps_m, is_one_sided = np.array([_gap_m(parts) for parts in swept]), shape.is_one_sided(sweep)
+    lags_m = np.array([right[..., 2].max() - left[..., 2].max() for _, left, right in swept])
+    facing = (np.abs(lags_m) < MAX_SWING_BACK_M) | (not is_one_sided)
+    if facing.sum() < 2:
+        raise InputError(TWO_FINGERS)
+    postures = _closed_to_open(sweep[facing], gaps_m[facing])
     pads = np.array([_finger_boxes(finger)[0] for finger in shape.parts(postures[0], axes, sides)[1:]])
     centre = pads[:, :, 0].mean(), (pads[0, 0, 1] + pads[1, 1, 1]) / 2, pads[:, 1, 2].max() - TIP_M
     tool = axes @ make_pose(None, centre)
@@ -93,6 +124,9 @@ def measure_jaw(linkage: Linkage) -> tuple[LinkedJaw, Array]:
     fingers[:, (0, 3), 1, 2] = np.maximum(tips_m, np.interp(widths_m - CLOSING_M, widths_m, tips_m))[:, None]
     finger, body = _as_boxes(fingers[0, :3]), _as_boxes(_body_boxes(parts[0][0]))
     tables = widths_m, postures, fingers, tips_m[0] - tips_m
+    if is_one_sided:
+        share = float(np.ptp(postures[:, linkage.drive]) / np.ptp(sweep[:, linkage.drive]))
+        return OneSidedJaw(float(widths_m[-1]), finger, body, *tables, linkage.drive, share), tool
     return LinkedJaw(float(widths_m[-1]), finger, body, *tables, linkage.drive), tool
 
 
@@ -113,7 +147,7 @@ class _Shape:
             if link.solids
         }
         self._moving = [name for name in self._edges if self._model.body(name).weldid[0]]
-        if len(self._moving) < 2:
+        if not self._moving or len(self._edges) < 2:
             raise InputError(TWO_FINGERS)
 
     def spread_m(self, sweep: Array) -> float:
@@ -123,15 +157,36 @@ class _Shape:
     def fingers(self, sweep: Array) -> tuple[Array, dict[str, int]]:
         """The tool's axes among the root's, and the side of y that each moving link is on."""
         first, last = self._centres(sweep[0]), self._centres(sweep[-1])
+        if self.is_one_sided(sweep):
+            return self._fixed_and_moving(sweep)
         middles, across = (first + last) / 2, np.ptp(last - first, axis=0).argmax()
         ahead = middles.mean(axis=0) * (np.arange(3) != across)
-        y, z = np.eye(3)[across], np.sign(ahead) * (np.arange(3) == np.abs(ahead).argmax())
+        y, z = np.eye(3)[across], _main_axis(ahead)
         offsets = middles[:, across] - (middles[:, across].min() + middles[:, across].max()) / 2
-        shifts_m = (last - first)[:, across]
-        if not z.any() or shifts_m.min() * shifts_m.max() >= 0:
+        if not z.any():
             raise InputError(TWO_FINGERS)
         sides = dict(zip(self._moving, np.where(offsets > 0, 1, -1).tolist(), strict=True))
         return make_pose(np.column_stack([np.cross(y, z), y, z])), sides
+
+    def is_one_sided(self, sweep: Array) -> bool:
+        """Whether no two of its links move in opposite ways."""
+        shifts = self._centres(sweep[-1]) - self._centres(sweep[0])
+        along = shifts[:, np.ptp(shifts, axis=0).argmax()]
+        return bool(along.min() * along.max() >= 0)
+
+    def _fixed_and_moving(self, sweep: Array) -> tuple[Array, dict[str, int]]:
+        """Like `fingers`. The fixed finger is the still link that lies furthest from the root."""
+        placed = self._placed(sweep[0], make_pose())
+        still = {name: placed[name].mean(axis=(0, 1)) for name in placed if name not in self._moving}
+        if len(still) < 2:
+            raise InputError(TWO_FINGERS)
+        fixed = max(still, key=lambda name: float(np.linalg.norm(still[name])))
+        z = _main_axis(still[fixed])
+        moving = np.mean([self._centres(row) for row in sweep], axis=(0, 1))
+        y = _main_axis((moving - still[fixed]) * (z == 0))
+        return make_pose(np.column_stack([np.cross(y, z), y, z])), dict.fromkeys(self._moving, 1) | {
+            fixed: -1
+        }
 
     def parts(self, joints: Array, frame: Array, sides: dict[str, int]) -> list[Array]:
         """In a frame: the edges of what is fixed, of the finger on +y, and of the one on -y."""
@@ -153,6 +208,10 @@ class _Shape:
             name: transform(to_frame @ world_pose(data.body(name)), edges.reshape(-1, 3)).reshape(-1, 2, 3)
             for name, edges in self._edges.items()
         }
+
+
+def _main_axis(vector: Array) -> Array:
+    return np.sign(vector) * (np.arange(3) == np.abs(vector).argmax())
 
 
 def _closed_to_open(sweep: Array, gaps_m: Array) -> Array:

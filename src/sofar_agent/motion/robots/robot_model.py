@@ -28,6 +28,8 @@ class RobotModel:
     """Its controller is told only the tool's pose, and chooses the posture itself."""
     easy_range: Array | None = None
     """(J, 2): if given, only postures within it are aimed at, though the joints can go further."""
+    unfolding: Array | None = None
+    """For an arm that rests folded against itself: the change of its joints that takes it clear."""
 
     @property
     def joint_count(self) -> int:

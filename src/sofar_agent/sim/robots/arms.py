@@ -9,12 +9,13 @@ from sofar_agent.errors import InputError, unknown_name
 from sofar_agent.hardware.ports import EndEffector, Robot
 from sofar_agent.motion.robots.appearance import robot_meshes
 from sofar_agent.motion.robots.assembly import Assembly
-from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, assemble
+from sofar_agent.motion.robots.descriptions import SO101, ArmConfig, EffectorConfig, assemble
 from sofar_agent.motion.robots.hands import SuctionCup
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.motion.robots.linked_jaw import LinkedJaw
 from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.sim.physics import World
+from sofar_agent.sim.robots import so101
 from sofar_agent.sim.robots.actuators import SimArm, SimGripper, add_arm_physics, add_jaw_drive, add_servo
 from sofar_agent.sim.robots.leap import SimLeap, add_motors
 from sofar_agent.sim.robots.linked_jaw import SimLinkedJaw, add_geared_drive
@@ -37,6 +38,7 @@ BODIES = {
         ArmConfig(name="ur5", home=ROBOTIQ_HOME),
         EffectorConfig(name="robotiq-2f85", force_n=50),
     ),
+    SO101: (ArmConfig(name=SO101), EffectorConfig(name=SO101)),
 }
 USUAL_EFFORT_NM = 100.0
 EFFORTS_NM, STIFFNESSES_NM_RAD = (12.0, 87.0), (2000.0, 4500.0)
@@ -72,14 +74,18 @@ def simulated_body(
     stereo: bool = False,
     seed: int = 0,
     name: str | None = None,
-    fixed_cameras: Mapping[str, Array] = FIXED_CAMERAS,
-    workspace: Workspace = WORKSPACE,
+    fixed_cameras: Mapping[str, Array] | None = None,
+    workspace: Workspace | None = None,
 ) -> Robot:
     """`cameras` are names: `wrist`, or those of `fixed_cameras`, which gives each one's `camera_to_world`."""
     assembly = assemble(arm, effector)
-    world = World(_physical_spec(assembly, effector.force_n), objects)
+    usual_cameras, usual_workspace = usual_table(arm)
+    fixed_cameras = usual_cameras if fixed_cameras is None else fixed_cameras
+    force_n = min(effector.force_n, so101.MAX_GRIP_N) if effector.name == SO101 else effector.force_n
+    world = World(_physical_spec(assembly, force_n, is_so101=arm.name == SO101), objects)
+    arm_kind = so101.SimSo101 if arm.name == SO101 else SimArm
     sim_arm, hand = (
-        SimArm(world, assembly.model, NoisyForce(seeded(seed, "force")) if stereo else None),
+        arm_kind(world, assembly.model, NoisyForce(seeded(seed, "force")) if stereo else None),
         _effector(world, assembly.model),
     )
     world.settle()
@@ -91,12 +97,20 @@ def simulated_body(
             cameras, world, looks, wrist, depth_noise, seed, stereo=stereo, fixed=fixed_cameras
         )
     name = name or f"{assembly.name}-{effector.kind}"
-    return Robot(name, ports, world, workspace, sim_arm, hand, simulation=world)
+    return Robot(name, ports, world, workspace or usual_workspace, sim_arm, hand, simulation=world)
 
 
-def _physical_spec(assembly: Assembly, force_n: float) -> mujoco.MjSpec:
+def usual_table(arm: ArmConfig) -> tuple[Mapping[str, Array], Workspace]:
+    """Where the fixed cameras stand and the objects lie, for an arm of this size."""
+    return (so101.CAMERAS, so101.WORKSPACE) if arm.name == SO101 else (FIXED_CAMERAS, WORKSPACE)
+
+
+def _physical_spec(assembly: Assembly, force_n: float, *, is_so101: bool) -> mujoco.MjSpec:
     spec, hand = assembly.model.make_spec(), assembly.model.hand
     for joint in assembly.joints:
+        if is_so101:
+            so101.add_hobby_servo(spec, joint)
+            continue
         effort = joint.effort or USUAL_EFFORT_NM
         stiffness = float(np.interp(effort, EFFORTS_NM, STIFFNESSES_NM_RAD))
         add_servo(spec, joint.name, stiffness, SERVO_LAG_S * stiffness, effort)

@@ -9,9 +9,8 @@ from sofar_agent.hardware.cell_file import Cell
 from sofar_agent.hardware.cell_model import furnished
 from sofar_agent.hardware.ports import Camera, Robot, sensor_of
 from sofar_agent.sim.robots.actuators import SimArm
-from sofar_agent.sim.robots.arms import simulated_body
+from sofar_agent.sim.robots.arms import simulated_body, usual_table
 from sofar_agent.sim.scenes import SceneObject
-from sofar_agent.sim.sensors.cameras import FIXED_CAMERAS
 from sofar_agent.spatial.camera import CALIBRATED_SLACK_M, Frame
 from sofar_agent.spatial.poses import Array, invert
 from sofar_agent.spatial.sensor_model import SensorModel
@@ -33,16 +32,17 @@ def simulated_cell(
             f"{cell.path}: the simulated table is at z = 0. Move the arm's `base`, and not the table."
         )
     effector, fixed, keys = cell.effector, {}, {}
+    usual_cameras, usual_workspace = usual_table(cell.arm)
     for name, camera in cell.cameras.items():
         # To the simulator, the name `wrist` means the wrist camera.
         keys[name] = "wrist" if camera.mount == "wrist" else f"fixed {name}"
         if camera.mount == "wrist":
             effector = effector.model_copy(update={"camera": camera.pose or effector.camera})
-        elif camera.pose is not None or name in FIXED_CAMERAS:
-            fixed[keys[name]] = camera.pose.pose if camera.pose else FIXED_CAMERAS[name]
+        elif camera.pose is not None or name in usual_cameras:
+            fixed[keys[name]] = camera.pose.pose if camera.pose else usual_cameras[name]
         else:
             raise InputError(
-                f"{cell.path}: give the camera {name!r} a `pose`, or name it {' or '.join(FIXED_CAMERAS)}."
+                f"{cell.path}: give the camera {name!r} a `pose`, or name it {' or '.join(usual_cameras)}."
             )
     robot = simulated_body(
         cell.arm,
@@ -54,7 +54,7 @@ def simulated_cell(
         seed=seed,
         name=cell.path.stem,
         fixed_cameras=fixed,
-        workspace=cell.workspace.build(),
+        workspace=cell.workspace.build() if "workspace" in cell.model_fields_set else usual_workspace,
     )
     assert isinstance(robot.arm, SimArm)
     robot.arm.model = furnished(robot.arm.model, cell.obstacles)
