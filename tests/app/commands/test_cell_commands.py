@@ -79,5 +79,6 @@ def test_a_check_draws_the_arm_and_proposes_a_workspace_on_the_table(checked, tm
     assert -0.65 < proposed["y_m"][0] < -0.25 and 0.25 < proposed["y_m"][1] < 0.65
 
 
+@pytest.mark.episodes
 def test_a_check_fails_where_the_arm_is_not_where_its_model_is(checked):
     assert "sees no arm" in checked(0.06, exits=1)["faults"]["front"]

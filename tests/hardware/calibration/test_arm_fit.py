@@ -41,12 +41,14 @@ def rehearsed(monkeypatch):
     return short_tour()
 
 
+@pytest.mark.episodes
 def test_a_pose_that_is_3_cm_and_3_degrees_off_is_put_right(rehearsed):
     calibrator, truth = rehearsed
     miss_m, miss_rad = true_error(calibrator.solve(), truth)
     assert miss_m < GOOD_M and miss_rad < GOOD_RAD
 
 
+@pytest.mark.episodes
 def test_joints_whose_zeros_are_wrong_are_refused(rehearsed):
     calibrator, _ = rehearsed
     views = [replace(view, joints=view.joints + 0.15) for view in calibrator.views]

@@ -5,6 +5,7 @@ import threading
 import time
 from dataclasses import replace
 
+import mujoco
 import numpy as np
 import pytest
 from commands import sofar
@@ -16,7 +17,7 @@ from sofar_agent import Agent
 from sofar_agent.control.arm import ArmController
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError, TrackingError
-from sofar_agent.hardware.cell_file import read_cell
+from sofar_agent.hardware.cell_file import read_cell, shipped_cells
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.sim import factory, truth
@@ -105,7 +106,8 @@ def test_a_fault_stops_the_arm_with_its_torque_and_its_grip_and_it_can_go_on(ben
     with pytest.raises(TrackingError, match=cause):
         robot.arm.follow(Trajectory(np.array([0, 0.15, 5]), move.joints[[0, 1, 1]]), keep_going)
     robot.close()
-    assert abs(servos.goals_rad[0] - servos.body.joints[0]) < 0.085 or fault == "silence"
+    # A write gets no answer, so the last one may still be on its way.
+    assert fault == "silence" or eventually(lambda: abs(servos.goals_rad[0] - servos.body.joints[0]) < 0.085)
 
     servos.is_silent, servos.alarms[2], servos.body.upper_rad[0] = False, 0, np.inf
     robot = bench.open()
@@ -163,3 +165,27 @@ def test_the_demo_sentence_through_the_driver_in_real_time(bench):
     offset = end["bottle"].shape.center - end["mug"].shape.center
     assert end["bottle"].mesh_to_world[2, 2] > 0.99 and offset[1] < -abs(offset[0])
     assert kept_its_torque(bench.hand)
+
+
+@pytest.mark.episodes
+def test_go_home_unfolds_a_limp_arm_within_the_shipped_limits(bench):
+    simulated = factory.arm_robot("so101", "desk", seed=0, cameras=["front"], depth_noise=0, stereo=True)
+    world, body = truth.world_of(simulated), bench.hand.body
+    body.joints = np.array([*FOLDED, 0, -0.1])
+
+    class Camera:
+        camera_to_tcp = None
+
+        def capture(self, width=None):
+            world.data.qpos[:6] = body.joints
+            mujoco.mj_kinematics(world.model, world.data)
+            return simulated.cameras["front"].capture(width)
+
+    shipped = read_cell(shipped_cells()["so101"])
+    bench.content |= shipped.model_dump(include={"limits", "workspace"})
+    with Agent(
+        robot=replace(bench.open(), cameras={"front": Camera()}), approve=lambda motion: True
+    ) as agent:
+        result = agent.run("Go home")
+        assert result.status == "success", result.message
+        assert body.joints[:5] == pytest.approx(agent.robot.arm.model.home, abs=0.003)
