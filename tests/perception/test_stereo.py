@@ -71,3 +71,15 @@ def test_smoothing_lessens_noise_and_keeps_a_step(seed):
     errors = (cleaned - true)[cleaned > 0]
     assert not cleaned[:, 60].any() and (cleaned > 0).mean() > 0.9
     assert errors.std() < 0.0008 and np.abs(errors).max() < 0.008
+
+
+def test_a_speck_that_is_never_seen_again_is_not_missed():
+    with oracle_agent(None, robot=bench(5)) as agent:
+        cell = agent._cell
+        cell.observer.look()
+        box = cell.scene.track(2)
+        speck = cell.scene.tracker.add(
+            box.cloud[np.arange(60)].moved(make_pose(None, (0, 0.3, 0))), box.frames
+        )
+        cell.observer.look()
+        assert speck not in cell.scene.objects and not cell.scene.lost

@@ -22,7 +22,7 @@ GONE_SHARE, NOISY_GONE_SHARE = 0.04, 0.1
 """An object has left when a camera sees through this share of its points."""
 FINER = 2.0
 """Points give way to those of a view with this many times less noise."""
-SEEN_POINTS = 30
+SEEN_POINTS, SLIGHT_POINTS = 30, 150
 FIT_M = 0.005
 FIT_SHARE = 0.8
 NUDGE_M = 0.03
@@ -59,6 +59,7 @@ class Track:
     turn: Array = field(default_factory=lambda: np.eye(3))
     """Its rotation since `epoch` last rose, which happens when a move cannot be followed."""
     epoch: int = 0
+    sightings: int = 1
     presumed: bool = False
     """The robot put it where no camera has seen it yet."""
     inspected: bool = False
@@ -76,6 +77,12 @@ class Track:
         """Its colour and build when it was first spoken of, so that the words stay the same."""
         return appearance(self.cloud.colors, self.body.shape)
 
+    @property
+    def is_tentative(self) -> bool:
+        """Whether it may be only noise: a few noisy points that no second look has shown again."""
+        is_slight = len(self.cloud) < SLIGHT_POINTS and bool(self.cloud.noise_m.any())
+        return is_slight and self.sightings < 2 and self.name is None and not self.moves
+
     def has_left(self, frames: Sequence[Frame]) -> bool:
         """Whether a camera sees through its place. What is merely hidden has not left."""
         sample = self.cloud[at_most(np.arange(len(self.cloud)), 1500)]
@@ -86,6 +93,7 @@ class Track:
     def extend(self, cloud: Cloud, frames: Sequence[Frame]) -> bool:
         """Add a view of it where it stands. Returns whether that showed enough to change its shape."""
         self.presumed = self.presumed and len(cloud) < SEEN_POINTS
+        self.sightings += len(cloud) >= SEEN_POINTS
         before, kept = len(self.cloud), self._outliving(cloud, frames)
         slack_m = max((frame.slack_m for frame in frames if frame.is_aligned), default=0.0)
         fresh = cloud[~cloud.is_covered_by(kept, max(VOXEL_M, slack_m))] if len(kept) else cloud

@@ -62,8 +62,11 @@ class Tracker:
         for track in self.tracks.values():
             track.frames = track.frames or list(frames)
         gone = [key for key, track in self.tracks.items() if key in expected or track.has_left(frames)]
-        self.lost |= {key: self.tracks.pop(key) for key in gone}
-        left = [self.lost[key].body.shape for key in gone]
+        departed = {key: self.tracks.pop(key) for key in gone}
+        self.lost |= {
+            key: track for key, track in departed.items() if key in expected or not track.is_tentative
+        }
+        left = [track.body.shape for track in departed.values()]
         additions, unexplained = self._explain(cloud, frames)
         changed = [
             key for key, parts in additions.items() if self.tracks[key].extend(Cloud.joined(parts), frames)

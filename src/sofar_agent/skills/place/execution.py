@@ -159,6 +159,8 @@ def _note_bumps(
     holder = pair.placement.support or 0
     for other, body in before.others(key).items():
         now = after.bodies.get(other)
+        if now is None and other not in cell.scene.lost:
+            continue  # It proved to be no object of its own.
         if (
             now is None
             and key in after.bodies
