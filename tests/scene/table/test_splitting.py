@@ -48,3 +48,17 @@ def test_the_only_thing_of_its_kind_does_not_pass_for_a_certain_sort_of_it(name,
     objects = [thing("can", 0.5, 0), thing("apple", 0.5, 0.25), thing("box", 0.5, -0.25)]
     cell = arm_cell(simulated_panda(objects), detector=NearlyAnyCan(), separate=lambda cloud, *_: [cloud])
     assert cell.perceiver.grounder.find([name])[0].status == status
+
+
+class AnyCan:
+    def score(self, phrases, proposals, marked):
+        return np.full((len(phrases), len(proposals)), 0.95)
+
+
+@pytest.mark.parametrize("bearing_rad", [0, 0.8, np.pi / 2])
+def test_cans_that_touch_are_counted_apart(bearing_rad):
+    width = np.ptp(thing("can", 0, 0).model.pieces[0][:, 1]) + 0.001
+    beside = (0.5 + width * np.cos(bearing_rad), width * np.sin(bearing_rad))
+    cans = [thing("can", 0.5, 0), thing("can", *beside, id="b"), thing("can", 0.5, -0.25, id="c")]
+    cell = arm_cell(simulated_panda(cans), detector=AnyCan(), separate=lambda cloud, *_: [cloud])
+    assert len(cell.perceiver.grounder.find(["cans"], plural=True)[0].ids) == 3

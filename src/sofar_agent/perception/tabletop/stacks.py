@@ -1,6 +1,7 @@
-"""Parting things that stand on one another, where the lower one shows a level face."""
+"""Parting things by shape alone: a stack at a level face, and neighbours at the waist between them."""
 
 import numpy as np
+from scipy import ndimage
 
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.proposals import MIN_POINTS, groups
@@ -12,6 +13,7 @@ LEVEL_COS, BAND_M = 0.95, 0.002
 FOOT_M = 0.012
 """A thing's outline up to this height is taken for its foot."""
 MIN_RISE_M, BESIDE_M = 0.015, 0.03
+CELL_M, WAIST_SHARE = 0.003, 0.65
 
 
 def unstacked(cloud: Cloud) -> list[Cloud]:
@@ -31,6 +33,20 @@ def unstacked(cloud: Cloud) -> list[Cloud]:
             return [cloud[owners == owner] for owner in np.unique(owners)]
     pieces = [piece for piece in groups(cloud) if len(piece) > len(cloud) / 10]
     return pieces if len(pieces) > 1 else [cloud]
+
+
+def parted_at_waists(cloud: Cloud) -> list[Cloud]:
+    """Its pieces, where its outline from above is broad, narrows and is broad again. Else the cloud alone."""
+    cells = ((cloud.points[:, :2] - cloud.points[:, :2].min(axis=0)) / CELL_M).astype(int) + 2
+    footprint = np.zeros(cells.max(axis=0) + 3, bool)
+    footprint[tuple(cells.T)] = True
+    radii = ndimage.distance_transform_edt(ndimage.binary_fill_holes(ndimage.binary_closing(footprint)))
+    cores, count = ndimage.label(radii > WAIST_SHARE * radii.max())
+    if count < 2:
+        return [cloud]
+    nearest = ndimage.distance_transform_edt(cores == 0, return_distances=False, return_indices=True)
+    owners = cores[tuple(nearest)][tuple(cells.T)]
+    return [cloud[owners == owner] for owner in np.unique(owners)]
 
 
 def _stands_on(load: Array, face: Array, level_z: float) -> bool:

@@ -52,6 +52,7 @@ class TableNamer(Namer):
             self._rejoin([one.name for one in sought if not (one.plural or one.selector or one.relation)])
             self._lift_off(stacked, self._keys)
             self._split_compounds([one.name for one in sought if one.plural or one.selector])
+            self._split_twins([one.name for one in sought if one.plural or one.selector])
             doubtful = self._doubtful()
             for key in doubtful:
                 self._look_closer(key)
@@ -170,13 +171,23 @@ class TableNamer(Namer):
         ]
         self._score_again_if(any(cuts))
 
+    def _split_twins(self, nouns: list[str]) -> None:
+        """Two cans that touch look as much like a can as one does, so only their shape gives them away."""
+        for noun in nouns:
+            for key in self._keys:
+                if self._chance(noun, key) > HOPEFUL and self._splitter.split_twins(key, noun):
+                    self._forget(key)
+                    self._score(self._nouns, self._keys)
+
     def _rejoin(self, nouns: list[str]) -> None:
         """An outline may have cut a thing of several colours into its parts."""
         for noun in nouns:
-            key, chance = self._ranked(noun)[0]
-            if chance > POSSIBLE and self._splitter.rejoin(key, noun, self._nouns):
-                self._forget(key)
-                self._score(self._nouns, [key])
+            ranked = self._ranked(noun)
+            # No part of a toy need look like the toy, so without a likely object every cut is in doubt.
+            for key, _ in ranked if ranked[0][1] < LIKELY else ranked[:1]:
+                if key in self._scene.objects and self._splitter.rejoin(key, noun, self._nouns):
+                    self._forget(key)
+                    self._score(self._nouns, [key])
 
     def _lift_off(self, nouns: list[str], keys: list[int]) -> None:
         """Part stacks, for the nouns of things that are said to be on or in something."""

@@ -12,7 +12,8 @@ from sofar_agent.perception import pictures
 from sofar_agent.perception.naming.detection import Detector, Proposal
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.separation import Separate
-from sofar_agent.perception.tabletop.stacks import unstacked
+from sofar_agent.perception.tabletop.stacks import parted_at_waists, unstacked
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.naming import LIKELY
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.poses import Array
@@ -50,6 +51,19 @@ class Splitter:
         track.kept_whole.add(tried)
         return self._cut(key, nouns, self.separate(track.cloud, track.frames, insist), wary=False)
 
+    def split_twins(self, key: int, noun: str) -> bool:
+        """Cut an object at its waists, if every piece answers to the noun. Returns whether it did."""
+        track = self.scene.track(key)
+        pieces = parted_at_waists(track.cloud)
+        if len(pieces) < 2 or track.name:
+            return False
+        clouds = [piece.points for piece in pieces]
+        crops = [self._crop(track, points) for points in clouds]
+        if self._chances([noun], crops, clouds).min() < LIKELY:
+            return False
+        self._part(key, pieces, crops)
+        return True
+
     def rejoin(self, key: int, noun: str, nouns: Sequence[str]) -> bool:
         """Join an object to the rest of the cluster that it was cut from, if the whole fits a noun better.
 
@@ -57,22 +71,32 @@ class Splitter:
         """
         track, objects = self.scene.track(key), self.scene.objects
         others = [other for other in track.cut_from if other in objects and not objects[other].moves]
-        track.cut_from = ()
         if track.moves or not others or any(objects[other].name for other in others):
             return False
         clouds = [objects[one].cloud.points for one in (key, *others)]
         whole = np.concatenate(clouds)
-        crop = pictures.crop_of(pictures.ranked_views(track.frames, whole)[0], whole, self.scene.all_points())
+        crop = self._crop(track, whole)
         crops = [crop, *(objects[one].crops[0] for one in (key, *others))]
         chances = self._chances(nouns, crops, [whole, *clouds])
         own, theirs = chances[nouns.index(noun)], np.delete(chances, nouns.index(noun), axis=0)
         is_minor = track.body.shape.size[0] < MINOR_SHARE * Shape.of(whole).size[0]
         needed = logit(own[1]) + (-CLEARLY_BETTER if is_minor else NEARLY_AS_GOOD)
-        if logit(own[0]) < needed or np.any(theirs[:, 2:] > LIKELY):
+        if own[0] < WORTH_A_LOOK or logit(own[0]) < needed or np.any(theirs[:, 2:] > LIKELY):
             return False
         self.scene.tracker.merge(key, others)
-        track.crops = [crop]
+        track.crops, track.cut_from = [crop], ()
         return True
+
+    def _crop(self, track: Track, points: Array) -> Array:
+        frame = pictures.ranked_views(track.frames, points)[0]
+        return pictures.crop_of(frame, points, self.scene.all_points())
+
+    def _part(self, key: int, pieces: Sequence[Cloud], crops: Sequence[Array]) -> list[int]:
+        self.log.note(f"The {self.scene.track(key).label} is {len(pieces)} objects that touch")
+        keys = self.scene.tracker.split(key, pieces)
+        for new, crop in zip(keys, crops, strict=True):
+            self.scene.track(new).crops = [crop]
+        return keys
 
     def _chances(self, nouns: Sequence[str], crops: Sequence[Array], clouds: Sequence[Array]) -> Array:
         proposals = [
@@ -89,9 +113,8 @@ class Splitter:
         is_stack = _is_stack(shapes)
         if len(pieces) < 2 or (not is_stack and all(a.shares_place(b) for a, b in combinations(shapes, 2))):
             return {}
-        everything = self.scene.all_points()
         clouds = [track.cloud.points, *(piece.points for piece in pieces)]
-        crops = [pictures.crop_of(pictures.ranked_views(track.frames, p)[0], p, everything) for p in clouds]
+        crops = [self._crop(track, points) for points in clouds]
         crops[0] = track.crops[0] if track.crops else crops[0]
         chances = self._chances(nouns, crops, clouds)
         whole, best = chances[:, 0], chances[:, 1:].max(axis=1)
@@ -101,10 +124,7 @@ class Splitter:
         named = (best >= least) & ((logit(best) >= needed) | is_stack)
         if not named.any():
             return {}
-        self.log.note(f"The {track.label} is {len(pieces)} objects that touch")
-        keys = self.scene.tracker.split(key, pieces)
-        for new, crop in zip(keys, crops[1:], strict=True):
-            self.scene.track(new).crops = [crop]
+        keys = self._part(key, pieces, crops[1:])
         return {
             noun: keys[row[1:].argmax()]
             for noun, row in zip(nouns, chances, strict=True)
