@@ -60,6 +60,8 @@ class Executor:
         """The latest goal that `run` finished with, whether it was met or not."""
         self._asides: list[tuple[GoalRecord, GoalRecord]] = []
         """Each goal that made way for another, with that other, until it is undone."""
+        self._left_aside: list[tuple[GoalRecord, Check]] = []
+        """What should have gone back and could not. It counts against the goal that it made way for."""
 
     def skill_named(self, name: str | None) -> AnySkill:
         if name not in self.skills:
@@ -148,7 +150,9 @@ class Executor:
             with cell.log.stage("verification"):
                 cell.log.note("Looking again to check the goal")
                 cell.observer.look()
-                checks = self._measure(record)
+                checks = self._measure(record) + [
+                    check for owner, check in self._left_aside if owner is record
+                ]
                 cell.ledger.note_checks(record, checks, cell.scene.revision)
                 cell.remember_places()
                 cell.memory.settle(record.goal.subject, record.met)
@@ -207,17 +211,28 @@ class Executor:
             cell.ledger.note_fault(record, f"{record.fault or ''} {left}".strip())
 
     def _undo_asides(self, record: GoalRecord) -> None:
-        """Put back what was moved out of a goal's way, last first. What cannot go back stays aside."""
+        """Put back what was moved out of a goal's way, last first. What has no place to go back to stays."""
         cell = self.cell
         asides = [aside for owner, aside in self._asides if owner is record and aside.met]
         self._asides = [pair for pair in self._asides if pair[0] is not record]
         for aside in reversed(asides) if cell.has_arm and cell.arm.attached is None else ():
             skill = self.skill_named(aside.skill)
+            is_back = False
             try:
-                if (goal := skill.undo(cell, aside.goal)) is not None:
-                    self._run_incidental(self.state(skill, goal, incidental=True))
+                goal = skill.undo(cell, aside.goal)
+                is_back = (
+                    goal is None or self._run_incidental(self.state(skill, goal, incidental=True)).success
+                )
             except (GoalError, NoGraspError, NoPathError) as refusal:
                 cell.log.note(f"Leaving it where it is. {refusal}")
+            if not is_back:
+                label = cell.scene.last_known(aside.goal.subject).label
+                self._left_aside.append(
+                    (record, Check(f"the {label} is back where it was", False, final=True))
+                )
+                cell.ledger.note_checks(
+                    record, [*record.checks, self._left_aside[-1][1]], cell.scene.revision
+                )
 
     def _run_incidental(self, record: GoalRecord) -> Outcome:
         with self.cell.log.tool("execute_motion", {"goal": record.id}) as event:

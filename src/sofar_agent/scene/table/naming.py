@@ -86,6 +86,9 @@ class TableNamer(Namer):
             return {}
         nouns = list(dict.fromkeys(referent.name for referent in referents))
         with self._observer.log.stage("naming"):
+            if len(nouns) == 1 and self._splitter.rejoin(key, nouns[0], nouns):
+                self._forget(key)
+                return {}
             return self._unstack(key, nouns, wary=True) or self._split(key, nouns, insist=len(nouns) > 1)
 
     # Scoring

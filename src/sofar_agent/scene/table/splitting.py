@@ -1,7 +1,7 @@
 """Deciding by name whether a proposal is several objects that touch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, permutations
 
 import numpy as np
@@ -33,6 +33,7 @@ class Splitter:
     log: RunLog
     detector: Detector
     separate: Separate
+    _kept_apart: set[tuple[int, str]] = field(default_factory=set)
 
     def unstack(self, key: int, nouns: Sequence[str], *, wary: bool) -> dict[str, int]:
         """Like `split`, for what stands on a level face.
@@ -71,16 +72,19 @@ class Splitter:
         """
         track, objects = self.scene.track(key), self.scene.objects
         others = [other for other in track.cut_from if other in objects and not objects[other].moves]
-        if track.moves or not others or any(objects[other].name for other in others):
+        if track.moves or not others or (key, noun) in self._kept_apart:
+            return False
+        if any(objects[other].name for other in others):
             return False
         clouds = [objects[one].cloud.points for one in (key, *others)]
         whole = np.concatenate(clouds)
         crop = self._crop(track, whole)
-        crops = [crop, *(objects[one].crops[0] for one in (key, *others))]
+        crops = [crop, *(self._crop(track, points) for points in clouds)]
         chances = self._chances(nouns, crops, [whole, *clouds])
         own, theirs = chances[nouns.index(noun)], np.delete(chances, nouns.index(noun), axis=0)
         is_minor = track.body.shape.size[0] < MINOR_SHARE * Shape.of(whole).size[0]
         needed = logit(own[1]) + (-CLEARLY_BETTER if is_minor else NEARLY_AS_GOOD)
+        self._kept_apart.add((key, noun))
         if own[0] < WORTH_A_LOOK or logit(own[0]) < needed or np.any(theirs[:, 2:] > LIKELY):
             return False
         self.scene.tracker.merge(key, others)

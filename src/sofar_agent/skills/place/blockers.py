@@ -98,7 +98,8 @@ def goal_back(cell: Workcell, aside: PlaceGoal) -> Goal | None:
     graph, key, start = cell.scene.graph(), aside.subject, aside.start
     if key not in graph.bodies or start.bottom > graph.main_support.z_m + TOUCH_M:
         return None
-    if any(start.gap(body.shape) < 0 for body in graph.others(key).values()):
+    newcomers = [body for other, body in graph.others(key).items() if cell.scene.track(other).moves]
+    if any(start.gap(body.shape) < 0 for body in newcomers):
         return None
     return Goal(key, (PositionGoal("xyz", xyz=tuple(start.center.tolist()), words="back where it was"),))
 
