@@ -14,8 +14,17 @@ UNIT_SPELLINGS = {"ft": "feet", "foot": "feet"}
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
 _ONES = {word: value for value, word in enumerate(_SMALL.split())}
-_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60}
-_BEFORE_UNIT = {1.5: "one and a half", 0.5: "half (a|an)", 1.0: "a|an"}
+_TENS = {
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "seventy": 70,
+    "eighty": 80,
+    "ninety": 90,
+}
+_BEFORE_UNIT = {1.5: "one and a half", 0.5: "half (a|an)", 2.0: "a couple [of]", 1.0: "a|an"}
 
 
 def read_number(cursor: Cursor) -> float | None:

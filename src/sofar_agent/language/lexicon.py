@@ -6,31 +6,31 @@ Names are open: the lists only say where a name must stop and what a noun implie
 from sofar_agent.spatial.selectors import ORDINALS
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-VESSELS = _words("""
+VESSELS = word_set("""
     bowl cup mug glass wineglass teacup tumbler jar pot pan skillet saucepan pitcher jug kettle teapot vase
     bucket basket bin beaker goblet tub container
 """)
-SURFACES = _words("""
+SURFACES = word_set("""
     plate tray saucer dish book coaster mat placemat board napkin notebook towel platter mousepad trivet shelf
 """)
-HOLDERS = VESSELS | SURFACES | _words("box crate bag")
+HOLDERS = VESSELS | SURFACES | word_set("box crate bag")
 
 POINTING_PART = {
     **dict.fromkeys(
-        _words("knife screwdriver pen pencil marker highlighter crayon scissors pliers chisel fork"), "tip"
+        word_set("knife screwdriver pen pencil marker highlighter crayon scissors pliers chisel fork"), "tip"
     ),
-    **dict.fromkeys(_words("hammer mallet"), "head"),
+    **dict.fromkeys(word_set("hammer mallet"), "head"),
 }
 """What "point the knife at" aims. Every other object aims its front."""
 
 LYING_THINGS = (
     frozenset(POINTING_PART)
     | SURFACES
-    | _words("""
+    | word_set("""
     spoon spatula ladle wrench spanner banana phone remote control card key ruler toothbrush brush wallet
     keyboard calculator chopstick cloth envelope tablet apple orange pear lemon ball cleaver pin tongs
     tweezers magazine newspaper folder comb razor paintbrush trowel saw file cable rag carrot cucumber whisk
@@ -39,25 +39,25 @@ LYING_THINGS = (
 )
 """Things that lie already, so to "lay" one somewhere is only to put it there."""
 
-STANDING_THINGS = VESSELS | _words("""
+STANDING_THINGS = VESSELS | word_set("""
     bottle can tin carton box flask thermos canister candle candlestick lamp lantern trophy statue statuette
     figurine figure doll shaker grinder mill dispenser extinguisher cylinder cone tower speaker carafe
     decanter hourglass shampoo conditioner ketchup deodorant lotion sanitizer
 """)
 """Things that usually stand, so to "lay" one somewhere is to put it on its side."""
 
-PAIRS = _words("""
+PAIRS = word_set("""
     scissors glasses sunglasses eyeglasses spectacles goggles pliers tongs tweezers calipers headphones shears
     earphones binoculars clippers jeans pants shorts stairs lens canvas atlas thermos pringles cheerios chips
     crisps
 """)
 """One object, although its name ends in s."""
-BUNCHES = _words("keys tissues clips cards chopsticks crackers cookies beans pills bits")
+BUNCHES = word_set("keys tissues clips cards chopsticks crackers cookies beans pills bits")
 """Plurals that are moved as one object."""
 
-POURED = _words("water coffee tea milk juice soda wine beer oil soup sugar salt cereal rice flour sauce")
+POURED = word_set("water coffee tea milk juice soda wine beer oil soup sugar salt cereal rice flour sauce")
 
-CONTENTS = POURED | _words("""
+CONTENTS = POURED | word_set("""
     apple orange banana pear peach plum lemon lime strawberry grape cherry mango tomato potato carrot onion
     egg pepper mustard ketchup tuna meat fish bean cracker cookie chip pudding gelatin jello jam honey candy
     chocolate coke cola pepsi spam bread cheese butter fruit bleach soap shampoo glue paint tape tissue paper
@@ -65,51 +65,51 @@ CONTENTS = POURED | _words("""
 """)
 """Nouns that also start longer names, such as "tomato soup can"."""
 
-TAILS = _words("""
+TAILS = word_set("""
     box case holder rack cap lid cover opener sharpener dispenser shaker grinder maker cutter peeler cleaner
     cleanser warmer charger cable adapter block brush pad bag control controller clip bit drive set roll tin
     can stick slice measure gun base driver pen tray mat jar toy figurine ring key bat lens peel core puzzle
 """)
 """Nouns that may follow a whole object's name, as in "bottle opener"."""
 
-THINGS = (HOLDERS | LYING_THINGS | PAIRS | BUNCHES | TAILS | _words("""
+THINGS = (HOLDERS | LYING_THINGS | PAIRS | BUNCHES | TAILS | word_set("""
     bottle carton cube drill clamp sponge mouse laptop camera clock watch lamp flashlight torch stapler eraser
     shoe hat candle plant flask tube packet pack dice die duck bear car truck airplane plane doll figurine
     battery lighter speaker microphone whisk brick cylinder cone sphere baseball bar thing object item
 """)) - CONTENTS - {"toy"}  # fmt: skip
 NOUNS = THINGS | CONTENTS | {"toy"}
 
-PACKAGES = VESSELS | _words(
+PACKAGES = VESSELS | word_set(
     "can tin box bottle carton bag pack packet roll tube bar piece slice deck stick block"
 )
 """Nouns that take their contents after "of"."""
 
-COLOURS = _words(
+COLOURS = word_set(
     "red green blue yellow purple pink black white grey gray brown silver gold golden beige teal"
 )
-ADJECTIVES = COLOURS | _words("""
+ADJECTIVES = COLOURS | word_set("""
     dark light big small large little tiny tall short long wide narrow thin round square wooden wood metal
     steel plastic ceramic cardboard rubber striped toy power spray tennis golf rubik rubiks 's kitchen cell
     mobile tv teddy travel measuring cutting frying mixing potted canned claw dinner salad new old
 """)  # fmt: skip
 """Words that cannot be a verb at the start of a terse request such as "red mug in bowl"."""
 
-NEVER_HEADS = ADJECTIVES - _words("toy tv teddy mobile salad rubber spray light square cardboard")
+NEVER_HEADS = ADJECTIVES - word_set("toy tv teddy mobile salad rubber spray light square cardboard")
 
-STATES = _words("""
+STATES = word_set("""
     flat open closed shut empty full flush snug tight loose clear clean dry wet dead smack due tall high low
     deep steady nice neat erect facedown faceup safe ready handy slow quick fast hard soft free upside topsy
     bang bottoms crooked crosswise aslant midair overhead underfoot adrift afloat asunder nigh round square
 """)
 """Words that may start a name, but after one say how or where it is put: "the box flat on the tray"."""
 
-STARTERS = _words("""
+STARTERS = word_set("""
     desk table floor ground ceiling sky air hand arm fire face time hour minute contact line spot level corner
     edge end side slow quick stop pick gripper reverse state fashion order row turning moving standing
 """)
 """Grammar words that are part of a name when more of it follows: "hand sanitizer"."""
 
-ENDERS = _words("stand rest level pick stop arm hand line")
+ENDERS = word_set("stand rest level pick stop arm hand line")
 """Grammar words that may end a name: "cake stand"."""
 
 COMPOUNDS = """
@@ -125,7 +125,7 @@ COMPOUNDS = """
 """
 """Names, or starts of names, whose words would each mean something else alone."""
 
-OTHER_ACTIONS = _words("""
+OTHER_ACTIONS = word_set("""
     wash rinse clean wipe dry scrub soak dunk pour fill refill empty drain spill dump tip cut chop slice peel
     mince grate crush smash squeeze squash mash break crack snap tear rip bend fold unfold wrap unwrap stir
     mix shake blend beat cook bake boil fry heat reheat warm cool chill freeze melt burn open shut lock unlock
@@ -141,31 +141,34 @@ OTHER_ACTIONS = _words("""
 """)
 """Verbs that must not be taken for the start of a name in "wash mug in bowl"."""
 
-PART_QUALITIES = ADJECTIVES | _words(
+ROBOT_PARTS = word_set("wrist elbow shoulder forearm effector finger fingers fingertip fingertips grippers")
+"""The robot's own, and never the name of an object. After "your", a part of any kind is its own too."""
+
+PART_QUALITIES = ADJECTIVES | word_set(
     "sharp pointy pointed blunt open closed flat thick printed larger smaller"
 )
-PART_SELECTORS = _words("""
+PART_SELECTORS = word_set("""
     largest biggest smallest longest shortest widest narrowest broadest thinnest thickest flattest sharpest
     bigger longer shorter heavier upper lower inner outer left right
 """)
-FIXED_PARTS = _words("""
+FIXED_PARTS = word_set("""
     handle handles blade blades tip spout opening mouth rim neck nozzle nose point top bottom front back rear
     underside face edge logo text writing prong prongs tine tines jaw jaws grip stem toe heel sole spine nib
     bristle bristles buttons barrel chuck trigger tail lip claw shaft end scoop teeth beak snout eyes feet
     legs tips keypad keyhole zipper clasp hinge barcode slot port ports eyelet
 """)
-SOLD_APART = _words("blade handle nozzle grip claw barrel shaft scoop")
+SOLD_APART = word_set("blade handle nozzle grip claw barrel shaft scoop")
 """Fixed parts that name an object where no direction follows: "razor blade"."""
-FACES = _words("screen display label")
+FACES = word_set("screen display label")
 """Loose parts that are seldom moved alone."""
-LOOSE_PARTS = _words("""
+LOOSE_PARTS = word_set("""
     cap lid label head base screen display lens plug cover cork bit button bulb antenna dial knob switch lever
     wheels knobs clicker plunger stopper
 """)
 """Parts that are also objects, or that end an object's name: "bottle cap"."""
 PARTS = FIXED_PARTS | LOOSE_PARTS
 
-NOT_NAMES = _words("""
+NOT_NAMES = word_set("""
     a an the this that these those my our your its his her their it them they he she him me us we i you itself
     myself yourself one ones some any all both each every either neither other another same such several many
     few more most less least much lot couple pair half whole rest everything something anything nothing stuff
@@ -201,7 +204,7 @@ NOT_NAMES = _words("""
 """)
 """Words that end a name, because swallowing one would hide a part of the request."""
 
-NOUNS_LIKE_MODIFIERS = _words("""
+NOUNS_LIKE_MODIFIERS = word_set("""
     jelly butterfly dragonfly fly lily chilly holly dolly lolly doily supply assembly family belly curly
     woolly ply poly chest nest vest test forest zest guest crest pest armrest headrest footrest award string
     spring earring keyring dressing seasoning icing frosting filling stuffing drawing painting carving bearing
@@ -210,7 +213,7 @@ NOUNS_LIKE_MODIFIERS = _words("""
 """)
 """Exceptions to "-ly is an adverb, -est a superlative, and -ed or -ing a verb"."""
 
-ATTRIBUTES = COLOURS | _words("""
+ATTRIBUTES = COLOURS | word_set("""
     orange violet dark light big small large little tiny tall short long wide narrow thin round old new empty
     full wooden metal steel plastic ceramic cardboard
 """)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from sofar_agent.language import lexicon
 from sofar_agent.language.lexicon import DETERMINER, PRONOUN, THAT_IS
-from sofar_agent.language.patterns import Cursor, Words, all_or_nothing, read_whole
+from sofar_agent.language.patterns import Cursor, Words, all_or_nothing, fits, read_whole
 from sofar_agent.language.phrases import COUNTED_FROM, named, ranked
 from sofar_agent.language.plurals import looks_plural, singular
 from sofar_agent.language.referent import IT, Referent
@@ -77,7 +77,12 @@ def read_referent(cursor: Cursor, *, before_part: bool = False, tables: bool = F
     words = _name_words(cursor, before_part, lead, tables)
     if not words:
         return IT if determiner in ("that", "this") and cursor.at == start and not before_part else None
-    if not _is_whole(words, before_part) or (is_pair and not looks_plural(words[-1])):
+    is_whole = _is_whole(words, before_part) or (selector and words in (["thing"], ["object"], ["item"]))
+    if not is_whole or (is_pair and not looks_plural(words[-1])):
+        return None
+    is_own = determiner == "your" and words[-1] in lexicon.PARTS | {"camera", "joint", "joints", "tool"}
+    is_amount = determiner == "a" and fits("[little|tiny] (bit|tad|touch|sec|second)", words)
+    if is_own or is_amount or words[-1] in lexicon.ROBOT_PARTS:
         return None
     if cursor.peek() == "of" and _holds_contents(words[-1]) and not cursor.sees(f"of ({DETERMINER})"):
         words += [cursor.pop(), *_name_words(cursor, before_part, lead, tables)]
@@ -130,7 +135,8 @@ def read_side_selector(cursor: Cursor, referent: Referent) -> Referent | None:
     selector = cursor.choose(_BY_SIDE)
     if not selector or referent == IT or referent.selector:
         return None
-    if cursor.sees("of|most") or cursor.peek() in lexicon.NOUNS | lexicon.ADJECTIVES:
+    is_region = cursor.sees("[left|right] [hand] (corner|edge)|(left|right) [of the table] (.|?|$)")
+    if is_region or cursor.sees("of|most") or cursor.peek() in lexicon.NOUNS | lexicon.ADJECTIVES:
         return None  # "On the left of the mug" and "on the left plate" are places.
     return replace(referent, selector=selector)
 
@@ -175,12 +181,12 @@ def _name_words(cursor: Cursor, before_part: bool, lead: str, tables: bool) -> l
         word, following = cursor.peek(), cursor.peek(1)
         if word == "'s":
             is_owned = following in lexicon.NOUNS - lexicon.PARTS or (words and words[-1] in _PEOPLE)
-            fits = bool(words and words[-1] not in lexicon.NOUNS and is_owned)
+            belongs = bool(words and words[-1] not in lexicon.NOUNS and is_owned)
         elif is_name_word(word) or (tables and word in ("table", "desk")):
-            fits = not words or _continues(words[-1], cursor, before_part, lead)
+            belongs = not words or _continues(words[-1], cursor, before_part, lead)
         else:
-            fits = _starts_more(words, cursor) or (bool(words) and _ends_name(words[-1], cursor, lead))
-        if not fits:
+            belongs = _starts_more(words, cursor) or (bool(words) and _ends_name(words[-1], cursor, lead))
+        if not belongs:
             break
         words.append(cursor.pop())
     return words

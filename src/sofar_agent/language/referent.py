@@ -67,5 +67,7 @@ class Referent:
         return f"{text} that is {_RELATION_WORDS.get(self.relation, self.relation)} {others}".rstrip()
 
 
+LOAD = "held thing"
+"""The name of "whatever you are holding", until a step's turn shows which object that is."""
 IT = Referent("it", "it")
 """A pronoun, which stands for an object that the sentence or the conversation has named."""

@@ -8,6 +8,10 @@ from sofar_agent.language.patterns import Cursor, Words
 from sofar_agent.language.plurals import singular
 
 _SMILES = re.compile(r"[:;]-?[)d](?!\w)|[🙂😊😀😃😄😁😉🙏👍🤖\ufe0f]")
+_ARROW = re.compile(r"-+>|=>|→")
+_ARROW_TO_HOLDER = re.compile(
+    rf"(?:{_ARROW.pattern}| > )\s*(?=(?:the )?(?:{'|'.join(sorted(lexicon.HOLDERS))})\s*(?:[,.]|$))"
+)
 BRAND = r"(?:\d{1,2}[a-z]{1,9}|[a-z]{1,9}\d{1,3})(?= (?:can|bottle|box|carton|tin|jar|bag)\b)"
 """Digits and letters are one word before a package, as in "7up can" and "wd40 can"."""
 _TOKEN = re.compile(
@@ -24,6 +28,9 @@ _RESPELLINGS = {
     "with": "w/ w",
     "you": "u ya",
     "your": "ur",
+    "i have": "i've ive",
+    "will not": "won't wont",
+    "because": "cuz coz cos bc",
     "the": "teh th da tha",
     "please": "pls plz plse pleez pleeease plss",
     "thanks": "thx thanx thnx ty tysm tks cheers ta",
@@ -65,6 +72,7 @@ _RESPELLINGS = {
     "we are": "we're",
     "they are": "they're theyre",
     "let me": "lemme",
+    "give me": "gimme",
     "you have": "you've",
     "let 's": "lets",
     "do not": "don't dont",
@@ -84,7 +92,7 @@ _RESPELLINGS = {
     "mm": "millimeter millimeters millimetre millimetres",
     "m": "meter meters metre metres",
     "inch": "inches",
-    "degrees": "° deg",
+    "degrees": "° deg degs",
 }
 _SPELLING = {typed: word for word, spellings in _RESPELLINGS.items() for typed in spellings.split()}
 _DRAWN_OUT = {
@@ -95,7 +103,9 @@ _DRAWN_OUT = {
 }
 _SLIP_PRONE = """
     left right front behind between beside inside upright upside towards facing pointing middle centre center
-    handle please place move turn stand rotate with next down away onto into
+    handle please place move turn stand rotate with next down away onto into open close pick put gripper
+    degrees clockwise table drawer cabinet bottle bowl mug box plate apple banana orange lemon strawberry
+    hammer screwdriver wrench spoon
 """
 _MIN_LETTERS_TO_DROP_ONE = 6
 """A shorter word with a letter missing is too often another word."""
@@ -106,9 +116,8 @@ def _slips(word: str) -> set[str]:
     inner = range(1, len(word))
     slips = {word[: i - 1] + word[i] + word[i - 1] + word[i + 1 :] for i in inner}
     slips |= {word[:i] + word[i] + word[i:] for i in inner}
-    if len(word) >= _MIN_LETTERS_TO_DROP_ONE:
-        slips |= {word[:i] + word[i + 1 :] for i in inner}
-    return slips
+    is_long = len(word) >= _MIN_LETTERS_TO_DROP_ONE
+    return slips | {word[:i] + word[i + 1 :] for i in inner if is_long or word[i] == word[i - 1]}
 
 
 _MEANT = {slip: word for word in _SLIP_PRONE.split() for slip in _slips(word)}
@@ -152,7 +161,7 @@ def written_words(text: str) -> Words:
 def tokenise(text: str) -> Words:
     """Split a sentence into words, numbers and punctuation, each in its one spelling."""
     text = _SMILES.sub(" ", _normalised(text)).replace("\n", ".")
-    text = re.sub(r"-+>|=>|→", ",", text)
+    text = _ARROW.sub(",", _ARROW_TO_HOLDER.sub(" to ", text))
     text = re.sub(r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z])", " ", text)
     text = re.sub(r"(?<=[a-z] )2(?= the )", "to", re.sub(r"\b4 me\b", "for me", text))
     text = re.sub(r"\b(the|a|to|of|and) \1\b(?! ?-)", r"\1", text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sofar_agent.scene.measuring import conditions, directions, places
+from sofar_agent.scene.measuring import conditions, containers, directions, places
 from sofar_agent.scene.measuring.arrows import draw_sightings
 from sofar_agent.scene.measuring.places import Finding
 from sofar_agent.scene.measuring.spans import draw_spans
@@ -25,13 +25,15 @@ KINDS: dict[Kind, Callable[[Survey, MeasureArguments], Finding]] = {
     "turn": directions.turn,
     "facing": directions.facing,
     "colour": conditions.colour,
+    "opening": containers.opening,
+    "fit": containers.fit,
 }
 
 
 def _measure(box: Toolbox, arguments: MeasureArguments) -> Measured:
     box.cell.observer.look_if_new()
     survey = Survey(box.cell.perceiver)
-    found = KINDS[arguments.kind](survey, arguments)
+    found = KINDS[arguments.kind](survey, containers.with_open_drawers(survey, arguments))
     doubts = f" Unsure: {'; '.join(dict.fromkeys(survey.doubts))}." if survey.doubts else ""
     value = found.value if found.value is None else round(found.value, 4)
     kept = box.cell.keep_measurement(f"{sentence(found.text)}.{doubts}", value, found.unit)

@@ -8,8 +8,10 @@ from sofar_agent.planners.local import LocalPlanner, Response, Turn
 from sofar_agent.planners.offline.commands.command import Command
 from sofar_agent.planners.offline.commands.navigation import read_walk
 from sofar_agent.planners.offline.commands.requests import read_request
-from sofar_agent.planners.offline.commands.steps import Step
-from sofar_agent.planners.offline.context import Context
+from sofar_agent.planners.offline.commands.steps import QUESTION, Step
+from sofar_agent.planners.offline.context import MAX_CHARS, Context
+from sofar_agent.planners.offline.inabilities import inability
+from sofar_agent.planners.offline.mixed import read_command_and_question
 from sofar_agent.planners.offline.questions.question import Question, read_question
 from sofar_agent.planners.offline.questions.sorting import is_question
 from sofar_agent.planners.offline.remarks import Remark, read_recall, read_reply, read_teaching
@@ -27,12 +29,27 @@ class OfflinePlanner(LocalPlanner):
     def respond(self, turn: Turn) -> Response:
         context = Context.of(turn)
         if reading := turn.facts.get("reading"):
-            return Command([Step(**reading)], context).respond(turn)
+            step = Step(**reading)
+            if step.tool == QUESTION:
+                return read_question(step.arguments["text"], context).respond(turn)
+            return Command([step], context).respond(turn)
         return read(turn.facts["sentence"], turn.facts["mode"], context).respond(turn)
 
 
 def read(text: str, mode: Mode, context: Context) -> Command | Question | Remark | SmallTalk:
     """Read what the user typed. Raises NotUnderstoodError unless every word is read."""
+    try:
+        return _read(text, mode, context)
+    except NotUnderstoodError as error:
+        if len(text) > MAX_CHARS or context.walks:
+            raise
+        words = context.words(text)
+        if mode == "chat" and (steps := read_command_and_question(words, context)):
+            return Command(steps, context)
+        raise inability(words) or error from None
+
+
+def _read(text: str, mode: Mode, context: Context) -> Command | Question | Remark | SmallTalk:
     if mode == "chat" and (remark := read_teaching(text, context) or read_reply(text, context)):
         return remark
     if mode != "run" and (talk := read_small_talk(text, context)):
@@ -51,7 +68,7 @@ def mode_of(text: str) -> Mode:
     """How a script takes a step that does not say what it is."""
     context = Context(focus=ANY_ID)
     try:
-        if read_teaching(text, context):
+        if read_teaching(text, context) or read_command_and_question(context.words(text), context):
             return "chat"
         return "ask" if read_recall(text, context) or is_question(text) else "run"
     except NotUnderstoodError:

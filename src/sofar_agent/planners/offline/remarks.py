@@ -28,7 +28,8 @@ _WHEREABOUTS = f"""
     {_TELL_ME} where (was|were) <a> [before|earlier|originally|at first|at the (start|beginning)]
         [you moved it];
     {_TELL_ME} where (is|'s) <a> [at]; {_TELL_ME} where <a> (was|is);
-    {_TELL_ME} where did you (put|leave|move|find) <a>; {_TELL_ME} where did <a> (go|start|come from);
+    {_TELL_ME} where did (you|i) (put|leave|move|find) <a>; {_TELL_ME} where did <a> (go|start|come from);
+    what (is|'s) <a> (sitting|standing|resting|lying) (on|in);
     {_TELL_ME} what (happened to|did you do with) <a>
 """
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sofar_agent.language.patterns import meaning
+from sofar_agent.language.patterns import Words, meaning, replaced, trimmed
 from sofar_agent.language.tokens import tokenise
 from sofar_agent.planners.local import Response, Turn
 from sofar_agent.planners.offline.commands.grammar.joints import bare
@@ -18,13 +18,20 @@ _TOPICS = {
         (what are you|are you [still]) (holding|carrying) [anything|something]
         |(what 's|what is|whats|is [there] anything) in (your|the) (hand|gripper)
         |is (your|the) (hand|gripper) empty
+        |(have you got|do you have) (anything|something) in your (hand|gripper)
+        |what (have you got|do you have) in your (hand|gripper)
     """,
-    "stop": """
-        stop [it|that|moving]|halt|freeze|pause|wait [a (moment|minute|second|sec)]|(hold|hang) on|hold still
-    """,
+    "greeting": "are you (ready|there|awake|listening)|say (hi|hello)",
     "nothing": "never mind|nevermind|forget (it|that)|cancel [that]|nothing",
     "farewell": "goodbye|good (bye|night)|see you [later]",
 }
+_STOP = """
+    [emergency] stop [it|that|moving|everything|(what|whatever) you are doing|(the|your) (arm|robot)]
+    |halt|freeze|pause|abort|whoa|wait|(hold|hang) on|hold (still|it right there|your position)
+    |do not move [an inch]
+    |(stay|keep|stand) (still|put|[right] there|[right] where you are)|[that 's] enough|cut it out
+"""
+_AROUND_STOP = "[right] (there|now)|[for] a (moment|minute|second|sec)|immediately|and|no|hey|ok|robot|,|.|?"
 _THANKS = ("thank", "cheers", "thx", "good job", "good work", "nice", "great", "well done", "perfect")
 _REPLIES = {
     "self": 'I am SoFar, a robot that knows which way things point. Ask me "What can you do?"',
@@ -53,12 +60,20 @@ class SmallTalk:
         return Response([("answer", {"text": self.reply})])
 
 
+def _is_stop(words: Words) -> bool:
+    """Whether the words say "stop" in one way or several, and nothing else."""
+    rest = replaced(words, _STOP, "")
+    return rest != trimmed(words) and not bare(replaced(rest, _AROUND_STOP, ""))
+
+
 def read_small_talk(text: str, context: Context) -> SmallTalk | None:
     """The reply to a line that asks for no motion and no measurement."""
     if len(text) > MAX_CHARS:
         return None
     words = tokenise(text)
     topic = meaning(_TOPICS, [word for word in words if word not in ".?"]) or meaning(_TOPICS, bare(words))
+    if topic is None and _is_stop(words):
+        topic = "stop"
     if topic is None and not bare(words):
         topic = "thanks" if any(word in text.lower() for word in _THANKS) else "greeting"
     if topic == "abilities":

@@ -8,6 +8,7 @@ from sofar_agent.errors import TaskError
 from sofar_agent.language.phrases import parse_referent
 from sofar_agent.language.plurals import in_words, plural
 from sofar_agent.perception.tabletop.appearance import colour_name
+from sofar_agent.scene.measuring.containers import named_panel, opening
 from sofar_agent.scene.measuring.directions import aims, degrees, miss_rad
 from sofar_agent.scene.measuring.places import Finding, metres
 from sofar_agent.scene.measuring.spec import UNRELATED, MeasureArguments
@@ -54,6 +55,9 @@ def check(survey: Survey, arguments: MeasureArguments) -> Finding:
 
 
 def count(survey: Survey, arguments: MeasureArguments) -> Finding:
+    panel = named_panel(survey, arguments.objects[0])
+    if panel and panel.kind == "drawer" and arguments.condition is None and not arguments.objects[1:]:
+        return opening(survey, arguments)  # A shut drawer is no object of its own.
     references = survey.things(arguments.references)
     seen = survey.kinds(arguments.objects, references, every=True)
     kept = [t for t in seen if arguments.condition is None or _judge(survey, arguments, t, references)[0]]
@@ -66,7 +70,9 @@ def count(survey: Survey, arguments: MeasureArguments) -> Finding:
     if arguments.condition is not None and seen:
         verb = "are" if len(kept) > 1 else "is"
         text += f", and {len(kept) or 'none'} {verb} {_wording(arguments, references)}"
-    is_one_kind = len(arguments.objects) == 1 and arguments.objects[0].name not in ANY_NAMES
+    is_one_kind = (
+        len(arguments.objects) == 1 and arguments.objects[0].name.rpartition(" ")[2] not in ANY_NAMES
+    )
     listed = [f"object {thing.key}" if is_one_kind else str(thing.whole) for thing in kept]
     text += f": {in_words(listed)}" if kept else ""
     return Finding(text, len(kept), "count", bool(kept), objects=[thing.listed() for thing in kept])
@@ -127,6 +133,8 @@ def _on_side(survey: Survey, thing: Thing, other: Thing, side: str, own_side: bo
     row, sign = SIDES[side]
     axis = sign * survey.axes(other, own_side)[row]
     spot, base = survey.spots(thing, other.whole if own_side else other)
+    if other.is_floor and row != 2:
+        base = survey.spot(other)  # The table's left is left of its middle.
     offset = float((spot.center - base.center) @ axis)
     figure = f"its centre is {metres(abs(offset))} {'that' if offset > 0 else 'the other'} way"
     # Of two things on one table, the taller is not above the other.

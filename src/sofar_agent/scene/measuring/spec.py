@@ -10,7 +10,7 @@ from sofar_agent.spatial.lengths import Along
 
 Kind = Literal[
     "distance", "gap", "size", "order", "relation", "count", "check", "direction", "angle", "turn", "facing",
-    "colour",
+    "colour", "opening", "fit",
 ]  # fmt: skip
 Quantity = Literal[
     "height", "length", "width", "depth", "thickness", "volume", "distance", "left_to_right", "elevation"
@@ -37,6 +37,8 @@ _NUMBERS = {
     "size": ((1, 2), "one object, or two to compare"),
     "direction": ((1,), "one object"),
     "colour": ((1,), "one object"),
+    "opening": ((1,), "one name, such as 'drawer' or 'top drawer'"),
+    "fit": ((2,), "the object, and what it is to go into"),
 }
 _TAKEN_BY = {
     "along": ("distance", "gap"),
@@ -69,7 +71,8 @@ class MeasureArguments(Arguments):
         "also lists them. check: whether an object meets `condition`. direction: which way a part points. "
         "angle: between two objects' parts, long axes or faces, or with 'floor' or 'viewer'. turn: how far "
         "an object must turn to face a reference, or to line up with it if the reference has a `part`. "
-        "facing: which of the references, or of all objects if none is given, an object points at."
+        "facing: which of the references, or of all objects if none is given, an object points at. "
+        "opening: which drawers or doors are open. fit: whether an object would go into a reference."
     )
     objects: list[Subject] = Field(
         min_length=1, max_length=20, description="For count and order, a name without id means all of a kind."

@@ -171,7 +171,7 @@ class Survey:
         held = self.scene.held
         is_held = name in ANY_NAMES or load_meant(self.scene, self.perceiver.memory, subject)
         keys = list(dict.fromkeys([*match.ids, *([held] if held and is_held else [])]))
-        if name in ANY_NAMES:
+        if name.rpartition(" ")[2] in ANY_NAMES:
             names = likely_names(self.scene, self.perceiver.detector, keys)
             return [Thing(f"{names[key]} (object {key})", key, subject.part) for key in keys]
         if match.guess is not None:

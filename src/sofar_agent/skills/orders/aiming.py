@@ -3,8 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
+from pydantic import Field
 
 from sofar_agent.errors import GoalError, NoPathError
 from sofar_agent.hardware.ports import sensor_of
@@ -42,34 +44,44 @@ class AimArguments(Arguments):
     object: ObjectRef
 
 
-class _AimingOrder(Order[AimArguments, OrderGoal]):
-    arguments = AimArguments
-    goal = OrderGoal
+class PointArguments(AimArguments):
+    from_above: bool = Field(default=False, description="Hover straight over it.")
+
+
+class AimGoal(OrderGoal, frozen=True):
+    from_above: bool = False
+
+
+Aimed = TypeVar("Aimed", bound=AimArguments)
+
+
+class _AimingOrder(Order[Aimed, AimGoal]):
+    goal = AimGoal
     verb: str
 
-    def bind(self, cell: Workcell, arguments: AimArguments) -> OrderGoal:
+    def bind(self, cell: Workcell, arguments: Aimed) -> AimGoal:
         key = cell.find(arguments.object)
         if cell.arm.attached is not None:
             recover(cell)
         cell.memory.focus, label = key, cell.scene.last_known(key).label
         reply = f"I am {self.verb}ing at the {label}."
-        return OrderGoal(subject=key, text=f"{self.verb} at the {label}", reply=reply)
+        return AimGoal(subject=key, text=f"{self.verb} at the {label}", reply=reply)
 
-    def plan(self, cell: Workcell, goal: OrderGoal) -> Plan:
-        for target in self.targets(cell, goal.subject):
+    def plan(self, cell: Workcell, goal: AimGoal) -> Plan:
+        for target in self.targets(cell, goal):
             with suppress(NoPathError):
                 planner = cell.planner()
                 planner.move_to(self.verb, target)
                 return planner.build()
         raise NoPathError(f"I cannot reach a place from which to {goal.text}. Move it closer to me.")
 
-    def verify(self, cell: Workcell, goal: OrderGoal) -> list[Check]:
+    def verify(self, cell: Workcell, goal: AimGoal) -> list[Check]:
         pose, center = self.aimed_pose(cell), cell.scene.track(goal.subject).body.shape.center
         miss_deg = np.degrees(angle_between(pose[:3, 2], center - pose[:3, 3]))
         return [Check.at_most("aimed at it, off by", miss_deg, AIMED_DEG, "deg")]
 
     @abstractmethod
-    def targets(self, cell: Workcell, key: int) -> Iterator[Array]:
+    def targets(self, cell: Workcell, goal: AimGoal) -> Iterator[Array]:
         """Poses of the tool, or postures, that would do. The best comes first."""
 
     @abstractmethod
@@ -77,17 +89,27 @@ class _AimingOrder(Order[AimArguments, OrderGoal]):
         """The pose, as it is now, whose z axis is to pass through the object."""
 
 
-class PointAt(_AimingOrder):
+class PointAt(_AimingOrder[PointArguments]):
     name = "point_at"
     description = "Point the empty hand at an object."
-    cues = ("point at", "point to", "point out", "show")
+    cues = ("point at", "point to", "point out", "show", "hover")
+    arguments = PointArguments
     verb = "point"
 
-    def targets(self, cell: Workcell, key: int) -> Iterator[Array]:
+    def bind(self, cell: Workcell, arguments: PointArguments) -> AimGoal:
+        goal = super().bind(cell, arguments)
+        if not arguments.from_above:
+            return goal
+        place = f"over the {cell.scene.last_known(goal.subject).label}"
+        return AimGoal(
+            subject=goal.subject, text=f"hover {place}", reply=f"My hand is {place}.", from_above=True
+        )
+
+    def targets(self, cell: Workcell, goal: AimGoal) -> Iterator[Array]:
         """The hand comes from the arm's own side, so that it hides nothing from someone across the table."""
-        shape, world_to_tcp = cell.scene.track(key).body.shape, invert(cell.arm.tcp_to_world())
+        shape, world_to_tcp = cell.scene.track(goal.subject).body.shape, invert(cell.arm.tcp_to_world())
         inward = unit((cell.arm.kinematics.base - shape.center) * (1, 1, 0))
-        for slope in POINTING_SLOPES_RAD:
+        for slope in POINTING_SLOPES_RAD[-1:] if goal.from_above else POINTING_SLOPES_RAD:
             outward = np.cos(slope) * inward + np.sin(slope) * UP
             aimed = look_at(shape.center + (shape.extent(outward) + POINTING_GAP_M) * outward, shape.center)
             poses = [aimed @ make_pose(spin(UP, roll)) for roll in ROLLS_RAD]
@@ -97,18 +119,19 @@ class PointAt(_AimingOrder):
         return cell.arm.tcp_to_world()
 
 
-class LookAt(_AimingOrder):
+class LookAt(_AimingOrder[AimArguments]):
     name = "look_at"
     description = "Aim the wrist camera at an object, and stay there."
     cues = ("look", "inspect", "examine")
+    arguments = AimArguments
     verb = "look"
 
-    def bind(self, cell: Workcell, arguments: AimArguments) -> OrderGoal:
+    def bind(self, cell: Workcell, arguments: AimArguments) -> AimGoal:
         _wrist(cell)
         return super().bind(cell, arguments)
 
-    def targets(self, cell: Workcell, key: int) -> Iterator[Array]:
-        arm, shape = cell.arm, cell.scene.track(key).body.shape
+    def targets(self, cell: Workcell, goal: AimGoal) -> Iterator[Array]:
+        arm, shape = cell.arm, cell.scene.track(goal.subject).body.shape
         world, (mount, min_range_m) = CollisionWorld(arm.model, cell.scene.graph()), _wrist(cell)
         for azimuth_rad in VIEW_AZIMUTHS_RAD:
             posture = view_posture(
@@ -117,7 +140,7 @@ class LookAt(_AimingOrder):
             if posture is not None:
                 yield posture
 
-    def execute(self, cell: Workcell, goal: OrderGoal, plan: Plan) -> Unfinished:
+    def execute(self, cell: Workcell, goal: AimGoal, plan: Plan) -> Unfinished:
         super().execute(cell, goal, plan)
         frame, track = cell.arm_observer.glance(), cell.scene.last_known(goal.subject)
         if frame is not None:

@@ -8,7 +8,7 @@ from itertools import chain, islice, product
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sofar_agent.errors import GoalError, NoGraspError, NoPathError, TaskError
 from sofar_agent.motion.paths.plan import Plan
@@ -30,6 +30,7 @@ MAX_SHIFT_M = 0.5
 MAX_GRASPS = 12
 CLEARANCE_M = 0.01
 """Over the table. Only setting a thing down, which goes by feel, comes closer."""
+JUST_ABOVE_M = 0.03
 ARRIVED_M = 0.01
 NEIGHBOUR_GAP_M = 0.03
 """Room for the fingers, where a load is to be set down."""
@@ -101,8 +102,16 @@ class _CarryingOrder(Order[A, G]):
 
 class MoveHandArguments(Arguments):
     direction: Literal["up", "down", "left", "right", "front", "back"]
-    distance_m: float = Field(gt=0, le=MAX_SHIFT_M)
+    distance_m: float | None = Field(
+        default=None, gt=0, le=MAX_SHIFT_M, description="Left out for down: to just above the table."
+    )
     object: ObjectRef | None = None
+
+    @model_validator(mode="after")
+    def _says_how_far(self) -> "MoveHandArguments":
+        if self.distance_m is None and self.direction != "down":
+            raise ValueError(f"'{self.direction}' needs distance_m")
+        return self
 
 
 class ShiftGoal(OrderGoal, frozen=True):
@@ -119,13 +128,14 @@ class MoveHand(_CarryingOrder[MoveHandArguments, ShiftGoal]):
 
     def bind(self, cell: Workcell, arguments: MoveHandArguments) -> ShiftGoal:
         key, graph = self.subject_of(cell, arguments.object), cell.scene.graph()
-        offset = graph.viewer.axis(arguments.direction) * arguments.distance_m
+        distance_m = arguments.distance_m or max(_room_below_m(cell, key) - JUST_ABOVE_M, ARRIVED_M)
+        offset = graph.viewer.axis(arguments.direction) * distance_m
         target = _position(cell, key) + offset
         what = "my hand" if key == NO_OBJECT else f"the {cell.scene.last_known(key).label}"
         _refuse_table(cell, key, offset, what)
         if not graph.workspace.contains(target) and arguments.direction not in ("up", "down"):
             raise GoalError(f"That would take {what} past the edge of my workspace. Try a shorter move.")
-        shift = f"{100 * arguments.distance_m:.3g} cm {_WAYS.get(arguments.direction, arguments.direction)}"
+        shift = f"{round(100 * distance_m, 1):g} cm {_WAYS.get(arguments.direction, arguments.direction)}"
         reply = f"I moved {what} {shift}{'' if key == NO_OBJECT else ', and am holding it there'}."
         return ShiftGoal(subject=key, text=f"move {what} {shift}", reply=reply, target=tuple(target.tolist()))
 
@@ -205,15 +215,20 @@ def _no_way(goal: OrderGoal) -> NoPathError:
     return NoPathError(f"I cannot {goal.text}: the way is blocked or out of reach. Try another place for it.")
 
 
-def _refuse_table(cell: Workcell, key: int, offset: Array, what: str) -> None:
-    """Raise GoalError if the hand or the object would end on the table, or under it."""
+def _room_below_m(cell: Workcell, key: int) -> float:
+    """How far the hand and the object are above the table."""
     arm, graph = cell.arm, cell.scene.graph_with_load()
     hand = box_corners(arm.model.hand.boxes(EffectorCommand(arm.effector.state().joints)))
     lowest_m = float(transform(arm.tcp_to_world(), hand)[:, 2].min())
     if key != NO_OBJECT:
         lowest_m = min(lowest_m, graph.bodies[key].shape.bottom)
-    room_m = max(lowest_m - graph.main_support.z_m, 0.0)
-    if key not in (NO_OBJECT, arm.carried) and offset[2] < CLEARANCE_M:
+    return max(lowest_m - graph.main_support.z_m, 0.0)
+
+
+def _refuse_table(cell: Workcell, key: int, offset: Array, what: str) -> None:
+    """Raise GoalError if the hand or the object would end on the table, or under it."""
+    room_m = _room_below_m(cell, key)
+    if key not in (NO_OBJECT, cell.arm.carried) and offset[2] < CLEARANCE_M:
         raise GoalError(f"I am not holding {what}. Have me pick it up first.")
     if room_m + offset[2] < CLEARANCE_M:
         advice = "Try a shorter move" + ("" if key == NO_OBJECT else ', or say "let go"')

@@ -4,6 +4,7 @@ import numpy as np
 
 from sofar_agent.errors import GoalError
 from sofar_agent.memory.history import Place
+from sofar_agent.skills.place import free_spots
 from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
@@ -31,6 +32,11 @@ def read_goal(cell: Workcell, spec: GoalSpec) -> Goal:
             directions = directions or (
                 as_it_lay(cell, key, _earlier(cell, key, part)) if whose == key else []
             )
+        elif part.relation == "towards" or part.relation == "away_from":
+            is_away = part.relation == "away_from"
+            position.append(free_spots.shifted(cell, key, references, part.distance_m, is_away=is_away))
+        elif part.region is not None:
+            position.append(free_spots.in_region(cell, key, part.region))
         elif part.relation == "aside":
             shape = cell.scene.track(key).body.shape
             radius_m = part.distance_m or shape.radius + ASIDE_ROOM_M

@@ -9,14 +9,19 @@ from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
 from sofar_agent.spatial.words import SIDES, Heading, Relation
 
 Vector = Annotated[list[float], Field(min_length=3, max_length=3)]
+Region = Literal[
+    "left", "right", "front", "back", "front left", "front right", "back left", "back right", "edge", "corner"
+]
+SHIFTS = ("towards", "away_from")
 
 
 class PositionSpec(Arguments):
-    relation: Relation = Field(
+    relation: Literal[Relation, "towards", "away_from"] = Field(
         description="left, right, front (the viewer's side), behind, near, in: of one reference. "
         "on: one reference, or none for the table. between: halfway from one reference to another. "
         "centre: the middle of two or more, or none for the middle of the table. "
         "offset: from where the object is now, needs direction and distance_m. xyz: needs xyz. "
+        "towards, away_from: a shift by one reference, or the table's middle. "
         "aside: out of the way, anywhere on the table. "
         "back: where it was before, turned as it was; or, with one reference, where that object was."
     )
@@ -33,6 +38,7 @@ class PositionSpec(Arguments):
     xyz: Vector | None = Field(
         default=None, description="For xyz: the centre in metres. It rests on the table."
     )
+    region: Region | None = Field(default=None, description="For on the table: which part.")
     since: Since = Field(
         default="last_handled",
         description="For back. last_handled: undo every move since another object was last moved. "
@@ -42,18 +48,25 @@ class PositionSpec(Arguments):
     @model_validator(mode="after")
     def _fields_fit_the_relation(self) -> "PositionSpec":
         counts = {"on": (0, 1), "between": (2,), "centre": (0, *range(2, 9)), "offset": (0,), "xyz": (0,)}
-        counts |= {"aside": (0,), "back": (0, 1)}
+        counts |= {"aside": (0,), "back": (0, 1), "towards": (0, 1), "away_from": (0, 1)}
         allowed = counts.get(self.relation, (1,))
         if len(self.references) not in allowed:
             raise ValueError(f"'{self.relation}' takes {' or '.join(map(str, allowed))} references")
         offset = self.relation == "offset"
         if offset != (self.direction is not None) or (offset and self.distance_m is None):
             raise ValueError("'offset' needs direction and distance_m, and only it takes a direction")
-        if self.distance_m is not None and self.relation not in ("offset", "aside", *SIDES):
+        if self.distance_m is not None and self.relation not in ("offset", "aside", *SIDES, *SHIFTS):
             raise ValueError(f"'{self.relation}' takes no distance_m")
         if (self.relation == "xyz") != (self.xyz is not None):
             raise ValueError("'xyz' needs xyz, and only it takes one")
+        if self.region is not None and (self.relation != "on" or self.references):
+            raise ValueError("only 'on' with no reference takes a region")
         return self
+
+    @property
+    def is_free_spot(self) -> bool:
+        """Whether it is met by choosing one free spot on the table, so that no other place can go with it."""
+        return self.region is not None or self.relation in SHIFTS
 
 
 class DirectionSpec(Arguments):
@@ -123,6 +136,8 @@ class GoalSpec(Arguments):
     def _asks_for_something(self) -> "GoalSpec":
         if bool(self.position or self.directions or self.turn_deg) + (self.use is not None) + self.hold != 1:
             raise ValueError("a goal needs a position, a direction or both; or else a use or hold alone")
+        if len(self.position) > 1 and any(part.is_free_spot for part in self.position):
+            raise ValueError("a region, 'towards' or 'away_from' must be the only position")
         if self.directions and self.turn_deg:
             raise ValueError("give directions or turn_deg, not both")
         return self

@@ -101,7 +101,6 @@ def test_what_is_read(meaning):
         "raise it down",
         "lift it 2 m",
         "lower it to the left",
-        "move left",
         "move the plate to the mug",
         "move the can to the box",
         "move the can to the kitchen",

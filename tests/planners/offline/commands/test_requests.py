@@ -106,7 +106,7 @@ def test_what_is_read(text, meaning):
         "put all the cans that are red in the box",
         "put two cans in the box",
         "put some apples in the bowl",
-        "rotate the mug 90 degrees",
+        "rotate the mug clockwise",
         "clear the desk",
         "put the apple in the bowl and the banana next to it",
         "put the apple in it and the pear in it",

@@ -7,28 +7,55 @@ from typing import Any
 
 from sofar_agent.language.furniture import Panel, parse_open_part, parse_panel
 from sofar_agent.language.names import one_object
-from sofar_agent.language.patterns import Words
+from sofar_agent.language.patterns import Words, replaced
 from sofar_agent.language.referent import IT
 from sofar_agent.language.templates import Rule, Slots, first_reading
 from sofar_agent.language.tokens import as_typed, tokenise
-from sofar_agent.planners.offline.commands.steps import Step
+from sofar_agent.planners.offline.commands.steps import GOAL, Step
 
 Target = dict[str, Any]
 """The arguments of `articulate` that say what opens or closes."""
 
 _SHIFTS = "pull|push|slide|swing|lift|flip|draw"
 VERBS = f"open|close|shut|{_SHIFTS}"
-_FULLY = "[again|fully|completely|all the way]"
+_FULLY = """
+    [that you opened|you opened] [fully|completely|all the way] [again]
+    [first|after|when (you are|it 's) done]
+"""
+_SEALED = ("bottle", "can", "jar", "tin")
+"""These open, but by no joint."""
 
 
 def read_articulation(words: Words) -> Step | None:
     """The step that one clause asks for, if it opens or closes something."""
-    arguments = first_reading(_RULES, _SLOTS, words)
-    return Step(as_typed(words), "articulate", arguments) if arguments else None
+    each = replaced(
+        words, "[all|both|each] [of] [the] [open] drawers|(every|each|any) [open] drawer", "the drawer"
+    )
+    arguments = first_reading(_RULES, _SLOTS, each)
+    if arguments is None or (each != words and arguments["action"] == "open"):
+        return None  # One open drawer is in the way of the next.
+    return Step(as_typed(words), "articulate", arguments, is_for_every_part=each != words)
+
+
+def for_each_drawer(step: Step, openings_m: dict[str, float]) -> list[Step]:
+    """The steps of "close all the drawers", given how far each stands open, from the top down."""
+    names = [name for name, opening_m in openings_m.items() if opening_m > 0] or list(openings_m)[:1]
+    return [
+        Step(f"Close the {name}", "articulate", step.arguments | (_drawer(tokenise(name)) or {}))
+        for name in names
+    ]
+
+
+def last_container(steps: list[Step]) -> str | None:
+    """The name of what the last step opens or puts something into, which a later "inside" means."""
+    last = steps[-1]
+    if last.tool == "articulate":
+        return _open_name(last.arguments) if last.arguments.get("part") == "drawer" else None
+    return next((place["references"][0]["name"] for place in last.places if place["relation"] == "in"), None)
 
 
 def with_drawers_opened(steps: list[Step]) -> list[Step]:
-    """The steps, with a drawer opened before anything goes into it, and named when it is closed."""
+    """The steps, with a drawer opened before anything goes in or comes out, and named when it is closed."""
     return list(_opening_drawers(steps))
 
 
@@ -44,13 +71,21 @@ def _opening_drawers(steps: list[Step]) -> Iterator[Step]:
             elif target.get("part") == "drawer":
                 drawer = target
             opened = [] if is_closing else [*opened, target]
+        if source := _source(step):
+            name, drawer = source
+            if drawer not in opened and not (opened and drawer == {"part": "drawer"}):
+                opened.append(drawer)
+                yield _opening(drawer)
+            step = replace(step.renamed(step.arguments["object"]["name"], name), is_hidden=True)
+        elif opened and step.tool == GOAL and step.places == [{"relation": "on"}]:
+            step = replace(step, is_hidden=True)  # "Open the drawer and take out the pen."
         for name in _containers(step):
             if filled := drawer if name == IT.name else _drawer(tokenise(name)):
-                drawer, label = filled, " ".join(filter(None, [filled.get("which"), "drawer"]))
+                drawer = filled
                 if drawer not in opened:
                     opened.append(drawer)
-                    yield _opening(drawer, label)
-                step = step.renamed(name, f"open {label}")
+                    yield _opening(drawer)
+                step = step.renamed(name, _open_name(drawer))
         yield step
 
 
@@ -60,7 +95,21 @@ def _containers(step: Step) -> list[str]:
     return [name for name in names if not parse_open_part(name)]
 
 
-def _opening(drawer: Target, label: str) -> Step:
+def _source(step: Step) -> tuple[str, Target] | None:
+    """The plain name and the drawer of an object such as "the pen that is in the top drawer"."""
+    if step.tool == "articulate" or "object" not in step.arguments:
+        return None
+    name, _, place = step.arguments["object"]["name"].partition(" that is in ")
+    drawer = _drawer(tokenise(place))
+    return (name, drawer) if drawer else None
+
+
+def _open_name(drawer: Target) -> str:
+    return " ".join(filter(None, ["open", drawer.get("which"), "drawer"]))
+
+
+def _opening(drawer: Target) -> Step:
+    label = _open_name(drawer).removeprefix("open ")
     owner = f" of the {drawer['object']['name']}" if "object" in drawer else ""
     return Step(f"Open the {label}{owner}", "articulate", {"action": "open", **drawer})
 
@@ -69,7 +118,9 @@ def _target(words: Words) -> Target | None:
     if panel := parse_panel(words):
         return _panel_target(panel)
     furniture = one_object(words)
-    return {"object": {"name": str(furniture)}} if furniture else None
+    if furniture is None or furniture.head in (*_SEALED, "drawer"):
+        return None
+    return {"object": {"name": str(furniture)}}
 
 
 def _drawer(words: Words) -> Target | None:
@@ -90,6 +141,7 @@ _SLOTS: Slots = {"target": _target, "drawer": _drawer}
 _RULES: list[Rule[dict[str, Any]]] = [
     (
         f"""(open [up]|({_SHIFTS}) open) <target> [up] {_FULLY}; ({_SHIFTS}) <target> open {_FULLY};
+        (make sure|ensure) [that] <drawer> (is|'s|are) open;
         (pull|slide|draw) out <drawer> {_FULLY}; (pull|slide|draw) <drawer> out {_FULLY}""",
         partial(_arguments, "open"),
     ),
@@ -98,6 +150,7 @@ _RULES: list[Rule[dict[str, Any]]] = [
         f"""(close|shut) it [up] {_FULLY}; ({_SHIFTS}) it (shut|closed) {_FULLY};
         (close [up]|shut|({_SHIFTS}) shut) <target> [up] {_FULLY};
         ({_SHIFTS}) <target> (shut|closed) {_FULLY};
+        (make sure|ensure) [that] <drawer> (is|'s|are) (shut|closed);
         (push|slide) in <drawer> {_FULLY}; (push|slide) <drawer> [back] in {_FULLY}""",
         partial(_arguments, "close"),
     ),

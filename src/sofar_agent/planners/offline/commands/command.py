@@ -6,8 +6,9 @@ from typing import Any
 
 from sofar_agent.errors import AmbiguousError, NotFoundError
 from sofar_agent.language.furniture import parse_open_part
-from sofar_agent.language.referent import IT
+from sofar_agent.language.referent import IT, LOAD
 from sofar_agent.planners.local import Response, Turn
+from sofar_agent.planners.offline.commands.articulation import for_each_drawer
 from sofar_agent.planners.offline.commands.followups import with_heading
 from sofar_agent.planners.offline.commands.orders import TOOLS, with_load
 from sofar_agent.planners.offline.commands.steps import GOAL, Step
@@ -33,6 +34,8 @@ class Command:
             return _search([first, *later], turn, self.context) or _plan([first, *later], turn)
         if first.tool == GOAL:
             return Response(turn.carry_out(first.arguments))
+        if first.is_for_every_part:
+            return _every_drawer(first, turn)
         if first.tool == "arrange" and turn.results:
             return _plan(_member_steps(first, turn), turn)
         return Response([(first.tool, first.arguments)])
@@ -40,9 +43,10 @@ class Command:
 
 def _search(steps: Sequence[Step], turn: Turn, context: Context) -> Response | None:
     """Find every object first, so that a job which cannot be finished is never begun."""
-    goal_names = [name for step in steps if step.tool in (GOAL, *TOOLS) for name in step.names]
+    sought = [step for step in steps if step.tool in (GOAL, *TOOLS)]
+    goal_names = [name for step in sought for name in step.names[step.is_hidden :]]
     members = [member["name"] for step in steps for member in step.arguments.get("objects", [])]
-    names = [name for name in dict.fromkeys(goal_names + members) if name != IT.name]
+    names = [name for name in dict.fromkeys(goal_names + members) if name not in (IT.name, LOAD)]
     names = [name for name in names if not parse_open_part(name)]  # It is there only once it is open.
     names = [name for name in names if not context.may_be_load(name)]
     if not names:
@@ -55,6 +59,15 @@ def _search(steps: Sequence[Step], turn: Turn, context: Context) -> Response | N
     if found["ambiguous"]:
         raise AmbiguousError(found["ambiguous"][0]["advice"])
     return None
+
+
+def _every_drawer(step: Step, turn: Turn) -> Response:
+    """Look the drawers over, and then plan a step for each that stands open."""
+    if not turn.results:
+        owner = f" of the {step.arguments['object']['name']}" if "object" in step.arguments else ""
+        return Response([("measure", {"kind": "opening", "objects": [{"name": f"drawer{owner}"}]})])
+    openings_m = {drawer["name"]: drawer["value"] for drawer in turn.results[0]["objects"]}
+    return _plan(for_each_drawer(step, openings_m), turn)
 
 
 def _member_steps(group: Step, turn: Turn) -> list[Step]:

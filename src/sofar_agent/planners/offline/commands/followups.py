@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sofar_agent.language.amounts import read_length_m, read_number
+from sofar_agent.language.amounts import ROUGHLY, read_length_m, read_number
 from sofar_agent.language.names import one_object
 from sofar_agent.language.patterns import Cursor, Words, meaning, read_whole
 from sofar_agent.language.referent import IT, Referent
@@ -28,10 +28,15 @@ _TIMES = {
     "start": f"originally {_WAS} [before|earlier|{_AT_FIRST}]|{_WAS} ({_AT_FIRST})|started|began",
     "last_handled": f"{_WAS} [before|earlier]",
 }
-_ANGLES_DEG = {90.0: "a quarter turn", 180.0: "half a turn|a half turn"}
+_ANGLES_DEG = {
+    90.0: "a quarter [of a] turn",
+    180.0: "half a turn|a half turn|(halfway|half way) (round|around)",
+    30.0: "a little [bit]|a (bit|tad|touch)|slightly",
+}
+CLOCKWISE = -1
 _SENSES = {
-    -1: "clockwise|[to the] right",
-    1: "anticlockwise|counterclockwise|(anti|counter) clockwise|[to the] left",
+    CLOCKWISE: "clockwise|cw|[to (the|my)] right",
+    1: "anticlockwise|counterclockwise|(anti|counter) clockwise|ccw|[to (the|my)] left",
 }
 
 
@@ -62,11 +67,11 @@ def _back(a: Referent = IT, b: Referent = IT, since: str = "last_handled") -> Ar
 
 
 def _turned(a: Referent, angle_deg: float = 180.0, sense: int | None = None) -> Arguments | None:
+    """With no sense given, either will do, and the turn is clockwise."""
     if not 0 < angle_deg < 360:
         return None
-    if angle_deg != 180 and sense is None:
-        raise refusal("I was not told whether to turn clockwise or anticlockwise")
-    return {"object": {"name": str(a)}, "turn_deg": angle_deg * (sense or 1)}
+    usual = 1 if angle_deg == 180 else CLOCKWISE
+    return {"object": {"name": str(a)}, "turn_deg": angle_deg * (sense or usual)}
 
 
 def _nudged(nudge: Arguments, a: Referent = IT) -> Arguments | None:
@@ -75,10 +80,12 @@ def _nudged(nudge: Arguments, a: Referent = IT) -> Arguments | None:
 
 
 def _read_angle_deg(cursor: Cursor) -> float | None:
+    cursor.take(ROUGHLY)
     if angle_deg := cursor.choose(_ANGLES_DEG):
         return angle_deg
     number = read_number(cursor)
-    return number if cursor.take("degrees") else None
+    is_angle = cursor.take("degrees [or so]") or (number and number % 45 == 0)  # As in "spin it 180".
+    return number if is_angle else None
 
 
 def _read_nudge(cursor: Cursor) -> Arguments | None:
@@ -87,6 +94,7 @@ def _read_nudge(cursor: Cursor) -> Arguments | None:
     distance_m = read_amount_m(cursor)
     is_more = bool(cursor.take("farther|more"))
     direction = cursor.choose(OFFSETS)
+    distance_m = distance_m or read_amount_m(cursor)
     if not (is_more or (distance_m and direction)):
         return None
     return {"direction": direction or SAME_WAY, "distance_m": distance_m or SMALL_OFFSET_M}
@@ -119,7 +127,7 @@ _RULES: list[Rule[Arguments]] = [
         partial(_moved, "on"),
     ),
     (
-        f"""({_PUT}|get) <a> (aside|out of the way);
+        f"""({_PUT}|get) <a> (aside|[somewhere] out of (the|my) way|[off] to (the|one) side|somewhere else);
         ({_PUT}|get) <a> (aside|out of the way) to leave <distance_m> free""",
         partial(_moved, "aside"),
     ),
@@ -130,6 +138,10 @@ _RULES: list[Rule[Arguments]] = [
         {_TURN} <a> [round|around] [by|through] <angle_deg>;
         give <a> <angle_deg> <sense>; give <a> <angle_deg>""",
         _turned,
+    ),
+    (
+        "(slide|push|move|scoot) <a> [over] to (me|us)",
+        partial(_moved, "on", region="front"),
     ),
     ("(move|shift|slide|nudge|push) <a> <nudge>; [go|no] <nudge>", _nudged),
 ]

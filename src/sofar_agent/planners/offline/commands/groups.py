@@ -19,16 +19,20 @@ Arguments = dict[str, Any]
 
 GATHER = "pack|sort|gather|collect|tidy|clear|throw|load|stow"
 _PUT = "(put|place|arrange|lay|set|move|organise|organize|order|sort|stand) [out]"
+_GO = "go|goes|belong|should go"
 _INTO = "in|into|on|onto"
 _EVERYTHING = """
     (everything [else]|[all [of]] [the] [other|remaining] (objects|things|items)) [on the (table|desk)]
 """
 _MASS_NOUNS = ("fruit", "food", "cutlery")
+_FIRST = "[one] (first|(on|at) the (left|bottom))"
 _ORDERS = {
     "smallest_first": "by size|in order of size|[from] (small|smallest) to (large|big|largest|biggest)",
-    "largest_first": "[from] (large|big|largest|biggest) to (small|smallest)",
+    "largest_first": f"""
+        [from] (large|big|largest|biggest) to (small|smallest)|[with] [the] (largest|biggest) {_FIRST}
+    """,
     "shortest_first": "by height|in order of height|[from] (short|shortest) to (tall|tallest)",
-    "tallest_first": "[from] (tall|tallest) to (short|shortest)",
+    "tallest_first": f"[from] (tall|tallest) to (short|shortest)|[with] [the] tallest {_FIRST}",
     "given": "in (that|this) order",
 }
 _ALONG = {"left_to_right": "[from] left to right", "front_to_back": "[from] front to back"}
@@ -49,14 +53,24 @@ def read_group(words: Words) -> Step | None:
     return Step(as_typed(words), "arrange", arguments | options)
 
 
+def without_heading(words: Words) -> Words:
+    """Leave out the start of "separate the fruit from the tools, fruit in the bowl and tools in the box"."""
+    if "," not in words or not fits("separate|sort|split", words[:1]):
+        return words
+    heading, rest = words[1 : words.index(",")], words[words.index(",") + 1 :]
+    kinds = set(heading) - {"the", "from", "and", "up", "out"}
+    return rest if kinds and kinds <= set(rest) else words
+
+
 def split_sorting(words: Words) -> list[Words]:
     """Split "sort the fruit into the bowl and the cans into the box" into two clauses with the same verb."""
-    if not fits(f"{GATHER}|put|place", words[:1]):
+    verb = words[:1] if fits(f"{GATHER}|put|place", words[:1]) else ()
+    if not verb and not any(_members(named, is_gathering=True) for named, _ in splits(words[:4])):
         return [words]
     joints = [at for at, word in enumerate(words) if word in ("and", ",")]
     cuts = [at for at, end in pairwise([*joints, len(words)]) if _has_destination(words[at + 1 : end])]
-    parts = [words[start + 1 : end] for start, end in pairwise([0, *cuts, len(words)])]
-    return [(words[0], *part) for part in parts] if all(map(_has_destination, parts)) else [words]
+    parts = [words[start + 1 : end] for start, end in pairwise([len(verb) - 1, *cuts, len(words)])]
+    return [(*verb, *part) for part in parts] if all(map(_has_destination, parts)) else [words]
 
 
 def _has_destination(words: Words) -> bool:
@@ -77,8 +91,9 @@ def _same_goal_for_each(words: Words) -> Step | None:
     """Read "put the cans in the box". The longest run after the verb that names a group is taken."""
     if fits("(clear|tidy|clean) [up|off] the (desk|table) [up]", words):
         raise refusal('I was not told where things go, as in "put everything in the box"')
+    words = _with_verb(words)
     is_gathering = fits(GATHER, words[:1])
-    for named, onward in reversed(list(splits(words[1:]))):
+    for named, onward in reversed(list(splits((*words[1:], ".")))):
         is_clearing = fits(f"(clear|tidy) the (desk|table) ({_INTO})", (words[0], *named, onward[0]))
         members = {"kinds": [EVERYTHING]} if is_clearing else _members(named, is_gathering=is_gathering)
         if members is None:
@@ -87,12 +102,23 @@ def _same_goal_for_each(words: Words) -> Step | None:
             onward = onward[1:]
         onward = replaced(replaced(onward, "their handles", "its handle"), "their sides", "its side")
         goal, *others = read_goals(("put" if is_gathering else words[0], "it", *onward))
+        if goal.hold:
+            raise refusal("I hold one object at a time")
         if others:
             raise refusal('I take one goal for a group; say "then" before the next')
         left_out = [*members.get("leave_out", []), *({"name": other.name} for other in goal.objects[1:])]
         arguments = {"pattern": "list", **members, "leave_out": left_out}
         return Step(as_typed(words), "arrange", arguments, each=goal.model_dump(exclude_defaults=True))
     return None
+
+
+def _with_verb(words: Words) -> Words:
+    """Spell out "tools in the box". In "wash cups in the sink", the first word is no part of a name."""
+    for named, onward in splits(words):
+        is_name = len(named) == 1 or fits("the|all|every|both|my", named[:1])
+        if is_name and Cursor(onward).sees(f"[{_GO}] ({_INTO})") and _members(named, is_gathering=True):
+            return ("gather", *named, *after(_GO, onward))
+    return words
 
 
 def _members(words: Words, *, is_gathering: bool = False) -> Arguments | None:
@@ -143,7 +169,11 @@ _SLOTS: Slots = {
 }
 _SHAPES: list[Rule[Arguments]] = [
     (
-        f"""line up <members>; line <members> up; (make|form) a (row|line) (of|from|with) <members>;
+        f"""line up <members>; line <members> up [in a [straight|neat] (row|line)];
+        ({_PUT}|group|bring|gather) <members> (side by side|(next to|beside) (each other|one another)
+        |[closer] together
+        |closer to (each other|one another));
+        (make|form) a (row|line) (of|from|with) <members>;
         ({_PUT}|line up) <members> (in|into) (a|one) [straight|neat|tidy|nice|single|long] (row|line)""",
         partial(_arranged, "row"),
     ),
@@ -159,7 +189,8 @@ _SHAPES: list[Rule[Arguments]] = [
         partial(_arranged, "stack"),
     ),
     (
-        "(swap|exchange|switch) [the (places|positions) of] <pair> [round|around|over]",
+        "(swap|exchange|switch) [the (places|positions) of] <pair> [round|around|over|places];"
+        "(have|make|let) <pair> (trade|swap|switch|change) places",
         lambda pair: _arranged("swap", pair),
     ),
     (

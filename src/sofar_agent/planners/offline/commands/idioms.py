@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from sofar_agent.language import lexicon
-from sofar_agent.language.names import MAX_NAME_CHARS, one_object
-from sofar_agent.language.patterns import Cursor, Words, fits, meaning, read_whole
+from sofar_agent.language.names import MAX_NAME_CHARS, kind_of, one_object
+from sofar_agent.language.patterns import Cursor, Words, after, fits, meaning, read_whole
 from sofar_agent.language.plurals import singular
 from sofar_agent.language.referent import IT, Referent
 from sofar_agent.language.templates import Rule, Slots, first_reading
@@ -24,7 +24,11 @@ VERBS = "take|remove|carry|add|cover|fill|cut|slice|empty"
 _TAKE = "(take|get|remove|lift|pull|pick|move|fish)"
 _CARRY = "(move|take|carry|bring|transfer|return|add|shift|relocate)"
 _PUT = "(put|place|move|set|drop|transfer)"
-_SOURCES = {"in": "out of|out from|from inside", "on": "off [of]|from on top of", "": "from"}
+_SOURCES = {
+    "in": "out of|out from|from inside",
+    "on": "off [of]|from on top of|(off|from) the top of",
+    "": "from",
+}
 _LIDDED = ("pot", "pan", "saucepan", "teapot", "bowl", "dish", "box")
 _ON_TABLE = [{"relation": "on"}]
 _STORES = {"basket", "bin", "crate", "drawer", "sink", "trash", "toolbox"}
@@ -57,8 +61,8 @@ def _carried(x: Words, b: Referent, y: Words = ()) -> Step | None:
     if relation is None and b.head not in lexicon.NOUNS:
         return None  # It may hold things, or be no object at all.
     is_bulky = singular(x[-1]) in lexicon.HOLDERS | lexicon.STANDING_THINGS
-    if relation == "in" and b.head not in _STORES and (is_bulky or b.head == "box"):
-        return None  # A box may be shut, and a plate that goes "to the mug" goes beside it.
+    if relation == "in" and b.head not in _STORES and is_bulky:
+        return None  # A plate that goes "to the mug" goes beside it.
     source = " from {y}" if y else ""
     return _spelt_out(f"move {{x}}{source} {relation or 'next to'} the {b}", x=x, y=y)
 
@@ -80,8 +84,13 @@ def _taken_out(a: Referent, source: str, b: Referent) -> Step | None:
     return Step("", GOAL, {"object": {"name": str(held)}, "position": _ON_TABLE}) if held else None
 
 
-def _cleared(b: Referent, source: str = "") -> Step | None:
-    held = _held_by(Referent("thing", "thing"), b, source)
+def _handed_out(a: Referent, source: str, b: Referent) -> Step | None:
+    taken = _taken_out(a, source, b)
+    return taken and Step("", "hold_out", {"object": taken.arguments["object"]})
+
+
+def _cleared(b: Referent, source: str = "", kind: Referent | None = None) -> Step | None:
+    held = _held_by(kind or Referent("thing", "thing"), b, source)
     if held is None or held.relation is None or (not source and b.head in ("trash", "bin")):
         return None
     arguments = {"pattern": "list", "kinds": [str(held)], "leave_out": [{"name": str(b)}]}
@@ -100,6 +109,23 @@ def _names_things(words: Words) -> Words | None:
     return words if is_plural or one_object(words) else None
 
 
+def _is_known(name: Words) -> bool:
+    """Whether every word is known as part of a name, as the "sing" of "sing to the can" is not."""
+    return set(map(singular, after("the|my", name))) <= lexicon.NOUNS | lexicon.ADJECTIVES
+
+
+def _every_kind(words: Words) -> Referent | None:
+    """The kind in "all the fruit" and "the cans"."""
+    rest = after("(all|both) [of] [the]|every|the", words)
+    return kind_of(rest) if rest and rest != words and not one_object(words) else None
+
+
+def _picked_by_distance(words: Words) -> Referent | None:
+    """As "the mug nearest the box", which cannot be where anything goes."""
+    located = located_object(words)
+    return located if located and located.relation in ("nearest", "farthest") else None
+
+
 def _place_words(words: Words) -> Words | None:
     return words if read_whole(read_place, words) else None
 
@@ -109,6 +135,11 @@ _SLOTS: Slots = {
     "b": one_object,
     "x": _names_things,
     "y": lambda words: words if one_object(words) else None,
+    "kind": _every_kind,
+    "ranked": _picked_by_distance,
+    "side": lambda words: (
+        words if fits("(on|at) (the|my) (left|right|front|back) [hand] [side]", words) else None
+    ),
     "source": partial(meaning, _SOURCES),
     "place": _place_words,
     "motion": lambda words: _place_words(words) if Cursor(words).sees("(in|on) to|into|onto") else None,
@@ -116,9 +147,20 @@ _SLOTS: Slots = {
 }
 _RULES: list[Rule[Step]] = [
     (f"{_TAKE} <a> <source> <b>", _taken_out),
-    (f"{_TAKE} (everything|all [of] the (things|objects|items)) <source> <b>", _cleared),
-    ("(empty|clear|unload) [out|off] <b> [out|off]", _cleared),
+    (f"({_TAKE}|clear|dump|empty) (everything|all [of] the (things|objects|items)) <source> <b>", _cleared),
+    ("(give|hand|pass|bring|fetch|get) (me|us) <a> <source> <b>", _handed_out),
+    (f"{_TAKE} <kind> <source> <b>", _cleared),
+    (f"{_TAKE} out <y>; {_TAKE} <y> out", partial(_spelt_out, "put {y} on the table")),
+    (f"(empty|clear|unload) [out|off] <b> [out|off] [(on|onto) {lexicon.TABLE}]", _cleared),
     (f"{_CARRY} <x> [back|over] to <b>; {_CARRY} <x> from <y> [back|over] to <b>", _carried),
+    ("<x> to <b>", lambda x, b: _carried(x, b) if _is_known(x) else None),
+    # With no other place after it, the side cannot be saying which object is meant.
+    (f"({_PUT}|i (want|would like)) <a> <side>", lambda a, side: _located(a, side)),
+    (f"{_PUT} <ranked> <place>", lambda ranked, place: _located(ranked, place)),
+    (
+        "(pick up|grab|lift) <located>",
+        lambda located: Step("", GOAL, {"object": {"name": str(located)}, "hold": True}),
+    ),
     (f"{_PUT} <located> <motion>", lambda located, motion: _located(located, motion)),
     ("<located> ((should|must|needs to|has to) (go|be)|goes|belongs) <place>", _located),
     ("put away <x> <place>; put <x> away <place>", partial(_spelt_out, "put {x} {place}")),
@@ -135,7 +177,8 @@ _RULES: list[Rule[Step]] = [
     ("unstack <x>", partial(_spelt_out, "put {x} on the table")),
     ("straighten up <y>; straighten <y> up", partial(_spelt_out, "stand {y} up")),
     (
-        "(tip|transfer) the contents of <y> [out] (into|in) <x>",
+        """(tip|transfer) the contents of <y> [out] (into|in) <x>; tip <y> out (into|in) <x>;
+        tip out <y> (into|in) <x>""",
         partial(_spelt_out, "pour {y} into {x}"),
     ),
     ("(cut|slice) <y>", partial(_spelt_out, "cut {y} with the knife")),

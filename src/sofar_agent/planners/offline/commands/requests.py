@@ -1,44 +1,62 @@
 """From the words of a request to an arm to its steps, in order."""
 
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from sofar_agent.errors import NotUnderstoodError
-from sofar_agent.language.patterns import Cursor, Words
-from sofar_agent.planners.offline.commands import articulation, followups, groups, idioms, orders
+from sofar_agent.language.patterns import Cursor, Words, fits
+from sofar_agent.language.referent import IT
+from sofar_agent.planners.offline.commands import articulation, followups, groups, idioms, orders, pairs
+from sofar_agent.planners.offline.commands.asides import with_parts_shown, without_asides
 from sofar_agent.planners.offline.commands.choosing import with_choices_made
 from sofar_agent.planners.offline.commands.grammar.goals import read_goals
 from sofar_agent.planners.offline.commands.grammar.joints import bare, clause_starts
 from sofar_agent.planners.offline.commands.steps import Step
 from sofar_agent.planners.offline.refusals import refusal, unclear_pronoun
 
+MAX_ASIDE_TRIES = 12
+
 CLAUSE_READERS = (
     orders.read_order,
     articulation.read_articulation,
     followups.read_followup,
+    pairs.read_pair,
     idioms.read_idiom,
     groups.read_group,
 )
 """Each takes one whole clause that is no plain goal, and gives its step or None. A new order goes here."""
 
-_VERBS = f"""
+CLAUSE_VERBS = f"""
     put|place|move|turn|rotate|stand|lay|flip|stack|swap|line|arrange|return|bring|set
-    |{groups.GATHER}|{articulation.VERBS}|{orders.VERBS}|{idioms.VERBS}
+    |spin|nudge|pick|grab|{groups.GATHER}|{articulation.VERBS}|{orders.VERBS}|{idioms.VERBS}
 """
 """After "and" or a comma, these start a new clause."""
+_WAYS = "up|down|left|right|forward|back"
+"""So do these, as in "go up 5 cm and left 3"."""
 _PLAIN_VERBS = {"moving": "move", "putting": "put", "placing": "place", "opening": "open", "closing": "close"}
 
 
 def read_request(words: Words) -> list[Step]:
     """The steps that the words ask for. Raises NotUnderstoodError unless every word is read."""
-    words = with_choices_made(_in_order(words))
+    words = with_parts_shown(words)
+    try:
+        return _steps(words)
+    except NotUnderstoodError:
+        for request in islice(without_asides(words), MAX_ASIDE_TRIES):
+            with suppress(NotUnderstoodError):
+                return _steps(request)
+        raise
+
+
+def _steps(words: Words) -> list[Step]:
+    words = with_choices_made(_in_order(orders.with_units_repeated(groups.without_heading(words))))
     try:
         steps = _goal_steps(words)
     except NotUnderstoodError:
         steps = _mixed_steps(words)
         if not steps:
             raise
-    steps = articulation.with_drawers_opened(steps)
+    steps = articulation.with_drawers_opened(_without_needless_holds(steps))
     for step, following in pairwise(steps):
         if step.arguments.get("hold") and following.tool not in orders.TOOLS:
             raise refusal(f'I was not told where "{step.names[0]}" goes')
@@ -47,9 +65,21 @@ def read_request(words: Words) -> list[Step]:
     return steps
 
 
+def _without_needless_holds(steps: list[Step]) -> list[Step]:
+    """In "pick up the mug and turn it round", the turn does its own picking up."""
+    kept: list[Step] = []
+    for step in steps:
+        is_held = kept and kept[-1].arguments.get("hold") and step.names[:1] == [IT.name]
+        is_turn = is_held and "turn_deg" in step.arguments
+        kept.append(step.renamed(IT.name, kept.pop().names[0]) if is_turn else step)
+    return kept
+
+
 def _in_order(words: Words) -> Words:
     """Reword "before moving A, put B ..." as "put B ..., then move A"."""
     cursor = Cursor(bare(words))
+    if cursor.sees("after [you] (open|opening|close|closing|shut)") and cursor.take("after [you]"):
+        return (_PLAIN_VERBS.get(word := cursor.pop(), word), *cursor.rest)
     if not cursor.take("before [you]") or cursor.rest.count(",") != 1 or {".", "then"} & set(cursor.rest):
         return words
     verb, rest = _PLAIN_VERBS.get(word := cursor.pop(), word), cursor.rest
@@ -67,9 +97,12 @@ def _mixed_steps(words: Words) -> list[Step]:
     """Read the clauses that have a reader of their own, and each run of others with the grammar."""
     steps: list[Step] = []
     run: Words = ()
-    for start, end in pairwise([0, *clause_starts(words, _VERBS), len(words)]):
+    for start, end in pairwise([0, *clause_starts(words, f"{CLAUSE_VERBS}|{_WAYS}"), len(words)]):
         clauses = groups.split_sorting(bare(words[start:end]))
-        found = [_clause_step(clause) for clause in clauses]
+        last = _last_step(steps, run)
+        if last and "turn_deg" in last.arguments and fits(orders.BACK_DOWN, clauses[0]):
+            continue  # A turn ends with the object set down where it was.
+        found = [orders.read_sequel(clause, last) or _clause_step(clause) for clause in clauses]
         if not any(found):
             run += words[start:end]
             continue
@@ -78,6 +111,13 @@ def _mixed_steps(words: Words) -> list[Step]:
         for clause, step in zip(clauses, found, strict=True):
             steps += [step] if step else _goal_steps(clause)
     return steps + _goal_steps(run) if steps and bare(run) else steps
+
+
+def _last_step(steps: list[Step], run: Words) -> Step | None:
+    """The step before the next clause. `run` holds the words since the last of `steps`."""
+    with suppress(NotUnderstoodError):
+        return (_goal_steps(run) if bare(run) else [None, *steps])[-1]
+    return None
 
 
 def _clause_step(words: Words) -> Step | None:

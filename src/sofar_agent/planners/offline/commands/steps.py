@@ -10,6 +10,8 @@ from sofar_agent.skills.place.goal_spec import GoalSpec
 
 GOAL = "compute_transform"
 """The tool of a step whose arguments are a `GoalSpec`."""
+QUESTION = "question"
+"""In place of a tool, for a question that ends a request. Its one argument is its `text`."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Step:
     """A goal for each member of a group, with "it" as its object."""
     releases: str | None = None
     """For "let go of the cup": the name that the object in the hand must have."""
+    is_for_every_part: bool = False
+    """For "close all the drawers", which are counted when the step's turn comes."""
+    is_hidden: bool = False
+    """Its object lies in a drawer, so it cannot be looked for beforehand."""
 
     @classmethod
     def of(cls, goal: GoalSpec) -> "Step":

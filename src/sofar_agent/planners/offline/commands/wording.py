@@ -1,7 +1,7 @@
 """A goal as a sentence, to show people the steps of a request."""
 
 from sofar_agent.scene.arguments import ObjectRef
-from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec
+from sofar_agent.skills.place.goal_spec import SHIFTS, DirectionSpec, GoalSpec, PositionSpec
 
 _RELATIONS = {
     "left": "to the left of",
@@ -9,6 +9,7 @@ _RELATIONS = {
     "front": "in front of",
     "near": "next to",
     "centre": "in the middle of",
+    "away_from": "away from",
 }
 _WAYS = {"left": "to the left", "right": "to the right", "front": "towards me", "back": "away from me"}
 _POSTURES = {"up": "upright", "down": "upside down", "horizontal": "onto its side"}
@@ -23,7 +24,7 @@ def sentence(goal: GoalSpec) -> str:
         return f"Pour {name} into {target}" if goal.use.action == "pour" else f"Cut {target} with {name}"
     if not goal.position:
         return f"Turn {name} {_directions(goal.directions)}"
-    verb = "Move" if goal.position[0].relation == "offset" else "Put"
+    verb = "Move" if goal.position[0].relation in ("offset", *SHIFTS) else "Put"
     text = f"{verb} {name} {' and '.join(map(_position, goal.position))}"
     return f"{text}, and turn it {_directions(goal.directions)}" if goal.directions else text
 
@@ -36,10 +37,14 @@ def _called(reference: ObjectRef) -> str:
 def _position(place: PositionSpec) -> str:
     if place.xyz is not None:
         return "at ({:g}, {:g}, {:g})".format(*place.xyz)
+    if place.region is not None:
+        return f"at the {place.region} of the table"
     distance = "" if place.distance_m is None else f"{place.distance_m * 100:g} cm "
     if place.direction is not None:
         return distance + _WAYS[place.direction]
     names = " and ".join(map(_called, place.references)) or "the table"
+    if place.relation in SHIFTS and not place.references:
+        names = "the middle of the table"
     return f"{distance}{_RELATIONS.get(place.relation, place.relation)} {names}"
 
 

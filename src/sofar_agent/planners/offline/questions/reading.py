@@ -13,12 +13,16 @@ from sofar_agent.planners.offline.questions.choice_rules import CHOICE_RULES
 from sofar_agent.planners.offline.questions.options import UNITS
 from sofar_agent.planners.offline.questions.query import Query
 from sofar_agent.planners.offline.questions.slots import SLOTS
+from sofar_agent.planners.offline.questions.state_rules import STATE_RULES, STATE_SLOTS
 from sofar_agent.planners.offline.questions.subjects import VIEWS, Named, read_one
 from sofar_agent.planners.offline.questions.wordings import without_asides, wordings
 from sofar_agent.spatial.words import SIDES
 
 MAX_WORDS = 60
 MAX_QUOTED_CHARS = 80
+
+_RULES = [*AMOUNT_RULES, *CHOICE_RULES, *STATE_RULES]
+_SLOTS = {**SLOTS, **AMOUNT_SLOTS, **STATE_SLOTS}
 
 
 def decline(reason: str) -> NotUnderstoodError:
@@ -45,7 +49,7 @@ def read_query(stem: str, context: Context) -> Query:
     unit = next((word for word in words if word in UNITS), None)
     words, owner = _without_viewpoint(without_asides(words))
     for wording in chain(wordings(words), _about_focus(words, context)):
-        query = first_reading([*AMOUNT_RULES, *CHOICE_RULES], {**SLOTS, **AMOUNT_SLOTS}, wording)
+        query = first_reading(_RULES, _SLOTS, wording)
         if query is not None and (query := _seen_from(query, owner)) is not None:
             return replace(query, asked_unit=unit)
     said = " ".join(stem.split()).rstrip("?")

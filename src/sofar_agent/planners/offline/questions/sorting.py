@@ -15,7 +15,8 @@ _POLITE_COMMAND = """
 """
 _SIZES = "(distance|height|length|width|size|angle|number|gap)"
 _ASKING = f"""
-    what|whats|which|where|wheres|who|whose|why|how|is|are|aren't|was|were|does|do|did|has|have you
+    what|whats|which|where|wheres|who|whose|why|how|is|are|aren't|was|were|does|do|did|has|have (you|we|i)
+    |anything|take a look around
     |tell (me|us)|count|counting|measure|estimate|describe|compare|list
     |calculate|compute|(work|figure|find) out|check (if|whether|how)|let me know|any idea
     |i (wonder|was wondering) (what|which|where|how|whether)|i (want|need|would like) to know
@@ -35,6 +36,8 @@ def is_question(text: str) -> bool:
     cursor = Cursor([word for word in words if word not in ",.?"])
     cursor.take(f"[{OPENING}] [robot|sofar]")
     if cursor.sees(_SEEING):
+        return True
+    if cursor.sees("(will|would|can|could) (the|it|this|that|my|a)") and "fit" in words:
         return True
     is_request = bool(cursor.take(_ASKING_TO))
     if cursor.sees(_POLITE_COMMAND):

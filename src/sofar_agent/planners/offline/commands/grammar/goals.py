@@ -19,7 +19,8 @@ MAX_STEPS = 12
 MAX_PARTS = 4
 """Places, and directions, in one goal."""
 
-_EXCLUSIVE = ({"left", "right"}, {"front", "behind"}, {"on", "in"}, {"on"}, {"in"}, {"xyz"}, {"centre"})
+_OPPOSITES = ({"left", "right"}, {"front", "behind"})
+_EXCLUSIVE = (*_OPPOSITES, {"on", "in"}, {"on"}, {"in"}, {"xyz"}, {"centre"})
 
 
 def read_goals(words: Words) -> list[GoalSpec]:
@@ -104,7 +105,9 @@ def _resolve_it(clause: Clause, earlier: list[Clause]) -> None:
 
     for index, place in enumerate(clause.positions):
         must_hold = place.relation in ("on", "in")
-        references = [resolved(r, must_hold, place.references) for r in place.references]
+        references = _mirrored(place, earlier) or [
+            resolved(r, must_hold, place.references) for r in place.references
+        ]
         clause.positions[index] = place.model_copy(update={"references": references})
     for index, direction in enumerate(clause.directions):
         if direction.reference is not None:
@@ -114,6 +117,14 @@ def _resolve_it(clause: Clause, earlier: list[Clause]) -> None:
     if clause.use:
         target = resolved(clause.use.target, must_hold=clause.use.action == "pour")
         clause.use = clause.use.model_copy(update={"target": target})
+
+
+def _mirrored(place: PositionSpec, earlier: list[Clause]) -> list[ObjectRef]:
+    """In "A left of the bowl and B right of it", the two sides are of the same object."""
+    before = earlier[-1].positions if earlier else []
+    if len(before) != 1 or place.references != [ObjectRef(name=IT.name)]:
+        return []
+    return before[0].references if {before[0].relation, place.relation} in _OPPOSITES else []
 
 
 def _may_hold(name: str) -> bool:
@@ -200,6 +211,8 @@ def _goal(clause: Clause) -> GoalSpec:
         raise refusal(f'I was not told where "{name}" goes or which way it must point')
     if clause.use and (positions or directions):
         raise refusal(f'I cannot {clause.use.action} and place in one move; say "then put the {name}"')
+    if len(positions) > 1 and any(place.is_free_spot for place in positions):
+        raise refusal("I cannot combine a part of the table, or a shift, with another place in one move")
     if max(len(positions), len(directions)) > MAX_PARTS:
         raise refusal(f"I take at most {MAX_PARTS} places and {MAX_PARTS} directions for one object")
     if name in _references(clause) or any(

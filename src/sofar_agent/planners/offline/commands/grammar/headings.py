@@ -38,7 +38,7 @@ _HEADINGS: dict[Heading, str] = {
     "left": f"{_TO} left [hand] [side]",
     "front": f"""
         [forward [,]|back] [to|towards|at|(closest|nearest|closer|nearer) [to]] ({ME})|{_TO} front|forward
-        |my way|in my direction
+        |my way|in my direction|(on|to) my side
     """,
     "back": f"""
         [back|backward] ([farthest|farther] away|farthest|farther) from ({ME})|{_TO} (back|rear)|backward|away

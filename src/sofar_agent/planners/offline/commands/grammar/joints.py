@@ -22,6 +22,7 @@ _GREETING = """
     | righto | honestly | ideally | for (starters|now) | if you are free | help (,|.)
     | one (sec|second|moment) | [i] hope you are (well|doing well) | how are you [doing] | question ,
     | i am (hungry|thirsty|busy|tired) (,|.) | note , | update , | new plan
+    | [it] (looks|seems) like
 """
 _ASKING = """
     [do you think|i (wonder|was wondering|am wondering) (if|whether)|[is there] any (chance|way) [that] |it

@@ -9,6 +9,7 @@ from sofar_agent.planners.offline.commands.grammar.headings import POINTING, rea
 from sofar_agent.planners.offline.commands.grammar.parts import IS, LINK
 from sofar_agent.planners.offline.commands.grammar.places import (
     DEFAULT_OFFSET_M,
+    read_approach,
     read_offset,
     read_on_table,
     read_place,
@@ -178,4 +179,5 @@ def _offset(cursor: Cursor, clause: Clause, is_moved: bool) -> PositionSpec | No
     if not clause.is_bare and cursor.sees("right ?"):
         return None
     is_shift |= cursor.sees("closer|nearer|farther")
-    return read_offset(cursor, DEFAULT_OFFSET_M if is_shift else None)
+    offset = read_offset(cursor, DEFAULT_OFFSET_M if is_shift else None)
+    return offset or (read_approach(cursor) if is_shift else None)

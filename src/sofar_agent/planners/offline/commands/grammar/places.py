@@ -10,6 +10,7 @@ from sofar_agent.language.names import read_side_selector, runs_on
 from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.language.referent import IT, Referent
 from sofar_agent.planners.offline.commands.grammar.objects import read_described, read_object
+from sofar_agent.planners.offline.commands.grammar.regions import read_region
 from sofar_agent.planners.offline.refusals import refusal
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.skills.place.goal_spec import PositionSpec
@@ -28,6 +29,10 @@ _A_BIT = """
 ME = "me|us|myself|[the] (viewer|user)"
 _ON_TABLE = f"[back] [down] (on top of|on to|onto|on) {TABLE}"
 
+_INWARD = f"""
+    [in|back] [farther] [away] from the [table ['s]] edge [of {TABLE}]|inward
+    |[in] (towards|closer to) the (middle|centre) [of {TABLE}]
+"""
 _EMPHASIS = f"""
     [back] [over|down] [to] [somewhere|anywhere] [off]
     [right|directly|immediately|straight|squarely|smack [dab|bang]|bang|dead|{ROUGHLY}]
@@ -49,14 +54,16 @@ _RELATIONS: dict[Relation, str] = {
 }
 
 OFFSETS: dict[Literal["left", "right", "front", "back"], str] = {
-    "left": "[to|towards] [the|my] left",
-    "right": "[to|towards] [the|my] right",
+    "left": f"[to|towards] [the|my] left [of {TABLE}]",
+    "right": f"[to|towards] [the|my] right [of {TABLE}]",
     "front": f"""
-        [in|here] ([closer|nearer|back] towards ({ME}|the front)|(closer|nearer) [me|to ({ME}|the front)])
+        [in|here] ([closer|nearer|back] towards ({ME}|the front [of {TABLE}])|(closer|nearer)
+        [me|to ({ME}|the front)])
         |forward [towards ({ME})]|my way|in my direction
     """,
     "back": f"""
-        [back|backward] [farther] away [from ({ME})]|farther from ({ME})|towards the (back|rear)|back|backward
+        [back|backward] [farther] away [from ({ME})]|farther from ({ME})|towards the (back|rear) [of {TABLE}]
+        |back|backward
     """,
 }
 
@@ -73,7 +80,7 @@ def read_place(cursor: Cursor) -> PositionSpec | None:
     for lead in ("", _EMPHASIS):  # Bare first, because "right" is a side before it is emphasis.
         cursor.at = start
         cursor.take(lead)
-        place = _table_middle(cursor) or _possessive_side(cursor) or _related(cursor)
+        place = _table_middle(cursor) or read_region(cursor) or _possessive_side(cursor) or _related(cursor)
         if place is not None:
             break
     if place is None or (is_slight and place.relation not in SIDES):
@@ -105,6 +112,26 @@ def read_offset(cursor: Cursor, default_m: float | None) -> PositionSpec | None:
     if distance_m is None:
         return None
     return PositionSpec(relation="offset", direction=direction, distance_m=distance_m)
+
+
+@all_or_nothing
+def read_approach(cursor: Cursor) -> PositionSpec | None:
+    """A shift towards an object or away from it. Away from the table's edge is towards its middle."""
+    distance_m = read_amount_m(cursor)
+    is_length = distance_m is not None and cursor.behind in (*UNITS_M, "so")
+    references: list[ObjectRef] = []
+    if cursor.take(_INWARD) and not runs_on(cursor):
+        is_away = False
+    else:
+        way = cursor.take("[over] towards|(closer|nearer) to|[back] [farther] away from|farther from")
+        name = read_object(cursor) if way else None
+        is_away = way.endswith("from")
+        if name is None or (is_away and is_length):
+            return None  # "10 cm away from the bowl" may be the shift, or the gap that is left.
+        references = [ObjectRef(name=str(name))]
+    distance_m = distance_m or _trailing_amount_m(cursor)
+    relation: Literal["away_from", "towards"] = "away_from" if is_away else "towards"
+    return PositionSpec(relation=relation, references=references, distance_m=distance_m)
 
 
 def read_amount_m(cursor: Cursor) -> float | None:
