@@ -46,8 +46,9 @@ READINGS = {
         "The mug is dirty, put it in the box so I don't forget",
         "The box is empty, put the mug in it",
         "put the mug in the box rather than the bowl",
-        "mgu -> box",
+        "put teh mgu in the bxo",
     ],
+    "apple in bowl": ["apple -> bowl"],
     "can label front": ["turn the can around so I can read the label"],
     "mug on back left": ["put the mug in the far left corner", "move the mug to the back left of the table"],
     "mug on left": ["put the mug on the left", "I want the mug on the left", "move the mug to the far left"],
@@ -60,9 +61,7 @@ READINGS = {
     "box -90.0": ["spin the box 90", "pick up the box, turn it about ninety degrees and put it back down"],
     "move_hand left 0.04; move_hand up 0.02": ["go left 4 cm and up 2"],
     "point_at True cup": ["hover above the cup without touching it"],
-    "articulate open drawer top; pen on": [
-        "take the pen out of the top drawer"
-    ],
+    "articulate open drawer top; pen on": ["take the pen out of the top drawer"],
     "articulate open drawer top; question tell me what is in the open top drawer": ["look in the top drawer"],
     "? opening top drawer": ["is the top drawer open or closed?"],
     "? fit cup box": ["would the cup fit in the box", "is there room in the box for the cup?"],

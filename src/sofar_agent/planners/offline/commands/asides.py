@@ -27,7 +27,10 @@ _SHOWN_PARTS = {
 }
 """Purposes that are goals: the part is to face the speaker."""
 
-_IS = "is|'s|are|was|were|looks|look|seems|keeps|keep|has|have|fell|rolled|got|might|could|will|does|do"
+_IS = """
+    is|'s|are|was|were|looks|look|seems|keeps|keep|has|have|fell|rolled|got|might|could|will|does|do
+    |worries|scares|bothers|annoys|blocks|makes|takes|wobbles|smells|gets
+"""
 _STATEMENT = f"""
     (i|we) (am|are|was|were|have|had|will|can not|do not|keep|hate|love|spilled|spilt|finished|forgot|bought
         |dropped|made|got|feel|(need|want|could use) [some|more|a bit of|a little|the] (room|space)
@@ -124,7 +127,7 @@ def _subject(words: Words) -> Words:
 
 def _is_idle(words: Words) -> bool:
     """Whether a clause holds no order of its own, and no word that could limit one."""
-    plain = replaced(words, "no (one|room|space)|do not (need|want|like)|wrong (way|place|spot)", "")
+    plain = replaced(words, "no (one|room|space)|do not (need|want|like|forget)|wrong (way|place|spot)", "")
     has_order = any(Cursor(rest).sees(_ORDER) for _, rest in splits(plain))
     return len(words) <= MAX_ASIDE_WORDS and not has_order and _CHANGES_THE_ORDER.isdisjoint(plain)
 

@@ -71,7 +71,7 @@ def _turned(a: Referent, angle_deg: float = 180.0, sense: int | None = None) -> 
     if not 0 < angle_deg < 360:
         return None
     usual = 1 if angle_deg == 180 else CLOCKWISE
-    return {"object": {"name": str(a)}, "turn_deg": angle_deg * (sense or usual)}
+    return {"object": {"name": str(a)}, "turn_deg": float(angle_deg * (sense or usual))}
 
 
 def _nudged(nudge: Arguments, a: Referent = IT) -> Arguments | None:
