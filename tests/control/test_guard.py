@@ -7,10 +7,11 @@ import pytest
 from support import centers, oracle_agent, thing, true_state
 
 from sofar_agent.control.caution import CAUTIOUS_M_S, LOW_M
-from sofar_agent.errors import CollisionError
+from sofar_agent.errors import CollisionError, NoGraspError
 from sofar_agent.evals.benchmarks.hazards import _hazard
 from sofar_agent.sim import truth
 from sofar_agent.sim.robots.arms import named_body
+from sofar_agent.skills.place.skill import Place
 from sofar_agent.spatial.poses import make_pose
 
 DOWN = np.diag([1.0, -1.0, -1.0])
@@ -130,6 +131,19 @@ def test_a_neighbour_that_leaves_the_fingers_no_room_is_moved_and_put_back():
         after = centers(agent)
     assert result.status == "success" and "back where it was" in result.message, result.message
     assert after[1:] == pytest.approx(before[1:], abs=0.02)
+
+
+@pytest.mark.episodes
+def test_a_neighbour_that_cannot_go_back_fails_the_goal(monkeypatch):
+    def refuse(skill, cell, goal):
+        raise NoGraspError("There is no grasp.")
+
+    monkeypatch.setattr(Place, "undo", refuse)
+    ring = [(0.5 + 0.071 * np.cos(turn), 0.071 * np.sin(turn)) for turn in np.arange(4) * np.pi / 2]
+    cans = [thing("can", *place, id=f"can {index}") for index, place in enumerate(ring)]
+    with oracle_agent([thing("apple", 0.5, 0), *cans]) as agent:
+        result = agent.run("Move the apple 20 cm to the left")
+    assert result.status == "failed" and "back where it was" in result.message, result.message
 
 
 def test_the_hand_is_slow_while_it_is_low_and_quick_above_that():

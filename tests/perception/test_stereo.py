@@ -8,6 +8,8 @@ from support import oracle_agent, thing
 
 from sofar_agent.errors import InputError
 from sofar_agent.perception.tabletop.denoising import smoothed, without_flying_pixels
+from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.tabletop.proposals import is_ripple
 from sofar_agent.sim import truth
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.poses import make_pose, spin
@@ -83,3 +85,14 @@ def test_a_speck_that_is_never_seen_again_is_not_missed():
         )
         cell.observer.look()
         assert speck not in cell.scene.objects and not cell.scene.lost
+
+
+@pytest.mark.parametrize(
+    ("height_m", "tint", "ripples"), [(0.005, 0, True), (0.005, 60, False), (0.03, 0, False)]
+)
+def test_a_low_patch_of_the_tables_own_colour_is_no_object(height_m, tint, ripples):
+    frame = simulated_panda([]).cameras["front"].capture()
+    rows, columns = np.mgrid[500:520, 600:620].reshape(2, -1)
+    points = frame.unproject(rows, columns) + np.array([0, 0, height_m])
+    patch = Cloud(points, frame.color[rows, columns] - np.uint8(tint), points, np.full(len(points), 0.002))
+    assert is_ripple(patch, [frame], 0.0) == ripples

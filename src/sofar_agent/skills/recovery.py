@@ -123,7 +123,22 @@ def _put_down(cell: Workcell, attached: AttachedObject) -> None:
 
 
 def way_down(arm: ArmController, graph: SceneGraph, attached: AttachedObject, label: str) -> list[Trajectory]:
-    """Moves to the nearer of the two places where the object is known to rest: its old one, and its goal."""
+    """Moves to the nearer of the two places where the object is known to rest: its old one, and its goal.
+
+    What the arm has felt is kept out of widely. If that leaves no way, it goes back to where it came from.
+    """
+    seen = replace(graph, obstacles=[shape for shape in graph.obstacles if shape not in arm.obstacles])
+    moves = _moves_down(arm, graph, attached)
+    if moves is None and arm.obstacles:
+        moves = _moves_down(arm, seen, replace(attached, bound_for=attached.picked_at))
+    if moves is None:
+        raise TrackingError(
+            f"The gripper still holds the {label}, and has no free place for it. Take it by hand."
+        )
+    return moves
+
+
+def _moves_down(arm: ArmController, graph: SceneGraph, attached: AttachedObject) -> list[Trajectory] | None:
     now, key = arm.tcp_to_world(), attached.key
     world, object_to_tcp = CollisionWorld(arm.model, graph, key), invert(attached.picked_at)
     for end in sorted((attached.picked_at, attached.bound_for), key=lambda pose: _level_gap(now, pose)):
@@ -145,9 +160,7 @@ def way_down(arm: ArmController, graph: SceneGraph, attached: AttachedObject, la
             down = arm.kinematics.line(start, -UP * (drop_m + overshoot_m))
             if down is not None and (is_over or world.path_clearance(down, lowering, grazing=True) > 0):
                 return [*moves, time_line(arm.kinematics, down, LOWERING_SPEED_M_S)]
-    raise TrackingError(
-        f"The gripper still holds the {label}, and has no free place for it. Take it by hand."
-    )
+    return None
 
 
 def _carry(

@@ -9,7 +9,7 @@ from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, clusters, distances
 from sofar_agent.spatial.poses import UP, Array
-from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.shapes import COMPASS, Shape
 
 LINK_M = 0.008
 MIN_POINTS = 40
@@ -20,6 +20,8 @@ THIN_M = 0.004
 MINOR_SHARE = 0.1
 SIDE_SHARE, UPRIGHT_SINE = 0.5, 0.3
 WALL_M, WALL_SHARE, WALL_SPAN = 0.006, 0.6, 0.4
+RIPPLE_M, RIPPLE_CONTRAST = 0.012, 20
+"""A height, and a difference in any colour channel of 255."""
 
 
 def groups(cloud: Cloud) -> list[Cloud]:
@@ -41,6 +43,21 @@ def proposals(parts: list[Cloud], frames: Sequence[Frame], table_z_m: float) -> 
             objects.append(part)
     # One fragment may be the bridge to another.
     return objects if len(objects) == len(parts) else proposals(objects, frames, table_z_m)
+
+
+def is_ripple(cloud: Cloud, frames: Sequence[Frame], table_z_m: float) -> bool:
+    """Whether it is only the table, raised by noise: it is low, and looks like what is around it."""
+    if not cloud.noise_m.any() or np.quantile(cloud.points[:, 2], 0.9) > table_z_m + RIPPLE_M:
+        return False
+    middle = cloud.points[:, :2].mean(axis=0)
+    ring = middle + (np.linalg.norm(cloud.points[:, :2] - middle, axis=1).max() + RIPPLE_M) * COMPASS
+    ring = np.column_stack([ring, np.full(len(ring), table_z_m)])
+    frame = max(frames, key=lambda view: view.sees(ring).sum())
+    columns, rows = np.rint(frame.project(ring[frame.sees(ring)])[0]).astype(int).T
+    if len(rows) == 0:
+        return False
+    contrasts = np.abs(cloud.colors - np.median(frame.color[rows, columns], axis=0)).max(axis=1)
+    return bool(np.quantile(contrasts, 0.8) < RIPPLE_CONTRAST)
 
 
 def _gap_is_hidden(part: Array, whole: Array, frames: Sequence[Frame]) -> bool:

@@ -15,7 +15,7 @@ from sofar_agent.perception.tabletop.alignment import ViewAligner
 from sofar_agent.perception.tabletop.completion import complete, floor_under
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.outlining import Outline, redrawn
-from sofar_agent.perception.tabletop.proposals import LINK_M, groups, proposals
+from sofar_agent.perception.tabletop.proposals import LINK_M, groups, is_ripple, proposals
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
@@ -188,7 +188,9 @@ class Tracker:
                 fits = [fit or _is_offcut(part, surface) for part, fit in zip(parts, fits, strict=True)]
                 whole = Cloud.joined([part for part, fit in zip(parts, fits, strict=True) if fit])
                 parts = [whole, *(part for part, fit in zip(parts, fits, strict=True) if not fit)]
-        return proposals(sorted(parts, key=len, reverse=True), frames, self.workspace.table_z_m)
+        table_z_m = self.workspace.table_z_m
+        found = proposals(sorted(parts, key=len, reverse=True), frames, table_z_m)
+        return [cloud for cloud in found if not is_ripple(cloud, frames, table_z_m)]
 
     def _identify(
         self, objects: list[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array]

@@ -20,7 +20,8 @@ _DEEDS = {
     "shake, stir or roll things": "shake|stir|swirl|mix|whisk|jiggle|roll",
     "throw or catch things": "juggle|catch|bounce|fling|hurl",
     "clean things": "wipe|wash|rinse|scrub|dust|polish|sweep|dry|mop",
-    "squeeze, peel or break things": "squeeze|crush|squash|smash|peel|break|tear|fold|bend|crumple|crack",
+    "squeeze, peel or break things": """
+        squeeze|crush|squash|smash|peel|break|tear|crumple|crack|(fold|bend) (the|a|my|this|that)""",
     "work caps, screws or tools": """
         unscrew|screw|tighten|loosen|uncap|hammer (the|a|in)|drill (a|the)|twist (off|open|the (cap|lid) off)
         |open [up] (the|a|my|that|this) [water|soda] (bottle|can|jar|tin)

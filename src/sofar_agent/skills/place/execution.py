@@ -129,7 +129,7 @@ def _place(cell: Workcell, moves: PickPlacePlan) -> Array:
 def _came_along(piece: Body, change: Array, moved: Body) -> bool:
     """Whether what seemed a neighbour was a part of the moved object, such as a toy's wheel."""
     gaps_m = moved.shape.outside(at_most(transform(change, piece.points), 200))
-    return bool(piece.shape.size[0] < moved.shape.size[0] / 2 and np.median(gaps_m) < BRUSH_M / 4)
+    return bool(np.median(gaps_m) < BRUSH_M / 4)
 
 
 def _note_bumps(
