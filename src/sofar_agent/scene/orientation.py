@@ -23,7 +23,7 @@ MAX_ARROWS = 8
 ENDS = {"top": 1, "bottom": -1}
 PART_SHARE = 0.4
 """A part is taken to be this much of the object's reach in the part's direction."""
-ROUND_RATIO, LONG_RATIO = 1.2, 1.27
+ROUND_RATIO, SQUARE_RATIO, LONG_RATIO = 1.2, 1.08, 1.27
 
 
 class OrientationEstimator:
@@ -156,5 +156,6 @@ def _unless_printed(phrase: str, direction: Direction, shape: Shape) -> Directio
     axes, size = shape.box
     along = int(np.argmax(np.abs(axes @ direction.vector)))
     wide, narrow = np.delete(size, along)
-    told = wide < ROUND_RATIO * narrow or size[along] > LONG_RATIO * wide
+    even_ratio = SQUARE_RATIO if shape.is_boxy else ROUND_RATIO
+    told = wide < even_ratio * narrow or size[along] > LONG_RATIO * wide
     return direction if told else replace(direction, sure=False, confidence=min(direction.confidence, 0.5))
