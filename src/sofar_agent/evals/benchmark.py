@@ -208,6 +208,7 @@ class AgentBenchmark(Benchmark[AgentTask]):
         for name, figure in metrics.get("official", {}).items():
             yield f"{name:>12}  {figure['successes']} of {figure['episodes']} by the official rules"
         yield f"False claims: {metrics['false_claims']} of {metrics['claims']}"
+        yield f"False failures: {metrics['false_failures']}"
         failures = ", ".join(f"{stage} {n}" for stage, n in metrics["failures_by_stage"].items())
         yield f"Failures by stage: {failures or 'none'}"
         yield f"Report: {self.folder / PAGE}"

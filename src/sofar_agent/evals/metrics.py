@@ -46,6 +46,7 @@ def summarise(records: Sequence[Record]) -> Metrics:
     metrics = rate_of(records) | {
         "claims": sum(record["claimed"] for record in records),
         "false_claims": sum(record["claimed"] and not record["success"] for record in records),
+        "false_failures": sum(record["success"] and not record["claimed"] for record in records),
         "tracks": {
             track: rate_of(some) | {"median_seconds": _median_seconds(some)} for track, some in tracks.items()
         },

@@ -18,6 +18,7 @@ BENCHMARKS = {
     "hazards": "evals.benchmarks.hazards:Hazards",
     "open6dor": "evals.benchmarks.open6dor.benchmark:Open6dor",
     "actions": "evals.benchmarks.actions:Actions",
+    "skills": "evals.benchmarks.skills.benchmark:Skills",
     "long": "evals.benchmarks.long.benchmark:Long",
     "questions": "evals.benchmarks.questions.simulated:Questions",
     "spatialbench": "evals.benchmarks.questions.published:SpatialBench",

@@ -66,13 +66,15 @@ class Item:
         return self.fits_hand(down) if isinstance(hand, LeapHand) else self.fits_gripper(down)
 
     def fits_gripper(self, down: Array) -> bool:
-        """Resting with `down` on the table, it is narrow enough near its middle, or shows a rim to hold."""
-        model = self.model
-        if model.mass_kg > MAX_MASS_KG:
+        """Resting with `down` on the table, it is neither too heavy nor too wide."""
+        return self.model.mass_kg <= MAX_MASS_KG and not self.is_too_wide(down)
+
+    def is_too_wide(self, down: Array) -> bool:
+        """Resting with `down` on the table, it is wider than a jaw near its middle, and shows no rim."""
+        labels = self.model.directions
+        if "opening" in labels and labels["opening"][0] @ down < 0.5:
             return False
-        if "opening" in model.directions and model.directions["opening"][0] @ down < 0.5:
-            return True
-        return any(width <= MAX_GRIP_M for width in self._widths(down))
+        return all(width > MAX_GRIP_M for width in self._widths(down))
 
     def fits_hand(self, down: Array) -> bool:
         """It is light, stands high enough for thick fingertips, and fits between them near its middle."""

@@ -42,6 +42,9 @@ class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
     )
     track: Annotated[list[str] | None, Option(help="position, rotation or 6dof. Default: all.")] = None
     episodes: Episodes = 30
+    too_wide: Annotated[
+        bool, Option("--too-wide", help="Only the tasks that are left out for an object too wide to grip.")
+    ] = False
 
     def tasks(self) -> list[TableTask | PicturedTask]:
         """Use the published pictures if only a pose is wanted. All else needs meshes, so takes stand-ins."""
@@ -52,6 +55,8 @@ class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
             raise InputError(
                 "The published pictures have no simulator behind them. Leave out --oracle and --vary."
             )
+        if self._pictured:
+            self.refuse("too_wide", because="The published pictures have no meshes to measure.")
         title = "Open6DOR as published" if self._pictured else "Open6DOR tasks with stand-in objects"
         self.title = f"{title}, {self.setting}, {self._sentences} sentences"
         self._pool = object_pool(self.objects, self.settings.seed)
@@ -81,7 +86,7 @@ class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
     def _is_eligible(self, entry: Entry) -> bool:
         if self._pictured:
             return episodes.pictured_task(entry, "", own_words=self.settings.uses_vlm) is not None
-        return bool(stand_ins.candidates(entry.config, self._movable))
+        return bool(stand_ins.candidates(entry.config, self._movable, too_wide=self.too_wide))
 
     def _draw(self, entries: Sequence[Entry], track: str) -> Iterator[TableTask | PicturedTask]:
         """Draw evenly across relations and rotation levels, whatever the count and the other tracks."""
@@ -97,7 +102,7 @@ class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
         own_words = self.settings.uses_vlm
         if self._pictured:
             return episodes.pictured_task(entry, name, own_words=own_words)
-        if not (moved := stand_ins.candidates(entry.config, self._movable)):
+        if not (moved := stand_ins.candidates(entry.config, self._movable, too_wide=self.too_wide)):
             return None
         task = stand_ins.stage(entry, moved, self._pool, name, self.settings.seed, own_words=own_words)
         self._left_out += task is None
@@ -122,6 +127,7 @@ class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
             "setting": self.setting.value,
             "tasks": folder,
             "sentences": self._sentences,
+            **({"too_wide": True} if self.too_wide else {}),
         }
 
     def summary(self, metrics: Metrics, records: Sequence[Record]) -> Iterable[str]:

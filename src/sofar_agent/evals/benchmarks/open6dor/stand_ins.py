@@ -31,11 +31,12 @@ Y_UP = spin((1, 0, 0), np.pi / 2)
 """The benchmark's Objaverse meshes have y up. Its YCB meshes and all stand-ins have z up."""
 
 
-def candidates(config: Config, items: Sequence[Item]) -> list[Item]:
+def candidates(config: Config, items: Sequence[Item], *, too_wide: bool = False) -> list[Item]:
     """The one rule of eligibility.
 
     A stand-in is of the moved object's kind, has the label, fits the gripper as it starts, and can rest on a
-    table in the goal pose.
+    table in the goal pose. With `too_wide`, a task has stand-ins only if that rule leaves it out, and they
+    are those that fail it by their width.
     """
     directions, words = directions_of(config), config.selected_obj_names[-1].lower().split()
     if directions is None or len(config.init_obj_pos) <= config.reference_count:
@@ -43,9 +44,11 @@ def candidates(config: Config, items: Sequence[Item]) -> list[Item]:
     named = [
         item for item in items if item.name.lower().split()[-1] in words or item.name.split()[:1] == words
     ]
-    return [
-        item for item in named if _can_rest(item, directions) and _fits(item, _side_index(item, config, -1))
-    ]
+    starts = [(item, _side_index(item, config, -1)) for item in named if _can_rest(item, directions)]
+    fitting = [item for item, side in starts if _fits(item, side)]
+    if not too_wide:
+        return fitting
+    return [] if fitting else [item for item, side in starts if _is_too_wide(item, side)]
 
 
 def stage(
@@ -94,6 +97,11 @@ def _side_index(item: Item, config: Config, index: int) -> int:
 @lru_cache(maxsize=4096)
 def _fits(item: Item, side: int) -> bool:
     return item.fits_gripper(_sides(item)[side])
+
+
+@lru_cache(maxsize=4096)
+def _is_too_wide(item: Item, side: int) -> bool:
+    return item.is_too_wide(_sides(item)[side])
 
 
 def _placed(item: Item, config: Config, index: int) -> Placed:
