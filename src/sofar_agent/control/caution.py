@@ -20,7 +20,7 @@ def cautious(trajectory: Trajectory, kinematics: Kinematics, outline: Array, flo
     """
     if len(trajectory.times) < 2:
         return trajectory
-    poses = np.array([kinematics.tcp_to_world(posture) for posture in trajectory.joints])
+    poses = kinematics.tool_poses(trajectory.joints)
     points = outline @ poses[:, :3, :3].transpose(0, 2, 1) + poses[:, None, :3, 3]
     above_m = np.maximum(np.minimum(points[:-1, :, 2], points[1:, :, 2]) - floor_z_m - LOW_M, 0)
     allowed_m_s = np.sqrt(CAUTIOUS_M_S**2 + 2 * BRAKING_M_S2 * above_m)

@@ -1,6 +1,7 @@
 """What ends any motion: a force that nothing in the plan explains. And what that tells of its cause."""
 
 from collections.abc import Callable
+from math import hypot
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Guard:
         self._sensor, self._kinematics, self.floor_z_m = sensor, kinematics, floor_z_m
         self.free_n: Array | None = None
         """The force on the empty hand, when it was last known to touch nothing."""
-        self._push_n = np.zeros(3)
+        self._push_n = [0.0, 0.0, 0.0]
         """The last force that nothing explained."""
         self.obstacles: list[Shape] = []
         """Where the arm has met something that no camera showed, in the present request."""
@@ -53,8 +54,8 @@ class Guard:
 
         def is_hit() -> bool:
             nonlocal pressed_s
-            self._push_n = min(self._sensor.read() - expected_n, key=np.linalg.norm)
-            miss_n, now_s = np.linalg.norm(self._push_n), self._sensor.now()
+            self._push_n = min((self._sensor.read() - expected_n).tolist(), key=lambda push: hypot(*push))
+            miss_n, now_s = hypot(*self._push_n), self._sensor.now()
             pressed_s = min(pressed_s, now_s) if miss_n > limit_n else np.inf
             return bool(now_s >= pressed_s + lasting_s or miss_n > SUDDEN * limit_n + 2 * pressing_n)
 
@@ -66,7 +67,7 @@ class Guard:
         A glancing touch is to one side, so the force shows the way to it. Arms differ in that force's sign.
         """
         if np.linalg.norm(heading) > LEAST_HEADING_M:
-            towards = unit(self._push_n) * np.copysign(1, self._push_n @ heading)
+            towards = unit(self._push_n) * np.copysign(1, heading @ self._push_n)
             self.obstacles.append(obstacle_ahead(outline, towards + unit(heading) / 2, self.floor_z_m))
 
 
@@ -76,7 +77,7 @@ def inertia_n(trajectory: Trajectory, kinematics: Kinematics, load_kg: float) ->
         -ACCELERATION_STEP_S, trajectory.duration_s + 2 * ACCELERATION_STEP_S, ACCELERATION_STEP_S
     )
     postures = np.column_stack([np.interp(times, trajectory.times, joint) for joint in trajectory.joints.T])
-    tool = np.array([kinematics.tcp_to_world(posture)[:3, 3] for posture in postures])
+    tool = kinematics.tool_poses(postures)[:, :3, 3]
     peak_m_s2 = np.linalg.norm(np.diff(tool, 2, axis=0), axis=1).max() / ACCELERATION_STEP_S**2
     return float((TOOL_KG + load_kg) * peak_m_s2)
 

@@ -60,7 +60,7 @@ def world_of(robot: Robot) -> World | None:
 
 def snapshot(world: World) -> dict[str, TrueObject]:
     names = {0: "table"} | {body: item.id for item, body in zip(world.objects, world.bodies, strict=True)}
-    contacts = world.data.contact
+    contacts = world.contacts()
     touching = world.model.geom_bodyid[contacts.geom[contacts.dist < TOUCH_M]]
     pairs = world.model.body_rootid[touching].tolist()
     return {
@@ -82,11 +82,12 @@ def watch(world: World, seconds: float) -> dict[str, TrueObject]:
 
     A resting mesh loses a contact for one step now and then, which a single reading would take for motion.
     """
-    world.sleep(seconds - WATCH_S)
-    readings = [snapshot(world)]
-    for _ in range(WATCH_READINGS):
-        world.sleep(WATCH_S / WATCH_READINGS)
-        readings.append(snapshot(world))
+    with world.all_awake():
+        world.sleep(seconds - WATCH_S)
+        readings = [snapshot(world)]
+        for _ in range(WATCH_READINGS):
+            world.sleep(WATCH_S / WATCH_READINGS)
+            readings.append(snapshot(world))
     return {
         key: replace(
             last,

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import minimum_filter
 
 from sofar_agent.errors import InputError
+from sofar_agent.spatial.filters import local_min
 from sofar_agent.spatial.poses import Array, invert, transform
 from sofar_agent.spatial.sensor_model import SensorModel
 
@@ -52,11 +52,14 @@ def depth_in_metres(depth: Array, unit_m: float | None = None) -> Array:
     """Float32 metres with 0 for holes. Without a unit, integers are millimetres and floats are metres."""
     if unit_m is None:
         unit_m = 0.001 if np.issubdtype(depth.dtype, np.integer) else 1.0
-    valid = np.isfinite(depth) & (depth > 0)
+    metres = (depth * np.float32(unit_m)).astype(np.float32, copy=False)
+    if not (metres.min(initial=0) >= 0 and np.isfinite(metres.max(initial=0))):
+        metres[~(np.isfinite(metres) & (metres > 0))] = 0
     if depth.dtype == np.uint16:
-        valid &= depth != np.iinfo(np.uint16).max
-    metres = np.where(valid, depth * np.float32(unit_m), 0).astype(np.float32)
-    typical = float(np.median(metres[valid][::17])) if valid.any() else 1.0
+        metres[depth == np.iinfo(np.uint16).max] = 0
+    sample = metres.ravel()[::97]
+    measured = sample[sample > 0] if sample.any() else metres[metres > 0]
+    typical = float(np.median(measured)) if len(measured) else 1.0
     if not PLAUSIBLE_DEPTH_M[0] <= typical <= PLAUSIBLE_DEPTH_M[1]:
         raise InputError(
             f"The typical depth is {typical:g} m, which no depth camera measures. Check the units: "
@@ -139,7 +142,7 @@ class Frame:
     @cached_property
     def _nearest_depth(self) -> Array:
         """The least depth around each pixel, so that a point on an outline is not taken to be gone."""
-        nearest = minimum_filter(np.where(self.depth > 0, self.depth, np.inf), size=7)
+        nearest = local_min(np.where(self.depth > 0, self.depth, np.inf), 3)
         return np.where(np.isfinite(nearest) & (self.depth > 0), nearest, 0)
 
     def _beyond(self, points: Array, depth: Array) -> Array:

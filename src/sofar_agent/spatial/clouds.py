@@ -29,11 +29,16 @@ def at_most(points: Array, count: int) -> Array:
     return points[np.random.default_rng(0).choice(len(points), count, replace=False)]
 
 
+def quick_tree(points: Array) -> cKDTree:
+    """A tree for finding neighbours. An unbalanced one is quicker to build, and as quick to search."""
+    return cKDTree(points, balanced_tree=False)
+
+
 def clusters(points: Array, link_m: float) -> list[Array]:
     """Indices of the groups that chains of steps up to `link_m` connect, largest first."""
     if len(points) == 0:
         return []
-    pairs = cKDTree(points).query_pairs(link_m, output_type="ndarray")
+    pairs = quick_tree(points).query_pairs(link_m, output_type="ndarray")
     links = coo_matrix((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(len(points),) * 2)
     _, labels = connected_components(links, directed=False)
     groups = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
@@ -42,14 +47,14 @@ def clusters(points: Array, link_m: float) -> list[Array]:
 
 def distances(points: Array, others: Array, limit_m: float = np.inf) -> Array:
     """From each of `points` to the nearest of `others`; infinite past `limit_m`."""
-    return cKDTree(others).query(points, distance_upper_bound=limit_m)[0]
+    return quick_tree(others).query(points, distance_upper_bound=limit_m)[0]
 
 
 def local_axes(points: Array, at: Array, neighbours: int = 16) -> Array:
     """Principal axes of the surface around each of `at`, (K, 3, 3) in columns. The first is its normal."""
-    _, nearest = cKDTree(points).query(at, k=min(neighbours, len(points)))
+    _, nearest = quick_tree(points).query(at, k=min(neighbours, len(points)))
     patches = points[nearest] - points[nearest].mean(axis=1, keepdims=True)
-    return np.linalg.eigh(np.einsum("kni,knj->kij", patches, patches))[1]
+    return np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1]
 
 
 def register(

@@ -19,11 +19,20 @@ BOX_FILL = 0.82
 BALL_RATIO, BALL_FILL = 1.25, 0.66
 SHARED_WIDTH = 0.3
 SAME_FACE_RAD = np.radians(14)
+CACHED_VALUES = 50_000
+"""A table of distances is worked out in blocks of this size, which stay in the processor's cache."""
 
 
 def convex_hull(points: Array) -> ConvexHull:
     # Joggling lets flat and degenerate clouds have a hull too.
     return ConvexHull(points, qhull_options="QJ")
+
+
+def beyond_planes(points: Array, planes: Array) -> Array:
+    """How far each of (N, 3) points lies past the farthest of some planes (nx, ny, nz, d)."""
+    homogeneous, step = np.column_stack([points, np.ones(len(points))]), CACHED_VALUES // len(planes) + 1
+    blocks = np.split(homogeneous, range(step, len(points), step))
+    return np.concatenate([(block @ planes.T).max(axis=1) for block in blocks])
 
 
 def polygon_depth(corners_xy: Array, points_xy: Array) -> Array:
@@ -124,7 +133,7 @@ class Shape:
 
     def outside(self, points: Array) -> Array:
         """About how far each point lies outside the hull; negative inside."""
-        return (points @ self.planes[:, :3].T + self.planes[:, 3]).max(axis=1)
+        return beyond_planes(points, self.planes)
 
     def covers(self, points: Array) -> Array:
         """How far points lie inside the footprint; negative outside."""

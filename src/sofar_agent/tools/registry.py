@@ -1,8 +1,11 @@
 """Finding plugins: by the name of an entry point, or as `module:Name`."""
 
+import sys
 from collections import Counter
-from collections.abc import Iterable
-from importlib.metadata import EntryPoint, entry_points
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from pathlib import Path
 from typing import Any, Literal
 
 from sofar_agent.errors import InputError, unknown_name
@@ -14,7 +17,21 @@ SKILL_ATTRIBUTES = ("name", "description", "arguments", "goal")
 
 
 def registered(kind: Kind) -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=f"sofar_agent.{kind}")}
+    installed = _installed(tuple((folder, _changed_at(folder)) for folder in sys.path))
+    return {point.name: point for point in installed.select(group=f"sofar_agent.{kind}")}
+
+
+@lru_cache(maxsize=1)
+def _installed(version: Hashable) -> EntryPoints:
+    """Reading every package's entry points is slow, so it is done again only when `version` changes."""
+    return entry_points()
+
+
+def _changed_at(folder: str) -> int | None:
+    try:
+        return Path(folder).stat().st_mtime_ns
+    except OSError:
+        return None
 
 
 def load_plugin(kind: Kind, name: str) -> Any:

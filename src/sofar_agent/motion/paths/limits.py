@@ -81,5 +81,5 @@ def tool_path(trajectory: Trajectory, kinematics: Kinematics) -> tuple[np.ndarra
     travel = np.append(0, np.cumsum(steps))
     marks = np.linspace(0, travel[-1], int(travel[-1] / CHECK_STEP_RAD) + 2)
     postures = np.column_stack([np.interp(marks, travel, joint) for joint in trajectory.joints.T])
-    points = np.array([kinematics.tcp_to_world(posture)[:3, 3] for posture in postures])
+    points = kinematics.tool_poses(postures)[:, :3, 3]
     return np.interp(marks, travel, trajectory.times), points

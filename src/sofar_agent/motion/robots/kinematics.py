@@ -72,6 +72,19 @@ class Kinematics:
         data = self.posed(joints)
         return make_pose(data.site_xmat[self._site].reshape(3, 3), data.site_xpos[self._site])
 
+    def tool_poses(self, postures: Array) -> Array:
+        """(N, 4, 4): `tcp_to_world` for each of (N, J) postures."""
+        rotations, positions = np.empty((len(postures), 9)), np.empty((len(postures), 3))
+        joints, site = self._data.qpos[: postures.shape[1]], self._data.site(self._site)
+        rotation, position = site.xmat, site.xpos
+        for index, posture in enumerate(postures):
+            joints[:] = posture
+            mujoco.mj_kinematics(self.model, self._data)
+            rotations[index], positions[index] = rotation, position
+        poses = np.tile(np.eye(4), (len(postures), 1, 1))
+        poses[:, :3, :3], poses[:, :3, 3] = rotations.reshape(-1, 3, 3), positions
+        return poses
+
     def miss_rad(self, joints: Array, wanted: Array) -> float:
         """How far the arm is from a posture. With a free elbow only the tool counts."""
         if not self.robot.free_elbow:
@@ -162,7 +175,7 @@ class Kinematics:
         samples = np.random.default_rng(0).normal(self.robot.home, spread, (4 * SEED_COUNT, len(spread)))
         samples = samples[np.all((samples > self.limits[:, 0]) & (samples < self.limits[:, 1]), axis=1)]
         home = self.tcp_to_world(self.robot.home)[:3, 3]
-        keys = np.array([_pose_key(self.tcp_to_world(joints)) for joints in samples])
+        keys = _pose_key(self.tool_poses(samples))
         useful = ((keys[:, :2] - self.base[:2]) @ (home - self.base)[:2] > 0) & (keys[:, 2] < home[2])
         useful |= useful.sum() < MIN_SEEDS
         return samples[useful], cKDTree(keys[useful])
@@ -179,4 +192,6 @@ def _traced(start: Array, poses: Array, solve: Callable[[Array, Array], Array | 
 
 
 def _pose_key(pose: Array) -> Array:
-    return np.concatenate([pose[:3, 3], SEED_LEVER_M * pose[:3, 2], SEED_LEVER_M / 2 * pose[:3, 1]])
+    return np.concatenate(
+        [pose[..., :3, 3], SEED_LEVER_M * pose[..., :3, 2], SEED_LEVER_M / 2 * pose[..., :3, 1]], -1
+    )

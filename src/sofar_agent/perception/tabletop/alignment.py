@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from sofar_agent.perception.tabletop.cleaning import FrameCleaner, Mask, pose_error
 from sofar_agent.perception.tabletop.foreground import Cloud, foreground
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.clouds import at_most, local_axes, voxel_indices
+from sofar_agent.spatial.clouds import at_most, local_axes, quick_tree, voxel_indices
 from sofar_agent.spatial.poses import UP, Array, make_pose, spin, transform
 from sofar_agent.spatial.scene_graph import Workspace
 from sofar_agent.spatial.shapes import Shape
@@ -71,7 +70,7 @@ def _fit(cloud: Cloud, others: Cloud, frame: Frame, start: Array) -> Array:
     if len(cloud) < MIN_MATCHES:
         return start
     sample = cloud[at_most(voxel_indices(cloud.points, 0.005), FIT_POINTS)]
-    tree, eye = cKDTree(others.points), frame.camera_to_world[:3, 3]
+    tree, eye = quick_tree(others.points), frame.camera_to_world[:3, 3]
     is_near = np.isfinite(tree.query(transform(start, sample.points), distance_upper_bound=MATCH_M)[0])
     if is_near.sum() < MIN_MATCHES:
         return start
@@ -87,9 +86,9 @@ def _fit(cloud: Cloud, others: Cloud, frame: Frame, start: Array) -> Array:
     motions = np.stack(
         [np.tile((1.0, 0, 0), (len(points), 1)), np.tile((0, 1.0, 0), (len(points), 1)), levers], axis=2
     )
-    values = np.zeros(3)
+    spreads, values = motions.transpose(0, 2, 1) @ motions, np.zeros(3)
     for scale_m in np.geomspace(2 * shift_m, 0.002, ITERATIONS):
-        moved = points + motions @ values
+        moved = points + np.tensordot(motions, values, 1)
         gaps, nearest = tree.query(moved)
         offsets = others.points[nearest] - moved
         spread_m = np.hypot(0.001, np.hypot(sample.noise_m, others.noise_m[nearest]))
@@ -103,11 +102,9 @@ def _fit(cloud: Cloud, others: Cloud, frame: Frame, start: Array) -> Array:
         )
         across = np.einsum("ni,nij->nj", normals, motions)
         flat = FLAT_WEIGHT * weights * (normals[:, 2] > 0.8) * (gaps > 0.002)
-        normal_matrix = (
-            prior + (across.T * weights) @ across + np.einsum("n,nij,nik->jk", flat, motions, motions)
-        )
+        normal_matrix = prior + (across.T * weights) @ across + np.tensordot(flat, spreads, 1)
         pull = across.T @ (weights * np.einsum("ij,ij->i", normals, offsets))
-        pull += np.einsum("n,nij,ni->j", flat, motions, offsets)
+        pull += np.tensordot(flat[:, None] * offsets, motions, 2)
         values += np.linalg.solve(normal_matrix, pull - prior @ values)
     turn = spin(UP, values[2])
     return make_pose(turn, middle - turn @ middle + np.append(values[:2], 0)) @ start

@@ -1,7 +1,9 @@
 """Cleaning a depth picture: dropping flying pixels, and smoothing noise without rounding edges."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
-from scipy import ndimage
 
 from sofar_agent.spatial.poses import Array
 
@@ -11,6 +13,11 @@ SMOOTHING_REACH = 2.5
 """In standard deviations of the noise. Detail that is finer than this was never there."""
 MIN_NEIGHBOURS, MIN_ALIKE = 4, 2
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+STRIP_PIXELS = 40_000
+"""A picture is filtered in strips of about this size, which stay in the processor's cache."""
+
+Neighbours = Callable[[int, int], Array]
+"""Gives each pixel's neighbour at an offset in rows and columns, and 0 past the picture's edge."""
 
 
 def without_flying_pixels(depth: Array, focal_px: float, noise_m: float) -> Array:
@@ -18,21 +25,28 @@ def without_flying_pixels(depth: Array, focal_px: float, noise_m: float) -> Arra
 
     `noise_m` is the standard deviation at 1 m.
     """
+    kept = _filtered(depth, 1, partial(_is_on_surface, focal_px=focal_px, noise_m=noise_m))
+    counts = np.pad(kept.astype(np.uint8), 1, "edge")
+    counts = counts[:-2] + counts[1:-1] + counts[2:]
+    counts = counts[:, :-2] + counts[:, 1:-1] + counts[:, 2:]
+    return depth * (kept & (counts >= MIN_NEIGHBOURS))
+
+
+def _is_on_surface(depths: Neighbours, focal_px: float, noise_m: float) -> Array:
+    depth = depths(0, 0)
     jump_m = depth * np.float32(STEEPEST_PX / focal_px) + np.float32(2 * noise_m) * depth**2
+    nearer_m, farther_m = depth - jump_m, depth + jump_m / 2
     flying = np.zeros(depth.shape, bool)
     for rows, columns in DIRECTIONS[:2]:
-        one, other = _shifted(depth, rows, columns), _shifted(depth, -rows, -columns)
+        one, other = depths(rows, columns), depths(-rows, -columns)
         for near, far in ((one, other), (other, one)):
-            flying |= (near > 0) & (near < depth - jump_m) & ((far == 0) | (far > depth + jump_m / 2))
+            flying |= (near > 0) & (near < nearer_m) & ((far == 0) | (far > farther_m))
     # Its neighbours may fly too, or be holes. Even a wire goes on to two sides.
     alike = np.zeros(depth.shape, np.uint8)
     for rows, columns in DIRECTIONS:
         for sign in (1, -1):
-            alike += np.abs(_shifted(depth, sign * rows, sign * columns) - depth) < jump_m
-    flying |= alike < MIN_ALIKE
-    kept = (depth > 0) & ~flying
-    neighbours = ndimage.uniform_filter(kept.astype(np.uint8) * np.uint8(27), 3)
-    return np.where(kept & (neighbours >= 3 * MIN_NEIGHBOURS), depth, 0)
+            alike += (np.abs(depths(sign * rows, sign * columns) - depth) < jump_m).view(np.uint8)
+    return (depth > 0) & ~flying & (alike >= MIN_ALIKE)
 
 
 def smoothed(depth: Array, focal_px: float, noise_m: float, range_m: float) -> Array:
@@ -40,22 +54,33 @@ def smoothed(depth: Array, focal_px: float, noise_m: float, range_m: float) -> A
     inverse = np.divide(1, depth, out=np.zeros_like(depth), where=depth > 0)
     reach_px = round(SMOOTHING_REACH * noise_m * range_m * focal_px)
     for step_px in sorted({max(1, reach_px // 3), max(1, reach_px)}):
-        total, count = inverse.copy(), np.ones_like(inverse)
-        for rows, columns in np.array(DIRECTIONS) * step_px:
-            one, other = _shifted(inverse, rows, columns), _shifted(inverse, -rows, -columns)
-            # On a plane, however slanted, a pair's mean inverse depth is that of the pixel between them.
-            pair = one + other
-            fits = (np.abs(pair - 2 * inverse) < 6 * noise_m) & (np.minimum(one, other) > 0)
-            total += pair * fits
-            count += np.float32(2) * fits
-        inverse = total / count
+        inverse = _filtered(inverse, step_px, partial(_averaged, step_px=step_px, noise_m=noise_m))
     return np.divide(1, inverse, out=np.zeros_like(depth), where=depth > 0)
 
 
-def _shifted(image: Array, rows: int, columns: int) -> Array:
-    """Each pixel's neighbour at an offset, and 0 past the edge."""
+def _averaged(inverses: Neighbours, step_px: int, noise_m: float) -> Array:
+    total = inverses(0, 0).copy()
+    twice, pairs = 2 * total, np.zeros(total.shape, np.uint8)
+    for rows, columns in DIRECTIONS:
+        one, other = (
+            inverses(step_px * rows, step_px * columns),
+            inverses(-step_px * rows, -step_px * columns),
+        )
+        # On a plane, however slanted, a pair's mean inverse depth is that of the pixel between them.
+        pair = one + other
+        fits = (np.abs(pair - twice) < np.float32(6 * noise_m)) & (np.minimum(one, other) > 0)
+        pair *= fits
+        total += pair
+        pairs += fits.view(np.uint8)
+    return total / (2 * pairs + 1)
+
+
+def _filtered(image: Array, reach_px: int, work: Callable[[Neighbours], Array]) -> Array:
+    """Apply a filter that looks `reach_px` to each side."""
     height, width = image.shape
-    result = np.zeros_like(image)
-    target = np.s_[max(-rows, 0) : height - max(rows, 0), max(-columns, 0) : width - max(columns, 0)]
-    result[target] = image[max(rows, 0) : height + min(rows, 0), max(columns, 0) : width + min(columns, 0)]
-    return result
+    padded, strip_rows = np.pad(image, reach_px), max(1, STRIP_PIXELS // width)
+
+    def neighbours(top: int, rows: int, columns: int) -> Array:
+        return padded[top + reach_px + rows :, reach_px + columns :][: min(strip_rows, height - top), :width]
+
+    return np.concatenate([work(partial(neighbours, top)) for top in range(0, height, strip_rows)])

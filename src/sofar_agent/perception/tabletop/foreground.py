@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.clouds import distances, voxel_indices
+from sofar_agent.spatial.clouds import distances, quick_tree, voxel_indices
 from sofar_agent.spatial.poses import Array, transform, unit
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -97,7 +96,7 @@ def foreground(frame: Frame, workspace: Workspace, is_robot: Callable[[Array], A
     eye_m = abs(frame.camera_to_world[2, 3] - workspace.table_z_m)
     least_m = np.maximum(np.float32(NOISE_FLOOR * frame.sensor.noise_m * eye_m) * frame.depth, MIN_HEIGHT_M)
     raised = (frame.depth > 0) & (heights > np.maximum(least_m, 5 * noise_m)) & (heights < workspace.height_m)
-    rows, columns = np.nonzero(raised)
+    rows, columns = np.divmod(np.flatnonzero(raised), raised.shape[1])
     points = frame.unproject(rows, columns)
     keep = np.flatnonzero(workspace.contains(points))
     keep = keep[voxel_indices(points[keep], VOXEL_M)]
@@ -114,8 +113,10 @@ def foreground(frame: Frame, workspace: Workspace, is_robot: Callable[[Array], A
 def has_neighbours(points: Array, spacings_m: Array) -> Array:
     """Which points are part of a surface. The flying pixels that a picture cannot tell from noise are not."""
     reaches_m = SURFACE_REACH * np.maximum(VOXEL_M, 1.5 * spacings_m)
-    gaps_m = cKDTree(points).query(points, [SURFACE_NEIGHBOURS + 1])[0][:, 0]
-    return gaps_m < reaches_m
+    gaps_m = quick_tree(points).query(
+        points, [SURFACE_NEIGHBOURS + 1], distance_upper_bound=reaches_m.max(initial=0)
+    )[0]
+    return gaps_m[:, 0] < reaches_m
 
 
 def _heights(frame: Frame, stride: int) -> Array:

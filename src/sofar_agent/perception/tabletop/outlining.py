@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.proposals import FLOATING_M, FRAGMENT_REACH_M, MIN_POINTS, groups
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
+from sofar_agent.spatial.filters import local_max, local_min
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import COMPASS, hollow_share
 
@@ -79,7 +79,7 @@ def _silhouette(cloud: Cloud, frame: Frame) -> Array:
     mask = np.zeros(frame.depth.shape, bool)
     columns, rows = np.rint(frame.project(cloud.points[frame.sees(cloud.points)])[0]).astype(int).T
     mask[rows, columns] = True
-    return ndimage.minimum_filter(ndimage.maximum_filter(mask, 2 * RIM_PX + 1), 2 * RIM_PX + 1)
+    return local_min(local_max(mask, RIM_PX), RIM_PX)
 
 
 def _labels(masks: Sequence[Array], frame: Frame) -> Array:

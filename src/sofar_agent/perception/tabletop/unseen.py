@@ -9,6 +9,7 @@ from scipy.spatial import ConvexHull
 
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
+from sofar_agent.spatial.filters import local_max, opened
 from sofar_agent.spatial.poses import UP, Array, unit
 from sofar_agent.spatial.scene_graph import Workspace
 from sofar_agent.spatial.shapes import COMPASS, Shape
@@ -57,15 +58,15 @@ def wide_holes(frame: Frame, explained: Sequence[Shape], workspace: Workspace) -
     if not missing.all():
         range_m = min(range_m, np.median(frame.depth[::stride, ::stride][~missing]))
     per_m = frame.intrinsics.fx / stride / range_m
-    narrowest = np.ones((max(3, round(NARROWEST_M * per_m)),) * 2)
-    missing = ndimage.binary_opening(missing, narrowest)
+    narrowest_px = max(3, round(NARROWEST_M * per_m))
+    missing = opened(missing, narrowest_px)
     # A stereo camera has no depth along one edge of its picture.
     labels, _ = ndimage.label(missing)
     missing &= ~np.isin(labels, np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]))
     if not missing.any():
         return []
-    shadows = ndimage.maximum_filter(_outlines(frame, explained, stride), 2 * round(SHADOW_M * per_m) + 1)
-    labels, count = ndimage.label(ndimage.binary_opening(missing & ~shadows, narrowest))
+    shadows = local_max(_outlines(frame, explained, stride), round(SHADOW_M * per_m))
+    labels, count = ndimage.label(opened(missing & ~shadows, narrowest_px))
     holes = []
     for label in range(1, count + 1):
         rows, columns = np.nonzero(labels == label)
@@ -86,7 +87,7 @@ def _outlines(frame: Frame, shapes: Sequence[Shape], stride: int) -> Array:
         if depths.min() > 0:
             corners = pixels[ConvexHull(pixels, qhull_options="QJ").vertices] / stride
             ImageDraw.Draw(image).polygon(corners.ravel().tolist(), fill=1)
-    return np.asarray(image)
+    return np.asarray(image.convert("L")) > 0
 
 
 def _depths_of_table(frame: Frame, rays: Array, table_z_m: float) -> Array:

@@ -44,13 +44,14 @@ def draw(
             continue
         local = rays[window].reshape(-1, 3) @ camera_to_prop[:3, :3].T.astype(np.float32)
         lengths, faces, weights = prop.cast(camera_to_prop[:3, 3], local)
-        nearer = lengths < depth[window].ravel()
-        paint, normals = prop.look(faces[nearer], weights[nearer])
-        facing = -np.einsum("ij,ij->i", normals, local[nearer]) / np.linalg.norm(local[nearer], axis=1)
+        mask = lengths.reshape(depth[window].shape) < depth[window]
+        nearer = np.flatnonzero(mask)
+        paint, normals = prop.look(faces[nearer], weights.take(nearer, axis=0))
+        local = local.take(nearer, axis=0)
+        facing = -np.einsum("ij,ij->i", normals, local) / np.sqrt(np.einsum("ij,ij->i", local, local))
         # Either side of a face may be its front in a user's mesh.
         lit = np.sign(facing) * (normals @ (prop_to_world[:3, :3].T @ KEY_LIGHT))
         shade = AMBIENT + KEY * np.clip(lit, 0, 1) + HEADLIGHT * np.abs(facing)
-        mask = nearer.reshape(depth[window].shape)
         color[window][mask] = np.clip(paint * shade[:, None], 0, 255)
         depth[window][mask] = lengths[nearer]
 
@@ -66,17 +67,23 @@ def _rays(intrinsics: Intrinsics) -> Array:
 def _room(intrinsics: Intrinsics, pose_bytes: bytes) -> tuple[Array, Array]:
     """The table and floor, which a fixed camera need draw only once."""
     pose = np.frombuffer(pose_bytes).reshape(4, 4).astype(np.float32)
-    x, y, z = (_rays(intrinsics) @ axis for axis in pose[:3, :3])
+    # A ray is the sum of a part that its column gives and a part that its row gives.
+    across, down = _rays(intrinsics)[0, :, 0], _rays(intrinsics)[:, :1, 1]
+    x, y, z = (axis[0] * across + (axis[1] * down + axis[2]) for axis in pose[:3, :3])
     descent = np.maximum(-z, 1e-6)
     to_table = pose[2, 3] / descent
     u = (pose[0, 3] + to_table * x - TABLE_X_M[0]) / (TABLE_X_M[1] - TABLE_X_M[0])
     v = (pose[1, 3] + to_table * y - TABLE_Y_M[0]) / (TABLE_Y_M[1] - TABLE_Y_M[0])
-    on_table, grain = (u >= 0) & (u < 1) & (v >= 0) & (v < 1), wood()
-    color = np.full((*z.shape, 3), ROOM_COLOUR, np.uint8)
-    color[on_table] = grain[
-        (u[on_table] * (len(grain) - 1)).astype(int), (v[on_table] * (len(grain) - 1)).astype(int)
-    ]
+    on_table, side = (u >= 0) & (u < 1) & (v >= 0) & (v < 1), len(wood())
+    rows, columns = ((share.clip(0, 1) * (side - 1)).astype(np.int32) for share in (u, v))
+    color = _palette().take(np.where(on_table, rows * side + columns, side**2), axis=0)
     return color, np.where(on_table, to_table, (pose[2, 3] - FLOOR_Z_M) / descent)
+
+
+@lru_cache(maxsize=1)
+def _palette() -> Array:
+    """The colours of the table's grain, row after row, and last the room's."""
+    return np.vstack([wood().reshape(-1, 3), np.uint8([ROOM_COLOUR])])
 
 
 def _window(corners: Array, intrinsics: Intrinsics) -> tuple[slice, slice] | None:

@@ -2,12 +2,13 @@
 
 import zlib
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 from scipy.special import ndtri
 
+from sofar_agent.spatial.filters import local_max, local_min
 from sofar_agent.spatial.poses import Array, make_pose, spin, unit
 from sofar_agent.spatial.sensor_model import SensorModel
 
@@ -19,6 +20,7 @@ NOISE_CELL_PX = 8
 WARP_CELLS = 4
 EDGE_STEP = 0.012
 """A step in depth of this share of the range, from one pixel to the next, is an edge."""
+SHADOW_PX = 2
 FLYING_SHARE, EDGE_HOLE_SHARE = 0.3, 0.5
 GLOSS_HOLE_SHARE = 0.35
 FORCE_NOISE_N, FORCE_BIAS_N, FORCE_DRIFT_N, DRIFT_PERIOD_S = 0.5, 2.0, 1.0, 90.0
@@ -42,35 +44,50 @@ class StereoCamera:
     def measure(self, depth: Array, glass: Array, gloss: Array) -> Array:
         """What the camera reports for a true depth picture. The masks show where those surfaces are."""
         depth, rng = depth.astype(np.float32), self._rng
-        nearest, farthest = ndimage.minimum_filter(depth, 3), ndimage.maximum_filter(depth, 3)
-        edges = (farthest - nearest > 2 * EDGE_STEP * nearest) & (nearest > 0)
-        flying = edges.copy()
-        flying[edges] = rng.random(edges.sum()) < FLYING_SHARE
-        mixed = depth.copy()
-        mixed[flying] = nearest[flying] + rng.random(flying.sum()) * (farthest - nearest)[flying]
+        nearest, farthest = local_min(depth, 1).ravel(), local_max(depth, 1).ravel()
+        is_edge = (farthest - nearest > 2 * EDGE_STEP * nearest) & (nearest > 0)
+        # Edges are few, so from here on they are lists of pixels.
+        edges = np.flatnonzero(is_edge)
+        flying = edges[rng.random(len(edges)) < FLYING_SHARE]
+        measured = depth.copy()
+        measured.flat[flying] = nearest[flying] + rng.random(len(flying)) * (
+            farthest[flying] - nearest[flying]
+        )
 
-        error = self.model.noise_m * self._smooth_noise(depth.shape)
-        error += self.model.warp_m * _stretched(self._warp, depth.shape)
-        measured = mixed + error * depth**2
+        error = _stretched(self._noise_cells(depth.shape), depth.shape, self.model.noise_m)
+        error += _stretched(self._warp, depth.shape, self.model.warp_m)
+        measured += error * depth**2
 
         # A camera loses the far side of an edge, which only one of its two eyes sees.
-        patches = self._smooth_noise(depth.shape)
-        shadows = ndimage.maximum_filter(edges, (1, 5)) & (depth > (nearest + farthest) / 2 - 1e-4) & ~flying
-        holes = glass | (depth < self.model.min_range_m)
-        holes |= shadows & (patches < ndtri(EDGE_HOLE_SHARE))
-        holes |= gloss & (patches > -ndtri(GLOSS_HOLE_SHARE))
-        return np.where(holes, 0, measured)
+        patches = _stretched(self._noise_cells(depth.shape), depth.shape, 1.0)
+        rows, columns = np.divmod(edges, depth.shape[1])
+        beside = (columns + np.arange(-SHADOW_PX, SHADOW_PX + 1)[:, None]).clip(0, depth.shape[1] - 1)
+        shadows = (rows * depth.shape[1] + beside).ravel()
+        is_far_side = depth.flat[shadows] > (nearest[shadows] + farthest[shadows]) / 2 - 1e-4
+        holes = np.zeros(depth.shape, bool)
+        holes.flat[shadows[is_far_side & (patches.flat[shadows] < ndtri(EDGE_HOLE_SHARE))]] = True
+        holes.flat[flying] = False
+        holes |= glass | (depth < self.model.min_range_m)
+        holes |= gloss & (patches > np.float32(-ndtri(GLOSS_HOLE_SHARE)))
+        measured[holes] = 0
+        return measured
 
-    def _smooth_noise(self, shape: tuple[int, ...]) -> Array:
-        cells = [side // NOISE_CELL_PX + 2 for side in shape]
-        return _stretched(self._rng.standard_normal(cells, np.float32), shape)
+    def _noise_cells(self, shape: tuple[int, ...]) -> Array:
+        return self._rng.standard_normal([side // NOISE_CELL_PX + 2 for side in shape], np.float32)
 
 
-def _stretched(cells: Array, shape: tuple[int, ...]) -> Array:
-    """A coarse grid as a smooth picture, with a mean of 0 and a standard deviation of 1."""
-    smooth = np.asarray(Image.fromarray(cells).resize((shape[1], shape[0]), Image.Resampling.BICUBIC))
-    sample = smooth[::7, ::7]
-    return (smooth - sample.mean()) / sample.std()
+def _stretched(cells: Array, shape: tuple[int, ...], deviation: float) -> Array:
+    """A coarse grid as a smooth picture, with a mean of 0 and a given standard deviation."""
+    down, across = (_bicubic(count, side) for count, side in zip(cells.shape, shape, strict=True))
+    sample = down[::7] @ cells @ across[::7].T
+    return down @ ((cells - sample.mean()) * (deviation / sample.std()) @ across.T)
+
+
+@lru_cache(maxsize=32)
+def _bicubic(count: int, length: int) -> Array:
+    """The (length, count) matrix that interpolates `count` values to `length`."""
+    identity = Image.fromarray(np.eye(count, dtype=np.float32))
+    return np.asarray(identity.resize((count, length), Image.Resampling.BICUBIC))
 
 
 class NoisyForce:
