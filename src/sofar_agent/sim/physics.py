@@ -9,6 +9,7 @@ from typing import Any
 import mujoco
 import numpy as np
 import trimesh
+from scipy.spatial.distance import cdist
 
 from sofar_agent.errors import InputError
 from sofar_agent.motion.robots.mujoco_parts import placed, world_pose
@@ -31,6 +32,7 @@ JOINT_ARMATURE = 0.01
 """Keeps a light door's stops and friction from going soft, since MuJoCo scales them by inertia."""
 WHOLE_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 SLEEP = int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+AWAKE_WITHIN_M, WATCH_PERIOD_S = 0.02, 0.1
 
 
 class World:
@@ -52,6 +54,7 @@ class World:
             _add_object(spec, f"object {index}", item)
         self.model = spec.compile()
         self.data, self._unstepped = mujoco.MjData(self.model), mujoco.MjData(self.model)
+        self._watched_s = -np.inf
         self.bodies = [self.model.body(f"object {index}").id for index in range(len(objects))]
         self._dofs = self.model.body_dofadr[self.bodies][:, None] + np.arange(6)
         self.part_bodies = [
@@ -70,12 +73,26 @@ class World:
 
     def sleep(self, seconds: float) -> None:
         steps = max(1, round(seconds / TIMESTEP_S))
+        if abs(self.data.time - self._watched_s) > WATCH_PERIOD_S:
+            self._keep_awake_near_robot()
         for batch in [1] * steps if self.on_substep else [steps]:
             mujoco.mj_step(self.model, self.data, batch)
             for hook in self.on_substep:
                 hook()
         for hook in self.on_step:
             hook()
+
+    def _keep_awake_near_robot(self) -> None:
+        """MuJoCo judges rest by speed alone, so what the robot lets go of could fall asleep in the air."""
+        model, self._watched_s = self.model, self.data.time
+        trees = model.body_treeid[model.geom_bodyid]
+        is_object = np.isin(trees, model.body_treeid[self.bodies])
+        is_robot = (trees >= 0) & ~is_object
+        gaps_m = cdist(self.data.geom_xpos[is_object], self.data.geom_xpos[is_robot])
+        gaps_m -= model.geom_rbound[is_object, None] + model.geom_rbound[is_robot]
+        near = trees[is_object][(gaps_m < AWAKE_WITHIN_M).any(axis=1)]
+        model.tree_sleep_policy[trees[is_object]] = mujoco.mjtSleepPolicy.mjSLEEP_ALLOWED
+        model.tree_sleep_policy[near] = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
 
     @contextmanager
     def all_awake(self) -> Iterator[None]:
