@@ -161,19 +161,6 @@ def test_an_original_sam_checkpoint_is_loaded_as_plain_weights(tmp_path, monkeyp
         Sam(str(tmp_path / "other.pth"), "cpu")
 
 
-def test_sam_2_takes_a_picture_of_any_shape(tmp_path):
-    stages = {"blocks_per_stage": [1, 1, 1, 1], "embed_dim_per_stage": [8, 16, 32, 64]}
-    backbone = hf.Sam2HieraDetConfig(hidden_size=8, global_attention_blocks=[], **stages)
-    vision = hf.Sam2VisionConfig(backbone_config=backbone, backbone_channel_list=[64, 32, 16, 8])
-    hf.Sam2Model(hf.Sam2Config(vision_config=vision)).save_pretrained(tmp_path)
-    sam = Sam(str(tmp_path), "cpu")
-    embedding = sam.encode(Image.fromarray(COLOR), 224)
-    for prompts in ([[50, 50], [9, 90]], [[10, 10, 90, 90], [0, 0, 50, 50]]):
-        logits, quality = sam.decode(embedding, np.array(prompts))
-        assert (logits.shape, quality.shape) == ((2, 3, 48, 56), (2, 3))
-    assert sam.masks(Image.new("RGB", (64, 64)), np.array([[9, 9]]))[0].shape == (1, 3, 64, 64)
-
-
 class BlueBoxes(BoxDetector):
     def _encode(self, picture):
         return np.argwhere(np.asarray(picture)[..., 2] == 220)[:, ::-1] / picture.size

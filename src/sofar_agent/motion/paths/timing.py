@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import toppra
+from scipy.interpolate import CubicSpline
 
-from sofar_agent.errors import NoPathError
+from sofar_agent.motion.paths.reachability import quickest_speeds
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.robot_model import RobotModel
 from sofar_agent.spatial.poses import Array
@@ -14,7 +14,7 @@ from sofar_agent.spatial.poses import Array
 SAMPLE_S = 0.01
 SAME_POINT_RAD = 1e-5
 SHORTEST_S = 0.04
-"""The solver finds no timing for a move that the limits would let pass in an instant."""
+"""No move is quicker than this, even if the limits would let it pass in an instant."""
 GRID_POINTS = 40
 APPROACH_SPEED_M_S = 0.12
 
@@ -52,17 +52,17 @@ def time_curve(robot: RobotModel, path: Array, at_least_s: float = 0.0) -> Traje
     """Pass smoothly through closely spaced waypoints."""
     if np.ptp(path, axis=0).max() < SAME_POINT_RAD:
         return Trajectory(np.zeros(1), path[-1:])
-    curve = toppra.SplineInterpolator(np.linspace(0, 1, len(path)), path)
+    curve = CubicSpline(np.linspace(0, 1, len(path)), path)
     length_rad = np.abs(np.diff(path, axis=0)).max() * (len(path) - 1)
-    speed = np.minimum(robot.max_speed, length_rad / max(at_least_s, SHORTEST_S))
-    bounds = [
-        toppra.constraint.JointVelocityConstraint(speed),
-        toppra.constraint.JointAccelerationConstraint(robot.max_acceleration),
-    ]
+    max_speed = np.minimum(robot.max_speed, length_rad / max(at_least_s, SHORTEST_S))
     grid = np.linspace(0, 1, GRID_POINTS)
-    solver = toppra.algorithm.TOPPRA(bounds, curve, gridpoints=grid, parametrizer="ParametrizeConstAccel")
-    timed = solver.compute_trajectory(0, 0)
-    if timed is None:
-        raise NoPathError("The path cannot be timed within the arm's limits. Try again.")
-    times = np.linspace(0, timed.duration, int(timed.duration / SAMPLE_S) + 2)
-    return Trajectory(times, timed(times))
+    speeds = quickest_speeds(grid, curve(grid, 1), curve(grid, 2), max_speed, robot.max_acceleration)
+    # Between two points of the grid, the acceleration along the curve is constant.
+    spans_s = 2 * np.diff(grid) / (speeds[:-1] + speeds[1:])
+    starts_s = np.append(0, np.cumsum(spans_s))
+    times = np.linspace(0, starts_s[-1], int(starts_s[-1] / SAMPLE_S) + 2)
+    span = (np.searchsorted(starts_s, times, "right") - 1).clip(max=len(spans_s) - 1)
+    since_s, accelerations = times - starts_s[span], np.diff(speeds) / spans_s
+    return Trajectory(
+        times, curve(grid[span] + speeds[span] * since_s + accelerations[span] * since_s**2 / 2)
+    )

@@ -1,5 +1,6 @@
 """What a robot's links look like to a camera."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -11,8 +12,9 @@ import trimesh
 from sofar_agent.motion.robots.assembly import ARM_PREFIX, Assembly
 from sofar_agent.motion.robots.effectors import JAW_PREFIX
 from sofar_agent.motion.robots.links import Link, Solid
-from sofar_agent.motion.robots.mjcf import compiled, link_name
+from sofar_agent.motion.robots.mjcf import compiled, is_packaged, link_name
 from sofar_agent.motion.robots.mujoco_parts import mesh_vertices, mujoco_pose
+from sofar_agent.spatial.array_cache import read_cached, write_cached
 from sofar_agent.spatial.poses import transform
 
 METAL = (150, 154, 160, 255)
@@ -40,6 +42,26 @@ def _link_meshes(links: Sequence[Link], source: Path | None, prefix: str) -> dic
 
 @lru_cache(maxsize=4)
 def shown_meshes(source: Path) -> dict[str, trimesh.Trimesh]:
+    """An MJCF file's meshes for show, by link. Those of a packaged robot are read from a cache."""
+    if not is_packaged(source):
+        return _compiled_meshes(source)
+    version = hashlib.sha256(f"{source} {source.stat().st_mtime_ns}".encode()).hexdigest()[:32]
+    cached = f"robots/{version}.v1.npz"
+    if (stored := read_cached(cached)) is not None:
+        links, *arrays = stored
+        return {
+            str(link): trimesh.Trimesh(vertices, faces, face_colors=colors, process=False)
+            for link, vertices, faces, colors in zip(
+                links, arrays[::3], arrays[1::3], arrays[2::3], strict=True
+            )
+        }
+    meshes = _compiled_meshes(source)
+    arrays = [one for mesh in meshes.values() for one in (mesh.vertices, mesh.faces, mesh.visual.face_colors)]
+    write_cached(cached, [np.array(list(meshes)), *arrays])
+    return meshes
+
+
+def _compiled_meshes(source: Path) -> dict[str, trimesh.Trimesh]:
     model = compiled(source, visuals=True)
     meshes = model.geom_type == int(mujoco.mjtGeom.mjGEOM_MESH)
     parts: dict[str, list[trimesh.Trimesh]] = {}

@@ -33,6 +33,11 @@ def menagerie(name: str) -> Path:
     return Path(str(distribution(package).locate_file(f"{folder}/{name}")))
 
 
+def is_packaged(path: Path) -> bool:
+    """Whether an installed package ships a file, so that it and its meshes change only together."""
+    return "site-packages" in path.parts
+
+
 def compiled(path: Path, *, visuals: bool = False) -> mujoco.MjModel:
     """Compile an MJCF file. With `visuals` it takes seconds rather than milliseconds."""
     try:

@@ -1,6 +1,7 @@
 """Fetching pretrained models, and choosing where and in which type they run."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,10 +20,10 @@ def model_folder(source: str, setting: str) -> Path:
 
     `setting` is the variable through which a user supplies a folder instead.
     """
-    from huggingface_hub import snapshot_download
-
     if (folder := stored_folder(source, setting)) is not None:
         return folder
+    from huggingface_hub import snapshot_download
+
     try:
         folder = Path(snapshot_download(source, allow_patterns=MODEL_FILES))
         if not _is_whole(folder):
@@ -56,9 +57,9 @@ def stored_folder(source: str, setting: str) -> Path | None:
 def opening(source: str, what: str, setting: str) -> Iterator[Path]:
     """Give a model's folder to load it from, and turn any failure to do so into an InputError."""
     folder = model_folder(source, setting)
-    from transformers.utils import logging
-
-    logging.disable_progress_bar()
+    # Loading takes a moment, so `transformers` need draw no bar. It is slow to import just to be told so.
+    if transformers := sys.modules.get("transformers"):
+        transformers.logging.disable_progress_bar()
     try:
         yield folder
     except ImportError as error:

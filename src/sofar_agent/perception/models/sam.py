@@ -1,10 +1,10 @@
-"""Segment Anything at any input size: SAM 2 or SAM through `transformers`, or SAM from an original `.pth`."""
+"""Segment Anything at any input size: SAM 2, or SAM through `transformers` or from an original `.pth`."""
 
 import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,14 +13,15 @@ from torch.nn.functional import interpolate, pad
 
 from sofar_agent.errors import InputError, install_extra
 from sofar_agent.perception.models.hub import fast_dtype, load_pretrained, opening, resolve_device
+from sofar_agent.perception.models.sam2 import PATCH_PX, Sam2
 from sofar_agent.perception.models.sharing import inference, loaded_once
+from sofar_agent.perception.models.weights import read_config
 from sofar_agent.spatial.poses import Array
 
 SETTING = "SOFAR_SAM_MODEL"
 INPUT_PX = 448
 """Two attention windows each way, with no padding. It is six times quicker than the native 1024."""
-PATCH_PX, COARSEST_CELL_PX = 16, 32
-MEAN, DEVIATION = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
+MEAN, DEVIATION = np.array([(123.675, 116.28, 103.53), (58.395, 57.12, 57.375)], np.float32)
 VARIANT_BY_WIDTH = {768: "vit_b", 1024: "vit_l", 1280: "vit_h"}
 
 Embedding = Sequence[torch.Tensor]
@@ -30,8 +31,7 @@ Embedding = Sequence[torch.Tensor]
 class Sam:
     def __init__(self, source: str, device: str = "auto") -> None:
         self._device = resolve_device(device)
-        self._network = _network_of(source)
-        self._network.move_to(self._device)
+        self._network = _network_of(source, self._device)
 
     @inference()
     def encode(self, picture: Image.Image, size_px: int = INPUT_PX) -> Embedding:
@@ -58,59 +58,14 @@ class Sam:
 load_sam = loaded_once(Sam)
 
 
-def _network_of(source: str) -> "_Sam1 | _Sam2":
+def _network_of(source: str, device: torch.device) -> "_Sam1 | Sam2":
     if source.lower().endswith(".pth"):
-        return _Original(source)
-    from transformers import PreTrainedConfig
-
+        return _Original(source).on(device)
     with opening(source, "a SAM model", SETTING) as folder:
-        kind = PreTrainedConfig.get_config_dict(folder)[0].get("model_type")
-    return _Sam2(source) if kind in ("sam2", "sam2_video") else _Converted(source)
-
-
-class _Sam2:
-    """SAM 2 and 2.1. They take a picture of any shape, so no time is spent on padding it to a square."""
-
-    def __init__(self, source: str) -> None:
-        from transformers import Sam2Config, Sam2Model
-
-        with opening(source, "a SAM 2 model", SETTING) as folder:
-            # The released files describe the video model, of which the picture model is a part.
-            config = Sam2Config.from_dict(Sam2Config.get_config_dict(folder)[0] | {"model_type": "sam2"})
-            self.model: Any = Sam2Model.from_pretrained(folder, config=config)
-
-    def move_to(self, device: torch.device) -> None:
-        self.model.to(device).eval()
-        # The prompt encoder stays in float32, because bfloat16 cannot tell neighbouring pixels apart.
-        self.model.vision_encoder.to(fast_dtype(device))
-        self.model.mask_decoder.to(fast_dtype(device))
-
-    def embed(self, pixels: torch.Tensor) -> Embedding:
-        height, width = pixels.shape[2:]
-        padded = pad(pixels, (0, -width % COARSEST_CELL_PX, 0, -height % COARSEST_CELL_PX))
-        self.model.backbone_feature_sizes = [
-            [side // step for side in padded.shape[2:]] for step in (4, 8, 16)
-        ]
-        return self.model.get_image_embeddings(padded)
-
-    def decode(self, embedding: Embedding, prompts: torch.Tensor) -> Sequence[torch.Tensor]:
-        *fine, coarse = embedding
-        rows, columns = coarse.shape[2:]
-        prompter, dtype = self.model.prompt_encoder, fine[0].dtype
-        prompter.image_embedding_size = (rows, columns)
-        # The prompt encoder takes the picture for a square.
-        stretch = prompter.input_image_size / (PATCH_PX * prompts.new_tensor([columns, rows]))
-        corners = prompts.reshape(1, len(prompts), -1, 2) * stretch
-        if prompts.shape[1] == 4:
-            sparse, dense = prompter(None, None, corners.flatten(2), None)
-        else:
-            sparse, dense = prompter(corners, torch.ones_like(corners[..., 0], dtype=torch.int), None, None)
-        places = self.model.get_image_wide_positional_embeddings()
-        inputs = [tensor.to(dtype) for tensor in (coarse, places, sparse, dense)]
-        masks, quality, *_ = self.model.mask_decoder(
-            *inputs, multimask_output=True, high_resolution_features=fine
-        )
-        return masks[0], quality[0]
+        # The released files describe the video model, of which the picture model is a part.
+        if read_config(folder).get("model_type") in ("sam2", "sam2_video"):
+            return Sam2(folder, device)
+    return _Converted(source).on(device)
 
 
 class _Sam1(ABC):
@@ -119,10 +74,11 @@ class _Sam1(ABC):
     model: Any
     encoder: Any
 
-    def move_to(self, device: torch.device) -> None:
+    def on(self, device: torch.device) -> Self:
         self.model.to(device).eval()
         self.encoder.to(fast_dtype(device))
         self._places = self.encoder.pos_embed.data.permute(0, 3, 1, 2).float()
+        return self
 
     def embed(self, pixels: torch.Tensor) -> Embedding:
         height, width = pixels.shape[2:]

@@ -73,11 +73,11 @@ class Encoder(Protocol):
 class Vectors:
     """An encoder's vectors of names and crops, each computed once."""
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, *, is_default: bool = False) -> None:
         self._encoder = encoder
         self._of_pictures: LRUCache[Hashable, Array] = LRUCache(KEPT_VECTORS)
         self._of_names: LRUCache[str, Array] = LRUCache(KEPT_VECTORS)
-        self._of_common = self._stored_vectors()
+        self._of_common = self._stored_vectors(is_default=is_default)
         self.common = np.array(computed_once(self._of_common, COMMON, self._encode_names))
 
     def of_name(self, name: str) -> Array:
@@ -94,10 +94,12 @@ class Vectors:
     def _encode_names(self, names: Sequence[str]) -> Array:
         return self._encoder.texts([caption(name) for name in names])
 
-    def _stored_vectors(self) -> dict[str, Array]:
+    def _stored_vectors(self, *, is_default: bool) -> dict[str, Array]:
         """The shipped vectors of `COMMON`, or none if they are another model's."""
         with np.load(STORED_VECTORS) as stored:
             known = dict(zip(stored["names"].tolist(), stored["vectors"].astype(np.float32), strict=True))
+        if is_default:
+            return known
         probe, fresh = known[COMMON[0]], self._encode_names(COMMON[:1])[0]
         return known if fresh.shape == probe.shape and fresh @ probe >= 0.999 else {}
 
@@ -106,7 +108,7 @@ class Vectors:
 def _load_vectors(source: str, device: str) -> Vectors:
     from sofar_agent.perception.models.siglip import Siglip
 
-    return Vectors(Siglip(source, device))
+    return Vectors(Siglip(source, device), is_default=source == DEFAULT_NAMING_MODEL)
 
 
 class SiglipDetector:

@@ -61,9 +61,9 @@ class TextEmbedder:
 @loaded_once
 def _load_encoder(source: str, device: str) -> tuple[Any, Any]:
     """The tokenizer and the model."""
-    with opening(source, "a text encoder", "SOFAR_TEXT_ENCODER") as folder:
-        from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer
 
+    with opening(source, "a text encoder", "SOFAR_TEXT_ENCODER") as folder:
         return AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).to(device).eval()
 
 

@@ -1,13 +1,10 @@
 """A user's mesh file as a simulated object: checked, convex-decomposed and cached."""
 
 import hashlib
-import os
-import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import trimesh
@@ -15,6 +12,7 @@ from trimesh.resolvers import FilePathResolver
 
 from sofar_agent.errors import InputError
 from sofar_agent.sim.object_model import ObjectModel
+from sofar_agent.spatial.array_cache import read_cached, write_cached
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
@@ -88,8 +86,8 @@ def looks_y_up(mesh: trimesh.Trimesh) -> bool:
 
 def convex_pieces(whole: trimesh.Trimesh, name: str, note: Callable[[str], None] | None) -> tuple[Array, ...]:
     digest = hashlib.sha256(whole.vertices.tobytes() + whole.faces.tobytes()).hexdigest()[:32]
-    cached = _cache_folder() / f"{digest}.v{DECOMPOSITION_VERSION}.npz"
-    pieces = _read_pieces(cached)
+    cached = f"convex/{digest}.v{DECOMPOSITION_VERSION}.npz"
+    pieces = read_cached(cached)
     if pieces is None:
         shape = Shape.of(whole.vertices)
         if -shape.outside(at_most(whole.triangles_center, 2000)).min() < CONVEX_WITHIN_M:
@@ -97,7 +95,7 @@ def convex_pieces(whole: trimesh.Trimesh, name: str, note: Callable[[str], None]
         if note:
             note(f"Splitting {name} into convex pieces. This happens once.")
         pieces = _decompose(whole)
-        _write_pieces(cached, pieces)
+        write_cached(cached, pieces)
     return pieces
 
 
@@ -132,22 +130,3 @@ def _decompose(mesh: trimesh.Trimesh) -> tuple[Array, ...]:
     )
     solid = [v for v, _ in parts if len(v) > 3 and np.linalg.eigvalsh(np.cov(v.T))[0] > 1e-9]
     return tuple(solid) or (np.asarray(mesh.convex_hull.vertices),)
-
-
-def _cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sofar" / "convex"
-
-
-def _read_pieces(path: Path) -> tuple[Array, ...] | None:
-    try:
-        with np.load(path) as stored:
-            return tuple(stored[name] for name in stored.files)
-    except (OSError, ValueError, EOFError, BadZipFile):
-        return None
-
-
-def _write_pieces(path: Path, pieces: tuple[Array, ...]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        np.savez(draft, *pieces)
-    Path(draft.name).replace(path)

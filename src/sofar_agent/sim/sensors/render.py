@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +18,20 @@ ROOM_COLOUR = (118, 124, 132)
 KEY_LIGHT = unit((0.35, -0.3, 0.9)).astype(np.float32)
 AMBIENT, KEY, HEADLIGHT = 0.42, 0.33, 0.35
 _CORNER_PAIRS = np.array(list(combinations(range(8), 2)))
+POSE_DECIMALS = 6
+
+
+class Layer(NamedTuple):
+    """The pixels that one prop would cover if nothing stood before it."""
+
+    rows: Array
+    columns: Array
+    colors: Array
+    depths: Array
+
+
+_LAST_LAYERS: WeakKeyDictionary[Prop, dict[Intrinsics, tuple[bytes, Layer | None]]] = WeakKeyDictionary()
+"""For each prop and lens: the poses of the prop and the camera when it was last drawn, and what showed."""
 
 
 def render(
@@ -36,31 +52,43 @@ def draw(
     depth: Array,
 ) -> None:
     """Paint props over a backdrop, in place."""
-    rays = _rays(intrinsics)
     for prop, prop_to_world in props:
-        camera_to_prop = invert(prop_to_world) @ camera_to_world
-        window = _window(transform(invert(camera_to_prop), prop.corners), intrinsics)
-        if window is None:
-            continue
-        local = rays[window].reshape(-1, 3) @ camera_to_prop[:3, :3].T.astype(np.float32)
-        lengths, faces, weights = prop.cast(camera_to_prop[:3, 3], local)
-        mask = lengths.reshape(depth[window].shape) < depth[window]
-        nearer = np.flatnonzero(mask)
-        paint, normals = prop.look(faces[nearer], weights.take(nearer, axis=0))
-        local = local.take(nearer, axis=0)
-        facing = -np.einsum("ij,ij->i", normals, local) / np.sqrt(np.einsum("ij,ij->i", local, local))
-        # Either side of a face may be its front in a user's mesh.
-        lit = np.sign(facing) * (normals @ (prop_to_world[:3, :3].T @ KEY_LIGHT))
-        shade = AMBIENT + KEY * np.clip(lit, 0, 1) + HEADLIGHT * np.abs(facing)
-        color[window][mask] = np.clip(paint * shade[:, None], 0, 255)
-        depth[window][mask] = lengths[nearer]
+        # Rounded, so that what only trembles is not drawn again.
+        poses = (np.array([prop_to_world, camera_to_world]).round(POSE_DECIMALS) + 0.0).tobytes()
+        last = _LAST_LAYERS.setdefault(prop, {})
+        if intrinsics not in last or last[intrinsics][0] != poses:
+            last[intrinsics] = poses, _layer(prop, intrinsics, *np.frombuffer(poses).reshape(2, 4, 4))
+        if (layer := last[intrinsics][1]) is not None:
+            is_nearer = layer.depths < depth[layer.rows, layer.columns]
+            pixels = layer.rows[is_nearer], layer.columns[is_nearer]
+            color[pixels], depth[pixels] = layer.colors[is_nearer], layer.depths[is_nearer]
+
+
+def _layer(prop: Prop, intrinsics: Intrinsics, prop_to_world: Array, camera_to_world: Array) -> Layer | None:
+    camera_to_prop = invert(prop_to_world) @ camera_to_world
+    window = _window(transform(invert(camera_to_prop), prop.corners), intrinsics)
+    if window is None:
+        return None
+    rays = _rays(intrinsics)[window].reshape(-1, 3) @ camera_to_prop[:3, :3].T.astype(np.float32)
+    lengths, faces, weights = prop.cast(camera_to_prop[:3, 3], rays)
+    hits = np.flatnonzero(faces >= 0).astype(np.int32)
+    paint, normals = prop.look(faces[hits], weights.take(hits, axis=0))
+    rays = rays.take(hits, axis=0)
+    facing = -np.einsum("ij,ij->i", normals, rays) / np.sqrt(np.einsum("ij,ij->i", rays, rays))
+    # Either side of a face may be its front in a user's mesh.
+    lit = np.sign(facing) * (normals @ (prop_to_world[:3, :3].T @ KEY_LIGHT))
+    shade = AMBIENT + KEY * np.clip(lit, 0, 1) + HEADLIGHT * np.abs(facing)
+    rows, columns = np.divmod(hits, int(window[1].stop - window[1].start))
+    colors = np.clip(paint * shade[:, None], 0, 255).astype(np.uint8)
+    return Layer(rows + int(window[0].start), columns + int(window[1].start), colors, lengths[hits])
 
 
 @lru_cache(maxsize=6)
 def _rays(intrinsics: Intrinsics) -> Array:
-    return intrinsics.rays(*np.meshgrid(np.arange(intrinsics.width), np.arange(intrinsics.height))).astype(
-        np.float32
-    )
+    rays = np.ones((intrinsics.height, intrinsics.width, 3), np.float32)
+    rays[..., 0] = (np.arange(intrinsics.width) - intrinsics.cx) / intrinsics.fx
+    rays[..., 1] = (np.arange(intrinsics.height)[:, None] - intrinsics.cy) / intrinsics.fy
+    return rays
 
 
 @lru_cache(maxsize=6)
