@@ -44,6 +44,7 @@ def go(walker, goal=GOAL):
 @pytest.mark.parametrize("sensors", [("head", "lidar"), ("head",)])
 def test_a_chair_put_in_the_way_is_seen_and_the_new_route_is_asked_for(sensors):
     walker, _, gate, room = set_up(piece("chair", 0, 1.8), sensors=sensors)
+    walker._has_left_start = True  # Before that, a robot with no LiDAR does not turn.
     asked = []
     gate.approve = lambda motion: not asked.append(motion)
     room.on_step.append(
@@ -52,6 +53,13 @@ def test_a_chair_put_in_the_way_is_seen_and_the_new_route_is_asked_for(sensors):
     go(walker)
     assert asked and np.abs(asked[-1].path[:, 1]).max() > 0.4
     assert room.collisions == 0 and apart(room.stance, GOAL)[0] < 0.15
+
+
+def test_without_a_lidar_it_refuses_to_turn_where_it_has_seen_no_floor():
+    walker, base, _, _ = set_up(piece("chair", 1.5, 0), sensors=("head",))
+    with pytest.raises(NoPathError, match="room to turn"):
+        go(walker)
+    assert not np.any(base.sent)
 
 
 def test_the_map_corrects_the_odometry():

@@ -76,7 +76,7 @@ def test_a_doubtful_one_of_several_gets_its_closer_look_and_is_counted():
 
 
 def test_a_closer_look_for_one_name_counts_for_a_name_asked_before():
-    finder = finder_with(Table(jar=[(0.01, 0.001), (0.95, 0.001)], tin=[(0.4, 0.001), (0.001, 0.001)]))
+    finder = finder_with(Table(jar=[(0.0, 0.0), (0.95, 0.001)], tin=[(0.4, 0.001), (0.001, 0.001)]))
     assert [finder.find([name])[0].ids for name in ("jar", "tin", "jar")] == [(), (), (1,)]
 
 

@@ -51,7 +51,7 @@ def test_a_length_comes_with_its_unit_and_the_measurement_behind_it(scene, capsy
 def test_what_cannot_be_measured_is_declined(scene, capsys, tmp_path):
     code, fields = ask(capsys, scene[0], "How heavy is the can?", tmp_path)
     assert (code, fields["status"], fields["answer"]) == (1, "refused", None)
-    assert "--model" in fields["message"]
+    assert "cannot tell a thing's weight" in fields["message"]
 
 
 def test_one_frame_answers_several_kinds(scene):
