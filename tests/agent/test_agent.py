@@ -70,6 +70,7 @@ def test_a_slip_is_noticed_and_the_object_is_picked_up_again():
             world.data.xfrc_applied[world.bodies[0], 2] = -120
             world.sleep(0.006)
             world.data.xfrc_applied[:] = 0
+            world.velocity_of(0)[:] = 0  # Or it would bounce anywhere, even off the table.
 
     world.on_step.append(strike_once_lifted)
     result = agent.run("Put the screwdriver to the left of the box")

@@ -10,6 +10,7 @@ from sofar_agent.errors import NoGraspError, NoPathError
 from sofar_agent.motion.grasping.antipodal import AntipodalGrasper
 from sofar_agent.motion.manipulation.pick_place import choices, plan_pick_place
 from sofar_agent.motion.manipulation.placement import find_placements
+from sofar_agent.motion.paths.blending import time_path
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.paths.joint_paths import find_path
 from sofar_agent.motion.paths.timing import time_corners
@@ -145,3 +146,22 @@ def test_a_table_with_an_edge_leaves_room_below_its_top_beside_it():
     worlds = [CollisionWorld(PANDA, replace(graph_of(), workspace=space)) for space in spaces]
     clear = [world.clearance(PANDA.home + np.eye(7)[1], PlanningState(JAW.rest)) > 0 for world in worlds]
     assert clear == [False, False, True]
+
+
+def test_a_rounded_path_is_quicker_and_still_clear_of_the_wall():
+    world = CollisionWorld(PANDA, graph_of(block((0.5, 0), (0.25, 0.02, 0.14))))
+    path, state = (
+        np.array([above(0.5, -0.25, 0.1), above(0.5, 0, 0.4), above(0.5, 0.25, 0.1)]),
+        PlanningState(JAW.rest),
+    )
+    quick = time_path(PANDA, world, path, state)
+    assert quick.joints[[0, -1]] == pytest.approx(path[[0, -1]])
+    assert min(world.clearance(joints, state) for joints in quick.joints) > 0.01
+    assert quick.duration_s < time_corners(PANDA, path).duration_s - 0.05
+
+
+def test_a_corner_with_no_room_is_not_cut(monkeypatch):
+    world, state = CollisionWorld(PANDA, graph_of()), PlanningState(JAW.rest)
+    path = np.array([above(0.5, -0.25, 0.1), above(0.5, 0, 0.4), above(0.5, 0.25, 0.1)])
+    monkeypatch.setattr(world, "path_clearance", lambda way, _: 0.012 if way is path else 0.005)
+    assert np.abs(time_path(PANDA, world, path, state).joints - path[1]).max(axis=1).min() < 1e-6

@@ -1,6 +1,7 @@
 """Pictures for models and people: crops, numbered marks and masks."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
@@ -53,6 +54,9 @@ def ranked_views(frames: Sequence[Frame], points: Array) -> list[Frame]:
 def crop_of(frame: Frame, points: Array, others: Array) -> Array:
     """A square crop around an object, turned so that up is up, with the points of `others` painted out."""
     image, to_crop = close_up(frame, points, PORTRAIT_MARGIN)
+    # Only what shows in the crop, or reaches into it, is worth drawing.
+    from_middle = frame.project(others)[0] @ to_crop[:, :2].T + to_crop[:, 2] - PORTRAIT_PX / 2
+    others = others[np.maximum(*np.abs(from_middle.T)) < PORTRAIT_PX]
     others = others[distances(others, points, 0.003) > 1]
     hide = ImageChops.subtract(_mask(frame, others, to_crop, 0.005), _mask(frame, points, to_crop, 0.002))
     image.paste(_backdrop(frame), mask=hide)
@@ -63,7 +67,7 @@ def crop_of(frame: Frame, points: Array, others: Array) -> Array:
 def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
     """The scene with a numbered box on each object (Set-of-Mark)."""
     scale = SCENE_PX / frame.intrinsics.width
-    image = Image.fromarray(frame.color).resize((SCENE_PX, round(frame.intrinsics.height * scale)))
+    image = _resized(frame, (SCENE_PX, round(frame.intrinsics.height * scale))).copy()
     draw = ImageDraw.Draw(image)
     boxes = {
         key: pixel_box(frame, body.shape.vertices) * scale + (-3, -3, 3, 3) for key, body in bodies.items()
@@ -74,6 +78,12 @@ def marked(frame: Frame, bodies: Mapping[int, Body]) -> Image.Image:
         others = [other for other_key, other in boxes.items() if other_key != key]
         draw_tag(draw, _tag_place(box, others), str(key), colour(key - 1))
     return image
+
+
+@lru_cache(maxsize=1)
+def _resized(frame: Frame, size: tuple[int, int]) -> Image.Image:
+    """One frame is often marked several times."""
+    return Image.fromarray(frame.color).resize(size, Image.Resampling.HAMMING)
 
 
 def _tag_place(box: Array, others: Sequence[Array]) -> tuple[float, float]:

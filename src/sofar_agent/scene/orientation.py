@@ -15,6 +15,7 @@ from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.stating import OPPOSITES
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
+from sofar_agent.spatial.relations import direction_error_rad
 from sofar_agent.spatial.shapes import Shape
 
 AGREE_RAD = np.radians(25)
@@ -74,6 +75,19 @@ class OrientationEstimator:
                     f"{advice}."
                 )
         return found
+
+    def confirms(self, key: int, phrases: Sequence[str]) -> bool:
+        """Whether the object, as it is seen now, shows the directions that were carried through its move."""
+        track = self._scene.track(key)
+        if any(phrase not in track.directions for phrase in phrases):
+            return False
+        by_shape = [phrase for phrase in phrases if phrase not in track.chosen]
+        with self._log.stage("orientation"):
+            fresh = self._predict(track, by_shape) if by_shape else []
+        return all(
+            seen.sure and direction_error_rad(track.directions[phrase].options, seen.vector) < AGREE_RAD
+            for phrase, seen in zip(by_shape, fresh, strict=True)
+        )
 
     def end_points(self, key: int, part: str) -> Array:
         """The points of the end of an object at which a part lies."""

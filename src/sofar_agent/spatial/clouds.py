@@ -13,8 +13,9 @@ def voxel_indices(points: Array, voxel_m: float) -> Array:
     """The index of the first point in each occupied voxel, in their original order."""
     if len(points) == 0:
         return np.zeros(0, dtype=int)
-    cells = np.floor((points - points.min(axis=0)) / voxel_m).astype(np.int64)
-    keys = np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1))
+    by_axis = np.ascontiguousarray(points.T)
+    cells = ((by_axis - by_axis.min(axis=1, keepdims=True)) / voxel_m).astype(np.int64)
+    keys = np.ravel_multi_index(tuple(cells), tuple(cells.max(axis=1) + 1))
     return np.sort(np.unique(keys, return_index=True)[1])
 
 

@@ -44,7 +44,8 @@ class Workspace:
     def contains(self, points: Array, margin_m: float = 0.0) -> Array:
         """Whether points lie over it, at least `margin_m` from its edge."""
         half = np.array([np.ptp(self.x_m), np.ptp(self.y_m)]) / 2 - margin_m
-        return np.all(np.abs(points[..., :2] - self.center[:2]) <= half, axis=-1)
+        x, y, _ = self.center
+        return (np.abs(points[..., 0] - x) <= half[0]) & (np.abs(points[..., 1] - y) <= half[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -208,5 +208,11 @@ class PairSearch:
 
 def _alike(poses: Array, pose: Array) -> Array:
     """Which tool poses are near enough to one to share its fate."""
-    same_way = (poses[..., :3, 2] @ pose[:3, 2] > 0.96) & (poses[..., :3, 1] @ pose[:3, 1] > 0.85)
-    return same_way & (np.abs(poses[..., :3, 3] - pose[:3, 3]).max(axis=-1) < 0.05)
+    # One quick product with every pose rules most of them out.
+    flat, approach = poses.reshape(-1, 4, 4), np.zeros((4, 4))
+    approach[:3, 2] = pose[:3, 2]
+    is_alike = flat.reshape(-1, 16) @ approach.ravel() > 0.96
+    rest = flat[is_alike]
+    is_near = np.abs(rest[:, :3, 3] - pose[:3, 3]).max(axis=1) < 0.05
+    is_alike[is_alike] = is_near & (rest[:, :3, 1] @ pose[:3, 1] > 0.85)
+    return is_alike.reshape(poses.shape[:-2])

@@ -13,9 +13,10 @@ from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M, Pair, PairSearc
 from sofar_agent.motion.manipulation.placement import ROOMY_GAP_M, Placement, place_rests
 from sofar_agent.motion.manipulation.stable_poses import other_sides, spins
 from sofar_agent.motion.manipulation.strokes import Action, Stroke, plan_stroke
+from sofar_agent.motion.paths.blending import time_path
 from sofar_agent.motion.paths.collision import PlanningState
 from sofar_agent.motion.paths.joint_paths import find_path
-from sofar_agent.motion.paths.timing import Trajectory, time_corners, time_line
+from sofar_agent.motion.paths.timing import Trajectory, time_line
 from sofar_agent.motion.robots.hands import ParallelJaw
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.goals import Goal, PositionGoal
@@ -146,7 +147,7 @@ def plan_pick_place(options: Iterator[Choice], start: Array) -> PickPlacePlan:
     """Paths for the first choice that has them."""
     for choice in islice(options, PATH_TRIALS):
         pair, world, kinematics = choice.pair, choice.search.world, choice.search.kinematics
-        robot, limits, grasp = kinematics.robot, kinematics.limits, pair.grasp
+        limits, grasp = kinematics.limits, pair.grasp
         loaded = PlanningState(grasp.ready, invert(grasp.tcp_to_world), held=True)
         if choice.naive:
             loaded = PlanningState(grasp.ready, shifted(np.eye(4), OUT_OF_THE_WAY_M * UP))
@@ -161,10 +162,10 @@ def plan_pick_place(options: Iterator[Choice], start: Array) -> PickPlacePlan:
         press = None if pair.placement.drop_m else kinematics.line(pair.place.joints, -UP * OVERSHOOT_M)
         return PickPlacePlan(
             choice,
-            reach=time_corners(robot, reach),
+            reach=time_path(kinematics.robot, world, reach, PlanningState(grasp.ready)),
             approach=time_line(kinematics, pair.pick.back[::-1]),
             lift=time_line(kinematics, pair.pick.up),
-            carry=time_corners(robot, carry),
+            carry=time_path(kinematics.robot, world, carry, loaded),
             lower=time_line(kinematics, pair.place.up[::-1], LOWERING_SPEED_M_S),
             press=None if press is None else time_line(kinematics, press, LOWERING_SPEED_M_S / 2),
         )

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sofar_agent.errors import NoPathError
+from sofar_agent.motion.paths.blending import time_path
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.paths.joint_paths import find_path
-from sofar_agent.motion.paths.timing import APPROACH_SPEED_M_S, Trajectory, time_corners, time_line
+from sofar_agent.motion.paths.timing import APPROACH_SPEED_M_S, Trajectory, time_line
 from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.poses import UP, Array, invert
@@ -88,7 +89,9 @@ class PlanBuilder:
                 self._collisions(), self._kinematics.limits, self._joints, posture, self._state()
             )
             if path is not None:
-                return self.follow(name, time_corners(self._kinematics.robot, path))
+                return self.follow(
+                    name, time_path(self._kinematics.robot, self._collisions(), path, self._state())
+                )
         raise NoPathError(
             f"The arm has no collision-free path for the step '{name}'. Clear the space around it."
         )

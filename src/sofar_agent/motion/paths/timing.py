@@ -55,7 +55,7 @@ def time_curve(robot: RobotModel, path: Array, at_least_s: float = 0.0) -> Traje
     curve = CubicSpline(np.linspace(0, 1, len(path)), path)
     length_rad = np.abs(np.diff(path, axis=0)).max() * (len(path) - 1)
     max_speed = np.minimum(robot.max_speed, length_rad / max(at_least_s, SHORTEST_S))
-    grid = np.linspace(0, 1, GRID_POINTS)
+    grid = np.linspace(0, 1, max(GRID_POINTS, 2 * len(path)))
     speeds = quickest_speeds(grid, curve(grid, 1), curve(grid, 2), max_speed, robot.max_acceleration)
     # Between two points of the grid, the acceleration along the curve is constant.
     spans_s = 2 * np.diff(grid) / (speeds[:-1] + speeds[1:])

@@ -118,6 +118,6 @@ def box_corners(boxes: Array) -> Array:
 
 def clearance(boxes: Array, tcp_to_world: Array, points: Array) -> float:
     """How far the nearest of the world points is from the hand; negative if one is inside it."""
-    local = ((points - tcp_to_world[:3, 3]) @ tcp_to_world[:3, :3]).T
+    local = tcp_to_world[:3, :3].T @ (points - tcp_to_world[:3, 3]).T
     beyond = np.maximum(boxes[:, 0, :, None] - local, local - boxes[:, 1, :, None])
     return float(beyond.max(axis=1).min(initial=np.inf))

@@ -64,6 +64,8 @@ class Track:
     """The robot put it where no camera has seen it yet."""
     inspected: bool = False
     """Whether it has been seen from all round since it last moved."""
+    sides_seen: tuple[float, ...] = ()
+    """The azimuths of the close views taken since it last moved, or was last seen from all round."""
     overlooked_at: int | None = None
     """Its count of `moves` when it was last seen from above."""
 
@@ -126,7 +128,7 @@ class Track:
         else:
             self._carry(change)
         self.cloud, self.frames, self.inspected, self.presumed = cloud, list(frames), False, False
-        self.moves += 1
+        self.moves, self.sides_seen = self.moves + 1, ()
 
     def presume(self, change: Array, frames: Sequence[Frame]) -> bool:
         """Take it to be where the robot put it, if something hides that place. Returns whether so."""
@@ -143,7 +145,7 @@ class Track:
             False,
             True,
         )
-        self.moves += 1
+        self.moves, self.sides_seen = self.moves + 1, ()
         return True
 
     def hide_in(self, holder: Shape, frames: Sequence[Frame]) -> bool:

@@ -12,16 +12,18 @@ from sofar_agent.motion.paths.arm_viewpoints import view_posture
 from sofar_agent.motion.paths.collision import CollisionWorld
 from sofar_agent.motion.paths.plan import RISE_M
 from sofar_agent.perception.tabletop.foreground import Cloud
+from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.poses import UP
+from sofar_agent.spatial.poses import UP, Array
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import Viewer
 
 ORBIT_RAD = np.radians([-85, 180, 85])
 """With a camera in front, these cover an object."""
 SECOND_ORBIT_RAD = np.radians([-135, -35, 35, 135])
+SAME_SIDE_RAD = np.radians(15)
 GLIMPSE_PX = 800
 
 
@@ -36,9 +38,13 @@ class ArmObserver(Observer):
         return self.arm.gate.may_move and self.wrist is not None and self.arm.attached is None
 
     def view(self, key: int, azimuth_rad: float | None) -> Frame | None:
-        return (
-            self.view_place(self.scene.track(key).body.shape, azimuth_rad) if self.can_look_closer else None
-        )
+        if not self.can_look_closer:
+            return None
+        track = self.scene.track(key)
+        frame = self.view_place(track.body.shape, azimuth_rad)
+        if frame is not None and azimuth_rad is not None:
+            track.sides_seen += (azimuth_rad,)
+        return frame
 
     def view_place(self, shape: Shape, azimuth_rad: float | None = None) -> Frame | None:
         """Without an azimuth, it looks from above."""
@@ -75,9 +81,21 @@ class ArmObserver(Observer):
             return
         self.log.note(f"Looking closely at the {track.label}")
         first_orbit = ORBIT_RAD if len(self.cameras) > 1 else np.append(ORBIT_RAD, 0.0)
-        for azimuth_rad in SECOND_ORBIT_RAD if again else first_orbit:
+        orbit = SECOND_ORBIT_RAD if again else first_orbit
+        for azimuth_rad in self._route(track, orbit):
             self.view(key, azimuth_rad)
-        track.inspected = True
+        track.inspected, track.sides_seen = True, ()
+
+    def _route(self, track: Track, orbit: Array) -> list[float]:
+        """The sides of an orbit that have had no close view yet, from the end that the hand is nearer to."""
+        new = [
+            side
+            for side in orbit
+            if all(np.cos(side - seen) < np.cos(SAME_SIDE_RAD) for seen in track.sides_seen)
+        ]
+        x, y, _ = self.arm.tcp_to_world()[:3, 3] - track.body.shape.center
+        nearness = np.cos(np.subtract(new, np.arctan2(y, x)))
+        return new[::-1] if new and nearness[-1] > nearness[0] else new
 
     def look_down_on(self, key: int) -> None:
         track = self.scene.track(key)

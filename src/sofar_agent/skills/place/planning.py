@@ -18,7 +18,7 @@ from sofar_agent.motion.manipulation.pick_place import (
     plan_pick_place,
     stroke_choices,
 )
-from sofar_agent.motion.manipulation.placement import Placement, find_placements
+from sofar_agent.motion.manipulation.placement import ROOMY_GAP_M, Placement, find_placements
 from sofar_agent.motion.manipulation.strokes import Action
 from sofar_agent.motion.paths.plan import Plan, PlanBuilder, Step
 from sofar_agent.motion.paths.timing import time_line
@@ -35,6 +35,8 @@ from sofar_agent.spatial.shapes import Shape
 
 ON_PART_M = 0.012
 PLAN_TRIALS = 4
+FROM_ABOVE = -0.7
+"""The most that a grasp's approach may point up, if it takes what a view from above shows."""
 StrokeSteps = Callable[[Choice], Sequence[Step]]
 
 
@@ -65,17 +67,47 @@ def describe_grasp(choice: Choice, goal_id: str) -> GraspChoice:
 
 
 def study(cell: Workcell, goal: PlaceGoal, phrases: Sequence[str] = ()) -> None:
-    """See the object from all round, its holder from above, and each direction that the plan needs."""
+    """See the object closely, its holder from above, and each direction that the plan needs."""
     if goal.means.revision == cell.scene.revision:
         return
     for key in goal.wanted.references:
         cell.scene.track(key)
-    cell.observer.inspect(goal.subject)
+    if goal.means.failed_grasps:
+        cell.observer.inspect(goal.subject)
+    look_at_subject(cell, goal.wanted)
     for part in goal.wanted.position:
         if part.relation in ("on", "in") and part.references:
             cell.observer.look_down_on(part.references[0])
     needed = [part.phrase for part in _to_plan_for(cell, goal).directions]
+    if needed or not _is_seen_enough(cell, goal):
+        cell.observer.inspect(goal.subject)
     cell.orientation.require(goal.subject, [*needed, *phrases])
+
+
+def look_at_subject(cell: Workcell, wanted: Goal) -> None:
+    """See an object from all round. From above is enough if it stands free and is only to be carried."""
+    key, graph = wanted.object_id, cell.scene.graph()
+    shape = cell.scene.track(key).body.shape
+    is_free = all(shape.gap(other.shape) > ROOMY_GAP_M for other in graph.others(key).values())
+    must_fit = wanted.is_insertion and not shape.is_round
+    # Without a second camera, nothing has shown its far side.
+    if wanted.directions or wanted.use or must_fit or not is_free or len(cell.observer.cameras) < 2:
+        cell.observer.inspect(key)
+    else:
+        cell.observer.look_down_on(key)
+
+
+def _is_seen_enough(cell: Workcell, goal: PlaceGoal) -> bool:
+    """Whether more views could not change the plan: one grasp from above will do."""
+    if cell.scene.track(goal.subject).inspected or not cell.observer.can_look_closer:
+        return True
+    try:
+        choice = choose_grasp(cell, goal, None)
+    except (GoalError, NoGraspError):
+        choice = None
+    # The views that may follow change the object's shape, and so the plan is made afresh.
+    goal.means.revision = goal.means.choices = None
+    return choice is not None and choice.then is None and choice.pair.grasp.approach[2] < FROM_ABOVE
 
 
 def placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:

@@ -162,7 +162,8 @@ class Place(Skill[GoalSpec, PlaceGoal]):
         moved = {"name": cell.scene.track(key).label, "id": key}
         phrases = list(dict.fromkeys([*(part.phrase for part in wanted.directions), *self.phrases]))
         with log.tool("segment", {"object": moved}) as event:
-            event.keep(cell.perceiver.segment(key))
+            planning.look_at_subject(cell, wanted)
+            event.keep(cell.perceiver.show_mask(key))
         marks = {part.phrase for part in wanted.directions if part.words is not None}
         if named := [phrase for phrase in phrases if phrase not in marks]:
             with log.tool("predict_semantic_orientation", {"object": moved, "phrases": named}) as event:

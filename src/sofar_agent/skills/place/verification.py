@@ -51,7 +51,7 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
     track, *_ = (scene.track(other) for other in goal.objects)
     moves, was_presumed = track.moves, track.presumed
     used = check_use()
-    if goal.wanted.directions or goal.stood_upright or goal.wanted.is_insertion:
+    if goal.wanted.is_insertion or _is_turn_in_doubt(cell, goal):
         observer.inspect(key)
     if key in scene.objects and scene.track(key).presumed:
         observer.view(key, None)
@@ -68,6 +68,19 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
         Check("out of the gripper", holds_another or not cell.arm.is_holding),
         _nothing_bumped(goal),
     ]
+
+
+def _is_turn_in_doubt(cell: Workcell, goal: PlaceGoal) -> bool:
+    """Whether close views could change the verdict on which way the object points."""
+    track, phrases = cell.scene.track(goal.subject), [part.phrase for part in goal.wanted.directions]
+    if track.inspected or not (phrases or goal.stood_upright):
+        return False
+    if track.presumed or not cell.orientation.confirms(goal.subject, phrases):
+        return True
+    checks = measure(cell, goal)
+    aims = checks[len(checks) - max(len(phrases), 1) :]
+    is_clear = all(check.unit != "deg" or (check.measured or 0) < CLEARLY_AIMED_DEG for check in aims)
+    return not (is_clear and all(check.ok for check in checks))
 
 
 def measure(cell: Workcell, goal: PlaceGoal) -> list[Check]:
