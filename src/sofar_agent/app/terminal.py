@@ -23,6 +23,8 @@ def new_folder() -> Path:
 @contextmanager
 def terminal_agent(reopen: Path | None = None, **settings: Any) -> Iterator["Agent"]:
     """An agent that prints its progress and asks here for approval. `reopen` is a run folder."""
+    if sys.stdout.isatty():
+        say("Starting up", "dim")  # The imports and the robot take a few seconds.
     from sofar_agent.agent.agent import Agent
     from sofar_agent.app.inside import engine_of
     from sofar_agent.scene.picture.proposer import PictureProposer

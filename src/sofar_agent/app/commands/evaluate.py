@@ -31,6 +31,7 @@ BENCHMARKS = {
     "goals": "evals.benchmarks.goals:Goals",
     "kills": "evals.benchmarks.kills:Kills",
     "labels": "app.benchmarks.labels:Labels",
+    "latency": "evals.benchmarks.latency.benchmark:Latency",
     "libero": "evals.benchmarks.libero:Libero",
     "navigation": "evals.benchmarks.navigation:Navigation",
     "orientation": "app.benchmarks.orientation:Orientation",
