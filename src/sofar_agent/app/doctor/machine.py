@@ -32,8 +32,8 @@ def _render() -> str:
     looking_down = make_pose(np.diag([1.0, -1, -1]), (0, 0, EYE_M))
     _, depth = render([(cube, make_pose())], Intrinsics.from_field_of_view(33, 33, 1.0), looking_down)
     if abs(depth[16, 17] - (EYE_M - CUBE_M / 2)) > TOLERANCE_M:
-        raise InputError("Embree drew a test cube at the wrong depth.")
-    return "Embree draws a test cube at the right depth. It needs no display or GPU."
+        raise InputError(f"{cube.caster.name} drew a test cube at the wrong depth.")
+    return f"{cube.caster.name} draws a test cube at the right depth. It needs no display or GPU."
 
 
 def _compute(name: str) -> str:

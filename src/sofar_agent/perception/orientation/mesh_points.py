@@ -6,26 +6,11 @@ import numpy as np
 import trimesh
 
 from sofar_agent.errors import InputError
+from sofar_agent.perception.ray_casting import RayCaster, ray_caster
 from sofar_agent.spatial.poses import Array
 
 ESCAPE_TRIES = 10
 GREY = 128.0
-
-
-class RayCaster:
-    """Distances from ray origins to triangles (T, 3, 3)."""
-
-    def __init__(self, triangles: Array) -> None:
-        from embreex import mesh_construction, rtcore_scene
-
-        self._scene = rtcore_scene.EmbreeScene()
-        mesh_construction.TriangleMesh(self._scene, np.ascontiguousarray(triangles, np.float32))
-
-    def distances(self, origins: Array, directions: Array) -> Array:
-        """In lengths of `directions`, and infinite for a ray that hits nothing."""
-        rays = (np.ascontiguousarray(part, np.float32) for part in np.broadcast_arrays(origins, directions))
-        found = self._scene.run(*rays, query="DISTANCE")
-        return np.where(found < 1e30, found, np.inf)
 
 
 def outside_points(surfaces: Sequence[trimesh.Trimesh], count: int, rng: np.random.Generator) -> Array:
@@ -44,7 +29,7 @@ def outside_points(surfaces: Sequence[trimesh.Trimesh], count: int, rng: np.rand
     rng.shuffle(faces)
     weights = rng.dirichlet(np.ones(3), count)
     points = np.einsum("nc,ncd->nd", weights, triangles[faces])
-    seen = _open_to_the_sky(RayCaster(triangles), points, normals[faces] / areas[faces, None], rng)
+    seen = _open_to_the_sky(ray_caster(triangles), points, normals[faces] / areas[faces, None], rng)
     colours = np.concatenate([_face_colours(surface) for surface in surfaces])[faces]
     return np.hstack([points * size + centre, colours])[seen]
 

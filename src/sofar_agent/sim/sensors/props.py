@@ -1,13 +1,13 @@
-"""Meshes made ready for ray casting: an Embree scene, and the colour at any point hit."""
+"""Meshes made ready for ray casting: a ray caster, and the colour at any point hit."""
 
 from functools import lru_cache
 
 import numpy as np
 import trimesh
-from embreex import mesh_construction, rtcore_scene
 from PIL import Image
 
 from sofar_agent.motion.robots.hands import box_corners
+from sofar_agent.perception.ray_casting import ray_caster
 from sofar_agent.spatial.poses import Array
 
 MAX_TEXTURE_PX = 1024
@@ -21,17 +21,14 @@ class Prop:
 
     def __init__(self, mesh: trimesh.Trimesh) -> None:
         triangles = np.asarray(mesh.triangles, dtype=np.float32)
-        self._scene = rtcore_scene.EmbreeScene()
-        mesh_construction.TriangleMesh(self._scene, triangles)
+        self.caster = ray_caster(triangles)
         self.corners = box_corners(np.array([[triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))]]))
         self._normals = _corner_normals(triangles, np.asarray(mesh.faces))
         self._texture, self._paint = _paint(mesh)
 
     def cast(self, origin: Array, rays: Array) -> tuple[Array, Array, Array]:
         """For each ray: how many of its lengths away the hit is (inf for none), the face and its weights."""
-        hits = self._scene.run(np.tile(origin.astype(np.float32), (len(rays), 1)), rays, output=1)
-        weights = np.column_stack([1 - hits["u"] - hits["v"], hits["u"], hits["v"]])
-        return np.where(hits["primID"] >= 0, hits["tfar"], np.inf), hits["primID"], weights
+        return self.caster.hits(origin, rays)
 
     def look(self, faces: Array, weights: Array) -> tuple[Array, Array]:
         """Colours from 0 to 255, and normals."""
