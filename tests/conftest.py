@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import secrets
@@ -23,6 +24,13 @@ settings.load_profile("seeded")
 # Ideal sensors take half the time. A test of the default's faults asks for "stereo", or starts a process.
 Settings.model_fields["sensors"].default = "ideal"
 Settings.model_rebuild(force=True)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def cheap_garbage_collection():
+    """Or every collection would walk through all that has been imported and cached so far."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -208,7 +208,7 @@ def test_cancelling_a_running_call_stops_the_robot(rig):
 
 def test_a_frozen_goal_can_be_given_up_and_nothing_piles_up(rig, monkeypatch):
     monkeypatch.setattr("sofar_agent.agent.calls.KEPT_MEASUREMENTS", 2)
-    rig.cell.observer.inspect = lambda key, again=False: []
+    rig.cell.observer.view = lambda key, azimuth_rad: None
 
     async def script(client):
         await client.call_tool("compute_transform", goal("can", "left", "box"))
