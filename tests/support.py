@@ -46,8 +46,8 @@ def oracle_agent(objects, *, oracles=("masks", "names", "orientation"), model=No
 
 
 def arm_cell(robot, **changes):
-    """A workcell that has had its first look. Keywords replace its models."""
-    settings, gate, log = load_settings(), Gate(), RunLog()
+    """A workcell that has had its first look. Keywords replace its models. Directions are by shape alone."""
+    settings, gate, log = load_settings(read_print=False), Gate(), RunLog()
     models = replace(build_models(settings, None, gate, log), **changes)
     cell = robot_cell(robot, settings, models, gate, log)
     cell.observer.look()

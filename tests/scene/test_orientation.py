@@ -3,6 +3,7 @@ import pytest
 from support import arm_cell, thing
 
 from sofar_agent.errors import UnsureDirectionError
+from sofar_agent.scene.telling_views import telling_azimuths
 from sofar_agent.sim.robots.panda import simulated_panda
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP
@@ -38,6 +39,32 @@ def test_doubt_earns_more_views():
     cell = cell_with(SureFromSecondTry())
     assert cell.orientation.require(1, ["top"])["top"].sure
     assert cell.scene.track(1).inspected
+
+
+def test_a_further_look_is_from_a_new_side_that_sets_the_rivals_apart():
+    track = cell_with(NeverSure()).scene.track(1)
+    track.frames = [frame for frame in track.frames if frame.camera_to_world[0, 3] > 0.6][:1]
+    along_y = Direction(np.array([0.0, 1, 0]), 0.5, False)
+    assert abs(telling_azimuths(track, along_y)[0]) == pytest.approx(np.pi)
+    along_x = Direction(np.array([1.0, 0, 0]), 0.5, False)
+    assert abs(telling_azimuths(track, along_x)[0]) == pytest.approx(np.pi / 2, abs=0.6)
+
+
+class Doubting:
+    def refine(self, seen, by_shape, top):
+        return {phrase: Direction(UP, 0.4, False) for phrase in by_shape}
+
+
+class FairlySure:
+    def predict(self, points, phrases, *, colors=None, name=None):
+        return [Direction(UP, 0.85, True) for _ in phrases]
+
+
+def test_pictures_can_stop_the_robot_from_acting_on_shape():
+    cell = cell_with(FairlySure(), load_pictures=Doubting, extra_views=False)
+    for seek in (True, False):
+        with pytest.raises(UnsureDirectionError):
+            cell.orientation.require(1, ["top"], seek=seek)
 
 
 def test_the_vlm_picks_an_arrow_and_its_pick_is_kept():

@@ -46,10 +46,8 @@ def libero(settings: Settings) -> Robot:
 
 def siglip(settings: Settings) -> Detector:
     from sofar_agent.perception.naming.siglip_detector import SiglipDetector
-    from sofar_agent.perception.naming.smolvlm_detector import SmolVLMDetector
 
-    reader = SmolVLMDetector(settings.reading_model, settings.device)
-    return SiglipDetector(settings.naming_model, settings.device, reader.legibility)
+    return SiglipDetector(settings.naming_model, settings.device)
 
 
 def smolvlm(settings: Settings) -> Detector:

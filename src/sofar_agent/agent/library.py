@@ -10,7 +10,7 @@ from sofar_agent.agent.assembly import picture_cell
 from sofar_agent.agent.endpoint import connect
 from sofar_agent.agent.perceiving import Perception, describe_picture
 from sofar_agent.agent.settings import load_settings
-from sofar_agent.agent.wiring import build_models, build_orientation_model
+from sofar_agent.agent.wiring import build_models, build_orientation_model, with_pictures
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError
 from sofar_agent.memory.run_log import Progress, RunLog
@@ -66,7 +66,7 @@ def orient(
         points: (N, 3) points of the object's surface, in metres.
         phrases: Sides, parts or uses, such as "top", "handle" or "pour out".
         name: What the object is, if that is known.
-        colors: (N, 3) uint8 colours of the points, for a model that reads them.
+        colors: (N, 3) uint8 colours of the points. They tell labels, faces and the like.
         settings: Any of the settings, such as `checkpoint`.
 
     Returns:
@@ -82,7 +82,8 @@ def orient(
             f"`colors` has shape {tints.shape}, and `points` {cloud.shape}. Give one for each point."
         )
     measured = np.isfinite(cloud).all(axis=1)
-    model = build_orientation_model(load_settings(**settings))
+    chosen = load_settings(**settings)
+    model = with_pictures(build_orientation_model(chosen), chosen)
     found = model.predict(
         cloud[measured].astype(float), phrases, colors=None if tints is None else tints[measured], name=name
     )

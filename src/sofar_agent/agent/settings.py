@@ -80,6 +80,7 @@ class Settings(BaseSettings):
     device: str = "auto"
     naming_model: str = "google/siglip2-base-patch16-224"
     reading_model: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    patch_model: str = "facebook/dinov2-small"
     naming_cache: str | None = None
     sam_model: str = "facebook/sam2.1-hiera-tiny"
     flexiv_python: str | None = None

@@ -15,6 +15,7 @@ from sofar_agent.hardware.cell_file import is_cell_file
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.grasping.graspnet import EitherFormat
+from sofar_agent.perception.orientation.pictures.clouds import WithPictures
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.tabletop.separation import Separator
 from sofar_agent.planners.vlm import VlmChooser
@@ -25,6 +26,7 @@ from sofar_agent.tools.registry import Kind, load_plugin
 
 if TYPE_CHECKING:
     from sofar_agent.perception.models.sam import Sam
+    from sofar_agent.perception.orientation.pictures.model import PictureModel
 
 NEEDED = {"robot": "cameras", "detector": "score", "orientation": "predict", "grasper": "propose"}
 
@@ -60,7 +62,7 @@ def build_models(settings: Settings, vlm: BaseChatModel | None, gate: Gate, log:
         separate=Separator(sam_loader(settings)),
         load_sam=sam_loader(settings),
         chooser=chooser,
-        legibility=getattr(detector, "legibility", None) if settings.read_print else None,
+        load_pictures=picture_loader(settings),
         extra_views=settings.extra_views,
         vlm_arrows=settings.vlm_arrows,
         use_symmetry=settings.use_symmetry,
@@ -76,6 +78,25 @@ def sam_loader(settings: Settings) -> Callable[[], "Sam"]:
         return load_sam(settings.sam_model, settings.device)
 
     return load
+
+
+def picture_loader(settings: Settings) -> Callable[[], "PictureModel"] | None:
+    """Likewise for the model that reads directions from pictures, unless the settings turn it off."""
+
+    def load() -> "PictureModel":
+        from sofar_agent.perception.orientation.pictures.model import load_picture_model
+
+        return load_picture_model(
+            settings.patch_model, settings.device, settings.naming_model, settings.text_encoder
+        )
+
+    return load if settings.read_print and settings.preset is None else None
+
+
+def with_pictures(model: OrientationModel, settings: Settings) -> OrientationModel:
+    """For a bare cloud, which has no frames: the pictures are then renders of it."""
+    load = picture_loader(settings)
+    return model if load is None else WithPictures(model, load)
 
 
 def _factory(kind: Kind, name: str, **offered: Any) -> Callable[[], Any]:

@@ -87,5 +87,5 @@ class EvaluatedAgent(Agent):
 
     def _adapt(self, models: Models, robot: Robot | None) -> Models:
         if "no-orientation" in self._conditions.variations:
-            models = replace(models, orientation=Unoriented())
+            models = replace(models, orientation=Unoriented(), load_pictures=None)
         return models if robot is None else with_oracles(models, robot, self._conditions.oracles)

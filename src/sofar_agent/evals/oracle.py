@@ -39,6 +39,7 @@ def with_oracles(models: Models, robot: Robot, oracles: Sequence[str]) -> Models
         models,
         detector=oracle if "names" in oracles else models.detector,
         orientation=oracle if "orientation" in oracles else models.orientation,
+        load_pictures=None if "orientation" in oracles else models.load_pictures,
     )
 
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from sofar_agent.motion.grasping.grasps import Grasper
 from sofar_agent.perception.naming.detection import Chooser, Detector
-from sofar_agent.perception.orientation.lettering import Legibility
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.tabletop.separation import Separate
 
 if TYPE_CHECKING:
     from sofar_agent.perception.models.sam import Sam
+    from sofar_agent.perception.orientation.pictures.model import PictureModel
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,8 @@ class Models:
     grasper: Grasper
     separate: Separate
     chooser: Chooser | None = None
-    legibility: Legibility | None = None
+    load_pictures: Callable[[], "PictureModel"] | None = None
+    """Without it, directions come from shape alone."""
     extra_views: bool = True
     """This and the next two are the aids for a direction of which the orientation model is unsure."""
     vlm_arrows: bool = True

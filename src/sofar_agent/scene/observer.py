@@ -63,8 +63,8 @@ class Observer:
         """Like `view`, for the place where something should be."""
         return None
 
-    def inspect(self, key: int, *, again: bool = False) -> None:
-        """See an object from all round, unless that is done already. `again` adds views between those."""
+    def inspect(self, key: int) -> None:
+        """See an object from all round, unless that is done already."""
         self.scene.track(key)
 
     def look_down_on(self, key: int) -> None:

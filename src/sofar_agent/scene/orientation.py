@@ -1,30 +1,35 @@
 """Which way an object's parts point, and what the robot does when the model is unsure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sofar_agent.errors import UnsureDirectionError
 from sofar_agent.perception.arrows import arrows
 from sofar_agent.perception.naming.detection import Chooser
-from sofar_agent.perception.orientation.lettering import Legibility, printed_top
+from sofar_agent.perception.orientation.pictures.weighing import is_in_doubt, unless_printed
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.models import Models
 from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.stating import OPPOSITES
+from sofar_agent.scene.telling_views import cutouts_of, telling_azimuths
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
 from sofar_agent.spatial.relations import direction_error_rad
-from sofar_agent.spatial.shapes import Shape
 
+if TYPE_CHECKING:
+    from sofar_agent.perception.orientation.pictures.model import Sighting
+
+BEYOND_DOUBT = 0.96
+"""A robot acts on its answer, so below this even a sure one is checked against the pictures."""
+MAX_EXTRA_VIEWS = 3
 AGREE_RAD = np.radians(25)
 DISTINCT_RAD = np.radians(35)
 MAX_ARROWS = 8
-ENDS = {"top": 1, "bottom": -1}
 PART_SHARE = 0.4
 """A part is taken to be this much of the object's reach in the part's direction."""
-ROUND_RATIO, SQUARE_RATIO, LONG_RATIO = 1.2, 1.08, 1.27
 
 
 class OrientationEstimator:
@@ -35,43 +40,65 @@ class OrientationEstimator:
         self._models = models
 
     def guess(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
-        """The best that is known without moving or asking."""
+        """The best that shape tells, or that is known from before, without moving or asking."""
         track, phrases = self._scene.track(key), list(dict.fromkeys(phrases))
         if not phrases:
             return {}
         with self._log.stage("orientation"):
             fresh = self._predict(track, phrases)
             found = {
-                phrase: self._reconcile(track, phrase, _unless_printed(phrase, seen, track.body.shape))
+                phrase: self._reconcile(track, phrase, unless_printed(phrase, seen, track.body.shape))
                 for phrase, seen in zip(phrases, fresh, strict=True)
             }
         track.directions |= {phrase: direction for phrase, direction in found.items() if direction.sure}
-        if not self._models.use_symmetry:
-            return {phrase: replace(direction, equivalents=()) for phrase, direction in found.items()}
-        return found
+        return self._as_allowed(found)
+
+    def study(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
+        """Like `guess`, but where shape leaves any doubt, the pictures that there are have a say."""
+        track, found = self._scene.track(key), self.guess(key, phrases)
+        doubted = {
+            phrase: way
+            for phrase, way in found.items()
+            if phrase not in track.chosen and (way.confidence < BEYOND_DOUBT or is_in_doubt(phrase, way))
+        }
+        if not doubted or self._models.load_pictures is None:
+            return found
+        with self._log.stage("orientation"):
+            top = track.directions.get("top") or found.get("top") or self._predict(track, ["top"])[0]
+            refined = self._models.load_pictures().refine(self._sighting(track), doubted, top)
+        for phrase, direction in refined.items():
+            track.directions.pop(phrase, None)
+            if direction.sure:
+                track.directions[phrase] = direction
+                track.chosen.add(phrase)
+        return self._as_allowed(found | refined)
 
     def seek(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
-        """Like `guess`, but where it is unsure it takes more views, then asks the VLM or reads the print."""
-        found, models = self.guess(key, phrases), self._models
-        if models.extra_views and not all(direction.sure for direction in found.values()):
-            self._observer.inspect(key, again=self._scene.track(key).inspected)
-            found = self.guess(key, phrases)
-        for phrase in [phrase for phrase, direction in found.items() if not direction.sure]:
-            if models.chooser is not None and models.vlm_arrows:
+        """Like `study`, but where it is unsure it looks from where that helps most, and then asks the VLM."""
+        found, models = self.study(key, phrases), self._models
+        if models.extra_views and not self._scene.track(key).inspected and _first_unsure(found):
+            self._observer.inspect(key)
+            found = self.study(key, phrases)
+        for _ in range(MAX_EXTRA_VIEWS if models.extra_views and self._observer.can_look_closer else 0):
+            unsure = _first_unsure(found)
+            azimuths = telling_azimuths(self._scene.track(key), unsure) if unsure else []
+            if not any(self._observer.view(key, azimuth_rad) is not None for azimuth_rad in azimuths):
+                break
+            found = self.study(key, phrases)
+        if models.chooser is not None and models.vlm_arrows:
+            for phrase in [phrase for phrase, direction in found.items() if not direction.sure]:
                 found[phrase] = self._ask(models.chooser, self._scene.track(key), phrase, found[phrase])
-            elif phrase in ENDS and models.legibility is not None and self._scene.has_lengths:
-                found[phrase] = self._read(models.legibility, self._scene.track(key), phrase, found[phrase])
         return found
 
     def require(self, key: int, phrases: Sequence[str], *, seek: bool = True) -> dict[str, Direction]:
         """Sure directions, or an error. Without `seek`, the aids have been tried already."""
-        found = self.seek(key, phrases) if seek else self.guess(key, phrases)
+        found = self.seek(key, phrases) if seek else self.study(key, phrases)
         advice = "" if self._models.chooser else ", or connect a VLM with --model to read its markings"
         for phrase, direction in found.items():
             if not direction.sure:
                 raise UnsureDirectionError(
                     f"I cannot tell which way the {phrase} of the {self._scene.track(key).label} points "
-                    f"(confidence {direction.confidence:.2f}). Name a part that its shape shows"
+                    f"(confidence {direction.confidence:.2f}). Name a part that is plain to see"
                     f"{advice}."
                 )
         return found
@@ -127,14 +154,18 @@ class OrientationEstimator:
         track.directions.pop(phrase)
         return self._models.orientation.predict(both, [phrase], name=track.name)[0]
 
-    def _read(self, legibility: Legibility, track: Track, phrase: str, unsure: Direction) -> Direction:
-        shape, log = track.body.shape, self._log
-        if not shape.is_boxy:
-            return unsure
-        log.note(f"Reading the print on the {track.label}")
-        with log.stage("orientation"):
-            top = printed_top(shape, track.frames, legibility)
-        return unsure if top is None else _chosen(track, phrase, unsure, [ENDS[phrase] * top])
+    def _sighting(self, track: Track) -> "Sighting":
+        from sofar_agent.perception.orientation.pictures.model import Sighting
+
+        cloud, is_resting = track.cloud, track.id != self._scene.held
+        return Sighting(
+            cloud.points, cloud.colors, track.body.shape, track.name, lambda: cutouts_of(track), is_resting
+        )
+
+    def _as_allowed(self, found: dict[str, Direction]) -> dict[str, Direction]:
+        if self._models.use_symmetry:
+            return found
+        return {phrase: replace(direction, equivalents=()) for phrase, direction in found.items()}
 
     def _ask(self, chooser: Chooser, track: Track, phrase: str, unsure: Direction) -> Direction:
         opposite = track.directions.get(OPPOSITES.get(phrase, ""))
@@ -156,20 +187,12 @@ class OrientationEstimator:
         return _chosen(track, phrase, unsure, picked) if picked else unsure
 
 
+def _first_unsure(found: Mapping[str, Direction]) -> Direction | None:
+    return next((direction for direction in found.values() if not direction.sure), None)
+
+
 def _chosen(track: Track, phrase: str, unsure: Direction, vectors: list[Array]) -> Direction:
     """Keep an answer that shape alone does not give."""
     track.directions[phrase] = replace(unsure, vector=vectors[0], equivalents=tuple(vectors[1:]), sure=True)
     track.chosen.add(phrase)
     return track.directions[phrase]
-
-
-def _unless_printed(phrase: str, direction: Direction, shape: Shape) -> Direction:
-    """Either end of a can or a long box may be its top. Of a squarish box, only the print can tell."""
-    if phrase not in ENDS or not direction.equivalents:
-        return direction
-    axes, size = shape.box
-    along = int(np.argmax(np.abs(axes @ direction.vector)))
-    wide, narrow = np.delete(size, along)
-    even_ratio = SQUARE_RATIO if shape.is_boxy else ROUND_RATIO
-    told = wide < even_ratio * narrow or size[along] > LONG_RATIO * wide
-    return direction if told else replace(direction, sure=False, confidence=min(direction.confidence, 0.5))

@@ -80,7 +80,8 @@ def test_a_tabletop_is_measured_without_sam(perceive, tmp_path, sam):
     assert (result["exit"], result["frame"], result["missing"], sam.encoded) == (0, "world", [], 0)
     assert box["center"] == pytest.approx((0.12, 0.1, 0.725), abs=0.012)
     assert box["size"] == pytest.approx((0.12, 0.1, 0.05), abs=0.008)
-    assert box["directions"] == {"top": {"vector": [0, 0, 1], "confidence": 0.9, "sure": True}}
+    top = box["directions"]["top"]
+    assert top["vector"] == [0, 0, 1] and top["confidence"] >= 0.9 and top["sure"]
     assert (len(result["by"]["cans"]), result["ambiguous"], len(result["edges"])) == (3, [], 12)
     with Image.open("color.png") as picture:
         assert np.mean(np.asarray(picture.crop(box["box_xyxy"]))[..., 2] == 220) > 0.8

@@ -28,9 +28,8 @@ def detector(tmp_path, monkeypatch):
     return SmolVLMDetector(str(tmp_path), "cpu")
 
 
-def test_it_reads_and_names_a_picture_and_encodes_it_once(detector):
+def test_it_names_a_picture_and_encodes_it_once(detector):
     picture = np.random.default_rng(0).integers(0, 255, (40, 40, 3), np.uint8)
-    assert -100 < detector.legibility(picture) < 0
     chances = detector.score(["mug", "soup can"], [Proposal(1, (picture,), np.zeros((1, 3)))], None)
     assert chances.shape == (2, 1) and np.all((chances > 0) & (chances < 1))
     assert detector._model.encode(picture, 64) is detector._model.encode(picture.copy(), 64)

@@ -17,6 +17,7 @@ from sofar_agent.evals.benchmarks.orientation import accuracy
 from sofar_agent.evals.datasets.corruptions import CONDITIONS
 from sofar_agent.evals.datasets.labelled import (
     FIRST_EVALUATION_SEED,
+    PRINT_POINTS,
     SEEDS_PER_SET,
     Generated,
     Meshes,
@@ -27,9 +28,11 @@ from sofar_agent.evals.datasets.orientext import OrienText, is_orientext
 from sofar_agent.evals.metrics import Metrics, percent_text, table_text
 from sofar_agent.evals.records import Record
 from sofar_agent.evals.runner import Done
+from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.sim.generators import KINDS
 from sofar_agent.training.orientation.config import load_recipe
 
+PACKAGES = ("bottle", "box", "can", "canister", "drink_can", "jar", "milk_carton", "spray_can", "tin")
 COLUMNS = {
     **{f"within_{degrees}": f"{degrees}°" for degrees in accuracy.THRESHOLDS_DEG},
     "sure": "sure",
@@ -60,6 +63,10 @@ class Orientation(Benchmark[int]):
     ] = None
     names: Annotated[bool, Option(help="Tell the model each object's name.")] = True
     wording: Annotated[bool, Option(help="Also ask new paraphrases, and parts that are absent.")] = False
+    texture: Annotated[bool, Option("--texture", help="Ask the directions that only texture tells.")] = False
+    ablate: Annotated[
+        bool, Option("--ablate", help="Also leave out the pictures, and each of their cues.")
+    ] = False
     speed: Annotated[bool, Option("--speed", help="Time four phrases about one object instead.")] = False
 
     def tasks(self) -> range:
@@ -70,6 +77,7 @@ class Orientation(Benchmark[int]):
         self._source = self._choose_objects()
         self._count = self.episodes or len(self._source)
         self._model = load_model(self.given)
+        self._ablations = accuracy.ablations(self._model) if self.ablate else {}
         return range(0 if self.speed else self._count)
 
     def _choose_objects(self) -> Source:
@@ -79,18 +87,19 @@ class Orientation(Benchmark[int]):
                 f"The recipe {self.left_out_of} has no `leave_out` families. The recipe left-out has."
             )
         if self.objects is None:
-            families = [*(self.family or ()), *left_out] or KINDS
+            families = [*(self.family or ()), *left_out] or (PACKAGES if self.texture else KINDS)
             first_seed = FIRST_EVALUATION_SEED + self.seed * SEEDS_PER_SET
-            return Generated(self.episodes or len(families), first_seed, families)
+            return Generated(self.episodes or len(families), first_seed, families, self.texture)
         self.refuse(
             "family", "left_out_of", because="With --objects there are no generated families to choose among."
         )
         if is_orientext(self.objects):
             return OrienText(self.objects, "test")
-        entries = [entry for entry in read_object_folder(self.objects) if entry.directions]
+        key = "texture_directions" if self.texture else "directions"
+        entries = [entry for entry in read_object_folder(self.objects) if getattr(entry, key)]
         if not entries:
-            raise InputError(f"No object in {self.objects} has `directions`. Label at least one.")
-        return Meshes(entries, self.episodes or len(entries))
+            raise InputError(f"No object in {self.objects} has `{key}`. Label at least one.")
+        return Meshes(entries, self.episodes or len(entries), PRINT_POINTS, self.texture)
 
     def play_all(self, tasks: Sequence[int], done: Done) -> list[Record]:
         with progress_bar("Objects") as show:
@@ -99,20 +108,26 @@ class Orientation(Benchmark[int]):
 
     def play(self, task: int, folder: Path | None) -> Record:
         item = self._source[task % len(self._source)]
-        rng = np.random.default_rng([self.seed, task])
-        answers = accuracy.ask_about(
-            self._model, item, self._conditions, rng, named=self.names, wording=self.wording
-        )
-        return {"name": item.name, "answers": [asdict(answer) for answer in answers]}
+
+        def ask(model: OrientationModel) -> list[Record]:
+            rng, conditions = np.random.default_rng([self.seed, task]), self._conditions
+            answers = accuracy.ask_about(model, item, conditions, rng, named=self.names, wording=self.wording)
+            return [asdict(answer) for answer in answers]
+
+        without = {part: ask(model) for part, model in self._ablations.items()}
+        return {"name": item.name, "answers": ask(self._model), **({"without": without} if without else {})}
 
     def score(self, records: Sequence[Record]) -> Metrics:
         if self.speed:
             from sofar_agent.evals.benchmarks.orientation.speed import measure_speed  # It brings in torch.
 
             return measure_speed(self._model)
-        return accuracy.metrics(
-            [accuracy.Answer(**answer) for record in records for answer in record["answers"]]
-        )
+
+        def figures(answers: Iterable[list[Record]]) -> Metrics:
+            return accuracy.metrics([accuracy.Answer(**answer) for own in answers for answer in own])
+
+        without = {part: figures(record["without"][part] for record in records) for part in self._ablations}
+        return figures(record["answers"] for record in records) | ({"without": without} if without else {})
 
     def about(self) -> dict[str, Any]:
         about = {"checkpoint": self.given.get("checkpoint"), "objects": self.objects and str(self.objects)}
@@ -136,6 +151,10 @@ class Orientation(Benchmark[int]):
                     rows.append(
                         [condition, group, row["answers"], *(percent_text(row[key]) for key in COLUMNS)]
                     )
+        for part, figures in metrics.get("without", {}).items():
+            for condition, groups in figures["conditions"].items():
+                cells = (percent_text(groups["all"][key]) for key in COLUMNS)
+                rows.append([condition, f"all, without {part}", groups["all"]["answers"], *cells])
         overall = metrics["overall"]
         yield "Per cent of answers within each angle. Every corrupted cloud is also randomly rotated."
         yield table_text(rows)

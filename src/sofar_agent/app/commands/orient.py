@@ -57,12 +57,14 @@ def command(
 
 def load_model(given: Given, *, raw: bool = False) -> "OrientationModel":
     from sofar_agent.agent.settings import load_settings
+    from sofar_agent.agent.wiring import with_pictures
     from sofar_agent.perception.orientation.loading import load_orientation_model
 
     settings = load_settings(**given)
-    return load_orientation_model(
+    model = load_orientation_model(
         settings.checkpoint, device=settings.device, text_encoder=settings.text_encoder, raw=raw
     )
+    return model if raw else with_pictures(model, settings)
 
 
 def _line(phrase: str, direction: "Direction") -> str:

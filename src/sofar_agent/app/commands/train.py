@@ -81,6 +81,25 @@ def orientation(
     )
 
 
+@app.command()
+@with_flags("device")
+def pictures(
+    given: Given,
+    out: Folder,
+    share: Annotated[float, typer.Option(min=0.01, max=10, help="Of the usual number of objects.")] = 1.0,
+    workers: Annotated[int, typer.Option(min=1, max=256, help="Processes.")] = 1,
+) -> Fields:
+    """Rebuild the probes that read directions from pictures, from generated objects."""
+    from sofar_agent.agent.settings import load_settings
+    from sofar_agent.training.pictures.build import build_probes
+
+    settings = load_settings(**given)
+    with progress_bar("Objects") as show:
+        path = build_probes(out, settings, share, workers, show)
+    say(f"Wrote {path}.")
+    return {"status": "success", "checkpoint": str(path)}
+
+
 def _watch(train: Callable[..., Any], *arguments: Any, **keywords: Any) -> Fields:
     """Train with a progress bar, and report the outcome."""
     with progress_bar("Steps") as show:

@@ -16,7 +16,7 @@ DETECTOR_MODELS = {
     "dino": "dino_model",
 }
 OCCASIONAL = {
-    "reading_model": "to read print",
+    "patch_model": "for directions that shape leaves in doubt",
     "sam_model": "for photos and objects that touch",
     "text_encoder": "for direction words that are new to the orientation model",
 }
@@ -27,8 +27,7 @@ def check_models(settings: Settings) -> Iterator[Finding]:
 
     detector = detector_name(settings, has_vlm=settings.uses_vlm)
     needed = [*filter(None, [DETECTOR_MODELS.get(detector), settings.depth_model and "depth_model"])]
-    reads = detector == "siglip" and settings.read_print
-    for name in dict.fromkeys([*needed, *["reading_model"] * reads, "sam_model", "text_encoder"]):
+    for name in dict.fromkeys([*needed, *["patch_model"] * settings.read_print, "sam_model", "text_encoder"]):
         yield _check(name, getattr(settings, name), None if name in needed else OCCASIONAL[name])
     yield _orientation(settings)
 

@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from sofar_agent.agent.endpoint import describe_planner
 from sofar_agent.agent.library import perceive
+from sofar_agent.agent.perceiving import Seen
 from sofar_agent.errors import InputError
 from sofar_agent.evals.agent import Conditions, EvaluatedAgent
 from sofar_agent.evals.benchmark import Benchmark
@@ -33,11 +34,12 @@ from sofar_agent.perception.photo.regions import box_iou
 from sofar_agent.perception.pictures import pixel_box
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
-from sofar_agent.spatial.poses import UP, make_pose, transform
+from sofar_agent.spatial.poses import UP, angle_between, invert, make_pose, transform
 from sofar_agent.spatial.rotation import shortest_rotation
 from sofar_agent.spatial.scene_graph import OVERHANG_M, Workspace
 
 MIN_IOU = 0.5
+RIGHT_WITHIN_DEG, STEP_M = 45, 0.01
 PHRASES_A_CALL = 20
 """The most that `detect_objects` takes."""
 
@@ -49,6 +51,8 @@ class Label(BaseModel):
     phrase: str = Field(min_length=1, max_length=120)
     box_xyxy: tuple[float, float, float, float] | None
     """None says that the thing is absent."""
+    directions: dict[str, tuple[float, float]] = {}
+    """Which way its parts point in the picture, with x right and y down."""
 
 
 class Boxes(Benchmark[Label]):
@@ -68,14 +72,15 @@ class Boxes(Benchmark[Label]):
         self._find, self._find_as_camera = cache(self._find_all), cache(self._find_all_as_camera)
         return [label for own in self._by_image.values() for label in own]
 
-    def _find_all(self, image: str) -> tuple[dict[str | None, Any], float]:
-        """Seek all of a picture's phrases at once. Returns each one's first box, and the seconds a phrase."""
+    def _find_all(self, image: str) -> tuple[dict[str | None, Seen], float]:
+        """Seek all of a picture's phrases at once. Returns what each found, and the seconds a phrase."""
         started = time.perf_counter()
         phrases = [label.phrase for label in self._by_image[image]]
         models = self.settings.model_dump(exclude={"image", "depth", "camera"})
-        scene = perceive(*_files(self.labels.parent / image), find=phrases, **models)
-        boxes = {seen.phrase: seen.box_xyxy for seen in reversed(scene.objects)}
-        return boxes, round((time.perf_counter() - started) / len(phrases), 2)
+        parts = [part for label in self._by_image[image] for part in label.directions]
+        scene = perceive(*_files(self.labels.parent / image), find=phrases, orient=parts, **models)
+        found = {seen.phrase: seen for seen in reversed(scene.objects)}
+        return found, round((time.perf_counter() - started) / len(phrases), 2)
 
     def _find_all_as_camera(self, image: str) -> dict[str | None, Any] | None:
         """The same, by a robot whose only camera shows the frame. None unless it is an RGB-D tabletop."""
@@ -101,18 +106,23 @@ class Boxes(Benchmark[Label]):
         return boxes
 
     def play(self, task: Label, folder: Path | None) -> Record:
-        boxes, seconds = self._find(task.image)
+        found, seconds = self._find(task.image)
+        seen = found.get(task.phrase)
+        judged = _judged(task, seen.box_xyxy if seen else None)
+        pointed = _pointed(task, seen, self.labels.parent) if seen and judged["success"] else {}
         as_camera = self._find_as_camera(task.image)
         return {
             **task.model_dump(),
-            **_judged(task, boxes.get(task.phrase)),
+            **judged,
+            "pointed": pointed,
             "seconds": seconds,
             "as_camera": None if as_camera is None else _judged(task, as_camera.get(task.phrase)),
         }
 
     def score(self, records: Sequence[Record]) -> Metrics:
         as_camera = [record | record["as_camera"] for record in records if record["as_camera"]]
-        return _figures(records) | {"as_camera": _figures(as_camera) if as_camera else None}
+        others = {"as_camera": _figures(as_camera) if as_camera else None}
+        return _figures(records) | others | {"directions": _direction_figures(records)}
 
     def line(self, record: Record) -> str:
         line = f"{record['image']}  {record['phrase']}: {record['fault'] or 'ok'}, IoU {record['iou']:.2f}"
@@ -123,6 +133,11 @@ class Boxes(Benchmark[Label]):
         for way, figures in (("As pictures", metrics), ("As a robot's camera", metrics["as_camera"])):
             if figures:
                 yield f"{way}: {rate_text(figures)}; {form.format(**figures)}"
+        if metrics["directions"]["asked"]:
+            form = (
+                "{right} of {asked} right, {right_and_sure} right and sure, {wrong_and_sure} wrong and sure"
+            )
+            yield f"Directions: {form.format(**metrics['directions'])}"
 
     def about(self) -> dict[str, Any]:
         about = {"name": "boxes", "labels": str(self.labels), "min_iou": MIN_IOU}
@@ -149,6 +164,35 @@ def _judged(label: Label, box: list[int] | None) -> Record:
     success = iou >= MIN_IOU if label.box_xyxy else box is None
     fault = "missing" if box is None else "wrong box" if label.box_xyxy else "not there"
     return {"found_xyxy": box, "iou": round(iou, 3), "success": success, "fault": None if success else fault}
+
+
+def _pointed(label: Label, seen: Seen, folder: Path) -> Record:
+    """For each labelled direction: how far off the answer is in the picture, and whether it is sure."""
+    if not label.directions:
+        return {}
+    layout = lay_out(read_photo(*_files(folder / label.image)))
+    to_level, judged = invert(layout.level_to_output), {}
+    for part, right in label.directions.items():
+        answer = seen.directions[part]
+        way = np.array(answer.vector)
+        if seen.median is not None:
+            ends = transform(to_level, np.array([seen.median, seen.median + STEP_M * way]))
+            way = np.diff(layout.frame.project(ends)[0], axis=0)[0]
+        error_deg = np.degrees(angle_between(np.append(way[:2], 0), np.append(right, 0)))
+        judged[part] = {"error_deg": round(float(error_deg), 1), "sure": answer.sure}
+    return judged
+
+
+def _direction_figures(records: Sequence[Record]) -> Metrics:
+    """A direction of a thing that was not found counts as wrong."""
+    answers = [answer for record in records for answer in record["pointed"].values()]
+    right = [answer["sure"] for answer in answers if answer["error_deg"] <= RIGHT_WITHIN_DEG]
+    return {
+        "asked": sum(len(record["directions"]) for record in records),
+        "right": len(right),
+        "right_and_sure": sum(right),
+        "wrong_and_sure": sum(answer["sure"] for answer in answers) - sum(right),
+    }
 
 
 def _figures(records: Sequence[Record]) -> Metrics:

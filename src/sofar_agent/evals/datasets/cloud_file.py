@@ -9,7 +9,6 @@ from sofar_agent.spatial.poses import Array
 
 MAX_FILE_BYTES = 2**30
 MAX_PLY_HEADER_BYTES = 2**16
-MESH_POINTS = 16_384
 SUFFIXES = (".npy", ".ply", ".obj", ".stl", ".glb")
 
 
@@ -27,10 +26,11 @@ def read_cloud(path: Path) -> tuple[Array, Array | None]:
     elif suffix == ".ply" and not _has_faces(path):
         cloud = _read_ply_points(path)
     else:
+        from sofar_agent.evals.datasets.labelled import PRINT_POINTS
         from sofar_agent.perception.orientation.mesh_points import outside_points
         from sofar_agent.sim.objects.meshes import read_surfaces
 
-        cloud = outside_points(read_surfaces(path), MESH_POINTS, np.random.default_rng(0))
+        cloud = outside_points(read_surfaces(path), PRINT_POINTS, np.random.default_rng(0))
     return cloud[:, :3], cloud[:, 3:] if cloud.shape[1] == 6 else None
 
 

@@ -14,7 +14,8 @@ from sofar_agent.sim.generators import KINDS, generate
 from sofar_agent.sim.objects.meshes import read_surfaces
 from sofar_agent.spatial.poses import Array
 
-CLOUD_POINTS = 12_000
+CLOUD_POINTS, PRINT_POINTS = 12_000, 100_000
+"""Enough for an object's shape, and to draw its print."""
 SEEDS_PER_SET = 10**7
 FIRST_EVALUATION_SEED = 1000 * SEEDS_PER_SET
 """Past the seeds of every data set."""
@@ -48,6 +49,8 @@ class Generated:
     count: int
     first_seed: int = 0
     families: Sequence[str] = KINDS
+    by_texture: bool = False
+    """Whether the objects are printed, and their directions are those that only the print tells."""
 
     def __post_init__(self) -> None:
         for family in self.families:
@@ -60,26 +63,36 @@ class Generated:
     def __getitem__(self, index: int) -> Labelled:
         family = self.families[index % len(self.families)]
         seed, turn = self.first_seed + index, index // len(self.families)
-        model = generate(family, seed, textured=False, typical=turn % TYPICAL_EVERY == TYPICAL_EVERY - 1)
+        is_typical = turn % TYPICAL_EVERY == TYPICAL_EVERY - 1
+        model = generate(family, seed, textured=self.by_texture, typical=is_typical)
         rng = np.random.default_rng([zlib.crc32(family.encode()), seed])
-        cloud = outside_points(model.surfaces, CLOUD_POINTS, rng)
-        return Labelled(family, model.name, cloud, dict(model.directions), generated=True)
+        cloud = outside_points(model.surfaces, PRINT_POINTS if self.by_texture else CLOUD_POINTS, rng)
+        directions = model.texture_directions if self.by_texture else model.directions
+        return Labelled(family, model.name, cloud, dict(directions), generated=True)
 
 
 @dataclass(frozen=True)
 class Meshes:
-    """The entries of an object folder, in turn. Labels that only texture tells are left out."""
+    """The entries of an object folder, in turn."""
 
     entries: Sequence[ObjectEntry]
     count: int
+    points: int = CLOUD_POINTS
+    by_texture: bool = False
+    """Whether their directions are those that only texture tells, in place of those that shape does."""
 
     def __len__(self) -> int:
         return self.count
 
     def __getitem__(self, index: int) -> Labelled:
         entry = self.entries[index % len(self.entries)]
-        cloud = outside_points(read_surfaces(entry.mesh), CLOUD_POINTS, np.random.default_rng(index))
-        return Labelled(entry.name.lower(), entry.name, cloud, entry.directions)
+        cloud = outside_points(read_surfaces(entry.mesh), self.points, np.random.default_rng(index))
+        return Labelled(
+            entry.name.lower(),
+            entry.name,
+            cloud,
+            entry.texture_directions if self.by_texture else entry.directions,
+        )
 
 
 def error_rad(vector: Array, right: Array) -> float:

@@ -78,23 +78,6 @@ class SmolVLM:
             [sum(float(logits[nodes.index(node), token]) for node, token in path) for path in steps]
         )
 
-    @inference()
-    def surest_reply(self, encoded: torch.Tensor, question: str, begun: str, length: int) -> float:
-        """The log-likelihood of the first `length` tokens of the reply that it would give."""
-        inputs = self._inputs(encoded, self._tokens(AFTER_PICTURE.format(question=question, begun=begun)))[
-            None
-        ]
-        reply = self._model.generate(
-            inputs_embeds=inputs,
-            attention_mask=torch.ones(inputs.shape[:2], dtype=torch.long, device=self._device),
-            max_new_tokens=length,
-            do_sample=False,
-            output_logits=True,
-            return_dict_in_generate=True,
-            pad_token_id=self._tokenizer.pad_token_id,
-        )
-        return float(torch.cat(reply.logits).float().log_softmax(-1).max(dim=1).values.sum())
-
     def _inputs(self, encoded: torch.Tensor, following: list[int]) -> torch.Tensor:
         before, after = (
             self._model.get_input_embeddings()(torch.tensor(tokens, device=self._device))

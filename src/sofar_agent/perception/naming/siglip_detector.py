@@ -28,7 +28,6 @@ from sofar_agent.perception.naming.vocabulary import (
     members,
     packages_of,
 )
-from sofar_agent.perception.orientation.lettering import Legibility
 from sofar_agent.spatial.poses import Array
 
 DEFAULT_NAMING_MODEL = "google/siglip2-base-patch16-224"
@@ -78,6 +77,8 @@ class Vectors:
         self._of_pictures: LRUCache[Hashable, Array] = LRUCache(KEPT_VECTORS)
         self._of_names: LRUCache[str, Array] = LRUCache(KEPT_VECTORS)
         self._of_common = self._stored_vectors(is_default=is_default)
+        self.is_default = bool(self._of_common)
+        """Whether it is the default model, or a copy of that."""
         self.common = np.array(computed_once(self._of_common, COMMON, self._encode_names))
 
     def of_name(self, name: str) -> Array:
@@ -105,17 +106,15 @@ class Vectors:
 
 
 @loaded_once
-def _load_vectors(source: str, device: str) -> Vectors:
+def load_vectors(source: str, device: str) -> Vectors:
     from sofar_agent.perception.models.siglip import Siglip
 
     return Vectors(Siglip(source, device), is_default=source == DEFAULT_NAMING_MODEL)
 
 
 class SiglipDetector:
-    def __init__(
-        self, source: str = DEFAULT_NAMING_MODEL, device: str = "auto", legibility: Legibility | None = None
-    ) -> None:
-        self._source, self._device, self.legibility = source, device, legibility
+    def __init__(self, source: str = DEFAULT_NAMING_MODEL, device: str = "auto") -> None:
+        self._source, self._device = source, device
 
     def score(self, phrases: Sequence[str], proposals: Sequence[Proposal], marked: Image.Image) -> Array:
         if not phrases or not proposals:
@@ -187,7 +186,7 @@ class SiglipDetector:
 
     @cached_property
     def _vectors(self) -> Vectors:
-        return _load_vectors(self._source, self._device)
+        return load_vectors(self._source, self._device)
 
 
 def caption(name: str) -> str:

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from sofar_agent.perception.models.smolvlm import Reply, SmolVLM
 
 PICTURE_PX = 512
-READING_PX, READING_TOKENS = 384, 6
 BLANK_PX = 64
 """A blank this small gives the same prior as a full one, and costs nothing."""
 EVEN_EVIDENCE = 2.0
@@ -66,10 +65,6 @@ class SmolVLMDetector:
             whole, head = np.split((2 * views.max(axis=0) + views.mean(axis=0)) / 3, 2)
             columns.append(np.maximum(whole, (whole + head) / 2))
         return expit((np.array(columns).T - EVEN_EVIDENCE) / EVIDENCE_SCALE).clip(max=1 - 1e-9)
-
-    def legibility(self, picture: Array) -> float:
-        encoded = self._model.encode(picture, READING_PX)
-        return self._model.surest_reply(encoded, "What does the text say?", ' It says "', READING_TOKENS)
 
     def _read(self, picture: Array, names: Sequence[str], size_px: int) -> Array:
         """For each name: its log-likelihood, and the logit of yes over no."""

@@ -30,7 +30,12 @@ def outside_points(surfaces: Sequence[trimesh.Trimesh], count: int, rng: np.rand
     weights = rng.dirichlet(np.ones(3), count)
     points = np.einsum("nc,ncd->nd", weights, triangles[faces])
     seen = _open_to_the_sky(ray_caster(triangles), points, normals[faces] / areas[faces, None], rng)
-    colours = np.concatenate([_face_colours(surface) for surface in surfaces])[faces]
+    colours = np.empty((count, 3))
+    first = 0
+    for surface in surfaces:
+        own = (faces >= first) & (faces < first + len(surface.faces))
+        colours[own] = _colours(surface, faces[own] - first, weights[own])
+        first += len(surface.faces)
     return np.hstack([points * size + centre, colours])[seen]
 
 
@@ -48,11 +53,21 @@ def _open_to_the_sky(caster: RayCaster, points: Array, normals: Array, rng: np.r
     return seen
 
 
-def _face_colours(surface: trimesh.Trimesh) -> Array:
+def _colours(surface: trimesh.Trimesh, faces: Array, weights: Array) -> Array:
+    """The colours at points that are given by a face and the weights of its corners."""
     visual = surface.visual
     if visual.kind == "face":
-        return np.asarray(visual.face_colors[:, :3], float)
+        return visual.face_colors[faces, :3]
     if visual.kind is None:
-        return np.full((len(surface.faces), 3), GREY)
-    colours = (visual.to_color() if visual.kind == "texture" else visual).vertex_colors
-    return np.broadcast_to(colours, (len(surface.vertices), 4))[surface.faces, :3].mean(axis=1)
+        return np.full((len(faces), 3), GREY)
+    corners = surface.faces[faces]
+    if visual.kind == "vertex":
+        return np.einsum("nc,nck->nk", weights, visual.vertex_colors[corners, :3])
+    painted = (
+        None
+        if visual.uv is None
+        else visual.material.to_color(np.einsum("nc,nck->nk", weights, visual.uv[corners]))
+    )
+    return np.broadcast_to(
+        (visual.material.main_color if painted is None else painted)[..., :3], (len(faces), 3)
+    )

@@ -1,14 +1,14 @@
 """Plain words for a thing that has no name yet, by its colour and its build."""
 
-import colorsys
-
 import numpy as np
+from PIL import Image
 
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 
 HUES_DEG = {"red": 15, "orange": 42, "yellow": 70, "green": 170, "blue": 260, "purple": 300, "pink": 340}
 """Where each ends. Past the last, it is red again."""
+COLOUR_WORDS = (*HUES_DEG, "black", "white", "grey", "brown")
 GREY_SATURATION, BLACK_VALUE, BROWN_VALUE, WHITE_VALUE = 0.2, 0.2, 0.55, 0.7
 TALL_RATIO, LONG_RATIO, FLAT_RATIO, LARGE_M = 1.5, 2.5, 0.25, 0.25
 
@@ -20,13 +20,22 @@ def appearance(colors: Array, shape: Shape) -> str:
 
 def colour_name(colors: Array) -> str:
     """The everyday word for the median of (N, 3) RGB colours."""
-    hue, saturation, value = colorsys.rgb_to_hsv(*np.median(colors, axis=0) / 255)
-    if value < BLACK_VALUE:
-        return "black"
-    if saturation < GREY_SATURATION:
-        return "white" if value > WHITE_VALUE else "grey"
-    name = next((name for name, end in HUES_DEG.items() if 360 * hue < end), "red")
-    return "brown" if name == "orange" and value < BROWN_VALUE else name
+    return str(colour_names(np.median(colors, axis=0)[None])[0])
+
+
+def colour_names(colors: Array) -> Array:
+    """The everyday word for each of (N, 3) RGB colours."""
+    picture = Image.fromarray(np.clip(colors, 0, 255).astype(np.uint8)[None])
+    hue, saturation, value = np.asarray(picture.convert("HSV"))[0].T / 255
+    names = np.array([*HUES_DEG, "red"])[np.searchsorted(list(HUES_DEG.values()), 360 * hue, side="right")]
+    is_grey = saturation < GREY_SATURATION
+    cases = {
+        "black": value < BLACK_VALUE,
+        "white": is_grey & (value > WHITE_VALUE),
+        "grey": is_grey,
+        "brown": (names == "orange") & (value < BROWN_VALUE),
+    }
+    return np.select(list(cases.values()), list(cases), names)
 
 
 def _build(shape: Shape) -> str:

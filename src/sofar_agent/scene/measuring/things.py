@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sofar_agent.errors import AmbiguousError, NotFoundError, TaskError
+from sofar_agent.perception.orientation.pictures.weighing import ENDS
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.scene.grounder import Match
 from sofar_agent.scene.held import load_meant
 from sofar_agent.scene.identifying import likely_names
 from sofar_agent.scene.measuring.spec import Listed, Subject
-from sofar_agent.scene.orientation import ENDS
 from sofar_agent.scene.perceiver import Perceiver
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial import angles

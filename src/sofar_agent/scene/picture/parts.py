@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sofar_agent.perception.orientation.pictures.weighing import ENDS
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.photo.regions import Region
 from sofar_agent.scene.naming import Candidates
-from sofar_agent.scene.orientation import ENDS
 from sofar_agent.scene.picture.proposer import PictureProposer
 from sofar_agent.scene.picture.scoring import RegionScorer
 from sofar_agent.spatial.poses import UP, Array

@@ -118,7 +118,7 @@ class RoomObserver(Observer):
         """A look from between the sides seen so far. Against a wall, an object has no other to show."""
         return any(self.view(key, side_rad) is not None for side_rad in self._new_sides(key, BETWEEN_RAD))
 
-    def inspect(self, key: int, *, again: bool = False) -> None:
+    def inspect(self, key: int) -> None:
         for _ in range(ORBIT_VIEWS):
             if self.view(key, None) is None:
                 return

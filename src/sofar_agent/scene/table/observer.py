@@ -22,7 +22,6 @@ from sofar_agent.spatial.words import Viewer
 
 ORBIT_RAD = np.radians([-85, 180, 85])
 """With a camera in front, these cover an object."""
-SECOND_ORBIT_RAD = np.radians([-135, -35, 35, 135])
 SAME_SIDE_RAD = np.radians(15)
 GLIMPSE_PX = 800
 
@@ -75,13 +74,12 @@ class ArmObserver(Observer):
             return None
         return self.glance()
 
-    def inspect(self, key: int, *, again: bool = False) -> None:
+    def inspect(self, key: int) -> None:
         track = self.scene.track(key)
-        if not self.can_look_closer or (track.inspected and not again):
+        if not self.can_look_closer or track.inspected:
             return
         self.log.note(f"Looking closely at the {track.label}")
-        first_orbit = ORBIT_RAD if len(self.cameras) > 1 else np.append(ORBIT_RAD, 0.0)
-        orbit = SECOND_ORBIT_RAD if again else first_orbit
+        orbit = ORBIT_RAD if len(self.cameras) > 1 else np.append(ORBIT_RAD, 0.0)
         for azimuth_rad in self._route(track, orbit):
             self.view(key, azimuth_rad)
         track.inspected, track.sides_seen = True, ()

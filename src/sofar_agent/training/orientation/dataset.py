@@ -1,7 +1,7 @@
 """A data set on disk: shards of labelled clouds, for PointSO, and of described views, for the scorer."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
@@ -48,6 +48,13 @@ class Manifest(BaseModel):
 
 
 def build_dataset(source: Source, manifest: Manifest, folder: Path, workers: int = 1) -> Iterator[int]:
+    """Write clouds and described views, yielding how many objects are done."""
+    return write_shards(_ShardWriter(source, manifest, folder), manifest, folder, workers)
+
+
+def write_shards(
+    writer: Callable[[int], int], manifest: Manifest, folder: Path, workers: int
+) -> Iterator[int]:
     """Yields how many objects are done. Whole shards are kept, so an interrupted build carries on."""
     path = folder / MANIFEST
     if path.exists() and read_document(path, Manifest) != manifest:
@@ -57,7 +64,6 @@ def build_dataset(source: Source, manifest: Manifest, folder: Path, workers: int
         refuse_to_replace(folder, (f"{shard:05}.{end}" for shard in shards for end in ("json", "npy", "npz")))
     make_folder(folder)
     write_whole(path, manifest.model_dump_json(indent=1))
-    writer = _ShardWriter(source, manifest, folder)
     if workers == 1:
         yield from map(writer, range(manifest.shards))
         return
@@ -105,10 +111,10 @@ class _ShardWriter:
         return end
 
 
-_adopted: list[_ShardWriter] = []
+_adopted: list[Callable[[int], int]] = []
 
 
-def _adopt(writer: _ShardWriter) -> None:
+def _adopt(writer: Callable[[int], int]) -> None:
     """A worker is sent the source once, because a list of rows can be large."""
     _adopted.append(writer)
 

@@ -142,3 +142,16 @@ def test_any_text_is_read_or_refused(text):
     with suppress(NotUnderstoodError):
         for tool, arguments in calls(text):
             assert tool == "articulate" or gist((tool, arguments))
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "target"),
+    [
+        ("Turn the cans so that their labels face me", "label", "front"),
+        ("turn the mugs so their handles point left", "handle", "left"),
+        ("turn the boxes so they face me", "front", "front"),
+    ],
+)
+def test_what_is_said_of_their_parts_is_asked_of_each(text, phrase, target):
+    (step,) = read_request(TALKING.words(text))
+    assert step.each["directions"] == [{"phrase": phrase, "target": target}]

@@ -1,13 +1,16 @@
 """How near an orientation model's answers are, and how honest its confidence is."""
 
 from collections.abc import Collection, Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from sofar_agent.evals.datasets.corruptions import CONDITIONS, corrupt
 from sofar_agent.evals.datasets.labelled import Labelled, error_rad
 from sofar_agent.evals.datasets.vocabulary import load_vocabulary
+from sofar_agent.perception.orientation.pictures.clouds import WithPictures
+from sofar_agent.perception.orientation.pictures.reading import CUES
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.orientation.scorer.model import ScorerModel
 from sofar_agent.perception.orientation.scorer.wording import known_name
@@ -46,11 +49,12 @@ def ask_about(
     wording: bool = False,
 ) -> Iterator[Answer]:
     """Every label of one object, once under each condition. `wording` adds paraphrases and absent parts."""
-    trained = _was_trained_on(model, item)
+    by_shape = shape_model_of(model)
+    trained = _was_trained_on(by_shape, item)
     for condition in conditions:
         questions: list[tuple[str, str | None]] = [(phrase, phrase) for phrase in item.directions]
         if wording and condition == WORDING_CONDITION:
-            known = model.checkpoint.phrases if isinstance(model, ScorerModel) else ()
+            known = by_shape.checkpoint.phrases if isinstance(by_shape, ScorerModel) else ()
             questions += _wording_questions(item, known)
         cloud, rotation = corrupt(item.cloud, CONDITIONS[condition], rng)
         phrases = [phrase for phrase, _ in questions]
@@ -72,6 +76,20 @@ def ask_about(
                 direction.sure,
                 any(error > RIGHT_WITHIN_DEG for error in errors[1:]),
             )
+
+
+def shape_model_of(model: OrientationModel) -> OrientationModel:
+    return model.shape_model if isinstance(model, WithPictures) else model
+
+
+def ablations(model: OrientationModel) -> dict[str, OrientationModel]:
+    """The model without its pictures, and without each of their cues in turn."""
+    if not isinstance(model, WithPictures):
+        return {}
+    lacking = {cue: partial(model.load_pictures().without, cue) for cue in CUES}
+    return {"pictures": model.shape_model} | {
+        f"the {cue} cue": replace(model, load_pictures=load) for cue, load in lacking.items()
+    }
 
 
 def _wording_questions(item: Labelled, known: Container[str]) -> list[tuple[str, str | None]]:

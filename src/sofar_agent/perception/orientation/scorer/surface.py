@@ -56,14 +56,20 @@ def usable_points(points: Array) -> Array:
             f"The cloud has {distinct} distinct finite points, and a shape needs at least {MIN_POINTS}. "
             "Look from closer, or sample the surface more densely."
         )
-    cloud -= np.median(cloud, axis=0)
-    reach = np.abs(cloud).max(axis=1)
-    cloud = cloud[reach <= FAR_OFF * np.quantile(reach, 0.98)]
+    cloud = cloud[near_points(cloud)] - np.median(cloud, axis=0)
     cloud /= np.abs(cloud).max() or 1
     spread = np.linalg.svd(cloud - cloud.mean(axis=0), compute_uv=False)
     if spread[1] <= LINE_THICKNESS * spread[0]:
         raise InputError("The cloud is only a line or a dot. Give one object's surface.")
     return cloud
+
+
+def near_points(points: Array) -> Array:
+    """The indices of the rows that are finite, and not far off from all the rest."""
+    finite = np.flatnonzero(np.isfinite(points).all(axis=1))
+    cloud = np.asarray(points, float)[finite]
+    reach = np.abs(cloud - np.median(cloud, axis=0)).max(axis=1)
+    return finite[reach <= FAR_OFF * np.quantile(reach, 0.98)]
 
 
 def is_flat(cloud: Array) -> bool:

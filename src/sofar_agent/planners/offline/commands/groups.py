@@ -7,6 +7,7 @@ from typing import Any
 from sofar_agent.language.amounts import read_number
 from sofar_agent.language.names import kind_of, one_object
 from sofar_agent.language.patterns import Cursor, Words, after, fits, meaning, read_whole, replaced, splits
+from sofar_agent.language.plurals import singular
 from sofar_agent.language.templates import Rule, Slots, first_reading
 from sofar_agent.language.tokens import as_typed
 from sofar_agent.planners.offline.commands.grammar.goals import read_goals
@@ -35,6 +36,7 @@ _ORDERS = {
     "tallest_first": f"[from] (tall|tallest) to (short|shortest)|[with] [the] tallest {_FIRST}",
     "given": "in (that|this) order",
 }
+_SINGULAR_VERBS = {"are": "is", **{verb: f"{verb}s" for verb in ("face", "point", "stand", "lie")}}
 _ALONG = {"left_to_right": "[from] left to right", "front_to_back": "[from] front to back"}
 
 
@@ -100,7 +102,7 @@ def _same_goal_for_each(words: Words) -> Step | None:
             continue
         if fits(f"(away|up) ({_INTO}|inside)", onward[:2]):
             onward = onward[1:]
-        onward = replaced(replaced(onward, "their handles", "its handle"), "their sides", "its side")
+        onward = _in_the_singular(onward)
         goal, *others = read_goals(("put" if is_gathering else words[0], "it", *onward))
         if goal.hold:
             raise refusal("I hold one object at a time")
@@ -110,6 +112,20 @@ def _same_goal_for_each(words: Words) -> Step | None:
         arguments = {"pattern": "list", **members, "leave_out": left_out}
         return Step(as_typed(words), "arrange", arguments, each=goal.model_dump(exclude_defaults=True))
     return None
+
+
+def _in_the_singular(words: Words) -> Words:
+    """Say of one what is said of all: "their labels face me" becomes "its label faces me"."""
+    said, is_owned = list(words), False
+    for at, word in enumerate(words[:-1]):
+        is_plural = word == "they" or (is_owned and singular(word) != word)
+        is_owned = word == "their" or (is_owned and not is_plural)
+        if word == "their":
+            said[at] = "its"
+        elif is_plural:
+            said[at] = "it" if word == "they" else singular(word)
+            said[at + 1] = _SINGULAR_VERBS.get(words[at + 1], words[at + 1])
+    return tuple(said)
 
 
 def _with_verb(words: Words) -> Words:
