@@ -33,6 +33,11 @@ def cheap_garbage_collection():
     gc.freeze()
 
 
+def pytest_unconfigure():
+    """OMPL's bindings report as leaked whatever is still frozen at the exit."""
+    gc.unfreeze()
+
+
 @pytest.fixture(autouse=True)
 def no_outside_settings(monkeypatch):
     for name in list(os.environ):

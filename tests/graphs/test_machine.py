@@ -149,7 +149,7 @@ def test_fifty_valid_steps_finish_within_a_budget_of_three_turns_each():
     agent = oracle_agent(robot_objects, model=model, max_turns=3, max_context_chars=3000)
     agent._cell.observer.look()
     # Nothing moves here, so one look serves for all of them.
-    agent._cell.observer.look = agent._cell.observer.inspect = lambda *_, **__: None
+    agent._cell.observer.look = agent._cell.observer.view = lambda *_, **__: None
     result = agent.run("A long job")
     assert (result.status, result.model_turns, len(result.goals)) == ("success", 52, 50)
 

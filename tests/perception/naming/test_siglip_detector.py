@@ -5,6 +5,7 @@ from sofar_agent.errors import InputError
 from sofar_agent.perception.naming.detection import Proposal
 from sofar_agent.perception.naming.siglip_detector import (
     COMMON,
+    STORED,
     STORED_VECTORS,
     SiglipDetector,
     Vectors,
@@ -103,7 +104,7 @@ def test_a_word_takes_in_the_names_that_it_heads():
 
 def test_every_common_name_has_a_stored_vector():
     with np.load(STORED_VECTORS) as stored:
-        assert stored["names"].tolist() == list(COMMON), "Run siglip_detector.store_vectors()."
+        assert stored["names"].tolist() == list(STORED), "Run siglip_detector.store_vectors()."
 
 
 def test_another_kind_of_model_is_refused(tmp_path):

@@ -32,8 +32,10 @@ from sofar_agent.spatial.poses import Array
 
 DEFAULT_NAMING_MODEL = "google/siglip2-base-patch16-224"
 STORED_VECTORS = Path(__file__).with_name("vocabulary_v1.npz")
-"""The default model's vectors for `COMMON`, which take a minute to compute."""
+"""The default model's vectors for `STORED`, which take a minute to compute."""
 COMMON = (*NAMES, *(f"{colour} object" for colour in COLOURS))
+STORED = tuple(dict.fromkeys([*COMMON, *map(head, NAMES)]))
+"""With kinds such as "bottle" too, most requests need no text to be encoded."""
 
 EVEN_EVIDENCE, EVIDENCE_SCALE = -2.5, 0.8
 """Right names lose up to 2 to their synonyms in the vocabulary, and few wrong ones lose less than 3."""
@@ -96,7 +98,7 @@ class Vectors:
         return self._encoder.texts([caption(name) for name in names])
 
     def _stored_vectors(self, *, is_default: bool) -> dict[str, Array]:
-        """The shipped vectors of `COMMON`, or none if they are another model's."""
+        """The shipped vectors of `STORED`, or none if they are another model's."""
         with np.load(STORED_VECTORS) as stored:
             known = dict(zip(stored["names"].tolist(), stored["vectors"].astype(np.float32), strict=True))
         if is_default:
@@ -197,5 +199,5 @@ def store_vectors() -> None:
     """Run this after changing the vocabulary, or each start computes the new names' vectors."""
     from sofar_agent.perception.models.siglip import Siglip
 
-    vectors = Siglip(DEFAULT_NAMING_MODEL).texts([caption(name) for name in COMMON])
-    np.savez_compressed(STORED_VECTORS, names=COMMON, vectors=vectors.astype(np.float16))
+    vectors = Siglip(DEFAULT_NAMING_MODEL).texts([caption(name) for name in STORED])
+    np.savez_compressed(STORED_VECTORS, names=STORED, vectors=vectors.astype(np.float16))
