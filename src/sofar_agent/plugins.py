@@ -21,9 +21,10 @@ from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.poses import make_pose
-from sofar_agent.spatial.scene_graph import Body, SceneGraph, Support, Workspace
+from sofar_agent.spatial.scene_graph import Body, SceneGraph, Workspace
 from sofar_agent.spatial.sensor_model import SensorModel
 from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.supports import Support
 from sofar_agent.tools.base import Tool, Toolbox
 
 __all__ = [

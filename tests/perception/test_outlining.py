@@ -10,7 +10,7 @@ from sofar_agent.perception.photo.instances import outlines
 from sofar_agent.perception.tabletop.outlining import redrawn
 from sofar_agent.perception.tabletop.tracking import Tracker
 from sofar_agent.sim.robots.panda import simulated_panda
-from sofar_agent.spatial.scene_graph import Support
+from sofar_agent.spatial.supports import Support
 
 
 def seen(objects, outline):

@@ -6,7 +6,7 @@ from support import block, graph_of
 from sofar_agent.motion.manipulation.placement import find_placements
 from sofar_agent.spatial.goals import Goal, PositionGoal
 from sofar_agent.spatial.relations import check_position, near_gap_m
-from sofar_agent.spatial.scene_graph import Support
+from sofar_agent.spatial.supports import Support
 
 
 def placed(graph, goal):

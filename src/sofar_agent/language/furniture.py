@@ -1,15 +1,23 @@
-"""Words for the parts of furniture that open: drawers, doors and lids."""
+"""Words for furniture, and for its parts that open: drawers, doors and lids."""
 
 import re
 from dataclasses import dataclass
 
-from sofar_agent.language.lexicon import SELECTORS
+from sofar_agent.language.lexicon import SELECTORS, word_set
 from sofar_agent.language.names import MAX_NAME_CHARS, one_object, runs_on
 from sofar_agent.language.patterns import Cursor, Words, after
 from sofar_agent.language.phrases import named
 from sofar_agent.language.referent import Referent
 
 MAX_PANEL_WORDS = 10
+SHELVING = word_set("shelf shelves shelving bookshelf bookshelves bookcase rack cubby riser")
+"""What is put "on" one of these goes on a shelf, and not on its top."""
+BEHIND_DOORS = word_set("microwave oven cupboard fridge refrigerator locker safe")
+HOUSINGS = BEHIND_DOORS | {"cabinet"}
+"""Other things that are filled from the side."""
+DIVIDED = word_set("caddy organiser organizer")
+OPEN_BOXES = word_set("bin tray crate tub tote")
+HOOKS = word_set("hook hooks peg pegs tree hanger nail")
 
 _KINDS = ("drawer", "door", "lid")
 _WHICH = {
@@ -29,6 +37,20 @@ class Panel:
     kind: str
     which: str | None
     owner: Referent | None
+
+
+def last_word(name: str) -> str:
+    """The word that says what kind of furniture a name is of: "shelf" in "wooden shelf unit"."""
+    return name.lower().removesuffix(" unit").rpartition(" ")[2]
+
+
+def is_shelving(name: str) -> bool:
+    return last_word(name) in SHELVING
+
+
+def has_inside(name: str) -> bool:
+    """Whether a name is of furniture that may hide things under a ceiling."""
+    return last_word(name) in SHELVING | HOUSINGS
 
 
 def parse_open_part(phrase: str) -> tuple[str | None, str] | None:

@@ -52,7 +52,9 @@ PAIRS = word_set("""
     crisps
 """)
 """One object, although its name ends in s."""
-BUNCHES = word_set("keys tissues clips cards chopsticks crackers cookies beans pills bits")
+BUNCHES = word_set(
+    "keys tissues clips cards chopsticks crackers cookies beans pills bits shelves bookshelves"
+)
 """Plurals that are moved as one object."""
 
 POURED = word_set("water coffee tea milk juice soda wine beer oil soup sugar salt cereal rice flour sauce")

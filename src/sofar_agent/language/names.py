@@ -135,7 +135,9 @@ def read_side_selector(cursor: Cursor, referent: Referent) -> Referent | None:
     selector = cursor.choose(_BY_SIDE)
     if not selector or referent == IT or referent.selector:
         return None
-    is_region = cursor.sees("[left|right] [hand] (corner|edge)|(left|right) [of the table] (.|?|$)")
+    is_region = cursor.sees(
+        "[left|right] [hand] (corner|edge|compartment|section|half)|(left|right) [of the table] (.|?|$)"
+    )
     if is_region or cursor.sees("of|most") or cursor.peek() in lexicon.NOUNS | lexicon.ADJECTIVES:
         return None  # "On the left of the mug" and "on the left plate" are places.
     return replace(referent, selector=selector)

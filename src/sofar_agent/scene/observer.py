@@ -70,6 +70,9 @@ class Observer:
     def look_down_on(self, key: int) -> None:
         """See the top of an object, before something is put on or in it."""
 
+    def look_into(self, key: int) -> None:
+        """See under the ceilings of shelves or an open cupboard, if the object may have any."""
+
     def go_home(self) -> None:
         """Take the robot out of the cameras' way."""
 

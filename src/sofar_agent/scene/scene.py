@@ -16,8 +16,9 @@ from sofar_agent.perception.tabletop.tracking import Tracker
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.scene_graph import SceneGraph, Support
+from sofar_agent.spatial.scene_graph import SceneGraph
 from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.supports import Support
 from sofar_agent.spatial.words import Viewer
 
 

@@ -12,7 +12,7 @@ from sofar_agent.spatial.poses import Array
 
 @dataclass(frozen=True, eq=False)
 class MovingPart:
-    """A drawer, door or lid, given shut and in its object's mesh frame. It stays wherever it is left."""
+    """A drawer, door, lid, knob or button, given shut and in its object's mesh frame."""
 
     name: str
     surfaces: tuple[trimesh.Trimesh, ...]
@@ -30,6 +30,8 @@ class MovingPart:
     """An earlier part that carries it."""
     handle: Array | None = None
     """Where one would take hold, if that is known."""
+    spring: float = 0.0
+    """What brings a button back, in newtons for each metre. Any other part stays where it is left."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,6 +74,7 @@ class Executor:
         """Bind arguments to a goal, and make one attempt at it. The same call again tries the same goal."""
         cell, ledger = self.cell, self.cell.ledger
         call = (skill.name, arguments.model_dump(mode="json", exclude_none=True))
+        skill = self.skills.get(skill.specialist(arguments), skill)
         if not skill.starts_anywhere:
             recover(cell)
         cell.observer.look()

@@ -8,6 +8,7 @@ from sofar_agent.control.arm import ArmController, AttachedObject
 from sofar_agent.control.gate import Motion
 from sofar_agent.errors import TrackingError
 from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M, STANDOFFS_M
+from sofar_agent.motion.manipulation.passages import CLEAR_M, Passage, ways_out
 from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S
 from sofar_agent.motion.manipulation.pulls import FINGER_ROOM_M
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
@@ -16,7 +17,7 @@ from sofar_agent.motion.paths.timing import Trajectory, time_corners, time_line
 from sofar_agent.motion.robots.hands import EffectorCommand, ParallelJaw
 from sofar_agent.scene.table.furniture import MIN_SIZE_M, is_open_part
 from sofar_agent.skills.workcell import Workcell
-from sofar_agent.spatial.poses import UP, Array, invert, rotation_angle, shifted
+from sofar_agent.spatial.poses import UP, Array, invert, rotation_angle, shifted, unit
 from sofar_agent.spatial.scene_graph import SceneGraph
 
 TOUCHDOWN_N, BACKING_N = 3.0, 25.0
@@ -38,16 +39,23 @@ def recover(cell: Workcell) -> None:
         withdraw(cell, cell.scene.graph())
 
 
-def let_go(cell: Workcell, before: SceneGraph, change: Array, back_m: float) -> None:
+def let_go(
+    cell: Workcell, before: SceneGraph, change: Array, back_m: float, way: Array | None = None
+) -> None:
     """Release the attached object, back away, go home and look.
 
-    `before` has the object where it was picked, and `change` takes it from there to where it is.
+    `before` has the object where it was picked, and `change` takes it from there to where it is. The hand
+    backs away along `way`, or else against its approach, and level if it is under a ceiling.
     """
     arm = cell.arm
     assert arm.attached is not None
     key = arm.attached.key
     arm.release(change)
-    back = -arm.tcp_to_world()[:3, 2] * back_m
+    tool = arm.tcp_to_world()
+    if way is None and (bay := before.bay_at(tool[:3, 3], key)) is not None:
+        way = unit(-tool[:3, 2] * (1, 1, 0))
+        back_m = max(back_m, min(float(bay.depths(tool[:3, 3], out)) for out in bay.openings) + CLEAR_M)
+    back = (-tool[:3, 2] if way is None else way) * back_m
     if back_m and not arm.move_line(back):
         arm.move_line(back / 2)
     withdraw(cell, before.with_body(key, before.bodies[key].moved(change)))
@@ -150,6 +158,12 @@ def _moves_down(arm: ArmController, graph: SceneGraph, attached: AttachedObject)
         ]
         lowering = PlanningState(attached.release, object_to_tcp, held=True, ignore=beside)
         is_over = _level_gap(now, end) < OVER_M and rotation_angle(invert(now) @ end) < OVER_RAD
+        shape = graph.bodies[key].shape.moved(end @ object_to_tcp)
+        if not is_over and (bay := graph.bay_at(shape.center, key)) is not None:
+            passage = min(ways_out(bay, shape), key=lambda way: unit(way.out) @ end[:3, 2])
+            if shelving := _into_bay(arm, world, end, passage, lowering):
+                return shelving
+            continue
         for hover_m in (None,) if is_over else HOVERS_M:
             moves = [] if hover_m is None else _carry(arm, world, shifted(end, UP * hover_m), lowering)
             if moves is None:
@@ -161,6 +175,25 @@ def _moves_down(arm: ArmController, graph: SceneGraph, attached: AttachedObject)
             if down is not None and (is_over or world.path_clearance(down, lowering, grazing=True) > 0):
                 return [*moves, time_line(arm.kinematics, down, LOWERING_SPEED_M_S)]
     return None
+
+
+def _into_bay(
+    arm: ArmController, world: CollisionWorld, end: Array, passage: Passage, state: PlanningState
+) -> list[Trajectory] | None:
+    """To the opening, unless the load is on its way in or out already, then in and down."""
+    over, now = shifted(end, UP * passage.rise_m), arm.tcp_to_world()
+    aside_m = np.linalg.norm(np.cross(now[:3, 3] - over[:3, 3], unit(passage.out)))
+    is_in_line = aside_m < passage.rise_m and rotation_angle(invert(now) @ end) < OVER_RAD
+    moves = [] if is_in_line else _carry(arm, world, shifted(over, passage.out), state)
+    if moves is None:
+        return None
+    start = moves[-1].joints[-1] if moves else arm.joints()
+    entry = arm.kinematics.line(start, (over - arm.kinematics.tcp_to_world(start))[:3, 3])
+    overshoot_m = 0 if arm.force() is None else OVERSHOOT_M
+    down = None if entry is None else arm.kinematics.line(entry[-1], -UP * (passage.rise_m + overshoot_m))
+    if entry is None or down is None or world.path_clearance(entry, state, grazing=True) <= 0:
+        return None
+    return [*moves, time_line(arm.kinematics, entry), time_line(arm.kinematics, down, LOWERING_SPEED_M_S)]
 
 
 def _carry(

@@ -65,6 +65,10 @@ class Skill(ABC, Generic[A, G]):
     def verify(self, cell: Workcell, goal: G) -> list[Check]:
         """Measure each part of the goal. The scene has just been looked at."""
 
+    def specialist(self, arguments: A) -> str:
+        """The name of the skill that takes these arguments, where one tool stands for several."""
+        return self.name
+
     def supersedes(self, goal: G, older: SkillGoal) -> bool:
         """Whether setting out on this goal ends an older one, which is then not checked again."""
         return older.gives_way_to(goal.subject)

@@ -20,6 +20,8 @@ class PositionGoal:
     """For `aside`, the middle of the space to leave free, whose radius is `distance_m`."""
     words: str | None = None
     """How to say it, where numbers would not."""
+    region: str | None = None
+    """For `on` and `in`: which shelf, compartment or side of the reference. See `holders`."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,9 @@ class DirectionGoal:
 
 @dataclass(frozen=True)
 class Use:
-    """Something done with the object on its way."""
+    """Something done with the object on its way, or hanging it up at the end."""
 
-    kind: Literal["pour", "cut"]
+    kind: Literal["pour", "cut", "hang"]
     target: int
 
 
@@ -54,6 +56,11 @@ class Goal:
         ids = [reference for part in self.position for reference in part.references]
         ids += [part.reference for part in self.directions if part.reference is not None]
         return tuple(dict.fromkeys([*ids, self.use.target] if self.use else ids))
+
+    @property
+    def hook(self) -> int | None:
+        """What the object is to hang from, if anything."""
+        return self.use.target if self.use is not None and self.use.kind == "hang" else None
 
     @property
     def is_insertion(self) -> bool:

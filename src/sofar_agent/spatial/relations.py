@@ -12,9 +12,18 @@ import numpy as np
 
 from sofar_agent.errors import GoalError
 from sofar_agent.spatial.goals import Check, DirectionGoal, Goal, PositionGoal
+from sofar_agent.spatial.holders import (
+    describe_region,
+    is_half,
+    rests_on,
+    shelves_of,
+    side_of,
+    supports_meant,
+)
 from sofar_agent.spatial.poses import Array, unit
-from sofar_agent.spatial.scene_graph import STANDING_M, TOUCH_M, SceneGraph, Support
+from sofar_agent.spatial.scene_graph import TOUCH_M, SceneGraph
 from sofar_agent.spatial.shapes import Shape, polygon_depth
+from sofar_agent.spatial.supports import STANDING_M, Support
 from sofar_agent.spatial.words import SIDES
 
 SIDE_CONE_DEG = 45.0
@@ -141,8 +150,20 @@ def position_limits(goal: Goal, graph: SceneGraph, shape: Shape, start: Array, c
             limits.append(Limit("distance from the target point", miss, POINT_M))
         else:
             reach = max(references[0].shape.radius, 2 * PLANNING_MARGIN["m"]) if references else 2.0
-            limits.append(Limit(f"distance from the middle of the {names}", miss, round(reach, 3)))
+            ideal = None if part.region else 0.0
+            limits.append(
+                Limit(f"distance from the middle of the {names}", miss, round(reach, 3), ideal=ideal)
+            )
+            if references and is_half(part, graph):
+                limits.append(_half_limit(part, graph, centers))
     return limits
+
+
+def _half_limit(part: PositionGoal, graph: SceneGraph, centers: Array) -> Limit:
+    holder, side = graph.bodies[part.references[0]], side_of(part, graph)
+    past_m = (centers - holder.shape.center[:2]) @ side[:2]
+    words = f"past the middle of the {holder.label}, to the {part.region}, by"
+    return Limit(words, past_m, 0.0, False, ideal=holder.shape.extent(side) / 2, scale_m=0.02)
 
 
 def _side_limits(part: PositionGoal, graph: SceneGraph, shape: Shape, centers: Array) -> list[Limit]:
@@ -183,6 +204,16 @@ def allowed_supports(goal: Goal, graph: SceneGraph) -> list[int | None]:
     return [None if goal.position else graph.support_of(goal.object_id)]
 
 
+def wanted_supports(goal: Goal, graph: SceneGraph, holder: int) -> list[Support]:
+    """The shelves or compartments of a holder that the goal allows. None for its top or its one hollow."""
+    for part in goal.position:
+        if part.relation in ("on", "in"):
+            return supports_meant(part, graph)
+    references = [key for part in goal.position for key in part.references]
+    bay = graph.bay_of(references[0] if references else goal.object_id)
+    return [shelf for shelf in shelves_of(graph.bodies[holder]) if shelf.bay is bay]
+
+
 def wanted_level(goal: Goal, graph: SceneGraph) -> Support:
     """The table, shelf or floor of the goal's place: its first reference's, or else the object's own."""
     references = [key for part in goal.position for key in part.references]
@@ -202,7 +233,18 @@ def _check_support(goal: Goal, graph: SceneGraph, support: int | None) -> Check:
     if support is None:
         height_m = graph.bodies[key].shape.bottom - wanted_level(goal, graph).z_m
         return Check("rests on the table", graph.support_of(key) is None and -STANDING_M < height_m < TOUCH_M)
-    label = graph.bodies[support].label
+    holder, shape = graph.bodies[support], graph.bodies[key].shape
+    label = holder.label
+    if wanted := wanted_supports(goal, graph, support):
+        words = [
+            describe_region(part.relation, part.region, label)
+            for part in goal.position
+            if part.relation in ("on", "in")
+        ]
+        is_there = any(rests_on(shape, one, holder) for one in wanted)
+        return Check(f"rests {words[0] if words else f'in the {label}'}", is_there)
+    if holder.bay_at(shape.center) is not None:
+        return Check(f"rests on top of the {label}", False)
     if goal.is_insertion and graph.is_perched(key, support):
         return Check(f"inside the {label} (it has caught on the rim)", False)
     if goal.is_insertion:
@@ -238,7 +280,7 @@ def describe_goal(goal: Goal, graph: SceneGraph) -> str:
     parts = ["picked up and held"] * goal.held + [_describe_position(part, graph) for part in goal.position]
     parts += [describe_direction(part, graph) for part in goal.directions]
     if goal.use is not None:
-        words = "poured into" if goal.use.kind == "pour" else "drawn across"
+        words = {"pour": "poured into", "cut": "drawn across", "hang": "hung on"}[goal.use.kind]
         parts.append(f"{words} the {graph.bodies[goal.use.target].label}")
     return f"{graph.bodies[goal.object_id].label}: {', '.join(dict.fromkeys(parts))}"
 
@@ -250,6 +292,8 @@ def _describe_position(part: PositionGoal, graph: SceneGraph) -> str:
         return f"{part.distance_m:g} m to the {part.direction}"
     if part.relation == "xyz":
         return f"at {part.xyz}"
+    if part.region is not None:
+        return describe_region(part.relation, part.region, graph.bodies[part.references[0]].label)
     names = " and the ".join(graph.bodies[key].label for key in part.references) or "table"
     return f"{({**SIDE_WORDS, 'centre': 'in the middle of'}).get(part.relation, part.relation)} the {names}"
 

@@ -4,23 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
-from typing import TypeVar
 
 import numpy as np
 
+from sofar_agent.spatial.interiors import MIN_BAY_M, find_supports, solids_round
 from sofar_agent.spatial.poses import Array, transform
 from sofar_agent.spatial.shapes import Shape, polygon_depth
+from sofar_agent.spatial.supports import Bay, Support, support_under
 from sofar_agent.spatial.words import Viewer
 
 TOUCH_M = 0.012
 """Undersides are never seen, so a gap up to this counts as resting."""
 MIN_CAVITY_M = 0.012
-STANDING_M = 0.04
-"""One view may show nothing of an object below this height over its support."""
-OVERHANG_M = 0.03
-"""How far past a support's seen edge an object's centre may seem to lie."""
 PERCHED_M = 0.006
 """How far a thing must reach over a rim to be lying on it, and not leaning against it."""
+MIN_HOLLOW_M = 0.12
+"""A narrower thing is not searched for bays."""
 
 
 @dataclass(frozen=True)
@@ -49,32 +48,6 @@ class Workspace:
 
 
 @dataclass(frozen=True, eq=False)
-class Support:
-    """A level patch that things rest on: a floor, a table or a shelf."""
-
-    z_m: float
-    outline: Shape | None = None
-    """None if it reaches as far as the workspace does."""
-
-    def covers(self, points: Array) -> Array:
-        """How far points lie inside its outline, seen from above; negative outside."""
-        return np.full(points.shape[:-1], np.inf) if self.outline is None else self.outline.covers(points)
-
-
-S = TypeVar("S", bound=Support)
-
-
-def support_under(shape: Shape, supports: Sequence[S]) -> S | None:
-    """The highest of the supports that lies beneath a shape."""
-    below = [
-        support
-        for support in supports
-        if support.z_m < shape.bottom + STANDING_M / 2 and support.covers(shape.center) > -OVERHANG_M
-    ]
-    return max(below, key=lambda support: support.z_m, default=None)
-
-
-@dataclass(frozen=True, eq=False)
 class Body:
     """One object: its seen surface, and its hull with the unseen underside filled in."""
 
@@ -96,6 +69,33 @@ class Body:
     def center_of_mass(self) -> Array:
         """A guess between a solid's centroid and a shell's."""
         return (self.shape.center + self.surface.mean(axis=0)) / 2
+
+    @cached_property
+    def supports(self) -> Sequence[Support]:
+        """Its top, its shelves and the floors of its compartments, from the top down."""
+        return find_supports(self.points, self.hidden, self.shape.bottom)
+
+    @cached_property
+    def bays(self) -> Sequence[Bay]:
+        """The spaces in it that are reached from the side, from the top down."""
+        return [support.bay for support in self.supports if support.bay] if self.may_have_bays else ()
+
+    @property
+    def may_have_bays(self) -> bool:
+        """Whether it is large enough for one."""
+        spans_m = np.ptp(self.shape.vertices, axis=0)
+        return bool(spans_m[:2].min() > MIN_HOLLOW_M and spans_m[2] > 1.5 * MIN_BAY_M)
+
+    @cached_property
+    def solids(self) -> Sequence[Shape]:
+        """Convex shapes to keep out of: its hull, or what is left of it round its bays."""
+        return solids_round(self.points, self.bays, self.shape.bottom) if self.bays else [self.shape]
+
+    def bay_at(self, point: Array) -> Bay | None:
+        """The bay that a point lies in, if any."""
+        if self.shape.covers(point) < 0:
+            return None
+        return next((bay for bay in self.bays if bay.margins(point) > -TOUCH_M / 2), None)
 
     def rim_z(self) -> float:
         """The height at which it would spill: the lowest of the highest points on each side."""
@@ -171,8 +171,17 @@ class SceneGraph:
     def others(self, *keys: int | None) -> dict[int, Body]:
         return {key: body for key, body in self.bodies.items() if key not in keys}
 
+    def bay_at(self, point: Array, *leave_out: int) -> Bay | None:
+        """The bay that a point lies in, of any object but those left out."""
+        return next(filter(None, (body.bay_at(point) for body in self.others(*leave_out).values())), None)
+
+    def bay_of(self, key: int) -> Bay | None:
+        return self.bay_at(self.bodies[key].shape.center, key)
+
     def is_inside(self, key: int, container: int) -> bool:
         shape, holder = self.bodies[key].shape, self.bodies[container]
+        if holder.bay_at(shape.center) is not None:
+            return True
         feet = shape.vertices[shape.vertices[:, 2] < shape.bottom + 0.004].mean(axis=0)
         return bool(
             holder.shape.covers(feet) > 0
@@ -200,6 +209,7 @@ class SceneGraph:
             and hood.shape.top > shape.top
             and abs(hood.shape.bottom - shape.bottom) < TOUCH_M
             and hood.cavity_depth() < MIN_CAVITY_M
+            and hood.bay_at(shape.center) is None
         )
 
     def is_on(self, key: int, support: int) -> bool:

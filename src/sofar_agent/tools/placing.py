@@ -83,9 +83,9 @@ def _grasp(box: Toolbox, arguments: GraspArguments) -> GraspChoice:
 COMPUTE_TRANSFORM = Tool(
     "compute_transform",
     "State the goal for one object: where it must be and which way its parts must point, what to pour "
-    "or cut with it, or that it is held. Looks closely, finds the directions, and solves for a stable, "
-    "collision-free target pose, which the grasp may trade for another that meets the goal. Gives a goal id "
-    "for execute_motion.",
+    "or cut with it, what it hangs on, or that it is held. Looks closely, finds the directions, and solves "
+    "for a stable, collision-free target pose, which the grasp may trade for another that meets the goal. "
+    "Gives a goal id for execute_motion.",
     GoalSpec,
     Target,
     _compute_transform,

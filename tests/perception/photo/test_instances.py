@@ -9,7 +9,7 @@ from sofar_agent.perception.photo.regions import Region
 from sofar_agent.perception.photo.segmenter import Segmenter
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import make_pose, spin
-from sofar_agent.spatial.scene_graph import Support
+from sofar_agent.spatial.supports import Support
 
 STACK = [FLOOR, TABLE, block("box", 0, 0, (0.2, 0.2, 0.06)), block("can", 0, 0, (0.07, 0.07, 0.1), 0.76)]
 

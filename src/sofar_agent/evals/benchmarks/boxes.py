@@ -36,7 +36,8 @@ from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import UP, angle_between, invert, make_pose, transform
 from sofar_agent.spatial.rotation import shortest_rotation
-from sofar_agent.spatial.scene_graph import OVERHANG_M, Workspace
+from sofar_agent.spatial.scene_graph import Workspace
+from sofar_agent.spatial.supports import OVERHANG_M
 
 MIN_IOU = 0.5
 RIGHT_WITHIN_DEG, STEP_M = 45, 0.01

@@ -10,12 +10,13 @@ import numpy as np
 
 from sofar_agent.motion.grasping.grasps import Grasp
 from sofar_agent.motion.manipulation import five_joints
-from sofar_agent.motion.manipulation.placement import Placement
+from sofar_agent.motion.manipulation.passages import Passage
+from sofar_agent.motion.manipulation.placement import Placement, staying
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.robots.hands import box_corners, clearance
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.clouds import voxel_downsample
-from sofar_agent.spatial.poses import UP, Array, invert, shifted, transform
+from sofar_agent.spatial.poses import UP, Array, invert, shifted, transform, unit
 from sofar_agent.spatial.scene_graph import SceneGraph
 
 TABLE_CLEARANCE_M = 0.001
@@ -28,6 +29,10 @@ OVERSHOOT_M = 0.008
 """How far below the expected height the arm may feel for contact."""
 MAX_REACH_TRIALS = 120
 MAX_PAIRS = 2500
+INWARD_COS = 0.35
+"""To go in under a ceiling, the hand points at least this much through the opening."""
+LEAVING_M = (0.06, 0.1, 0.15)
+"""How far the empty hand may have to go back, beyond the opening, to be clear."""
 
 
 class Rejection(Enum):
@@ -46,6 +51,8 @@ class Visit:
     back: Array
     """Away from the object, against the approach."""
     up: Array
+    out: Array
+    """From the top of `up` into the open. It has one waypoint if the place is reached from above."""
 
     @property
     def joints(self) -> Array:
@@ -79,8 +86,12 @@ class PairSearch:
         self._corners = np.array([corners[grasp.ready] for grasp in self.grasps])
         self._poses = np.array([grasp.tcp_to_world for grasp in self.grasps]).reshape(-1, 4, 4)
         self._own = voxel_downsample(graph.bodies[key].surface, 0.005)
-        others = [voxel_downsample(body.surface, 0.006) for body in graph.others(key).values()]
+        others = [
+            voxel_downsample(body.points if body.bays else body.surface, 0.006)
+            for body in graph.others(key).values()
+        ]
         self._others = np.concatenate([np.zeros((0, 3)), *others])
+        self._stays = staying(graph, key)
         self._picks: dict[int, Visit | None] = {}
         self._fits: dict[int, bool] = {}
 
@@ -111,7 +122,7 @@ class PairSearch:
             else:
                 trials -= 1
                 placement = self._spun(placements[column], release)
-                place = self._visit(row, placement, pick.up[-1])
+                place = self._visit(row, placement, pick.out[-1])
                 costs += 0.5 * _alike(releases, release)
                 if place is None:
                     self.rejections[Rejection.TARGET_OUT_OF_REACH] += 1
@@ -135,7 +146,33 @@ class PairSearch:
         lowest = (releases[..., 2, :3] @ self._corners.transpose(0, 2, 1)).min(axis=2) + releases[..., 2, 3]
         levels_m = np.array([placement.level_z_m(self.graph, self.key) for placement in placements])
         costs[(lowest < levels_m + TABLE_CLEARANCE_M) | (releases[..., 2, 2] > 0.15)] = np.inf
+        for column, placement in enumerate(placements):
+            costs[~self._goes_in(releases[:, column], placement.passage), column] = np.inf
+            if placement.passage is not None:
+                costs[:, column] += self._sideways_strain(releases[:, column], placement.passage)
+        costs[~np.any([self._goes_in(self._poses, stay.passage) for stay in self._stays], axis=0)] = np.inf
         return costs + np.array([placement.cost for placement in placements])
+
+    def _sideways_strain(self, poses: Array, passage: Passage) -> Array:
+        """The arm must also get to the start of the passage, and hardly points back at its own base."""
+        starts = poses.copy()
+        starts[:, :3, 3] += passage.out
+        outward = unit((poses[0, :3, 3] - self.kinematics.base) * (1, 1, 0))
+        return np.maximum(self._strain(starts) - self._strain(poses), 0) + 4 * np.maximum(
+            -poses[:, :3, 2] @ outward - 0.3, 0
+        )
+
+    def _goes_in(self, poses: Array, passage: Passage | None) -> Array:
+        """For each grasp's pose: whether the hand points into a bay, and fits under its ceiling."""
+        if passage is None or passage.bay is None:
+            return np.ones(len(poses), bool)
+        bay, opening = passage.bay, unit(passage.out)
+        fits = poses[:, :3, 2] @ opening < -INWARD_COS
+        corners = self._corners[fits] @ poses[fits, :3, :3].transpose(0, 2, 1) + poses[fits, None, :3, 3]
+        is_between = (corners[..., 2] > bay.low[2]) & (corners[..., 2] < bay.ceiling_z_m - passage.rise_m)
+        is_free = is_between & (bay.wall_margins(corners) > 0)
+        fits[fits] = np.all(is_free | (bay.depths(corners, opening) < 0), axis=1)
+        return fits
 
     def _strain(self, poses: Array) -> Array:
         """A guess at how hard tool poses are to reach: downwards is easiest, and back at the base hardest."""
@@ -164,16 +201,22 @@ class PairSearch:
         return self._fits[row]
 
     def _clear_of_others(self, row: int, pose: Array) -> bool:
-        near = self._others[np.abs(self._others - pose[:3, 3]).max(axis=1) < 0.2]
-        return clearance(self._boxes[row], pose, near) > NEIGHBOUR_CLEARANCE_M
+        local, corners = (self._others - pose[:3, 3]) @ pose[:3, :3], self._corners[row]
+        is_near = (local > corners.min(axis=0) - NEIGHBOUR_CLEARANCE_M) & (
+            local < corners.max(axis=0) + NEIGHBOUR_CLEARANCE_M
+        )
+        return clearance(self._boxes[row], pose, self._others[is_near.all(axis=1)]) > NEIGHBOUR_CLEARANCE_M
 
     def _pick(self, row: int) -> Visit | None:
         if row not in self._picks:
-            stay = Placement(np.eye(4), 0.0, self.graph.support_of(self.key))
+            approach = self.grasps[row].approach
+            stay = min(self._stays, key=lambda one: unit(one.passage.out) @ approach if one.passage else 0)
             self._picks[row] = self._visit(row, stay, self.kinematics.robot.home)
         return self._picks[row]
 
     def _visit(self, row: int, where: Placement, near: Array) -> Visit | None:
+        if where.passage is not None:
+            return self._visit_sideways(row, where, where.passage, near)
         grasp, graph = self.grasps[row], self.graph
         pose, shape = where.change @ grasp.tcp_to_world, graph.bodies[self.key].shape.moved(where.change)
         # Hulls fill in bowls and handles, so the objects around the hand were checked by their points.
@@ -194,7 +237,54 @@ class PairSearch:
                 ):
                     break
                 if self.world.clearance(back[-1], PlanningState(grasp.ready, where.change)) > ARM_CLEARANCE_M:
-                    return Visit(back, up)
+                    return Visit(back, up, up[-1:])
+        return None
+
+    def _visit_sideways(self, row: int, where: Placement, passage: Passage, near: Array) -> Visit | None:
+        grasp, pose = self.grasps[row], where.change @ self.grasps[row].tcp_to_world
+        # A bay's solids are true to its shape. A hook's hull is not, so its points are checked.
+        coarse = () if passage.bay is not None or where.support is None else (where.support,)
+        empty = PlanningState(grasp.ready, where.change, ignore=(self.key, *coarse))
+        loaded = PlanningState(grasp.ready, invert(grasp.tcp_to_world), held=True, ignore=coarse)
+        lifted = shifted(pose, UP * passage.rise_m)
+        if not all(
+            self._clear_of_others(row, shifted(lifted, passage.out * share)) for share in (0, 0.3, 0.6)
+        ):
+            return None
+        for joints in self.kinematics.solutions(pose, near):
+            if self.world.clearance(joints, empty, grazing=True) < ARM_CLEARANCE_M:
+                continue
+            up = self._line(joints, UP * passage.rise_m, empty)
+            out = None if up is None else self._line(up[-1], passage.out, loaded)
+            if (
+                up is not None
+                and out is not None
+                and (back := self._back(row, where, joints, empty)) is not None
+            ):
+                return Visit(back, up, out)
+        return None
+
+    def _back(self, row: int, where: Placement, joints: Array, empty: PlanningState) -> Array | None:
+        """The empty hand's straight way into the open: against its approach, or level under a low ceiling."""
+        assert where.passage is not None
+        grasp, bay, opening = self.grasps[row], where.passage.bay, unit(where.passage.out)
+        pose, own = where.change @ grasp.tcp_to_world, transform(where.change, self._own)
+        ways = [-pose[:3, 2]] if bay is None else [-pose[:3, 2], unit(-pose[:3, 2] * (1, 1, 0))]
+        for way in ways:
+            inside_m = (
+                0.0 if bay is None else max(float(bay.depths(pose[:3, 3], opening)), 0) / (way @ opening)
+            )
+            passing = [shifted(pose, way * gone_m) for gone_m in (0.012, 0.025, 0.04)]
+            if any(
+                clearance(self._boxes[row], at, own) <= 0 or not self._clear_of_others(row, at)
+                for at in passing
+            ):
+                continue
+            for beyond_m in LEAVING_M:
+                if (back := self._line(joints, way * (inside_m + beyond_m), empty)) is None:
+                    break
+                if self.world.clearance(back[-1], PlanningState(grasp.ready, where.change)) > ARM_CLEARANCE_M:
+                    return back
         return None
 
     def _line(self, joints: Array, offset: Array, state: PlanningState) -> Array | None:

@@ -1,7 +1,7 @@
 """Planning a whole job: one grasp where that serves, else two with a stable rest between them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -16,11 +16,11 @@ from sofar_agent.motion.manipulation.strokes import Action, Stroke, plan_stroke
 from sofar_agent.motion.paths.blending import time_path
 from sofar_agent.motion.paths.collision import PlanningState
 from sofar_agent.motion.paths.joint_paths import find_path
-from sofar_agent.motion.paths.timing import Trajectory, time_line
+from sofar_agent.motion.paths.timing import APPROACH_SPEED_M_S, Trajectory, time_line
 from sofar_agent.motion.robots.hands import ParallelJaw
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.spatial.goals import Goal, PositionGoal
-from sofar_agent.spatial.poses import UP, Array, angle_between, invert, shifted
+from sofar_agent.spatial.poses import UP, Array, angle_between, invert, make_pose, shifted, spin
 from sofar_agent.spatial.scene_graph import SceneGraph
 
 LOWERING_SPEED_M_S = 0.04
@@ -30,6 +30,7 @@ PATH_TRIALS = 6
 STROKE_TRIALS, STROKE_PLACEMENTS = 16, 3
 OUT_OF_THE_WAY_M = 10.0
 NARROWER_M, NARROW_SCORE = 0.015, 0.6
+SIDE_SINES, STEEPER_RAD = (0.2, 0.75), np.radians(7.5)
 SHALLOWER_M = (0.008, 0.014)
 """In a bowl there may be room for the fingers only above a round thing's widest part."""
 
@@ -63,6 +64,10 @@ class PickPlacePlan:
     lower: Trajectory
     press: Trajectory | None
     """The last few millimetres, for an arm that feels contact."""
+    leave: Trajectory | None = None
+    """After the lift, out from under a ceiling."""
+    enter: Trajectory | None = None
+    """Before the lowering, in under a ceiling or on to a hook."""
 
 
 def choices(
@@ -90,6 +95,8 @@ def choices(
     is_crowded = any(body.shape.gap(other.shape) < ROOMY_GAP_M for other in graph.others(key).values())
     if isinstance(hand, ParallelJaw) and is_crowded:
         grasps += [_narrower(grasp, hand) for grasp in grasps if grasp.approach[2] < -0.8]
+    if _goes_sideways(graph, key, placements):
+        grasps += [_steeper(grasp) for grasp in grasps if SIDE_SINES[0] < -grasp.approach[2] < SIDE_SINES[1]]
     search, found = PairSearch(kinematics, graph, key, grasps), False
     for pair in search.pairs(placements):
         found = True
@@ -151,7 +158,7 @@ def plan_pick_place(options: Iterator[Choice], start: Array) -> PickPlacePlan:
         loaded = PlanningState(grasp.ready, invert(grasp.tcp_to_world), held=True)
         if choice.naive:
             loaded = PlanningState(grasp.ready, shifted(np.eye(4), OUT_OF_THE_WAY_M * UP))
-        carry = find_path(world, limits, pair.pick.up[-1], pair.place.up[-1], loaded)
+        carry = find_path(world, limits, pair.pick.out[-1], pair.place.out[-1], loaded)
         if carry is None:
             continue
         reach = find_path(
@@ -168,15 +175,35 @@ def plan_pick_place(options: Iterator[Choice], start: Array) -> PickPlacePlan:
             carry=time_path(kinematics.robot, world, carry, loaded),
             lower=time_line(kinematics, pair.place.up[::-1], LOWERING_SPEED_M_S),
             press=None if press is None else time_line(kinematics, press, LOWERING_SPEED_M_S / 2),
+            leave=time_line(kinematics, pair.pick.out) if len(pair.pick.out) > 1 else None,
+            enter=time_entry(kinematics, pair.place.out[::-1], pair.placement),
         )
     raise NoPathError(
         "No collision-free path joins the grasp and the placement. Clear the space around the arm."
     )
 
 
+def time_entry(kinematics: Kinematics, path: Array, placement: Placement) -> Trajectory | None:
+    """A bay has room all round. A hook is expected to be touched, so the way on to one is slow."""
+    if placement.passage is None:
+        return None
+    return time_line(kinematics, path, APPROACH_SPEED_M_S if placement.passage.bay else LOWERING_SPEED_M_S)
+
+
 def _shallower(grasp: Grasp, back_m: float) -> Grasp:
     pose = shifted(grasp.tcp_to_world, -back_m * grasp.approach)
     return Grasp(pose, grasp.score * (1 - 50 * back_m), grasp.ready, grasp.close)
+
+
+def _goes_sideways(graph: SceneGraph, key: int, placements: Sequence[Placement]) -> bool:
+    return any(placement.passage for placement in placements) or graph.bay_of(key) is not None
+
+
+def _steeper(grasp: Grasp) -> Grasp:
+    """Leaning a little further down. Between the table and a ceiling, only a few leans have room."""
+    pose = grasp.tcp_to_world
+    turn = spin(np.cross(UP, grasp.approach) @ pose[:3, 1] * pose[:3, 1] + 1e-9, STEEPER_RAD)
+    return replace(grasp, tcp_to_world=make_pose(turn @ pose[:3, :3], pose[:3, 3]))
 
 
 def _narrower(grasp: Grasp, hand: ParallelJaw) -> Grasp:
@@ -204,6 +231,8 @@ def _regrasps(first: PairSearch, grasper: Grasper, placements: Sequence[Placemen
         other_sides(body.shape), key=lambda d: max(angle_between(d, -UP), angle_between(d, final_down))
     )
     sides = [-UP, *sides] if angle_between(final_down, -UP) < 0.3 else [*sides[: MAX_REGRASP_SIDES - 1], -UP]
+    if _goes_sideways(graph, key, placements):
+        sides = sides[:1]  # The search is slow in so tight a place, and another side seldom helps.
     parked = Goal(key, (PositionGoal("on"),))
     for down in sides[:MAX_REGRASP_SIDES]:
         rests = place_rests(parked, graph, {}, graph.workspace.center, spins(down, 0.0))
@@ -213,7 +242,7 @@ def _regrasps(first: PairSearch, grasper: Grasper, placements: Sequence[Placemen
             second = PairSearch(
                 kinematics, resting, key, grasper.propose(resting.bodies[key], kinematics.robot.hand)
             )
-            onward = [Placement(p.change @ invert(change), p.cost, p.support, p.drop_m) for p in placements]
+            onward = [replace(p, change=p.change @ invert(change)) for p in placements]
             if (then := next(second.pairs(onward, REGRASP_TRIALS), None)) is not None:
                 yield Choice(pair, first, Choice(then, second))
             elif not second.rejections:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sofar_agent.errors import GoalError
-from sofar_agent.motion.manipulation.stable_poses import Rest, resting_rotations
+from sofar_agent.motion.manipulation.passages import Passage, fitting_costs, ways_out
+from sofar_agent.motion.manipulation.stable_poses import Rest, resting_rotations, squared_to
 from sofar_agent.spatial.clouds import voxel_indices
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import Goal
+from sofar_agent.spatial.holders import ANY_SHELF, compartments_of
 from sofar_agent.spatial.poses import UP, Array, make_pose, shifted
 from sofar_agent.spatial.relations import (
     PLANNING_MARGIN,
@@ -20,11 +22,16 @@ from sofar_agent.spatial.relations import (
     least_bearing_m,
     position_limits,
     wanted_level,
+    wanted_supports,
 )
-from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph, support_under
+from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
 from sofar_agent.spatial.shapes import COMPASS, Shape, polygon_depth
+from sofar_agent.spatial.supports import Support, support_under
 
-GRID_M = 0.0125
+GRID_M, FINE_GRID_M = 0.0125, 0.008
+SPOTS_WITHIN = 4
+BASE_M, BASE_COST = 0.05, 6.0
+"""A board this low is "the shelf" only if no raised one will do."""
 MIN_GAP_M = 0.006
 ROOMY_GAP_M = 0.04
 """Nearer than this to a neighbour, fingers start to lack room."""
@@ -49,6 +56,8 @@ class Placement:
     cost: float
     support: int | None = None
     drop_m: float = 0.0
+    passage: Passage | None = None
+    """The way out, if the place is not reached from above."""
 
     def level_z_m(self, graph: SceneGraph, key: int) -> float:
         """The height of the table, shelf or floor under the placed object."""
@@ -61,8 +70,7 @@ def find_placements(
 ) -> list[Placement]:
     """`start` is the object's centre when the goal was set. Raises GoalError if there is none."""
     if goal.held:
-        # The grasp must allow it to be put back.
-        return [Placement(np.eye(4), 0.0, graph.support_of(goal.object_id))]
+        return staying(graph, goal.object_id)  # The grasp must allow it to be put back.
     label = graph.bodies[goal.object_id].label
     rests = resting_rotations(goal, graph, directions)
     if not rests:
@@ -71,14 +79,32 @@ def find_placements(
             f"The {label} cannot rest with its {wanted}: it would fall over. Ask for another direction."
         )
     for support in allowed_supports(goal, graph):
+        if support is not None and (levels := wanted_supports(goal, graph, support)):
+            if placements := _place_within(goal, graph, directions, start, rests, support, levels):
+                return placements
+            continue
         if goal.is_insertion and support is not None and graph.bodies[support].cavity_depth() < MIN_CAVITY_M:
             holder = graph.bodies[support].label
             raise GoalError(
-                f"The {holder} has no opening on top. Turn it over first, or put the {label} on it."
+                f"The {holder} has no opening on top. Open or turn it first, or put the {label} on it."
             )
         if placements := place_rests(goal, graph, directions, start, rests, support):
             return placements
+        levels = compartments_of(graph.bodies[support]) if goal.is_insertion and support is not None else []
+        if (
+            support is not None
+            and levels[1:]
+            and (placements := _place_within(goal, graph, directions, start, rests, support, levels))
+        ):
+            return placements
     raise GoalError(_why_nowhere(goal, graph, start, support))
+
+
+def staying(graph: SceneGraph, key: int) -> list[Placement]:
+    """An object where it is, with each way out of there."""
+    bay = graph.bay_of(key)
+    passages = [None] if bay is None else ways_out(bay, graph.bodies[key].shape)
+    return [Placement(np.eye(4), 0.0, graph.support_of(key), passage=passage) for passage in passages]
 
 
 def place_rests(
@@ -96,14 +122,66 @@ def place_rests(
     for rest in rests:
         turn = make_pose(rest.rotation, shape.center - rest.rotation @ shape.center)
         turned = shape.moved(turn)
-        limits = position_limits(goal, graph, turned, start, centers)
-        limits += _aim_limits(goal, graph, directions, rest.rotation, centers)
-        costs = sum(limit.cost() + np.where(limit.slack() < 1, np.inf, 0) for limit in limits)
+        costs = _goal_costs(goal, graph, directions, start, rest, turned, centers)
         costs = costs + _crowding(goal, graph, turned, centers, support)
         for index in _spread(centers, costs, max(2, min(8, MAX_PLACEMENTS // len(rests)))):
             level = shifted(turn, np.append(centers[index] - shape.center[:2], 0))
             placements += _set_down(goal, graph, level, support, beneath, rest.cost + costs[index])
     return sorted(placements, key=lambda placement: placement.cost)[:MAX_PLACEMENTS]
+
+
+def _place_within(
+    goal: Goal,
+    graph: SceneGraph,
+    directions: Mapping[str, Direction],
+    start: Array,
+    rests: Sequence[Rest],
+    holder: int,
+    levels: Sequence[Support],
+) -> list[Placement]:
+    """The best places on some of a holder's shelves, or in some of its compartments."""
+    key, shape, placements = goal.object_id, graph.bodies[goal.object_id].shape, []
+    wants_shelf = any(part.region == ANY_SHELF for part in goal.position)
+    for level in levels:
+        assert level.outline is not None
+        is_base = wants_shelf and level.z_m < graph.bodies[holder].shape.bottom + BASE_M
+        low, high = level.outline.vertices[:, :2].min(axis=0), level.outline.vertices[:, :2].max(axis=0)
+        grid = np.mgrid[low[0] : high[0] : FINE_GRID_M, low[1] : high[1] : FINE_GRID_M].reshape(2, -1).T
+        centers = np.array([level.outline.center[:2], *grid[level.covers(grid) > 0]])
+        turns = [*rests, *([] if goal.directions else squared_to(shape, level.outline))]
+        for rest in turns:
+            turn = make_pose(rest.rotation, shape.center - rest.rotation @ shape.center)
+            turned = shape.moved(turn)
+            if level.bay is not None and not goal.directions and rest.rotation[2, 2] < 0.99:
+                continue  # Only what has walls round it may be stood on end to fit.
+            costs = _goal_costs(goal, graph, directions, start, rest, turned, centers)
+            costs = costs + fitting_costs(graph, key, holder, level, turned, centers) + BASE_COST * is_base
+            for index in _spread(centers, costs, SPOTS_WITHIN):
+                change = shifted(
+                    turn, np.append(centers[index] - shape.center[:2], level.z_m - turned.bottom)
+                )
+                cost = rest.cost + costs[index]
+                if level.bay is None:
+                    placements += _dropped(change, cost, holder)
+                else:
+                    passages = ways_out(level.bay, shape.moved(change))
+                    placements += [Placement(change, cost, holder, passage=way) for way in passages]
+    return sorted(placements, key=lambda placement: placement.cost)[:MAX_PLACEMENTS]
+
+
+def _goal_costs(
+    goal: Goal,
+    graph: SceneGraph,
+    directions: Mapping[str, Direction],
+    start: Array,
+    rest: Rest,
+    turned: Shape,
+    centers: Array,
+) -> Array:
+    """How far each centre is from the goal's ideal; infinite unless it is well inside every limit."""
+    limits = position_limits(goal, graph, turned, start, centers)
+    limits += _aim_limits(goal, graph, directions, rest.rotation, centers)
+    return np.sum([limit.cost() + np.where(limit.slack() < 1, np.inf, 0) for limit in limits], axis=0)
 
 
 def _candidate_centers(goal: Goal, graph: SceneGraph, start: Array) -> Array:
@@ -219,9 +297,11 @@ def _set_down(
     settling = SETTLING_SHARE * (placed.top - placed.bottom) * bool(_contents(graph, goal.object_id, support))
     if placed.bottom + rise - settling > base.rim_z() - MIN_CAVITY_M / 2:
         return []
-    return [
-        Placement(shifted(level, UP * (rise + drop)), cost + 40 * drop, support, drop) for drop in DROPS_M
-    ]
+    return _dropped(shifted(level, UP * rise), cost, support)
+
+
+def _dropped(resting: Array, cost: float, container: int) -> list[Placement]:
+    return [Placement(shifted(resting, UP * drop), cost + 40 * drop, container, drop) for drop in DROPS_M]
 
 
 def _overhang(placed: Shape, beneath: Array) -> float:

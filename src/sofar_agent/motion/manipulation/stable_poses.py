@@ -63,6 +63,13 @@ def spins(down: Array, cost: float, yaws: Array = FREE_YAWS) -> list[Rest]:
     return [Rest(spin(UP, yaw) @ tilt, cost + 0.25 * abs(yaw)) for yaw in yaws]
 
 
+def squared_to(shape: Shape, outline: Shape) -> list[Rest]:
+    """The object as it stands, turned so that its sides are parallel to those of an outline."""
+    ours, theirs = (next(axis for axis in one.box[0] if abs(axis[2]) < 0.7) for one in (shape, outline))
+    yaw = np.arctan2(theirs[1], theirs[0]) - np.arctan2(ours[1], ours[0])
+    return spins(-UP, 0.0, (yaw + np.arange(4) * np.pi / 2 + np.pi) % (2 * np.pi) - np.pi)
+
+
 def other_sides(shape: Shape) -> list[Array]:
     """Well separated ways to rest, other than the present one."""
     sides = [-UP]

@@ -132,7 +132,7 @@ def edge_gap_m(tool: Array, surface: Array) -> float:
 
 
 def plan_stroke(search: PairSearch, pair: Pair, action: Action) -> Stroke | None:
-    kinematics, world, grasp, lifted = search.kinematics, search.world, pair.grasp, pair.pick.up[-1]
+    kinematics, world, grasp, lifted = search.kinematics, search.world, pair.grasp, pair.pick.out[-1]
     loaded = PlanningState(grasp.ready, invert(grasp.tcp_to_world), held=True)
     # The target's hull is too coarse this near to it, so the hand is checked against its points.
     working = PlanningState(grasp.ready, loaded.object_pose, held=True, ignore=(action.target,))

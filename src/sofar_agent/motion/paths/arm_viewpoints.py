@@ -1,11 +1,13 @@
 """Arm postures from which a wrist camera sees an object."""
 
+from itertools import product
+
 import numpy as np
 
 from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.motion.paths.sampled_viewpoints import postures_that_see
 from sofar_agent.motion.robots.kinematics import Kinematics
-from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin
+from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, rotation_angle, spin, unit
 from sofar_agent.spatial.shapes import Shape
 
 ELEVATIONS_RAD = np.radians([38, 52, 68])
@@ -14,6 +16,13 @@ OVERHEAD_RAD = np.radians([89, 80])
 ROLLS_RAD = np.radians([0, 90, -90, 180])
 MIN_DISTANCE_M = 0.27
 VIEW_CLEARANCE_M = 0.018
+FACING_VIEWS = tuple(product(np.radians([0, 25, -25, 50, -50]), np.radians([28, 48]), (0.36, 0.27)))
+"""Aside from head on, above the level, and how far away."""
+STEEPEST_VIEW_RAD = np.radians(72)
+WRIST_M, WRIST_REACH_M = 0.12, (0.2, 0.8)
+"""About how far the wrist is behind the camera, and between which distances from the base it can be."""
+PROUD_M = 0.06
+"""How much nearer than a face's middle its handle and its edges may be."""
 
 
 def view_posture(
@@ -42,6 +51,32 @@ def view_posture(
         # A picture serves at any roll, so the wrist turns as little as it can.
         for tcp_to_world in sorted(poses, key=lambda pose: rotation_angle(world_to_tcp @ pose)):
             for joints in kinematics.solutions(tcp_to_world, near, extra_seeds=1):
+                if world.clearance(joints, empty) > VIEW_CLEARANCE_M:
+                    return joints
+    return None
+
+
+def facing_posture(
+    kinematics: Kinematics,
+    world: CollisionWorld,
+    camera_to_tcp: Array,
+    point: Array,
+    normal: Array,
+    min_range_m: float = 0.0,
+) -> Array | None:
+    """Joints from which the camera sees the middle of a flat face from the front."""
+    empty = PlanningState(kinematics.robot.hand.rest)
+    level = unit((normal + 0.1 * unit(kinematics.base - point) * normal[2] ** 8) * (1, 1, 0))
+    slope = min(float(np.arcsin(np.clip(normal[2], -1, 1))), STEEPEST_VIEW_RAD)
+    for aside, above, usual_m in FACING_VIEWS:
+        distance_m, elevation = max(usual_m, min_range_m + PROUD_M), max(above, slope)
+        way = spin(UP, aside) @ level * np.cos(elevation) + UP * np.sin(elevation)
+        wrist = point + way * (distance_m + WRIST_M) - kinematics.base
+        if not WRIST_REACH_M[0] < np.linalg.norm(wrist) < WRIST_REACH_M[1]:
+            continue
+        for roll in ROLLS_RAD:
+            camera = look_at(point + way * distance_m, point) @ make_pose(spin(UP, roll))
+            for joints in kinematics.solutions(camera @ invert(camera_to_tcp), kinematics.robot.home, 1):
                 if world.clearance(joints, empty) > VIEW_CLEARANCE_M:
                     return joints
     return None

@@ -43,7 +43,11 @@ class CollisionWorld:
         if (edge_m := graph.workspace.table_from_x_m) is not None:
             kind, middle = mujoco.mjtGeom.mjGEOM_BOX, middle + np.array([edge_m + 2, 0, -1])
         spec.worldbody.add_geom(name="table", type=kind, size=(2, 2, 1), pos=middle, **common)
-        shapes = [(key, body.shape) for key, body in graph.bodies.items()]
+        shapes = [
+            (key, solid)
+            for key, body in graph.bodies.items()
+            for solid in ([body.shape] if key == movable else body.solids)
+        ]
         shapes += [(OBSTACLE, shape) for shape in graph.obstacles]
         for index, (key, shape) in enumerate(shapes):
             name, parent = f"shape {index}", spec.worldbody

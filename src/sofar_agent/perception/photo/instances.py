@@ -16,8 +16,8 @@ from sofar_agent.perception.tabletop.separation import CREASE_RISE_M, solid_clus
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
 from sofar_agent.spatial.poses import Array, transform, unit
-from sofar_agent.spatial.scene_graph import Support
 from sofar_agent.spatial.shapes import hollow_share
+from sofar_agent.spatial.supports import Support
 
 if TYPE_CHECKING:
     from sofar_agent.perception.models.sam import Sam

@@ -12,8 +12,9 @@ from sofar_agent.perception.photo.steps import MIN_THING_SHARE, divide_by_depth,
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import UP, Array, invert, make_pose, perpendicular, transform, unit
-from sofar_agent.spatial.scene_graph import OVERHANG_M, STANDING_M, Support, Workspace
+from sofar_agent.spatial.scene_graph import Workspace
 from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.supports import OVERHANG_M, STANDING_M, Support
 
 STAND_IN_UP = unit([0.0, -1.0, -1.0])
 """Without depth, higher in the picture may be higher or farther. On a sheet at this slant it is both."""

@@ -12,8 +12,9 @@ from sofar_agent.perception.tabletop.foreground import VOXEL_M, Cloud
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, voxel_indices
 from sofar_agent.spatial.poses import UP, Array, unit
-from sofar_agent.spatial.scene_graph import STANDING_M, Body, support_under
+from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.supports import STANDING_M, support_under
 
 MAX_POINTS, MIN_POINTS = 12_000, 12
 MIN_MEASURED_SHARE = 0.1

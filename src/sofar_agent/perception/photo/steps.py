@@ -10,8 +10,8 @@ from sofar_agent.perception.photo.regions import Region
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.scene_graph import OVERHANG_M, STANDING_M, Support
 from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.supports import OVERHANG_M, STANDING_M, Support
 
 MAX_STEP_PIXELS = 8
 """Neighbours are one surface if their depths differ by less than this many pixel widths, as at 83 degrees."""

@@ -12,6 +12,7 @@ from sofar_agent.spatial.shapes import Shape, convex_hull, polygon_depth
 
 HIDDEN_SPACING_M = 0.0035
 MAX_HULL_SAMPLES = 6000
+LEDGE_M = 0.03
 
 
 def complete(label: str, points: Array, frames: Sequence[Frame], floor_z_m: float) -> Body:
@@ -24,11 +25,16 @@ def complete(label: str, points: Array, frames: Sequence[Frame], floor_z_m: floa
     return Body(label, points, shape, _unseen(sample_hull(shape), frames))
 
 
-def floor_under(points: Array, others: Iterable[Array], table_z_m: float) -> float:
-    """The height of what an object stands on, given the other objects' points."""
+def floor_under(points: Array, others: Iterable[Body], table_z_m: float) -> float:
+    """The height of what an object stands on."""
     middle, lowest, floor = points.mean(axis=0), points[:, 2].min(), table_z_m
-    for other in others:
-        if other[:, 2].min() < lowest - 0.001 and polygon_depth(at_most(other, 400)[:, :2], middle[:2]) > 0:
+    for body in others:
+        other = body.points
+        if (bay := body.bay_at(middle)) is not None:
+            floor = max(floor, min(float(bay.low[2]), lowest))
+        elif lowest > body.shape.top - LEDGE_M and body.shape.covers(middle) > 0 and body.bays:
+            floor = max(floor, min(body.supports[0].z_m, lowest))  # What shows beneath it is a lower shelf.
+        elif other[:, 2].min() < lowest - 0.001 and polygon_depth(at_most(other, 400)[:, :2], middle[:2]) > 0:
             below = other[other[:, 2] < lowest + 0.004]
             nearest = below[np.argsort(np.linalg.norm(below[:, :2] - middle[:2], axis=1))[:20]]
             floor = max(floor, min(float(np.median(nearest[:, 2])), lowest))

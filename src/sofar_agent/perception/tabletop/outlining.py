@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.proposals import FLOATING_M, FRAGMENT_REACH_M, MIN_POINTS, groups
+from sofar_agent.perception.tabletop.shelved import is_furniture
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
 from sofar_agent.spatial.filters import local_max, local_min
@@ -32,7 +33,7 @@ def redrawn(objects: list[Cloud], frames: Sequence[Frame], table_z_m: float, out
     """The same points, grouped as the picture shows them. `outline` runs only if depth leaves a doubt."""
     if not any(frame.is_aligned for frame in frames):
         return objects  # In exact depth, what is joined really touches.
-    mixed = [cloud for cloud in objects if not _is_convex(cloud)]
+    mixed = [cloud for cloud in objects if not (_is_convex(cloud) or is_furniture(cloud, table_z_m))]
     halves = [cloud for pair in combinations(objects, 2) if _may_be_one(*pair, table_z_m) for cloud in pair]
     doubtful = [cloud for cloud in objects if cloud in mixed or cloud in halves]
     if not doubtful:

@@ -68,6 +68,8 @@ class Track:
     """The azimuths of the close views taken since it last moved, or was last seen from all round."""
     overlooked_at: int | None = None
     """Its count of `moves` when it was last seen from above."""
+    looked_into_at: int | None = None
+    """Its count of `moves` when its open sides were last looked into."""
 
     @property
     def label(self) -> str:

@@ -6,6 +6,7 @@ merge with it, and each new view adds to its shape.
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -16,6 +17,7 @@ from sofar_agent.perception.tabletop.completion import complete, floor_under
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.outlining import Outline, redrawn
 from sofar_agent.perception.tabletop.proposals import LINK_M, groups, is_ripple, proposals
+from sofar_agent.perception.tabletop.shelved import are_halves, is_loose, unloaded
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import at_most, distances
@@ -77,6 +79,7 @@ class Tracker:
                 self.tracks[key] = self.lost.pop(key)
         self.revision += bool(gone or arrived)
         self._reshape([*changed, *arrived])
+        arrived += self._unload(frames, expected)
         self._outdate_views([*left, *(self.tracks[key].body.shape for key in arrived)], frames)
         for key in gone:
             if key in self.lost and key not in expected and self._may_be_covered(self.lost[key], frames):
@@ -104,6 +107,17 @@ class Tracker:
         self._reshape([key])
         return key
 
+    def add_contents(
+        self, things: Sequence[Cloud], frames: Sequence[Frame], expected: Mapping[int, Array] | None = None
+    ) -> list[int]:
+        """Take in the contents of furniture. What was lost from view gets its old id back."""
+        unknown = list(things)
+        keys = self._recover(unknown, frames, expected or {})
+        keys += [self._add(thing, frames) for thing in unknown]
+        self.revision += bool(keys)
+        self._reshape(keys)
+        return keys
+
     def split(self, key: int, pieces: Sequence[Cloud]) -> list[int]:
         """One object was really several. The first keeps its id."""
         frames = self.tracks[key].frames
@@ -125,6 +139,28 @@ class Tracker:
         self.last_id = max(self.last_id, key)
         self.tracks[key] = Track(key, cloud, list(frames), Body("", cloud.points, Shape.of(cloud.points)))
         return key
+
+    def _unload(self, frames: Sequence[Frame], expected: Mapping[int, Array]) -> list[int]:
+        """Make objects of what stands in the bays of furniture, and return their ids."""
+        found: list[int] = []
+        for holder in [track for track in self.tracks.values() if track.body.bays]:
+            holder.cloud, things = unloaded(holder.cloud, holder.body)
+            if things:
+                self._reshape([holder.id])
+                found += self.add_contents(things, frames, expected)
+            self._join_halves(holder)
+        return [key for key in found if key in self.tracks]
+
+    def _join_halves(self, holder: Track) -> None:
+        """Seen only through an opening, the near and the far wall of a cup may come out as two objects."""
+        inside = [
+            t for t in self.tracks.values() if t is not holder and holder.body.bay_at(t.body.shape.center)
+        ]
+        inside.sort(key=lambda track: (track.name is None, -len(track.cloud)))
+        for whole, half in combinations(inside, 2):
+            is_free = half.name is None and not half.moves and {whole.id, half.id} <= self.tracks.keys()
+            if is_free and are_halves(whole.body.shape, half.body.shape):
+                self.merge(whole.id, [half.id])
 
     def _outdate_views(self, places: Sequence[Shape], present: Sequence[Frame]) -> None:
         """Note which earlier frames would show one of these changed places in a close-up of an object."""
@@ -150,7 +186,7 @@ class Tracker:
     def _reshape(self, keys: Sequence[int]) -> None:
         for key in keys:
             track = self.tracks[key]
-            others = [other.cloud.points for other in self.tracks.values() if other is not track]
+            others = [other.body for other in self.tracks.values() if other is not track]
             floor_z_m = floor_under(track.cloud.points, others, self.workspace.table_z_m)
             track.body = complete(track.label, track.cloud.points, track.frames, floor_z_m)
 
@@ -238,6 +274,8 @@ def _is_new_side(part: Cloud, track: Track, gap_m: float) -> bool:
     """A newcomer fills space that was seen empty. A side that was merely hidden does not."""
     sample = part[at_most(np.arange(len(part)), 400)]
     points = sample.points
+    if any(np.mean(is_loose(points, bay)) > 0.5 for bay in track.body.bays):
+        return False
     was_empty = np.any([sample.seen_through(frame) for frame in track.frames], axis=0).mean()
     return bool(
         was_empty < 0.25 and (gap_m < 2.5 * LINK_M or track.body.shape.covers(points.mean(axis=0)) > -0.005)

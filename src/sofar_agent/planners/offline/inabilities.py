@@ -11,7 +11,7 @@ _DEEDS = {
         wave|nod|dance|bow|salute|clap|wiggle|beckon|do a [little] (dance|wave|spin|trick)|high five|fist bump
         |give (me|us) a (high five|wave|thumbs up|fist bump|handshake)|shake (my hand|hands)
     """,
-    "tap, press or touch a thing without taking hold of it": "tap|poke|touch|press|pat|knock on|hit|click",
+    "tap or press anything but a button of a given colour": "tap|poke|touch|press|pat|knock on|hit|click",
     "turn or aim my wrist or any one joint on its own": f"""
         (rotate|turn|twist|spin|roll|tilt|bend|swivel|angle|straighten|extend) {_HAND}
         |(point|aim|face) {_HAND} [straight] (up|down|upward|downward|forward|left|right|at the table)

@@ -43,9 +43,9 @@ _REPLIES = {
 }
 _WITH_ARM = (
     'I can put things somewhere ("put the apple in the bowl") and turn them ("stand the bottle upright", '
-    '"turn the mug so its handle faces me"). I can stack, swap and line them up, pour, cut, and open or '
-    'close drawers. I take direct orders too: "hand me the can", "lift it 10 cm", "let go", "point at the '
-    'mug", "go home".'
+    '"turn the mug so its handle faces me"). I can stack, swap and line them up, pour, cut, hang up '
+    'mugs, use shelves and drawers, turn knobs and press buttons. I take direct orders too: "hand me the '
+    'can", "lift it 10 cm", "let go", "point at the mug", "go home".'
 )
 _WALKING = 'I can walk to one side of an object ("go to the front of the fridge").'
 _PLANNING = 'I have no arm, but I can plan where a thing should go ("put the apple in the bowl").'

@@ -15,7 +15,8 @@ from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import Array, transform
 from sofar_agent.spatial.relations import wanted_level
-from sofar_agent.spatial.scene_graph import SceneGraph, Workspace, support_under
+from sofar_agent.spatial.scene_graph import SceneGraph, Workspace
+from sofar_agent.spatial.supports import support_under
 
 REACH_M = 1.5
 """How far from the objects that a goal names a place is looked for."""

@@ -24,7 +24,8 @@ from sofar_agent.scene.scene import Proposer
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.goals import Goal
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.scene_graph import SceneGraph, Support
+from sofar_agent.spatial.scene_graph import SceneGraph
+from sofar_agent.spatial.supports import Support
 
 if TYPE_CHECKING:
     from sofar_agent.perception.models.sam import Sam

@@ -1,27 +1,22 @@
 """Looking a piece of furniture over, and keeping its body and its open parts as separate objects."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
-from sofar_agent.errors import NoPathError
-from sofar_agent.hardware.ports import Camera, sensor_of
+from sofar_agent.hardware.ports import Camera
 from sofar_agent.language.furniture import parse_open_part
-from sofar_agent.motion.paths.arm_viewpoints import ROLLS_RAD, VIEW_CLEARANCE_M
-from sofar_agent.motion.paths.collision import CollisionWorld, PlanningState
 from sofar_agent.perception.furniture.panels import Furniture, Panel, find_furniture
 from sofar_agent.perception.furniture.planes import Plane
 from sofar_agent.perception.tabletop.foreground import Cloud
 from sofar_agent.perception.tabletop.proposals import MIN_POINTS, groups
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.perception.tabletop.tracking import Tracker
-from sofar_agent.scene.table.observer import ArmObserver
+from sofar_agent.scene.table.observer import FACING_THE_ARM, ArmObserver
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.clouds import clusters, distances, voxel_downsample
-from sofar_agent.spatial.poses import UP, Array, invert, look_at, make_pose, spin, unit
+from sofar_agent.spatial.poses import Array, unit
 
 MIN_SIZE_M = (0.14, 0.11, 0.07)
 OFF_THE_TABLE_M = 0.012
@@ -29,16 +24,8 @@ JOINED_M, PART_REACH_M = 0.016, 0.25
 OWN_OBJECT_M = 0.05
 """A part that stands open by more is an object of its own."""
 WALL_M, TRAY_FLOOR_M = 0.03, 0.008
-VIEWS = tuple(product(np.radians([0, 25, -25, 50, -50]), np.radians([28, 48]), (0.36, 0.27)))
-"""Aside from head on, above the level, and how far away."""
-STEEPEST_VIEW_RAD = np.radians(72)
-WRIST_M, WRIST_REACH_M = 0.12, (0.2, 0.8)
-"""About how far the wrist is behind the camera, and between which distances from the base it can be."""
-PROUD_M = 0.06
-"""How much nearer than a face's middle its handle and its edges may be."""
 MAX_VIEWS = 4
 SAME_VIEW_COS = 0.9
-FACING_THE_ARM = -0.45
 
 
 def is_open_part(name: str) -> bool:
@@ -123,38 +110,8 @@ class FurnitureSurvey:
 
     def _view(self, plane: Plane) -> None:
         self._viewed.append(plane.normal)
-        wrist = self._observer.wrist
-        if wrist is None or wrist.camera_to_tcp is None or not self._observer.can_look_closer:
-            return
-        graph = self._scene.graph()
-        with self._observer.log.stage("planning"):
-            posture = self._posture(plane, CollisionWorld(self._arm.model, graph), wrist.camera_to_tcp)
-        if posture is not None:
-            with suppress(NoPathError):
-                self._arm.move_to(posture, graph)
-                self._take([wrist])
-
-    def _posture(self, plane: Plane, world: CollisionWorld, camera_to_tcp: Array) -> Array | None:
-        """Where the wrist camera sees a face from the front."""
-        kinematics, empty = self._arm.kinematics, PlanningState(self._arm.model.hand.rest)
-        level = unit(
-            (plane.normal + 0.1 * unit(kinematics.base - plane.point) * plane.normal[2] ** 8) * (1, 1, 0)
-        )
-        slope = min(float(np.arcsin(np.clip(plane.normal[2], -1, 1))), STEEPEST_VIEW_RAD)
-        nearest_m = sensor_of(self._observer.wrist).min_range_m + PROUD_M if self._observer.wrist else 0.0
-        for aside, above, usual_m in VIEWS:
-            distance_m = max(usual_m, nearest_m)
-            elevation = max(above, slope)
-            way = spin(UP, aside) @ level * np.cos(elevation) + UP * np.sin(elevation)
-            wrist = plane.point + way * (distance_m + WRIST_M) - kinematics.base
-            if not WRIST_REACH_M[0] < np.linalg.norm(wrist) < WRIST_REACH_M[1]:
-                continue
-            for roll in ROLLS_RAD:
-                camera = look_at(plane.point + way * distance_m, plane.point) @ make_pose(spin(UP, roll))
-                for joints in kinematics.solutions(camera @ invert(camera_to_tcp), self._arm.model.home, 1):
-                    if world.clearance(joints, empty) > VIEW_CLEARANCE_M:
-                        return joints
-        return None
+        if self._observer.wrist is not None and self._observer.face(plane.point, plane.normal):
+            self._take([self._observer.wrist])
 
     def _take(self, cameras: Iterable[Camera]) -> None:
         """Add a frame from each camera, and find the furniture's parts again."""
@@ -208,21 +165,28 @@ def _file(
     furniture: Furniture, own: Track, old_parts: Sequence[Track], frames: list[Frame], tracker: Tracker
 ) -> None:
     """So that the arm can reach between a door and its cupboard, and a drawer takes things as a bowl does."""
-    rest, pieces, names = furniture.cloud, list[Cloud](), list[str | None]()
+    rest, pieces, names = furniture.cloud, list[Cloud](), list[str]()
+    loose: list[Cloud] = []
     for panel in furniture.panels:
         carried = panel.carries(rest.points)
         if panel.gap_m > OWN_OBJECT_M and carried.sum() > MIN_POINTS:
             part, *contents = _emptied(panel, rest[carried])
-            rest, pieces = rest[~carried], [*pieces, part, *contents]
-            names += [f"open {furniture.name_of(panel)}", *[None] * len(contents)]
+            rest, pieces = rest[~carried], [*pieces, part]
+            names.append(f"open {furniture.name_of(panel)}")
+            loose += contents
     old_ids = {track.name: tracker.tracks.pop(track.id).id for track in old_parts}
     own.frames = list(frames)
     _, *keys = tracker.split(own.id, [rest, *pieces])
     body = tracker.tracks[own.id]
     body.name, body.crops = own.name, own.crops
     for key, name in zip(keys, names, strict=True):
-        kept_id = old_ids.pop(name, key) if name else key
+        kept_id = old_ids.pop(name, key)
         tracker.tracks[kept_id] = replace(tracker.tracks.pop(key), id=kept_id, name=name)
+    for track in list(tracker.tracks.values()):
+        # What a drawer took in with it has left its place, and is found again when that opens.
+        if track.name and track.id != own.id and not is_open_part(track.name) and track.has_left(frames):
+            tracker.lost[track.id] = tracker.tracks.pop(track.id)
+    tracker.add_contents(loose, frames)
 
 
 def _emptied(panel: Panel, cloud: Cloud) -> list[Cloud]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from sofar_agent.language.furniture import HOOKS, has_inside, is_shelving, last_word
 from sofar_agent.language.referent import Referent
 from sofar_agent.perception import pictures
 from sofar_agent.perception.naming.detection import Detector, Proposal
@@ -12,6 +13,7 @@ from sofar_agent.perception.tabletop.separation import Separate
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.naming import LIKELY, Candidates, Namer, are_rivals, best_guess, nouns_in, odds
 from sofar_agent.scene.observer import Observer
+from sofar_agent.scene.table.furnishings import is_built_like
 from sofar_agent.scene.table.splitting import Splitter
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.descriptions import SUPPORTED
@@ -48,6 +50,10 @@ class TableNamer(Namer):
         sought = [one for one in referents if one.name in self._nouns]
         stacked = [one.name for one in sought if one.relation in SUPPORTED]
         with self._observer.log.stage("naming"):
+            if any(is_shelving(noun) for noun in self._nouns) or any(
+                one.relation in SUPPORTED and has_inside(one.references[0].name) for one in sought
+            ):
+                self._look_into_furniture()
             self._score([noun for noun in self._nouns if not self._is_scored(noun)], self._keys)
             self._rejoin([one.name for one in sought if not (one.plural or one.selector or one.relation)])
             self._lift_off(stacked, self._keys)
@@ -59,6 +65,11 @@ class TableNamer(Namer):
             self._lift_off(stacked, doubtful)
             for noun in dict.fromkeys(one.name for one in sought):
                 self._persist(noun)
+            if (
+                any(self._ranked(noun)[0][1] < HOPEFUL for noun in self._nouns)
+                and self._look_into_furniture()
+            ):
+                self.search(referents)
 
     def search_harder(self, referent: Referent) -> None:
         """It may be in one cluster with what it stands beside."""
@@ -131,6 +142,9 @@ class TableNamer(Namer):
         """An object that is surely something else in the same request does not count."""
         keys = self._keys
         chances = np.array([self._chance(noun, key) for key in keys])
+        if keys and chances.max() < LIKELY:
+            is_built = np.array([is_built_like(noun, self._scene.track(key).body) for key in keys])
+            chances = np.where(is_built, CERTAIN + (1 - CERTAIN) * chances, chances)
         for other in self._nouns:
             theirs = np.array([self._chance(other, key) for key in keys])
             if other != noun and len(keys) > 1 and theirs.max() > LIKELY:
@@ -197,19 +211,41 @@ class TableNamer(Namer):
         cuts = [self._unstack(key, nouns, wary=False) for key in keys if nouns and key in self._scene.objects]
         self._score_again_if(any(cuts))
 
+    def _is_whole(self, key: int) -> bool:
+        """What has a name stays one object, as do hooks and furniture with bays."""
+        track = self._scene.track(key)
+        is_hook = any(last_word(noun) in HOOKS and is_built_like(noun, track.body) for noun in self._nouns)
+        return bool(track.name or track.body.bays or is_hook)
+
     def _unstack(self, key: int, nouns: list[str], *, wary: bool) -> dict[str, int]:
-        pieces = {} if self._scene.track(key).name else self._splitter.unstack(key, nouns, wary=wary)
+        pieces = {} if self._is_whole(key) else self._splitter.unstack(key, nouns, wary=wary)
         if pieces:
             self._forget(key)
         return pieces
 
     def _split(self, key: int, nouns: list[str], *, insist: bool) -> dict[str, int]:
-        pieces = {} if self._scene.track(key).name else self._splitter.split(key, nouns, insist=insist)
+        pieces = {} if self._is_whole(key) else self._splitter.split(key, nouns, insist=insist)
         if pieces:
             self._forget(key)
         return pieces
 
     # Looking closer
+
+    def _look_into_furniture(self) -> bool:
+        """See what shelves and open cupboards hide. Returns whether there were any to look into."""
+        before = {key: self._scene.track(key).looked_into_at for key in self._keys}
+        for key in before:
+            if key in self._scene.objects:
+                self._observer.look_into(key)
+        seen = [
+            key
+            for key in self._keys
+            if key in before and self._scene.track(key).looked_into_at != before[key]
+        ]
+        hollow = [key for key in seen if self._scene.track(key).body.bays]
+        for key in hollow:
+            self._forget(key)
+        return bool(hollow)
 
     def _doubtful(self) -> list[int]:
         """The objects that have had no close-up, and whose names one could settle."""

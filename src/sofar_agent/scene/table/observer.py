@@ -8,7 +8,7 @@ import numpy as np
 from sofar_agent.control.arm import TRACKING_RAD, ArmController
 from sofar_agent.errors import CollisionError, NoPathError
 from sofar_agent.hardware.ports import Camera, sensor_of
-from sofar_agent.motion.paths.arm_viewpoints import view_posture
+from sofar_agent.motion.paths.arm_viewpoints import facing_posture, view_posture
 from sofar_agent.motion.paths.collision import CollisionWorld
 from sofar_agent.motion.paths.plan import RISE_M
 from sofar_agent.perception.tabletop.foreground import Cloud
@@ -16,7 +16,8 @@ from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.observer import Observer
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.poses import UP, Array
+from sofar_agent.spatial.interiors import BOARD_M, unwalled_sides
+from sofar_agent.spatial.poses import UP, Array, unit
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import Viewer
 
@@ -24,6 +25,10 @@ ORBIT_RAD = np.radians([-85, 180, 85])
 """With a camera in front, these cover an object."""
 SAME_SIDE_RAD = np.radians(15)
 GLIMPSE_PX = 800
+BAY_VIEW_RAD = np.radians(25)
+"""How far aside from straight through its opening a bay is looked into."""
+FACING_THE_ARM = -0.45
+"""A side of furniture can be worked at if the cosine of its angle to the arm's base is above this."""
 
 
 class ArmObserver(Observer):
@@ -50,6 +55,9 @@ class ArmObserver(Observer):
         if not self.can_look_closer or self.wrist is None or self.wrist.camera_to_tcp is None:
             return None
         arm, graph = self.arm, self.scene.graph()
+        if (ahead_rad := self._opening_rad(shape)) is not None:
+            aside_rad = 0.0 if azimuth_rad is None else np.angle(np.exp(1j * (azimuth_rad - ahead_rad)))
+            azimuth_rad = ahead_rad + float(np.clip(aside_rad, -BAY_VIEW_RAD, BAY_VIEW_RAD))
         with self.log.stage("planning"):
             world = CollisionWorld(arm.model, graph)
             posture = view_posture(
@@ -80,6 +88,8 @@ class ArmObserver(Observer):
             return
         self.log.note(f"Looking closely at the {track.label}")
         orbit = ORBIT_RAD if len(self.cameras) > 1 else np.append(ORBIT_RAD, 0.0)
+        if (ahead_rad := self._opening_rad(track.body.shape)) is not None:
+            orbit = ahead_rad + BAY_VIEW_RAD * np.array([-1, 1])
         for azimuth_rad in self._route(track, orbit):
             self.view(key, azimuth_rad)
         track.inspected, track.sides_seen = True, ()
@@ -104,6 +114,42 @@ class ArmObserver(Observer):
             self.inspect(key)
         track.overlooked_at = track.moves
 
+    def look_into(self, key: int) -> None:
+        track = self.scene.track(key)
+        if not self.can_look_closer or track.looked_into_at == track.moves or not track.body.may_have_bays:
+            return
+        track.looked_into_at = track.moves
+        sides = unwalled_sides(track.body.points, track.body.shape.bottom)
+        facing = [
+            float(normal @ unit((self.arm.kinematics.base - point) * (1, 1, 0))) for point, normal in sides
+        ]
+        for index in np.argsort(facing)[::-1]:
+            if facing[index] > FACING_THE_ARM and self.face(*sides[index]):
+                self.log.note(f"Looking into the {track.label}")
+                self.glance()
+                if key not in self.scene.objects or any(
+                    opening @ sides[index][1] > 0.7 for bay in track.body.bays for opening in bay.openings
+                ):
+                    return
+
+    def face(self, point: Array, normal: Array) -> bool:
+        """Bring the wrist camera before a flat face, given by its middle. Returns whether it got there."""
+        if not self.can_look_closer or self.wrist is None or self.wrist.camera_to_tcp is None:
+            return False
+        arm, graph = self.arm, self.scene.graph()
+        with self.log.stage("planning"):
+            world, nearest_m = CollisionWorld(arm.model, graph), sensor_of(self.wrist).min_range_m
+            posture = facing_posture(
+                arm.kinematics, world, self.wrist.camera_to_tcp, point, normal, nearest_m
+            )
+        if posture is None:
+            return False
+        try:
+            arm.move_to(posture, graph)
+        except NoPathError:
+            return False
+        return True
+
     def go_home(self) -> None:
         if self.arm.gate.may_move and not self.arm.is_home:
             self.look_if_new()
@@ -127,6 +173,14 @@ class ArmObserver(Observer):
         with self.log.stage("perception"):
             frames = [camera.capture(GLIMPSE_PX) for camera in self.cameras.values()]
             return self.scene.tracker.aligned(frames, self.arm.is_robot, moving)[1]
+
+    def _opening_rad(self, shape: Shape) -> float | None:
+        """For a place in a bay, the azimuth of the opening that is most towards the arm."""
+        bay = self.scene.graph().bay_at(shape.center)
+        if bay is None or shape.top > bay.ceiling_z_m + BOARD_M / 2:
+            return None
+        x, y, _ = max(bay.openings, key=lambda opening: opening @ (self.arm.kinematics.base - shape.center))
+        return float(np.arctan2(y, x))
 
     def _keep_overview(self, frame: Frame) -> None:
         """Only a frame with the arm at home is clear. A wrist camera's left is also taken there."""

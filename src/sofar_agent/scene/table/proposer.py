@@ -13,8 +13,9 @@ from sofar_agent.perception.tabletop.unseen import still_unseen, wide_holes
 from sofar_agent.scene.scene import Proposer
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.scene_graph import Support, Workspace
+from sofar_agent.spatial.scene_graph import Workspace
 from sofar_agent.spatial.shapes import Shape
+from sofar_agent.spatial.supports import Support
 
 if TYPE_CHECKING:
     from sofar_agent.perception.models.sam import Sam

@@ -1,7 +1,7 @@
 """Generated furniture and appliances with drawers, doors and lids. Each stands on z = 0 and faces +x."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,32 +10,26 @@ import trimesh
 from sofar_agent.sim.generators.design import Draw
 from sofar_agent.sim.generators.paint import (
     BLACK,
-    BLUE,
     BRASS,
-    BROWN,
     GREEN,
     GREY,
     IRON,
     RED,
     STEEL,
-    TEAL,
     WHITE,
     WOOD,
     Colour,
 )
-from sofar_agent.sim.object_model import MovingPart, ObjectModel, coloured_mesh
+from sofar_agent.sim.object_model import MovingPart, ObjectModel
+from sofar_agent.sim.objects.appliances import control_box, stove
+from sofar_agent.sim.objects.carpentry import AHEAD, LEFT, PAINTS, Solids, Span, box, painted, rod, shapes
 from sofar_agent.spatial.poses import UP, Array
 
 BOARD_M, TRAY_M, SEAM_M = 0.014, 0.007, 0.002
 MASS_KG = 15.0
 """With whatever is kept in it. A hard pull still drags it."""
 SWING_RAD = np.radians(110)
-AHEAD, LEFT = np.eye(3)[:2]
 LEVELS = {1: ("",), 2: ("bottom ", "top "), 3: ("bottom ", "middle ", "top ")}
-PAINTS = (WOOD, BROWN, WHITE, TEAL, GREY, BLUE, GREEN, RED)
-
-Span = tuple[float, float]
-Solids = list[trimesh.Trimesh]
 
 
 @dataclass(frozen=True)
@@ -56,22 +50,22 @@ class _Handle:
         """Its solids on a panel, and the middle of its grip."""
         grip = foot + out * self.reach_m
         if self.is_knob:
-            head = _rod(grip - 0.009 * out, grip + 0.007 * out, 2 * self.radius_m + 0.002, self.colour, 16)
-            return [_rod(foot, grip, 0.006, self.colour), head], grip
+            head = rod(grip - 0.009 * out, grip + 0.007 * out, 2 * self.radius_m + 0.002, self.colour, 16)
+            return [rod(foot, grip, 0.006, self.colour), head], grip
         half = along * self.length_m / 2
-        posts = [_rod(foot + side * half, grip + side * half, 0.004, self.colour) for side in (-0.85, 0.85)]
+        posts = [rod(foot + side * half, grip + side * half, 0.004, self.colour) for side in (-0.85, 0.85)]
         if self.sides == 4:
             corner = np.abs(half) + self.radius_m * (1 - np.abs(along))
             bar = trimesh.creation.box(bounds=(grip - corner, grip + corner))
-            return [*posts, _painted(bar, self.colour)], grip
-        return [*posts, _rod(grip - half, grip + half, self.radius_m, self.colour, self.sides)], grip
+            return [*posts, painted(bar, self.colour)], grip
+        return [*posts, rod(grip - half, grip + half, self.radius_m, self.colour, self.sides)], grip
 
 
 def jointed(kind: str, seed: int) -> ObjectModel:
     rng = np.random.default_rng([zlib.crc32(kind.encode()), seed])
     name, solids, parts = JOINTED_KINDS[kind](Draw(rng, typical=False))
     facing = {"top": UP[None], "bottom": -UP[None], "front": AHEAD[None], "back": -AHEAD[None]}
-    return ObjectModel(name, *_shapes(solids), MASS_KG, facing, parts=tuple(parts))
+    return ObjectModel(name, *shapes(solids), MASS_KG, facing, parts=tuple(parts))
 
 
 def _drawer_cabinet(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
@@ -85,13 +79,13 @@ def _drawer_cabinet(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
         pull, grip = handle.at(np.array([front, 0, (low + high) / 2]), AHEAD, LEFT)
         run, walls = (back, front - BOARD_M), (low, high - 0.02)
         solids = [
-            _box((front - BOARD_M, front), (-half, half), (low, high), face),
-            _box(run, (-inner, inner), (low, low + TRAY_M), WOOD),
-            _box((back, back + TRAY_M), (-inner, inner), walls, WOOD),
-            *(_box(run, side, walls, WOOD) for side in ((-inner, TRAY_M - inner), (inner - TRAY_M, inner))),
+            box((front - BOARD_M, front), (-half, half), (low, high), face),
+            box(run, (-inner, inner), (low, low + TRAY_M), WOOD),
+            box((back, back + TRAY_M), (-inner, inner), walls, WOOD),
+            *(box(run, side, walls, WOOD) for side in ((-inner, TRAY_M - inner), (inner - TRAY_M, inner))),
         ]
-        shapes = _shapes([*solids, *pull])
-        parts.append(MovingPart(f"{word}drawer", *shapes, 0.6, AHEAD, None, deep - 0.04, d(2, 7), None, grip))
+        built = shapes([*solids, *pull])
+        parts.append(MovingPart(f"{word}drawer", *built, 0.6, AHEAD, None, deep - 0.04, d(2, 7), None, grip))
     return "cabinet", _cabinet_body(deep, wide, base, base + count * pitch + BOARD_M, paint), parts
 
 
@@ -107,7 +101,7 @@ def _cupboard(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
         side = d.any(-1, 1)
         leaves = [("door", side * wide / 2, -side * wide / 2)]
     doors = [_door(d, name, deep / 2, (a, b), heights, level, face, handle, []) for name, a, b in leaves]
-    shelf = _box(
+    shelf = box(
         (-deep / 2, deep / 2 - 0.02),
         (BOARD_M - wide / 2, wide / 2 - BOARD_M),
         (0.5 * high, 0.53 * high),
@@ -119,12 +113,10 @@ def _cupboard(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
 def _microwave_oven(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
     deep, wide, high, paint = d(0.22, 0.28), d(0.33, 0.39), d(0.23, 0.28), d.any(WHITE, STEEL, IRON, RED)
     split, front = wide / 2 - d(0.07, 0.09), deep / 2 + BOARD_M
-    controls = _box(
-        (BOARD_M - deep / 2, front), (split + SEAM_M, wide / 2 - 1e-4), (0.02, high - 1e-4), paint
-    )
+    controls = box((BOARD_M - deep / 2, front), (split + SEAM_M, wide / 2 - 1e-4), (0.02, high - 1e-4), paint)
     spots = [np.array([front, (split + wide / 2) / 2, share * high]) for share in (0.35, 0.65)]
-    dials = [_rod(spot, spot + AHEAD * d(0.008, 0.015), 0.016, BLACK, 16) for spot in spots]
-    glass = _box((front - 0.002, front + 2e-4), (0.03 - wide / 2, split - 0.06), (0.06, high - 0.04), BLACK)
+    dials = [rod(spot, spot + AHEAD * d(0.008, 0.015), 0.016, BLACK, 16) for spot in spots]
+    glass = box((front - 0.002, front + 2e-4), (0.03 - wide / 2, split - 0.06), (0.06, high - 0.04), BLACK)
     handle = _Handle.drawn(d, knobs=0)
     door = _door(d, "door", deep / 2, (-wide / 2, split), (0.02, high), 0.6, paint, handle, [glass])
     return "microwave", [*_cabinet_body(deep, wide, 0.02, high, paint), controls, *dials], [door]
@@ -141,14 +133,14 @@ def _lidded_bin(d: Draw) -> tuple[str, Solids, list[MovingPart]]:
 def _lidded(d: Draw, deep: float, wide: float, high: float, paint: Colour) -> tuple[Solids, list[MovingPart]]:
     x, y, lip = deep / 2, wide / 2, d.any(0.0, 0.005)
     walls = [
-        _box((-x, x), (-y, y), (0, BOARD_M), paint),
-        *(_box(side, (-y, y), (BOARD_M, high), paint) for side in ((-x, BOARD_M - x), (x - BOARD_M, x))),
-        *(_box((BOARD_M - x, x - BOARD_M), side, (BOARD_M, high), paint) for side in _sides(wide)),
+        box((-x, x), (-y, y), (0, BOARD_M), paint),
+        *(box(side, (-y, y), (BOARD_M, high), paint) for side in ((-x, BOARD_M - x), (x - BOARD_M, x))),
+        *(box((BOARD_M - x, x - BOARD_M), side, (BOARD_M, high), paint) for side in _sides(wide)),
     ]
     pull, grip = _Handle.drawn(d).at(np.array([x - d(0.025, 0.04), 0, high + BOARD_M]), UP, LEFT)
-    lid = _box((-x, x + lip), (-y - lip, y + lip), (high, high + BOARD_M), d.any(paint, *PAINTS))
-    hinge, shapes = np.array([-x, 0, high]), _shapes([lid, *pull])
-    return walls, [MovingPart("lid", *shapes, 0.3, -LEFT, hinge, SWING_RAD, d(0.2, 0.7), None, grip)]
+    lid = box((-x, x + lip), (-y - lip, y + lip), (high, high + BOARD_M), d.any(paint, *PAINTS))
+    hinge, built = np.array([-x, 0, high]), shapes([lid, *pull])
+    return walls, [MovingPart("lid", *built, 0.3, -LEFT, hinge, SWING_RAD, d(0.2, 0.7), None, grip)]
 
 
 def _door(
@@ -158,40 +150,24 @@ def _door(
     side = float(np.sign(y[0] - y[1]))
     foot = np.array([x + BOARD_M, y[1] + side * d(0.028, 0.04), z[0] + level * (z[1] - z[0])])
     pull, grip = handle.at(foot, AHEAD, UP)
-    shapes = _shapes([_box((x, x + BOARD_M), (min(y), max(y)), z, paint), *trim, *pull])
+    built = shapes([box((x, x + BOARD_M), (min(y), max(y)), z, paint), *trim, *pull])
     hinge = np.array([x + d(0, BOARD_M), y[0], 0])
-    return MovingPart(name, *shapes, 0.5, side * UP, hinge, SWING_RAD, d(0.2, 0.8), None, grip)
+    return MovingPart(name, *built, 0.5, side * UP, hinge, SWING_RAD, d(0.2, 0.8), None, grip)
 
 
 def _cabinet_body(deep: float, wide: float, base: float, high: float, paint: Colour) -> Solids:
     """A box that is open at the front, on a plinth."""
     x, y, between = (-deep / 2, deep / 2), (-wide / 2, wide / 2), (base, high - BOARD_M)
     return [
-        _box(x, y, (0, base), paint),
-        _box(x, y, (high - BOARD_M, high), paint),
-        _box((x[0], x[0] + BOARD_M), (y[0] + BOARD_M, y[1] - BOARD_M), between, paint),
-        *(_box(x, side, between, paint) for side in _sides(wide)),
+        box(x, y, (0, base), paint),
+        box(x, y, (high - BOARD_M, high), paint),
+        box((x[0], x[0] + BOARD_M), (y[0] + BOARD_M, y[1] - BOARD_M), between, paint),
+        *(box(x, side, between, paint) for side in _sides(wide)),
     ]
 
 
 def _sides(wide: float) -> tuple[Span, Span]:
     return (-wide / 2, BOARD_M - wide / 2), (wide / 2 - BOARD_M, wide / 2)
-
-
-def _box(x: Span, y: Span, z: Span, colour: Colour) -> trimesh.Trimesh:
-    return _painted(trimesh.creation.box(bounds=np.array([x, y, z]).T), colour)
-
-
-def _rod(start: Array, end: Array, radius_m: float, colour: Colour, sides: int = 8) -> trimesh.Trimesh:
-    return _painted(trimesh.creation.cylinder(radius_m, segment=(start, end), sections=sides), colour)
-
-
-def _painted(mesh: trimesh.Trimesh, colour: Colour) -> trimesh.Trimesh:
-    return coloured_mesh(mesh.vertices, mesh.faces, colour)
-
-
-def _shapes(solids: Sequence[trimesh.Trimesh]) -> tuple[tuple[trimesh.Trimesh, ...], tuple[Array, ...]]:
-    return (trimesh.util.concatenate(solids),), tuple(np.array(solid.vertices) for solid in solids)
 
 
 JOINTED_KINDS: dict[str, Callable[[Draw], tuple[str, Solids, list[MovingPart]]]] = {
@@ -200,4 +176,6 @@ JOINTED_KINDS: dict[str, Callable[[Draw], tuple[str, Solids, list[MovingPart]]]]
     "microwave_oven": _microwave_oven,
     "chest": _chest,
     "lidded_bin": _lidded_bin,
+    "stove": stove,
+    "control_box": control_box,
 }

@@ -14,6 +14,7 @@ from sofar_agent.sim.generators.design import Draw
 from sofar_agent.sim.generators.paint import BRIGHT, Colour
 from sofar_agent.sim.object_model import ObjectModel, coloured_mesh
 from sofar_agent.sim.objects.containers import cardboard_box
+from sofar_agent.sim.objects.storage import STORAGE_KINDS, storage
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import convex_hull
 
@@ -24,8 +25,10 @@ def household(kind: str, seed: int) -> ObjectModel:
     """An everyday object of any kind that a scene may name."""
     if kind in _PLAIN:
         return replace(_PLAIN[kind](np.random.default_rng(seed)), name=kind.replace("_", " "))
+    if kind in STORAGE_KINDS:
+        return storage(kind, seed).model
     if kind not in KINDS:
-        raise InputError(unknown_name("object kind", kind, sorted([*KINDS, *_PLAIN])))
+        raise InputError(unknown_name("object kind", kind, sorted([*KINDS, *_PLAIN, *STORAGE_KINDS])))
     return generate(kind, seed, typical=True)
 
 

@@ -3,19 +3,20 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import cast
 
 import numpy as np
-from pydantic import Field, PrivateAttr
+from pydantic import PrivateAttr
 
 from sofar_agent.errors import AmbiguousError, ExecutionError, NotFoundError, TaskError
 from sofar_agent.language.phrases import parse_referent
 from sofar_agent.motion.paths.plan import Plan
 from sofar_agent.perception.furniture.panels import Furniture, Kind, Panel, Which
-from sofar_agent.scene.arguments import Arguments, ObjectRef
+from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.scene.scene import Scene
 from sofar_agent.scene.table.furniture import FurnitureSurvey, holder_of, large_things
 from sofar_agent.skills.articulate import pulling
+from sofar_agent.skills.articulate.arguments import ArticulateArguments
 from sofar_agent.skills.articulate.pulling import Layout, PullPlan
 from sofar_agent.skills.goals import SkillGoal
 from sofar_agent.skills.skill import Skill, Unfinished
@@ -32,15 +33,6 @@ USUAL_PARTS: dict[str, Kind | None] = {
 SAME_PART_M, SAME_FACE_COS = 0.1, 0.9
 SAME_PLACE_M = 0.04
 """Less than the height of any drawer."""
-
-
-class ArticulateArguments(Arguments):
-    action: Literal["open", "close"]
-    object: ObjectRef | None = Field(
-        default=None, description="The cabinet, appliance or box. It may be left out if there is only one."
-    )
-    part: Kind | None = None
-    which: Which | None = Field(default=None, description="Among several. Left is that of someone facing it.")
 
 
 @dataclass
@@ -68,6 +60,8 @@ class ArticulateGoal(SkillGoal, frozen=True):
     """The part's centre when it is shut, and the normal of its face. Without them, the words find it."""
     riders: tuple[int, ...] = ()
     """The objects that move with the part."""
+    is_seen_into: bool = False
+    """The furniture is known to be open by its inside, which shows. Its door was not found."""
     _belief: _Belief = PrivateAttr(default_factory=_Belief)
 
     @property
@@ -104,14 +98,39 @@ class ArticulateGoal(SkillGoal, frozen=True):
 class Articulate(Skill[ArticulateArguments, ArticulateGoal]):
     name = "articulate"
     description = (
-        "Open or close a drawer, a door or a hinged lid, then look again and measure it. An open drawer "
+        "Open or close a drawer, a door or a hinged lid, turn a knob or press a button, then look again and "
+        "measure it. An open drawer "
         "becomes an object of its own, named such as 'open top drawer': to put something in a drawer, open "
         "it first, and then give that object to compute_transform."
     )
     arguments = ArticulateArguments
     goal = ArticulateGoal
-    cues = ("furniture", "open", "close", "shut", "drawer", "door", "lid", "cabinet", "cupboard", "microwave")
+    cues = (
+        "furniture",
+        "open",
+        "close",
+        "shut",
+        "drawer",
+        "door",
+        "lid",
+        "cabinet",
+        "cupboard",
+        "microwave",
+        "knob",
+        "dial",
+        "button",
+        "press",
+        "switch",
+        "turn on",
+        "turn off",
+        "stove",
+    )
     moves_subject = False
+
+    def specialist(self, arguments: ArticulateArguments) -> str:
+        if arguments.is_for_panel:
+            return self.name
+        return "press_button" if arguments.action == "press" or arguments.part == "button" else "turn_knob"
 
     def bind(self, cell: Workcell, arguments: ArticulateArguments) -> ArticulateGoal:
         # A controller that is told only the tool's pose is a compliant one, which yields to a stuck part.
@@ -120,7 +139,12 @@ class Articulate(Skill[ArticulateArguments, ArticulateGoal]):
                 "This arm cannot feel force, so it could not limit a pull. Open and close things by hand."
             )
         keys, caveat = _furniture(cell, arguments.object)
-        key, furniture, panel = _find_part(cell, keys, arguments)
+        try:
+            key, furniture, panel = _find_part(cell, keys, arguments)
+        except NotFoundError:
+            if (gaping := _seen_into(cell, keys, arguments)) is None:
+                raise
+            return gaping
         label = f"{arguments.which} {panel.kind}" if arguments.which else furniture.name_of(panel)
         layout = Layout.of(cell.scene.graph(), key, furniture, panel)
         goal = ArticulateGoal(
@@ -139,7 +163,8 @@ class Articulate(Skill[ArticulateArguments, ArticulateGoal]):
 
     def holds_already(self, cell: Workcell, goal: ArticulateGoal) -> bool:
         layout = goal.belief.layout
-        return layout is not None and pulling.measured(layout.panel, goal.label, opening=goal.opening).ok
+        is_met = layout is not None and pulling.measured(layout.panel, goal.label, opening=goal.opening).ok
+        return is_met or goal.is_seen_into
 
     def study(self, cell: Workcell, goal: ArticulateGoal) -> None:
         if goal.belief.revision != cell.scene.revision and _look_at_part(cell, goal) is None:
@@ -168,6 +193,8 @@ class Articulate(Skill[ArticulateArguments, ArticulateGoal]):
         return None
 
     def verify(self, cell: Workcell, goal: ArticulateGoal) -> list[Check]:
+        if goal.is_seen_into:
+            return [Check(f"the {goal.label} stands open", bool(cell.scene.track(goal.subject).body.bays))]
         belief, holds_another = goal.belief, cell.arm.attached is not None
         if belief.layout is not None and belief.is_seen and belief.revision == cell.scene.revision:
             panel: Panel | None = belief.layout.panel
@@ -187,9 +214,30 @@ class Articulate(Skill[ArticulateArguments, ArticulateGoal]):
         """Earlier goals for this part end, and so do those for what goes out of sight with it."""
         return (
             goal.is_for_part_of(older)
+            or (isinstance(older, ArticulateGoal) and older.is_seen_into and older.subject == goal.subject)
             or older.fills_the_hand
             or not set(goal.riders).isdisjoint(older.objects)
         )
+
+
+def _seen_into(cell: Workcell, keys: list[int], arguments: ArticulateArguments) -> ArticulateGoal | None:
+    """A door that is wide open may not be found. If the inside shows, opening it is a goal that holds."""
+    if arguments.action != "open" or arguments.part not in (None, "door") or arguments.object is None:
+        return None
+    for key in keys:
+        if key in cell.scene.objects:
+            cell.observer.look_into(key)
+            if cell.scene.track(key).body.bays:
+                name, cell.memory.focus = arguments.object.name, key
+                return ArticulateGoal(
+                    subject=key,
+                    text=f"open the {name}",
+                    opening=True,
+                    label=name,
+                    part_name="door",
+                    is_seen_into=True,
+                )
+    return None
 
 
 def _look_at_part(cell: Workcell, goal: ArticulateGoal) -> Panel | None:
@@ -240,7 +288,10 @@ def _find_part(
     cell: Workcell, keys: list[int], arguments: ArticulateArguments
 ) -> tuple[int, Furniture, Panel]:
     """The one part that the words mean, with its furniture."""
-    kind, opening = arguments.part or USUAL_PARTS.get(_noun(arguments.object)), arguments.action == "open"
+    kind, opening = (
+        cast(Kind | None, arguments.part) or USUAL_PARTS.get(_noun(arguments.object)),
+        arguments.action == "open",
+    )
     words = " ".join(filter(None, [arguments.which, kind or "drawer, door or lid"]))
     cell.log.note(f"Looking for the {words}")
     owners: dict[Panel, tuple[int, Furniture]] = {}

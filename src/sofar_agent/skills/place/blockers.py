@@ -64,6 +64,8 @@ def first_blocker(cell: Workcell, goal: PlaceGoal, kept: Collection[int] = ()) -
     What an earlier goal placed is left alone, and so are those in `kept`.
     """
     graph, wanted = cell.scene.graph(), goal.wanted
+    if wanted.hook is not None:
+        return None
     covers, open_graph = [], graph
     while (cover := cover_of(open_graph, wanted)) is not None and cover not in wanted.references:
         covers.append(cover)

@@ -6,21 +6,26 @@ import numpy as np
 
 from sofar_agent.control.arm import AttachedObject
 from sofar_agent.errors import ExecutionError
-from sofar_agent.motion.manipulation.pick_place import PickPlacePlan
+from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M
+from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S, PickPlacePlan
+from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.motion.robots.hands import clearance
 from sofar_agent.skills.place.blockers import LIGHT_KG
+from sofar_agent.skills.place.feeling import feel_for_opening
 from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.in_hand import corrected, seen_change
 from sofar_agent.skills.recovery import TOUCHDOWN_N, let_go, recover, withdraw
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.clouds import at_most
-from sofar_agent.spatial.poses import Array, invert, transform
+from sofar_agent.spatial.poses import UP, Array, invert, transform, unit
 from sofar_agent.spatial.scene_graph import Body, SceneGraph
 
 BRUSH_M = 0.02
 """An object this near to the hand or its load may have been touched by them."""
 STRAYED_M = 0.03
 AT_REST_M = 0.004
+AT_RIM_M = 0.012
+MAX_SEARCHES = 3
 
 
 def pick_and_place(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: Callable[[], None]) -> None:
@@ -68,11 +73,10 @@ def _transfer(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: Callab
         cell.log.note(str(failure))
         recover(cell)
     elif failure or not goal.wanted.held or moves.choice.then is not None:
-        near, far = (
-            cell.arm.kinematics.tcp_to_world(joints)[:3, 3]
-            for joints in moves.choice.pair.place.back[[0, -1]]
-        )
-        let_go(cell, before, change, float(np.linalg.norm(far - near)))
+        visit = moves.choice.pair.pick if failure and moves.leave else moves.choice.pair.place
+        near, far = (cell.arm.kinematics.tcp_to_world(joints)[:3, 3] for joints in visit.back[[0, -1]])
+        way = unit(far - near) if len(visit.out) > 1 else None
+        let_go(cell, before, change, float(np.linalg.norm(far - near)), way)
     _note_bumps(cell, goal, moves, before, move_counts, blame_all=bool(goal.wanted.use or failure))
     if failure is not None:
         raise failure
@@ -91,7 +95,8 @@ def _pick(cell: Workcell, moves: PickPlacePlan, *, is_unasked: bool) -> None:
     arm, key, pair = cell.arm, moves.choice.search.key, moves.choice.pair
     grasp, label = pair.grasp, cell.scene.track(key).label
     cell.log.note(f"Picking up the {label}")
-    bound_for = pair.placement.change @ grasp.tcp_to_world
+    # After a fault it is set down at one of these two poses, and nothing can be set down on a peg.
+    bound_for = grasp.tcp_to_world if _is_for_peg(moves) else pair.placement.change @ grasp.tcp_to_world
     outline = cell.scene.track(key).body.shape.vertices
     attached = AttachedObject(
         key, grasp.tcp_to_world, bound_for, grasp.close, grasp.ready, np.eye(4), label, outline
@@ -104,6 +109,8 @@ def _pick(cell: Workcell, moves: PickPlacePlan, *, is_unasked: bool) -> None:
         cell.memory.heavy.add(key)
         raise ExecutionError(f"The {label} is fixed or heavy, so it stays where it is.")
     arm.lift(moves.lift)
+    if moves.leave is not None:
+        arm.carry(moves.leave)
 
 
 def _place(cell: Workcell, moves: PickPlacePlan) -> Array:
@@ -120,10 +127,63 @@ def _place(cell: Workcell, moves: PickPlacePlan) -> Array:
         cell.log.note(f"The {label} has shifted in the hand. Allowing for that")
         moves = mended
         arm.follow(moves.carry)
-    has_touched = arm.follow_until_contact(moves.lower, TOUCHDOWN_N)
+    passage = moves.choice.pair.placement.passage
+    if moves.enter is not None and passage is not None and passage.bay is None:
+        _thread(cell, moves.enter, passage.spare_m)
+        down = (arm.kinematics.tcp_to_world(moves.lower.joints[-1]) - arm.tcp_to_world())[2, 3]
+        arm.move_until_contact(UP * (min(down, 0) - OVERSHOOT_M / 2), TOUCHDOWN_N, LOWERING_SPEED_M_S / 2)
+        return arm.tcp_to_world() @ object_to_tcp
+    if moves.enter is not None:
+        arm.carry(moves.enter)
+    free_n = arm.force_sensor.at_rest()
+    has_touched = arm.follow_until_contact(moves.lower, TOUCHDOWN_N, free_n)
+    if has_touched and free_n is not None:
+        _get_past_rim(cell, moves, object_to_tcp, free_n)
     if not has_touched and arm.force() is not None and moves.press is not None:
         arm.follow_until_contact(moves.press, TOUCHDOWN_N)
     return arm.tcp_to_world() @ object_to_tcp
+
+
+def _is_for_peg(moves: PickPlacePlan) -> bool:
+    passage = moves.choice.pair.placement.passage
+    return passage is not None and passage.bay is None
+
+
+def _thread(cell: Workcell, entry: Trajectory, spare_m: float) -> None:
+    """Slide a loop on to its peg. Where it catches, feel for the way on, or else back out and raise."""
+    arm = cell.arm
+    start, end = (arm.kinematics.tcp_to_world(joints)[:3, 3] for joints in entry.joints[[0, -1]])
+    way, free_n = unit(end - start), arm.force_sensor.at_rest()
+    if not arm.follow_until_contact(entry, TOUCHDOWN_N, free_n) or free_n is None:
+        return
+
+    def short_m() -> float:
+        return float((end - arm.tcp_to_world()[:3, 3]) @ way)
+
+    for _ in range(MAX_SEARCHES):
+        if short_m() <= spare_m / 2 + AT_REST_M:
+            return
+        cell.log.note("It has met the peg. Feeling for the hole")
+        if not feel_for_opening(arm, way * short_m(), free_n):
+            break
+    if short_m() > spare_m + AT_REST_M:
+        arm.move_line(way * (short_m() - np.linalg.norm(end - start)), LOWERING_SPEED_M_S)
+        raise ExecutionError("The handle did not go on to the peg.")
+
+
+def _get_past_rim(cell: Workcell, moves: PickPlacePlan, object_to_tcp: Array, free_n: Array) -> None:
+    """If what was to go into a container has stopped on its rim, feel for the opening."""
+    arm, search, container = cell.arm, moves.choice.search, moves.choice.pair.placement.support
+    if container is None:
+        return
+    holder, tool = search.graph.bodies[container], arm.tcp_to_world()
+    ahead = (arm.kinematics.tcp_to_world(moves.lower.joints[-1]) - tool)[:3, 3]
+    shape = search.graph.bodies[search.key].shape.moved(tool @ object_to_tcp)
+    if -ahead[2] < AT_RIM_M or abs(shape.bottom - holder.rim_z()) > AT_RIM_M:
+        return
+    cell.log.note(f"It has met the rim of the {holder.label}. Feeling for the opening")
+    foot = shape.vertices[shape.vertices[:, 2] < shape.bottom + AT_RIM_M].mean(axis=0)
+    feel_for_opening(arm, ahead, free_n, lambda shift: bool(holder.mouth().covers(foot + shift) > 0))
 
 
 def _came_along(piece: Body, change: Array, moved: Body) -> bool:

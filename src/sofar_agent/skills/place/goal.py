@@ -80,7 +80,7 @@ class PlaceGoal(SkillGoal, frozen=True):
 
     @property
     def lasts(self) -> bool:
-        return self.wanted.use is None and not self.wanted.held
+        return (self.wanted.use is None or self.wanted.hook is not None) and not self.wanted.held
 
     @property
     def fills_the_hand(self) -> bool:

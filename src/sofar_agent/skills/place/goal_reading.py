@@ -3,11 +3,13 @@
 import numpy as np
 
 from sofar_agent.errors import GoalError
+from sofar_agent.language.furniture import is_shelving
 from sofar_agent.memory.history import Place
 from sofar_agent.skills.place import free_spots
 from sofar_agent.skills.place.goal_spec import GoalSpec, PositionSpec
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal, Use, Xyz
+from sofar_agent.spatial.holders import ANY_SHELF, level_of
 from sofar_agent.spatial.poses import UP, Array, make_pose, pose_from_quat, rotation_angle, spin
 
 ASIDE_ROOM_M = 0.03
@@ -35,6 +37,10 @@ def read_goal(cell: Workcell, spec: GoalSpec) -> Goal:
         elif part.relation == "towards" or part.relation == "away_from":
             is_away = part.relation == "away_from"
             position.append(free_spots.shifted(cell, key, references, part.distance_m, is_away=is_away))
+        elif part.relation in ("on", "in") and references:
+            is_shelf = part.relation == "on" and is_shelving(cell.scene.track(references[0]).label)
+            region = part.region or (ANY_SHELF if is_shelf else None)
+            position.append(PositionGoal(part.relation, references, region=region))
         elif part.region is not None:
             position.append(free_spots.in_region(cell, key, part.region))
         elif part.relation == "aside":
@@ -63,7 +69,8 @@ def _where_it_was(cell: Workcell, key: int, whose: int, part: PositionSpec) -> P
     place, graph = _earlier(cell, whose, part), cell.scene.graph()
     words = "back where it was" if whose == key else f"where the {graph.bodies[whose].label} was"
     if place.support is not None and place.support in graph.others(key):
-        return PositionGoal("in" if place.inside else "on", (place.support,), words=words)
+        region = level_of(np.array(place.center), graph.bodies[place.support])
+        return PositionGoal("in" if place.inside else "on", (place.support,), words=words, region=region)
     return PositionGoal("xyz", xyz=place.center, words=words)
 
 

@@ -6,11 +6,25 @@ from pydantic import Field, model_validator
 
 from sofar_agent.memory.history import Since
 from sofar_agent.scene.arguments import Arguments, ObjectRef, Phrase
+from sofar_agent.spatial.holders import LEVELS
 from sofar_agent.spatial.words import SIDES, Heading, Relation
 
 Vector = Annotated[list[float], Field(min_length=3, max_length=3)]
 Region = Literal[
-    "left", "right", "front", "back", "front left", "front right", "back left", "back right", "edge", "corner"
+    "left",
+    "right",
+    "front",
+    "back",
+    "front left",
+    "front right",
+    "back left",
+    "back right",
+    "edge",
+    "corner",
+    "top",
+    "upper",
+    "middle",
+    "lower",
 ]
 SHIFTS = ("towards", "away_from")
 
@@ -38,7 +52,11 @@ class PositionSpec(Arguments):
     xyz: Vector | None = Field(
         default=None, description="For xyz: the centre in metres. It rests on the table."
     )
-    region: Region | None = Field(default=None, description="For on the table: which part.")
+    region: Region | None = Field(
+        default=None,
+        description="For on and in: which side of the table, or which compartment or side of the reference. "
+        "upper, middle, lower: which shelf. top: on top of shelves.",
+    )
     since: Since = Field(
         default="last_handled",
         description="For back. last_handled: undo every move since another object was last moved. "
@@ -59,14 +77,18 @@ class PositionSpec(Arguments):
             raise ValueError(f"'{self.relation}' takes no distance_m")
         if (self.relation == "xyz") != (self.xyz is not None):
             raise ValueError("'xyz' needs xyz, and only it takes one")
-        if self.region is not None and (self.relation != "on" or self.references):
-            raise ValueError("only 'on' with no reference takes a region")
+        if self.region is not None and self.relation not in ("on", "in"):
+            raise ValueError("only 'on' and 'in' take a region")
+        if self.region in (("edge", "corner") if self.references else ("top", *LEVELS)):
+            raise ValueError(
+                f"{'only' if self.references else 'no part of'} the table has the region '{self.region}'"
+            )
         return self
 
     @property
     def is_free_spot(self) -> bool:
         """Whether it is met by choosing one free spot on the table, so that no other place can go with it."""
-        return self.region is not None or self.relation in SHIFTS
+        return (self.region is not None and not self.references) or self.relation in SHIFTS
 
 
 class DirectionSpec(Arguments):
@@ -92,9 +114,9 @@ class DirectionSpec(Arguments):
 
 
 class UseSpec(Arguments):
-    action: Literal["pour", "cut"] = Field(
+    action: Literal["pour", "cut", "hang"] = Field(
         description="pour: empty the loose pieces in the object into the target. "
-        "cut: draw the object's edge across the target."
+        "cut: draw the object's edge across the target. hang: by its handle, on the target's hook or peg."
     )
     target: ObjectRef
 
@@ -116,7 +138,7 @@ class GoalSpec(Arguments):
     )
     use: UseSpec | None = Field(
         default=None,
-        description="Only to pour from the object or cut with it. It is put back afterwards, so give no "
+        description="Only to hang the object up, or to pour from it or cut with it and put it back. Give no "
         "position or directions.",
     )
     hold: bool = Field(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M
-from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S, PickPlacePlan
+from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S, PickPlacePlan, time_entry
 from sofar_agent.motion.paths.collision import PlanningState
 from sofar_agent.motion.paths.timing import time_corners, time_line
 from sofar_agent.motion.robots.hands import box_corners
@@ -42,31 +42,36 @@ def seen_change(cell: Workcell, key: int, expected: Array) -> Array | None:
 
 
 def corrected(cell: Workcell, moves: PickPlacePlan, change: Array) -> PickPlacePlan | None:
-    """New `carry`, `lower` and `press` that land the object as planned. None if the arm cannot make them."""
+    """The moves from here that land the object as planned. None if the arm cannot make them."""
     arm, pair = cell.arm, moves.choice.pair
     kinematics, object_to_tcp = arm.kinematics, invert(arm.tcp_to_world()) @ change
     release = pair.placement.change @ invert(object_to_tcp)
     hand = transform(release, box_corners(kinematics.robot.hand.boxes(pair.grasp.ready)))
     ends = [kinematics.tcp_to_world(joints)[2, 3] for joints in pair.place.up[[0, -1]]]
-    hover = kinematics.solve(shifted(release, UP * (ends[1] - ends[0])), arm.joints())
+    out = np.zeros(3) if pair.placement.passage is None else pair.placement.passage.out
+    hover = kinematics.solve(shifted(release, UP * (ends[1] - ends[0]) + out), arm.joints())
     if hover is None or hand[:, 2].min() < pair.placement.level_z_m(
         moves.choice.search.graph, moves.choice.search.key
     ):
         return None
-    shift, down = np.array([arm.joints(), hover]), kinematics.line(hover, UP * (ends[0] - ends[1]))
+    shift, entry = np.array([arm.joints(), hover]), kinematics.line(hover, -out)
+    down = None if entry is None else kinematics.line(entry[-1], UP * (ends[0] - ends[1]))
     support = pair.placement.support
     loaded = PlanningState(
         pair.grasp.ready, object_to_tcp, held=True, ignore=() if support is None else (support,)
     )
     if (
-        down is None
-        or moves.choice.search.world.path_clearance(np.vstack([shift, down]), loaded, grazing=True) <= 0
+        entry is None
+        or down is None
+        or moves.choice.search.world.path_clearance(np.vstack([shift, entry, down]), loaded, grazing=True)
+        <= 0
     ):
         return None
     press = kinematics.line(down[-1], -UP * OVERSHOOT_M) if moves.press else None
     return replace(
         moves,
         carry=time_corners(kinematics.robot, shift),
+        enter=time_entry(kinematics, entry, pair.placement),
         lower=time_line(kinematics, down, LOWERING_SPEED_M_S),
         press=None if press is None else time_line(kinematics, press, LOWERING_SPEED_M_S / 2),
     )

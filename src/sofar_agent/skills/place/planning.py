@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from sofar_agent.errors import GoalError, NoGraspError, NoPathError
 from sofar_agent.motion.grasping.grasps import Grasp, Grasper
+from sofar_agent.motion.manipulation.hanging import hanging_placements
 from sofar_agent.motion.manipulation.pick_place import (
     Choice,
     PickPlacePlan,
@@ -28,9 +29,10 @@ from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.verification import still_upright
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.clouds import distances
-from sofar_agent.spatial.goals import DirectionGoal, Goal
+from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
+from sofar_agent.spatial.holders import ANY_SHELF, LEVELS, supports_meant
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, Body
 from sofar_agent.spatial.shapes import Shape
 
 ON_PART_M = 0.012
@@ -77,7 +79,7 @@ def study(cell: Workcell, goal: PlaceGoal, phrases: Sequence[str] = ()) -> None:
     look_at_subject(cell, goal.wanted)
     for part in goal.wanted.position:
         if part.relation in ("on", "in") and part.references:
-            cell.observer.look_down_on(part.references[0])
+            look_at_holder(cell, part)
     needed = [part.phrase for part in _to_plan_for(cell, goal).directions]
     if needed or not _is_seen_enough(cell, goal):
         cell.observer.inspect(goal.subject)
@@ -102,7 +104,7 @@ def _is_seen_enough(cell: Workcell, goal: PlaceGoal) -> bool:
     if cell.scene.track(goal.subject).inspected or not cell.observer.can_look_closer:
         return True
     try:
-        choice = choose_grasp(cell, goal, None)
+        choice = None if placements(cell, goal)[0].passage else choose_grasp(cell, goal, None)
     except (GoalError, NoGraspError):
         choice = None
     # The views that may follow change the object's shape, and so the plan is made afresh.
@@ -110,23 +112,22 @@ def _is_seen_enough(cell: Workcell, goal: PlaceGoal) -> bool:
     return choice is not None and choice.then is None and choice.pair.grasp.approach[2] < FROM_ABOVE
 
 
+def look_at_holder(cell: Workcell, part: PositionGoal) -> None:
+    """See where the object is to go: from above, or from the side if it may go under a ceiling."""
+    holder = part.references[0]
+    if part.region == ANY_SHELF or part.region in LEVELS:
+        cell.observer.look_into(holder)
+    if not any(support.bay for support in supports_meant(part, cell.scene.graph())):
+        cell.observer.look_down_on(holder)
+    if part.relation == "in" and cell.scene.track(holder).body.cavity_depth() < MIN_CAVITY_M:
+        cell.observer.look_into(holder)
+
+
 def placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:
     """Target poses that meet the goal, best first. Raises GoalError if there is none."""
     means = goal.means
     if means.revision != cell.scene.revision:
-        wanted = _to_plan_for(cell, goal)
-        directions = cell.orientation.require(
-            goal.subject, [part.phrase for part in wanted.directions], seek=False
-        )
-        with cell.log.stage("planning"):
-            graph = cell.scene.graph_for(wanted)
-            sparing = replace(graph, obstacles=(*graph.obstacles, *_vacated(cell, goal)))
-            try:
-                means.placements = find_placements(wanted, sparing, directions, goal.start.center)
-            except GoalError:
-                if len(sparing.obstacles) == len(graph.obstacles):
-                    raise
-                means.placements = find_placements(wanted, graph, directions, goal.start.center)
+        means.placements = _find_placements(cell, goal)
         means.revision, means.choices = cell.scene.revision, None
         means.target = means.placements[0].change
     return means.placements
@@ -174,6 +175,24 @@ def grasper_for(cell: Workcell, goal: PlaceGoal) -> Grasper:
     return _OnPart(cell.grasper, body, cell.perceiver.part_points(goal.subject, part), part)
 
 
+def _find_placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:
+    wanted = _to_plan_for(cell, goal)
+    directions = cell.orientation.require(
+        goal.subject, [part.phrase for part in wanted.directions], seek=False
+    )
+    with cell.log.stage("planning"):
+        graph = cell.scene.graph_for(wanted)
+        if wanted.hook is not None:
+            return hanging_placements(graph, goal.subject, wanted.hook)
+        sparing = replace(graph, obstacles=(*graph.obstacles, *_vacated(cell, goal)))
+        try:
+            return find_placements(wanted, sparing, directions, goal.start.center)
+        except GoalError:
+            if len(sparing.obstacles) == len(graph.obstacles):
+                raise
+            return find_placements(wanted, graph, directions, goal.start.center)
+
+
 def _vacated(cell: Workcell, goal: PlaceGoal) -> list[Shape]:
     """Where other objects stood before they were moved out of the way, and may go back to."""
     asides = [record.goal for record in cell.ledger.records if record.met]
@@ -203,9 +222,13 @@ def _as_steps(
     builder.follow("approach", moves.approach)
     builder.grip(key, grasp.close)
     builder.follow("lift", moves.lift)
+    if moves.leave is not None:
+        builder.follow("leave", moves.leave)
     if not keeps_it or choice.then is not None:
         builder.steps += stroke_steps(choice)
         builder.follow("carry", moves.carry)
+        if moves.enter is not None:
+            builder.follow("enter", moves.enter)
         builder.follow("lower", moves.lower)
         builder.release()
         builder.follow("retreat", time_line(arm.kinematics, choice.pair.place.back))

@@ -180,7 +180,7 @@ def _must_stay_upright(cell: Workcell, wanted: Goal) -> bool:
     shape = cell.scene.track(wanted.object_id).body.shape
     height_m = shape.top - shape.bottom
     is_rod = shape.size[0] > ROD_RATIO * max(shape.size[1], height_m)
-    if wanted.directions or wanted.held or shape.is_round or (wanted.is_insertion and is_rod):
+    if wanted.directions or wanted.held or wanted.hook or shape.is_round or (wanted.is_insertion and is_rod):
         return False
     top = cell.orientation.guess(wanted.object_id, ["top"])["top"]
     if top.sure:

@@ -3,6 +3,7 @@
 from sofar_agent.language.plurals import in_words, looks_plural
 from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
+from sofar_agent.spatial.holders import describe_region
 from sofar_agent.spatial.relations import SIDE_WORDS
 from sofar_agent.spatial.shapes import Shape
 
@@ -31,7 +32,9 @@ def tell(goal: Goal, start: Shape, scene: Scene) -> str:
     if goal.held:
         return f"I am holding {subject}."
     if goal.use is not None:
-        deed = "poured {} into {}" if goal.use.kind == "pour" else "drew {} across {}"
+        deed = {"pour": "poured {} into {}", "cut": "drew {} across {}", "hang": "hung {} on {}"}[
+            goal.use.kind
+        ]
         return f"I {deed.format(subject, _called(goal.use.target, scene))}."
     places = in_words([_place(part, goal.object_id, start, scene) for part in goal.position])
     postures = [part for part in goal.directions if _is_posture(part)]
@@ -60,6 +63,10 @@ def _place(part: PositionGoal, key: int, start: Shape, scene: Scene) -> str:
         return part.words or "out of the way"
     if part.xyz is not None:
         return "at ({:g}, {:g}, {:g})".format(*part.xyz)
+    if part.region is not None:
+        return describe_region(
+            part.relation, part.region, _called(part.references[0], scene).removeprefix("the ")
+        )
     length_m = _length_m(part, key, start, scene)
     length = f"{100 * length_m:.0f} cm " if length_m > LEAST_GAP_M else ""
     if part.direction is not None:

@@ -34,8 +34,8 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
     """Look closely where that is needed, wait, and look again. Raises NotFoundError if an object has gone."""
     scene, observer, key = cell.scene, cell.observer, goal.subject
     if goal.wanted.held:
-        _wait_and_look(cell)
-        return [*_check_hold(cell, key), _nothing_bumped(goal)]
+        wait_and_look(cell)
+        return [*_check_hold(cell, key), nothing_bumped(goal)]
     # A later goal may have left something else in the hand, and then the arm stays where it is.
     holds_another = cell.arm.attached is not None and cell.arm.attached.key != key
     holder = next((other for other in goal.wanted.references if other in scene.objects), None)
@@ -51,7 +51,7 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
     track, *_ = (scene.track(other) for other in goal.objects)
     moves, was_presumed = track.moves, track.presumed
     used = check_use()
-    if goal.wanted.is_insertion or _is_turn_in_doubt(cell, goal):
+    if goal.wanted.is_insertion or scene.graph().bay_of(key) or _is_turn_in_doubt(cell, goal):
         observer.inspect(key)
     if key in scene.objects and scene.track(key).presumed:
         observer.view(key, None)
@@ -59,14 +59,14 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
         observer.go_home()
     # A closer look may find it a little way from where it was presumed.
     moves = scene.last_known(key).moves if was_presumed else moves
-    _wait_and_look(cell)
+    wait_and_look(cell)
     return [
         *used,
         *measure(cell, goal),
         *([Check("seen at its place", not scene.track(key).presumed)] if was_presumed else []),
         Check("at rest", scene.track(key).moves == moves),
         Check("out of the gripper", holds_another or not cell.arm.is_holding),
-        _nothing_bumped(goal),
+        nothing_bumped(goal),
     ]
 
 
@@ -130,7 +130,7 @@ def still_upright(cell: Workcell, goal: PlaceGoal) -> Check:
     return Check.at_most("still upright, its height changed by", change_m, SAME_HEIGHT_M, "m")
 
 
-def _wait_and_look(cell: Workcell) -> None:
+def wait_and_look(cell: Workcell) -> None:
     cell.robot.clock.sleep(REST_S)
     cell.observer.look()
 
@@ -143,13 +143,16 @@ def _check_hold(cell: Workcell, key: int) -> list[Check]:
     expected = arm.carried_change()
     seen = seen_change(cell, key, expected)
     shape = cell.scene.last_known(key).body.shape
-    rise_m = shape.moved(expected if seen is None else seen).bottom - shape.bottom
+    held = shape.moved(expected if seen is None else seen)
+    raised = Check.at_least("raised by", held.bottom - shape.bottom, MIN_RISE_M, "m")
+    if (bay := cell.scene.graph().bay_at(shape.center, key)) is not None:
+        raised = Check("out from under its ceiling", bool(bay.margins(held.center) < 0))
     has_fingers = bool(arm.effector.state().joints)
     has_left = seen is not None or key in cell.scene.lost or (has_fingers and not _is_seen_below(cell, key))
     return [
         Check("in the gripper", True),
         Check("off its place", has_left),
-        Check.at_least("raised by", rise_m, MIN_RISE_M, "m"),
+        raised,
     ]
 
 
@@ -161,7 +164,7 @@ def _is_seen_below(cell: Workcell, key: int) -> bool:
     return len(seen) > 0 and bool((distances(foot, seen) < FIT_M).mean() > SHOWING_SHARE)
 
 
-def _nothing_bumped(goal: PlaceGoal) -> Check:
+def nothing_bumped(goal: PlaceGoal) -> Check:
     """Another attempt would not undo a bump, so it is final."""
     for label, moved_m in sorted(goal.notes.bumped.items(), key=lambda pair: -(pair[1] or 0)):
         if moved_m is None:

@@ -8,13 +8,17 @@ import numpy as np
 from typer import Option
 
 from sofar_agent.evals.benchmark import AgentBenchmark, chosen
-from sofar_agent.evals.benchmarks.skills import pivot, push
+from sofar_agent.evals.benchmarks.skills import hang, knob, pivot, push, shelf, take_out
 from sofar_agent.evals.benchmarks.skills.kind import Drawing, Kind
 from sofar_agent.evals.records import Record, Task
 
 KINDS: dict[str, Kind] = {
     "push": push.KIND,
     "pivot": pivot.KIND,
+    "knob": knob.KIND,
+    "hang": hang.KIND,
+    "shelf": shelf.KIND,
+    "take-out": take_out.KIND,
 }
 
 

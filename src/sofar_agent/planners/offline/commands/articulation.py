@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sofar_agent.language.furniture import Panel, parse_open_part, parse_panel
+from sofar_agent.language.furniture import BEHIND_DOORS, Panel, last_word, parse_open_part, parse_panel
 from sofar_agent.language.names import one_object
 from sofar_agent.language.patterns import Words, replaced
 from sofar_agent.language.referent import IT
@@ -55,7 +55,7 @@ def last_container(steps: list[Step]) -> str | None:
 
 
 def with_drawers_opened(steps: list[Step]) -> list[Step]:
-    """The steps, with a drawer opened before anything goes in or comes out, and named when it is closed."""
+    """The steps, with a drawer or door opened before things go in or out, and named when it is closed."""
     return list(_opening_drawers(steps))
 
 
@@ -71,6 +71,11 @@ def _opening_drawers(steps: list[Step]) -> Iterator[Step]:
             elif target.get("part") == "drawer":
                 drawer = target
             opened = [] if is_closing else [*opened, target]
+        for name in _behind_doors(step):
+            if not any(target.get("object") == {"name": name} for target in opened):
+                opened.append({"object": {"name": name}, "part": "door"})
+                yield Step(f"Open the {name}", "articulate", {"action": "open", **opened[-1]})
+            step = replace(step, is_hidden=step.is_hidden or name not in _containers(step))
         if source := _source(step):
             name, drawer = source
             if drawer not in opened and not (opened and drawer == {"part": "drawer"}):
@@ -93,6 +98,13 @@ def _containers(step: Step) -> list[str]:
     """The names of what a step puts things into, but for a part that is said to be open already."""
     names = [place["references"][0]["name"] for place in step.places if place["relation"] == "in"]
     return [name for name in names if not parse_open_part(name)]
+
+
+def _behind_doors(step: Step) -> list[str]:
+    """The names of the microwaves, cupboards and the like that a step puts things into or takes them from."""
+    moved = step.arguments.get("object", {}).get("name", "") if step.tool != "articulate" else ""
+    names = [*_containers(step), moved.partition(" that is in the ")[2]]
+    return [name for name in names if last_word(name) in BEHIND_DOORS]
 
 
 def _source(step: Step) -> tuple[str, Target] | None:

@@ -34,7 +34,7 @@ _ANGLES_DEG = {
     30.0: "a little [bit]|a (bit|tad|touch)|slightly",
 }
 CLOCKWISE = -1
-_SENSES = {
+SENSES = {
     CLOCKWISE: "clockwise|cw|[to (the|my)] right",
     1: "anticlockwise|counterclockwise|(anti|counter) clockwise|ccw|[to (the|my)] left",
 }
@@ -79,7 +79,7 @@ def _nudged(nudge: Arguments, a: Referent = IT) -> Arguments | None:
     return _moved("offset", a, **nudge) if has_last_move or nudge["direction"] != SAME_WAY else None
 
 
-def _read_angle_deg(cursor: Cursor) -> float | None:
+def read_angle_deg(cursor: Cursor) -> float | None:
     cursor.take(ROUGHLY)
     if angle_deg := cursor.choose(_ANGLES_DEG):
         return angle_deg
@@ -105,8 +105,8 @@ _SLOTS: Slots = {
     "b": lambda words: IT if words == ("they",) else one_object(words),
     "since": partial(meaning, _TIMES),
     "distance_m": lambda words: read_whole(read_length_m, words) or None,
-    "angle_deg": partial(read_whole, _read_angle_deg),
-    "sense": partial(meaning, _SENSES),
+    "angle_deg": partial(read_whole, read_angle_deg),
+    "sense": partial(meaning, SENSES),
     "nudge": partial(read_whole, _read_nudge),
 }
 _RULES: list[Rule[Arguments]] = [

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from sofar_agent.language import lexicon
+from sofar_agent.language.furniture import HOUSINGS, SHELVING
 from sofar_agent.language.names import MAX_NAME_CHARS, kind_of, one_object
 from sofar_agent.language.patterns import Cursor, Words, after, fits, meaning, read_whole
 from sofar_agent.language.plurals import singular
@@ -24,14 +25,27 @@ VERBS = "take|remove|carry|add|cover|fill|cut|slice|empty"
 _TAKE = "(take|get|remove|lift|pull|pick|move|fish)"
 _CARRY = "(move|take|carry|bring|transfer|return|add|shift|relocate)"
 _PUT = "(put|place|move|set|drop|transfer)"
+_PART = "(left|right|front|back|middle|top|upper|bottom|lower) (compartment|section|shelf)"
 _SOURCES = {
     "in": "out of|out from|from inside",
-    "on": "off [of]|from on top of|(off|from) the top of",
+    "on": "[down] off [of]|down from|from on top of|(off|from) the top of",
     "": "from",
 }
 _LIDDED = ("pot", "pan", "saucepan", "teapot", "bowl", "dish", "box")
 _ON_TABLE = [{"relation": "on"}]
-_STORES = {"basket", "bin", "crate", "drawer", "sink", "trash", "toolbox"}
+_STORES = {
+    "basket",
+    "bin",
+    "crate",
+    "drawer",
+    "sink",
+    "trash",
+    "toolbox",
+    "caddy",
+    "organiser",
+    "organizer",
+    *HOUSINGS,
+}
 _BOXES = lexicon.HOLDERS - lexicon.SURFACES | _STORES
 
 
@@ -52,7 +66,7 @@ def _spelt_out(wording: str, **parts: Words) -> Step | None:
 
 def _holding_relation(holder: Referent) -> str | None:
     """Whether things go "in" or "on" it. None for what holds nothing."""
-    return "in" if holder.head in _BOXES else "on" if holder.head in lexicon.SURFACES else None
+    return "in" if holder.head in _BOXES else "on" if holder.head in lexicon.SURFACES | SHELVING else None
 
 
 def _carried(x: Words, b: Referent, y: Words = ()) -> Step | None:
@@ -146,7 +160,7 @@ _SLOTS: Slots = {
     "located": lambda words: None if one_object(words) else located_object(words),
 }
 _RULES: list[Rule[Step]] = [
-    (f"{_TAKE} <a> <source> <b>", _taken_out),
+    (f"{_TAKE} <a> <source> <b>; {_TAKE} <a> <source> the {_PART} of <b>", _taken_out),
     (f"({_TAKE}|clear|dump|empty) (everything|all [of] the (things|objects|items)) <source> <b>", _cleared),
     ("(give|hand|pass|bring|fetch|get) (me|us) <a> <source> <b>", _handed_out),
     (f"{_TAKE} <kind> <source> <b>", _cleared),

@@ -6,7 +6,15 @@ from itertools import islice, pairwise
 from sofar_agent.errors import NotUnderstoodError
 from sofar_agent.language.patterns import Cursor, Words, fits
 from sofar_agent.language.referent import IT
-from sofar_agent.planners.offline.commands import articulation, followups, groups, idioms, orders, pairs
+from sofar_agent.planners.offline.commands import (
+    articulation,
+    controls,
+    followups,
+    groups,
+    idioms,
+    orders,
+    pairs,
+)
 from sofar_agent.planners.offline.commands.asides import with_parts_shown, without_asides
 from sofar_agent.planners.offline.commands.choosing import with_choices_made
 from sofar_agent.planners.offline.commands.grammar.goals import read_goals
@@ -19,6 +27,7 @@ MAX_ASIDE_TRIES = 12
 CLAUSE_READERS = (
     orders.read_order,
     articulation.read_articulation,
+    controls.read_control,
     followups.read_followup,
     pairs.read_pair,
     idioms.read_idiom,
@@ -29,6 +38,7 @@ CLAUSE_READERS = (
 CLAUSE_VERBS = f"""
     put|place|move|turn|rotate|stand|lay|flip|stack|swap|line|arrange|return|bring|set
     |spin|nudge|pick|grab|{groups.GATHER}|{articulation.VERBS}|{orders.VERBS}|{idioms.VERBS}
+    |{controls.VERBS}|hang
 """
 """After "and" or a comma, these start a new clause."""
 _WAYS = "up|down|left|right|forward|back"
@@ -38,7 +48,7 @@ _PLAIN_VERBS = {"moving": "move", "putting": "put", "placing": "place", "opening
 
 def read_request(words: Words) -> list[Step]:
     """The steps that the words ask for. Raises NotUnderstoodError unless every word is read."""
-    words = with_parts_shown(words)
+    words = controls.with_buttons_pressed(with_parts_shown(words))
     try:
         return _steps(words)
     except NotUnderstoodError:

@@ -2,6 +2,7 @@
 
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.skills.place.goal_spec import SHIFTS, DirectionSpec, GoalSpec, PositionSpec
+from sofar_agent.spatial.holders import describe_region
 
 _RELATIONS = {
     "left": "to the left of",
@@ -21,7 +22,10 @@ def sentence(goal: GoalSpec) -> str:
         return f"Pick up {name}"
     if goal.use is not None:
         target = _called(goal.use.target)
-        return f"Pour {name} into {target}" if goal.use.action == "pour" else f"Cut {target} with {name}"
+        deed = {"pour": "Pour {0} into {1}", "cut": "Cut {1} with {0}", "hang": "Hang {0} on {1}"}[
+            goal.use.action
+        ]
+        return deed.format(name, target)
     if not goal.position:
         return f"Turn {name} {_directions(goal.directions)}"
     verb = "Move" if goal.position[0].relation in ("offset", *SHIFTS) else "Put"
@@ -37,6 +41,10 @@ def _called(reference: ObjectRef) -> str:
 def _position(place: PositionSpec) -> str:
     if place.xyz is not None:
         return "at ({:g}, {:g}, {:g})".format(*place.xyz)
+    if place.region is not None and place.references:
+        return describe_region(
+            place.relation, place.region, _called(place.references[0]).removeprefix("the ")
+        )
     if place.region is not None:
         return f"at the {place.region} of the table"
     distance = "" if place.distance_m is None else f"{place.distance_m * 100:g} cm "

@@ -35,6 +35,7 @@ def shorthand(goal):
     parts = []
     for place in goal.position:
         details = [*(r.name for r in place.references), place.direction, place.distance_m, *(place.xyz or [])]
+        details += [place.region] * bool(place.references)
         parts.append(f"{place.relation}({', '.join(str(d) for d in details if d is not None)})")
     for way in goal.directions:
         parts.append(f"{way.phrase}={way.target}" + (f"({way.reference.name})" if way.reference else ""))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from sofar_agent.language import lexicon
+from sofar_agent.language.furniture import HOOKS, last_word
 from sofar_agent.language.patterns import Words
 from sofar_agent.language.phrases import parse_referent
 from sofar_agent.language.referent import IT, Referent
@@ -12,7 +13,7 @@ from sofar_agent.planners.offline.commands.grammar.clause import TOP_PARTS, Clau
 from sofar_agent.planners.offline.commands.grammar.reader import Reader
 from sofar_agent.planners.offline.refusals import refusal, unclear_pronoun
 from sofar_agent.scene.arguments import ObjectRef
-from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec
+from sofar_agent.skills.place.goal_spec import DirectionSpec, GoalSpec, PositionSpec, UseSpec
 from sofar_agent.spatial.words import Heading
 
 MAX_STEPS = 12
@@ -228,5 +229,11 @@ def _goal(clause: Clause) -> GoalSpec:
     ):
         raise refusal(
             f'what is asked of the {name} contradicts itself; say "then" if one thing follows another'
+        )
+    if [(p.relation, last_word(r.name) in HOOKS) for p in positions for r in p.references] == [("on", True)]:
+        if directions:
+            raise refusal(f"I cannot choose which way the {name} points once it hangs")
+        return GoalSpec(
+            object=ObjectRef(name=name), use=UseSpec(action="hang", target=positions[0].references[0])
         )
     return GoalSpec(object=ObjectRef(name=name), position=positions, directions=directions, use=clause.use)

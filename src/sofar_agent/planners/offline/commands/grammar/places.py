@@ -10,7 +10,7 @@ from sofar_agent.language.names import read_side_selector, runs_on
 from sofar_agent.language.patterns import Cursor, all_or_nothing
 from sofar_agent.language.referent import IT, Referent
 from sofar_agent.planners.offline.commands.grammar.objects import read_described, read_object
-from sofar_agent.planners.offline.commands.grammar.regions import read_region
+from sofar_agent.planners.offline.commands.grammar.regions import read_part_of_holder, read_region
 from sofar_agent.planners.offline.refusals import refusal
 from sofar_agent.scene.arguments import ObjectRef
 from sofar_agent.skills.place.goal_spec import PositionSpec
@@ -80,7 +80,13 @@ def read_place(cursor: Cursor) -> PositionSpec | None:
     for lead in ("", _EMPHASIS):  # Bare first, because "right" is a side before it is emphasis.
         cursor.at = start
         cursor.take(lead)
-        place = _table_middle(cursor) or read_region(cursor) or _possessive_side(cursor) or _related(cursor)
+        place = (
+            read_part_of_holder(cursor)
+            or _table_middle(cursor)
+            or read_region(cursor)
+            or _possessive_side(cursor)
+            or _related(cursor)
+        )
         if place is not None:
             break
     if place is None or (is_slight and place.relation not in SIDES):

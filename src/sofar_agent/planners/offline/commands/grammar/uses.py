@@ -1,8 +1,9 @@
-"""Clauses that use one object on another: pouring and cutting."""
+"""Clauses that use one object on another: pouring, cutting and hanging up."""
 
 from sofar_agent.language import lexicon
 from sofar_agent.language.lexicon import DETERMINER
 from sofar_agent.language.patterns import Cursor, all_or_nothing
+from sofar_agent.language.phrases import named
 from sofar_agent.language.plurals import looks_plural
 from sofar_agent.language.referent import Referent
 from sofar_agent.planners.offline.commands.grammar.objects import read_object
@@ -12,6 +13,7 @@ from sofar_agent.skills.place.goal_spec import UseSpec
 
 _POUR = "pour|pouring|empty|emptying|dump|dumping"
 _CUT = "cut|cutting|slice|slicing"
+_BY_HANDLE = "[,] by (its|the) (handle|loop|hole|ring)"
 _THROUGH = "[across|through|into]"
 _INTO = "[out] (into|in to|in)"
 _SOURCE = "out of|from|of|[(that|which) (is|are)] (in|inside)"
@@ -30,6 +32,9 @@ def read_use(cursor: Cursor) -> tuple[Referent, UseSpec] | None:
     elif cursor.take(f"({_CUT}) {_THROUGH}"):
         action, target = "cut", read_object(cursor)
         source = _object_after("with|using", cursor)
+    elif cursor.take("(hang|hanging|hook) [up]"):
+        action, source = "hang", read_object(cursor)
+        target = source and _hook(cursor)
     elif cursor.take("use"):
         action, source = "cut", read_object(cursor)
         target = _object_after(f"(to|and) ({_CUT}) {_THROUGH}", cursor)
@@ -39,6 +44,14 @@ def read_use(cursor: Cursor) -> tuple[Referent, UseSpec] | None:
     if not source or not target:
         return None
     return source, UseSpec.model_validate({"action": action, "target": ObjectRef(name=str(target))})
+
+
+def _hook(cursor: Cursor) -> Referent | None:
+    """Read "up on the hook, by its handle". If no hook is named, any will do."""
+    cursor.take(f"[back] [up] [{_BY_HANDLE}]")
+    hook = read_object(cursor) if cursor.take("on to|onto|on|from|over") else named(("hook",))
+    cursor.take(_BY_HANDLE)
+    return hook
 
 
 def _object_after(pattern: str, cursor: Cursor) -> Referent | None:
