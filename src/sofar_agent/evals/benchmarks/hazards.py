@@ -10,11 +10,12 @@ import numpy as np
 import trimesh
 
 from sofar_agent.evals.benchmark import AgentBenchmark, Episodes
-from sofar_agent.evals.benchmarks.rearrange import TRACKS, draw_task
+from sofar_agent.evals.benchmarks.rearrange import draw_task
 from sofar_agent.evals.episode import Table
 from sofar_agent.evals.metrics import Metrics
 from sofar_agent.evals.records import Record, record_of
 from sofar_agent.evals.tabletop.pool import Folders
+from sofar_agent.evals.tabletop.scale import USUAL
 from sofar_agent.evals.tabletop.scoring import DISTURBED_M, FRONT_VIEWER, MIDDLE_M, Snapshot, faults
 from sofar_agent.evals.tabletop.task import TableTask
 from sofar_agent.sim import truth
@@ -96,7 +97,7 @@ def _draw(index: int, seed: int, folder: Folders) -> HazardTask:
     """The first of the rearrangement tasks for this index that leaves room for its kind of hazard."""
     kind, rng = KINDS[index % len(KINDS)], np.random.default_rng([seed, index])
     for trial in count():
-        task = draw_task(len(TRACKS) * (1000 * index + trial), seed, folder)
+        task = draw_task(len(USUAL.tracks) * (1000 * index + trial), seed, folder)
         if task.wanted.relation not in SIDES:
             continue
         moved, reference = (placed.shape for placed in task.objects[:2])

@@ -13,16 +13,17 @@ from sofar_agent.sim import truth
 from sofar_agent.sim.physics import World
 from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.scene_graph import Workspace
 from sofar_agent.spatial.stances import heading
 
 AREA_M = ((0.33, -0.32), (0.7, 0.32))
 START_GAP_M = 0.04
 
 
-def apart(objects: tuple[Placed, ...], gap_m: float) -> bool:
+def apart(objects: tuple[Placed, ...], gap_m: float, workspace: Workspace = WORKSPACE) -> bool:
     """Whether all are in the workspace, with this gap between any two."""
     shapes = [placed.shape for placed in objects]
-    inside = all(WORKSPACE.contains(shape.vertices, 0.01).all() for shape in shapes)
+    inside = all(workspace.contains(shape.vertices, 0.01).all() for shape in shapes)
     return inside and all(one.gap(two) >= gap_m for one, two in combinations(shapes, 2))
 
 

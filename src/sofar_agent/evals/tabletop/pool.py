@@ -14,7 +14,7 @@ from sofar_agent.motion.robots.hands import Hand, SuctionCup
 from sofar_agent.motion.robots.leap import LeapHand
 from sofar_agent.sim.object_model import ObjectModel
 from sofar_agent.sim.objects.foods import household
-from sofar_agent.sim.objects.meshes import load_object
+from sofar_agent.sim.objects.meshes import load_object, read_surfaces
 from sofar_agent.sim.sensors.props import Prop
 from sofar_agent.sim.truth import hull_of
 from sofar_agent.spatial.poses import UP, Array, perpendicular
@@ -59,6 +59,11 @@ class Item:
     def shape(self) -> Shape:
         return hull_of(self.model)
 
+    @property
+    def length_m(self) -> float:
+        """Its longest side. Unlike `shape`, this does not wait for a mesh to be split into convex pieces."""
+        return _length_m(self)
+
     def suits(self, hand: Hand | None, down: Array) -> bool:
         """By its shape and mass alone. None is a parallel jaw."""
         if isinstance(hand, SuctionCup):
@@ -69,12 +74,12 @@ class Item:
         """Resting with `down` on the table, it is neither too heavy nor too wide."""
         return self.model.mass_kg <= MAX_MASS_KG and not self.is_too_wide(down)
 
-    def is_too_wide(self, down: Array) -> bool:
+    def is_too_wide(self, down: Array, max_grip_m: float = MAX_GRIP_M) -> bool:
         """Resting with `down` on the table, it is wider than a jaw near its middle, and shows no rim."""
         labels = self.model.directions
         if "opening" in labels and labels["opening"][0] @ down < 0.5:
             return False
-        return all(width > MAX_GRIP_M for width in self._widths(down))
+        return all(width > max_grip_m for width in self._widths(down))
 
     def fits_hand(self, down: Array) -> bool:
         """It is light, stands high enough for thick fingertips, and fits between them near its middle."""
@@ -151,6 +156,14 @@ def generated(kind: str, seed: int) -> Item:
 def one_of_each_kind(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:
     """Shuffle the items and keep one of each kind, so that no name is ambiguous."""
     return list({item.kind: item for item in shuffled(items, rng)}.values())
+
+
+@lru_cache(maxsize=256)
+def _length_m(item: Item) -> float:
+    if item.folder is None:
+        return float(item.shape.size[0])
+    entry = next(entry for entry in read_object_folder(Path(item.folder)) if entry.key == item.key)
+    return float(Shape.of(np.concatenate([mesh.vertices for mesh in read_surfaces(entry.mesh)])).size[0])
 
 
 @lru_cache(maxsize=64)

@@ -11,7 +11,7 @@ from sofar_agent.motion.grasping.grasps import Grasp, Grasper
 from sofar_agent.motion.manipulation.no_grasp import no_grasp
 from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M, Pair, PairSearch
 from sofar_agent.motion.manipulation.placement import ROOMY_GAP_M, Placement, place_rests
-from sofar_agent.motion.manipulation.stable_poses import other_sides, spins
+from sofar_agent.motion.manipulation.stable_poses import other_sides, part_turns, spins
 from sofar_agent.motion.manipulation.strokes import Action, Stroke, plan_stroke
 from sofar_agent.motion.paths.blending import time_path
 from sofar_agent.motion.paths.collision import PlanningState
@@ -230,12 +230,17 @@ def _regrasps(first: PairSearch, grasper: Grasper, placements: Sequence[Placemen
     sides = sorted(
         other_sides(body.shape), key=lambda d: max(angle_between(d, -UP), angle_between(d, final_down))
     )
-    sides = [-UP, *sides] if angle_between(final_down, -UP) < 0.3 else [*sides[: MAX_REGRASP_SIDES - 1], -UP]
+    keeps_its_side = angle_between(final_down, -UP) < 0.3
+    sides = [-UP, *sides] if keeps_its_side else [*sides[: MAX_REGRASP_SIDES - 1], -UP]
     if _goes_sideways(graph, key, placements):
         sides = sides[:1]  # The search is slow in so tight a place, and another side seldom helps.
+    ways = [spins(down, 0.0) for down in sides]
+    if keeps_its_side and kinematics.has_five_joints:
+        # Such an arm may not manage to stand it up again, so it only turns it part of the way.
+        ways = part_turns(placements[0].change)
     parked = Goal(key, (PositionGoal("on"),))
-    for down in sides[:MAX_REGRASP_SIDES]:
-        rests = place_rests(parked, graph, {}, graph.workspace.center, spins(down, 0.0))
+    for way in ways[:MAX_REGRASP_SIDES]:
+        rests = place_rests(parked, graph, {}, graph.workspace.center, way)
         for pair in islice(first.pairs(rests, REGRASP_TRIALS), 3):
             change = pair.placement.change
             resting = graph.with_body(key, body.moved(change))

@@ -23,6 +23,7 @@ TIGHT_SHARE = 0.65
 """Something longer than this share of a container's width may have to go in end first."""
 FREE_YAWS = np.radians(np.arange(-180, 180, 30))
 FINE_YAWS = np.radians(np.arange(-180, 180, 1))
+NEARBY_YAWS = np.radians(np.arange(-30, 31, 10))
 AIMING_YAWS = np.radians(np.arange(-180, 180, 10))
 
 
@@ -68,6 +69,13 @@ def squared_to(shape: Shape, outline: Shape) -> list[Rest]:
     ours, theirs = (next(axis for axis in one.box[0] if abs(axis[2]) < 0.7) for one in (shape, outline))
     yaw = np.arctan2(theirs[1], theirs[0]) - np.arctan2(ours[1], ours[0])
     return spins(-UP, 0.0, (yaw + np.arange(4) * np.pi / 2 + np.pi) % (2 * np.pi) - np.pi)
+
+
+def part_turns(change: Array) -> list[list[Rest]]:
+    """Rests for a turn about the vertical in two steps: halfway round each way, and then at any spin."""
+    yaw_rad = np.arctan2(change[1, 0], change[0, 0])
+    halves_rad = (yaw_rad / 2, yaw_rad / 2 - np.copysign(np.pi, yaw_rad))
+    return [*(spins(-UP, 0.0, half_rad + NEARBY_YAWS) for half_rad in halves_rad), spins(-UP, 0.0)]
 
 
 def other_sides(shape: Shape) -> list[Array]:

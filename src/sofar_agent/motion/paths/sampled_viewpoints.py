@@ -5,17 +5,20 @@ from functools import lru_cache
 import numpy as np
 
 from sofar_agent.motion.robots.kinematics import Kinematics
-from sofar_agent.spatial.poses import UP, Array, spin, unit
+from sofar_agent.spatial.poses import UP, Array, invert, spin, unit
 from sofar_agent.spatial.shapes import Shape
 
 SAMPLES = 12_000
 OFF_AXIS_RAD = np.radians(17)
-"""The object's middle may be this far from the middle of the picture."""
+"""The object's middle may be this far from the place in the picture that is aimed at."""
+AWAY_FROM_TOOL_RAD = np.radians(9)
+"""That place is this far from the middle, on the side where no fingers show."""
 OFF_SIDE_RAD = np.radians(40)
 ELEVATION_RAD = np.radians(45)
-MIN_RADII, FARTHEST_M = 3.0, 0.5
+MIN_RADII, WHOLE_RADII, FARTHEST_M = 1.5, 3.0, 0.5
+"""From this many of its radii, an object fits in the picture. A short arm may have to come nearer."""
 TURN_COST = 0.15
-MAX_CANDIDATES = 30
+MAX_CANDIDATES = 150
 
 
 def postures_that_see(
@@ -37,11 +40,19 @@ def postures_that_see(
         else spin(UP, azimuth_rad) @ (np.cos(ELEVATION_RAD), 0, np.sin(ELEVATION_RAD))
     )
     off_side = np.arccos(np.clip(outward @ wanted, -1, 1))
-    sees = np.einsum("ij,ij->i", -outward, cameras[:, :3, 2]) > np.cos(OFF_AXIS_RAD)
+    aims = cameras[:, :3, :3] @ _clear_of_the_tool(camera_to_tcp)
+    sees = np.einsum("ij,ij->i", -outward, aims) > np.cos(OFF_AXIS_RAD)
     sees &= (distances > max(MIN_RADII * shape.radius, min_range_m + shape.radius)) & (distances < FARTHEST_M)
     sees &= off_side < OFF_SIDE_RAD
     costs = off_side + TURN_COST * np.abs(postures - near).max(axis=1)
+    costs += np.clip(WHOLE_RADII - distances / shape.radius, 0, None)
     return postures[sees][np.argsort(costs[sees])[:MAX_CANDIDATES]]
+
+
+def _clear_of_the_tool(camera_to_tcp: Array) -> Array:
+    """In the camera's frame: the direction to aim at."""
+    away = -unit(invert(camera_to_tcp)[:3, 3] * (1, 1, 0) + 1e-9)
+    return np.cos(AWAY_FROM_TOOL_RAD) * UP + np.sin(AWAY_FROM_TOOL_RAD) * away
 
 
 @lru_cache(maxsize=1)
