@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from gripper_support import gripper_urdf
+from gripper_support import gripper_links, gripper_urdf
 from pydantic import ValidationError
 
 from sofar_agent.errors import InputError
+from sofar_agent.hardware.cell_file import read_cell, shipped_cells
 from sofar_agent.motion.robots import panda
 from sofar_agent.motion.robots.descriptions import ArmConfig, EffectorConfig, robot_model
 from sofar_agent.motion.robots.effectors import JAW_PREFIX
@@ -35,6 +36,16 @@ def test_swinging_fingers_are_measured_whichever_way_the_file_points_them(config
     assert jaw.setback_m(jaw.max_width_m) == pytest.approx(0.06 * (1 - np.cos(0.8)), abs=1e-5)
     assert jaw.opened(0.06).joints == pytest.approx(np.pi / 6 * np.array([1, -1, 1, -1]), abs=0.001)
     assert jaw.width_m(jaw.opened(0.06).joints) == pytest.approx(0.06)
+
+
+def test_a_gripper_on_the_flange_of_its_own_file_points_as_the_file_has_it(tmp_path):
+    arm, approaches = read_cell(shipped_cells()["own-arm"]).arm, []
+    for index, rpy in enumerate(["0 0 0", "0 1.5707963 0"]):
+        text = arm.file.read_text().replace("</robot>", gripper_links(arm.flange, rpy) + "</robot>")
+        (path := tmp_path / f"arm{index}.urdf").write_text(text)
+        robot = robot_model(arm.model_copy(update={"file": path}), EffectorConfig(file=path, root=arm.flange))
+        approaches.append(world_pose(posed(robot.make_spec().compile(), robot.home).site("tcp")))
+    assert approaches[1][:3, 2] == pytest.approx(approaches[0][:3, 0], abs=1e-4)
 
 
 def test_fingers_with_a_motor_each_are_opened_together(config):

@@ -238,12 +238,16 @@ class EffectorConfig(Config):
 def assemble(arm: ArmConfig, effector: EffectorConfig) -> Assembly:
     arm, covers = arm.filled(), COVERS.get(arm.name, {}) if arm.file is None else {}
     assert arm.file is not None and arm.flange is not None and arm.home is not None
+    built = effector.build()
+    # Where one link is both the flange and the root, the file itself says which way the gripper sits.
+    is_one_link = effector.file == arm.file and effector.root == arm.flange
+    usual_mount = built.mount_in_root if is_one_link else Mount().pose
     return Assembly.of(
         arm.name or arm.file.stem,
         read_arm(arm.file, arm.flange).with_solids(covers),
-        effector.build(),
+        built,
         base=arm.base.pose,
-        mount=(arm.mount or Mount()).pose,
+        mount=usual_mount if arm.mount is None else arm.mount.pose,
         home=arm.home,
         joint_limits=arm.joint_limits,
         max_speed=arm.max_speed,

@@ -1,6 +1,6 @@
 """The end effectors that fit on any arm's flange: their links, and what the planner knows of each."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -38,6 +38,8 @@ class Effector:
     camera_to_tcp: Array
     source: Path | None = None
     """The MJCF file that shows what its links look like."""
+    mount_in_root: Array = field(default_factory=make_pose)
+    """The frame that goes on the flange, in that of its file's root. The fingers point along its z."""
 
 
 def jaw(camera_to_tcp: Array | None) -> Effector:
@@ -78,7 +80,9 @@ def linked_jaw(camera_to_tcp: Array | None, linkage: Linkage) -> Effector:
             )
         )
     body = (*hand.body, _wrist(length_m), _housing(camera))
-    return Effector(replace(hand, body=body), tuple(links), camera, linkage.source)
+    return Effector(
+        replace(hand, body=body), tuple(links), camera, linkage.source, tool_to_mount @ invert(to_flange)
+    )
 
 
 def suction(camera_to_tcp: Array | None, radius_m: float, vacuum_pa: float, length_m: float) -> Effector:

@@ -35,7 +35,7 @@ MAX_SWING_BACK_M = 0.025
 """A lone finger whose tip has swung back by more than this no longer faces the fixed one."""
 TWO_FINGERS = (
     "The gripper needs two fingers with collision shapes. Both move, or one moves and the other is a link of "
-    "its own. Check its `root`."
+    "its own. Check its `root`: if that is the fixed finger itself, name the link before it."
 )
 
 
