@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hardware.devices.plant import Plant
 
-from sofar_agent.hardware.real.arm import MAX_STEP_S
+from sofar_agent.hardware.real.arm import PERIOD_S
 from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.sim import truth
 
@@ -22,6 +22,8 @@ class Twin(Plant):
         self.simulated, self.plant, self.is_grasped = simulated, self, False
         self.world, self.stop_when = truth.world_of(simulated), lambda: False
         self.on_step = lambda: None
+        self._clock_s = 0.0
+        """The controller's. It goes by targets, so a busy machine slows the arm and does not jerk it."""
 
     width = property(lambda self: sum(self.simulated.effector.state().joints))
     object_m = property(lambda self: self.width)
@@ -37,9 +39,8 @@ class Twin(Plant):
             self.fault, self.stop_when = "protective", lambda: False
         with self._turn:
             self.world.data.ctrl[:7] = joints
-            now = time.monotonic()
-            self.world.sleep(min(now - self._at, MAX_STEP_S))
-            self._at = now
+            self.world.sleep(PERIOD_S)
+            self._clock_s += PERIOD_S
 
     def step(self, joints, speeds):
         """Simulated time keeps step with the controller's, however slow the machine is."""
@@ -63,7 +64,8 @@ class Twin(Plant):
         with self._turn:
             self.force = self.simulated.arm.force()
             speeds = self.world.data.qvel[:7] * (self.fault is None)
-            return self.simulated.arm.joints().tolist(), speeds.tolist(), time.monotonic()
+            self._clock_s += 1e-7  # A clock that stood still would mean a lost link.
+            return self.simulated.arm.joints().tolist(), speeds.tolist(), self._clock_s
 
     def camera(self, name, link, source, mode, locate, camera_to_tcp):
         twin = self
