@@ -23,7 +23,7 @@ from sofar_agent.motion.robots.self_filter import SelfFilter
 from sofar_agent.sim.robots.cell import simulated_cell
 from sofar_agent.sim.robots.panda import simulated_panda
 
-REAL = ("panda", "ur5-leap", "ur5-robotiq", "flexiv-suction", "so101", "go2")
+REAL = ("panda", "ur5-leap", "ur5-robotiq", "flexiv-suction", "so101", "so101-webcams", "go2")
 needs_realsense = pytest.mark.skipif(not has_realsense(), reason="pyrealsense2 is absent")
 
 

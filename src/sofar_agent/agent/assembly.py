@@ -8,8 +8,9 @@ from sofar_agent.agent.wiring import sam_loader
 from sofar_agent.control.arm import ArmController
 from sofar_agent.control.base import BaseController
 from sofar_agent.control.gate import Gate
+from sofar_agent.errors import InputError
 from sofar_agent.hardware.cameras import BaseFrameCamera, StillCamera
-from sofar_agent.hardware.ports import Camera, Robot
+from sofar_agent.hardware.ports import Camera, Robot, sensor_of
 from sofar_agent.hardware.real.link import WallClock
 from sofar_agent.memory.history import Memory
 from sofar_agent.memory.run_log import RunLog
@@ -32,6 +33,7 @@ from sofar_agent.scene.scene import Scene
 from sofar_agent.scene.table.naming import TableNamer
 from sofar_agent.scene.table.observer import ArmObserver
 from sofar_agent.scene.table.proposer import TableProposer
+from sofar_agent.scene.table.webcam_observer import WebcamObserver
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.scene_graph import Workspace
 
@@ -41,7 +43,7 @@ DEFAULT_FLOOR = Workspace((-5.0, 5.0), (-5.0, 5.0), height_m=1.9)
 def robot_cell(robot: Robot, settings: Settings, models: Models, gate: Gate, log: RunLog) -> Workcell:
     """A robot's workcell, under the stricter of its own limits and those of the settings."""
     robot = replace(robot, limits=robot.limits.tightened(settings.limits))
-    viewer = viewer_camera(robot.cameras, settings.viewer)
+    viewer = viewer_camera(_seeing(robot), settings.viewer)
     if robot.base is None:
         return Workcell(robot, gate, _table(robot, viewer, models, gate, log), models.grasper)
     floor = robot.workspace if robot.arm is None else robot.floor or DEFAULT_FLOOR
@@ -77,21 +79,36 @@ def picture_cell(
 
 def _table(robot: Robot, viewer: str, models: Models, gate: Gate, log: RunLog) -> Perceiver:
     """The workspace as the cameras see it, with the help of the arm if there is one."""
+    cameras = _seeing(robot)
+    has_depth = sensor_of(cameras[viewer]).has_depth
+    if not has_depth and (robot.arm is None or robot.base is not None):
+        raise InputError(
+            "Cameras with no depth serve only an arm that stands at a table. Add a depth camera."
+        )
     if robot.arm is None:
         observer = Observer(
-            Scene(TableProposer(robot.workspace, None, models.load_sam)), robot.cameras, viewer, log
+            Scene(TableProposer(robot.workspace, None, models.load_sam)), cameras, viewer, log
         )
     else:
         arm = ArmController(robot, gate, log, robot.cameras[viewer])
-        cameras: dict[str, Camera] = dict(robot.cameras)
         if robot.base is not None:
             cameras = {
                 name: BaseFrameCamera(one, robot.base, arm.tcp_to_world) for name, one in cameras.items()
             }
-        observer = ArmObserver(
-            Scene(TableProposer(robot.workspace, arm, models.load_sam)), cameras, viewer, arm
+        # Carved solids come from outlines already, and a second drawing would only cut them up.
+        scene = Scene(TableProposer(robot.workspace, arm, models.load_sam if has_depth else None))
+        observer = (
+            ArmObserver(scene, cameras, viewer, arm)
+            if has_depth
+            else WebcamObserver(scene, cameras, viewer, arm, models.load_sam)
         )
     return _perceiver(observer, TableNamer(observer, models.detector, models.separate), models)
+
+
+def _seeing(robot: Robot) -> dict[str, Camera]:
+    """The cameras that the scene is built from. Beside a depth camera, a webcam only films."""
+    with_depth = {name: camera for name, camera in robot.cameras.items() if sensor_of(camera).has_depth}
+    return with_depth or dict(robot.cameras)
 
 
 def _perceiver(observer: Observer, namer: Namer, models: Models) -> Perceiver:

@@ -19,6 +19,7 @@ def _body(name: str, settings: Settings, note: Callable[[str], None]) -> Robot:
         cameras=settings.camera_names,
         depth_noise=settings.depth_noise,
         stereo=settings.is_stereo,
+        has_depth=settings.has_depth,
         note=note,
     )
 
@@ -29,6 +30,8 @@ so101 = partial(_body, "so101")
 
 
 def go2(settings: Settings, note: Callable[[str], None]) -> Robot:
+    if not settings.has_depth:
+        raise InputError("The GO2 needs depth to walk. Choose other `sensors` than webcam.")
     sensors, noise = settings.camera_names, settings.depth_noise
     return factory.go2_robot(
         settings.scene,

@@ -21,6 +21,7 @@ def cell_robot(settings: Settings, note: Callable[[str], None]) -> Robot:
             seed=settings.seed,
             depth_noise=settings.depth_noise,
             stereo=settings.is_stereo,
+            has_depth=settings.has_depth,
             note=note,
         )
     refuse_simulation_settings(settings, str(cell.path), SIMULATION_SETTINGS)

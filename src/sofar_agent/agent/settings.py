@@ -41,7 +41,7 @@ class Settings(BaseSettings):
     depth: str | None = None
     camera: str | None = None
     cameras: str | None = None
-    sensors: Literal["stereo", "ideal"] = "stereo"
+    sensors: Literal["stereo", "ideal", "webcam"] = "stereo"
     depth_noise: float = Field(0.0, ge=0, le=10)
 
     model: str | None = None
@@ -161,7 +161,12 @@ class Settings(BaseSettings):
 
     @property
     def is_stereo(self) -> bool:
-        return self.sensors == "stereo"
+        """Whether the simulated sensors have a real one's faults."""
+        return self.sensors != "ideal"
+
+    @property
+    def has_depth(self) -> bool:
+        return self.sensors != "webcam"
 
     @property
     def camera_names(self) -> list[str]:

@@ -18,17 +18,18 @@ from sofar_agent.hardware.cell_devices import cell_address
 from sofar_agent.hardware.cell_file import Cell
 from sofar_agent.hardware.cell_model import silhouette_of
 from sofar_agent.hardware.cell_survey import SeenTable, find_table, propose_workspace
-from sofar_agent.hardware.ports import Robot
+from sofar_agent.hardware.ports import Robot, sensor_of
 from sofar_agent.memory.locks import lock_robot
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.outputs import write_picture
 from sofar_agent.sim.robots.cell import simulated_cell
 from sofar_agent.spatial.camera import Frame
-from sofar_agent.spatial.poses import Array
+from sofar_agent.spatial.poses import UP, Array, angle_between
 
 GOOD_TABLE_M, GOOD_TABLE_SHARE = 0.003, 0.01
 """A stereo camera's depth is itself out by about this share."""
 GOOD_TILT_RAD = radians(2.5)
+MAX_HOME_LEAN_RAD = radians(60)
 MIN_ARM_SHARE = 0.002
 """Of the picture. With less of the arm in it, nothing is said of the arm."""
 THROUGH_M, MAX_THROUGH_SHARE = 0.03, 0.3
@@ -41,20 +42,25 @@ def check_cell(cell: Cell, out: Path | None) -> dict[str, Any]:
     with ExitStack() as held, _opened(cell, faults, held) as robot:
         fields: dict[str, Any] = _body(robot) | {"cameras": {}}
         say(f"Limits: {robot.limits.tightened(load_settings().limits).describe()}")
+        _say_if_aimed_away(robot)
         tables = []
         for name, camera in robot.cameras.items():
             frame = camera.capture()
             lens, picture = frame.intrinsics, Image.fromarray(frame.color)
             seen = fields["cameras"][name] = {"depth_share": float((frame.depth > 0).mean())}
-            say(f"{name}: {lens.width}×{lens.height}, {seen['depth_share']:.0%} with depth")
+            has_depth = sensor_of(camera).has_depth
+            depth_text = f"{seen['depth_share']:.0%} with depth" if has_depth else "a webcam"
+            say(f"{name}: {lens.width}×{lens.height}, {depth_text}")
             if name not in faults:
-                if table := _table(frame, robot.workspace.table_z_m, faults):
+                if has_depth and (table := _table(frame, robot.workspace.table_z_m, faults)):
                     tables.append(table)
                     seen.update(table_z_m=table.z_m, table_tilt_rad=table.tilt_rad)
                 if robot.arm is not None:
                     model_depth = _model_depth(cell, robot, frame)
                     seen.update(_arm(frame, model_depth, faults))
                     picture = overlaid(frame, model_depth, robot.workspace)
+                if not has_depth:
+                    say(f"{name}: with no depth, only its picture can show a wrong pose or table height")
             if out is not None:
                 write_picture(out / f"{name}.png", picture)
         if tables and robot.arm is not None:
@@ -97,6 +103,18 @@ def _body(robot: Robot) -> dict[str, Any]:
     for name, values in facts.items():
         say(f"{name.replace('_', ' ')}: {values}")
     return facts
+
+
+def _say_if_aimed_away(robot: Robot) -> None:
+    if robot.arm is None:
+        return
+    approach = Kinematics(robot.arm.model).tcp_to_world(robot.arm.model.home)[:3, 2]
+    if (lean_rad := angle_between(approach, -UP)) > MAX_HOME_LEAN_RAD:
+        say(
+            f"At `home` the tool points {degrees(lean_rad):.0f}° from straight down. If the arm does not, "
+            "its flange's z does not point out of it: turn the effector with `mount`.",
+            "yellow",
+        )
 
 
 def _model_depth(cell: Cell, robot: Robot, frame: Frame) -> Array:

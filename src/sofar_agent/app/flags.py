@@ -54,7 +54,8 @@ _AGENT_FLAGS = {
         str | None, Option(help="Simulated cameras, from front, side and wrist. Default: front,wrist.")
     ],
     "sensors": Annotated[
-        str | None, Option(help="The simulator's sensors: stereo, with a real one's faults, or ideal.")
+        str | None,
+        Option(help="The simulator's sensors: stereo (with real faults), ideal, or webcam (no depth)."),
     ],
     "depth_noise": Annotated[
         float | None, Option(help="Extra simulated depth noise and holes, from 0 to 10.")

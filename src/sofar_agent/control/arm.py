@@ -21,6 +21,7 @@ from sofar_agent.motion.paths.timing import APPROACH_SPEED_M_S, Trajectory, time
 from sofar_agent.motion.robots.hands import EffectorCommand, box_corners
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.motion.robots.self_filter import SelfFilter
+from sofar_agent.spatial.camera import Intrinsics
 from sofar_agent.spatial.poses import UP, Array, invert, transform
 from sofar_agent.spatial.scene_graph import SceneGraph
 
@@ -113,6 +114,10 @@ class ArmController:
     def is_robot(self, points: Array) -> Array:
         """Which of some points lie on the arm or its hand."""
         return self._self_filter.covers(points, self.port.joints(), self.effector.state().joints)
+
+    def robot_mask(self, lens: Intrinsics, camera_to_world: Array) -> Array:
+        """(H, W): which of a camera's pixels look at the arm or its hand."""
+        return self._self_filter.mask(lens, camera_to_world, self.port.joints(), self.effector.state().joints)
 
     # Planning, which moves nothing
 

@@ -73,6 +73,7 @@ def _simulated_robot(name: str, settings: Settings, objects: Sequence[SceneObjec
             depth_noise=settings.depth_noise,
             stereo=settings.is_stereo,
             seed=seed,
+            has_depth=settings.has_depth,
         )
     cell = read_cell(Path(name).expanduser())
     if cell.arm is None:
@@ -84,4 +85,5 @@ def _simulated_robot(name: str, settings: Settings, objects: Sequence[SceneObjec
         stereo=settings.is_stereo,
         seed=seed,
         calibrated=False,
+        has_depth=settings.has_depth,
     )

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from sofar_agent.errors import InputError
+from sofar_agent.hardware.calibration.lens import read_lens
 from sofar_agent.hardware.calibration.stored import camera_pose
 from sofar_agent.hardware.cell_devices import Devices
 from sofar_agent.hardware.cell_effectors import open_effector
@@ -24,6 +26,7 @@ from sofar_agent.hardware.real.so101 import bus
 from sofar_agent.hardware.real.so101.arm import TRIM, So101Servo, between_stops
 from sofar_agent.hardware.real.so101.calibration import read_calibration
 from sofar_agent.hardware.real.ur_geometry import calibrated
+from sofar_agent.hardware.real.webcam import VideoStream, Webcam
 from sofar_agent.hardware.ros.arm import RosArm, joint_names
 from sofar_agent.hardware.ros.bag import Bag, BagCamera, is_realsense_recording
 from sofar_agent.hardware.ros.base import RosBase
@@ -53,6 +56,14 @@ def open_cell(cell: Cell, *, cameras: Poses | None = None, flexiv_python: str | 
         # From here on it is the robot that closes the devices.
         ports |= {"address": devices.address, "close": opened.pop_all().close}
         return Robot(cell.path.stem, eyes, WallClock(), cell.workspace.build(), **ports)
+
+
+def open_video(cell: Cell, camera: str, link: Link) -> VideoStream:
+    """A webcam's pictures, with no lens or pose."""
+    config = cell.cameras[camera]
+    assert config.device is not None
+    device = config.device if isinstance(config.device, int) else cell.beside(Path(config.device))
+    return VideoStream(link, device, (*config.size, config.fps))
 
 
 def _arm(devices: Devices, poses: Poses, flexiv_python: str | None) -> tuple[dict[str, Any], Locator]:
@@ -165,6 +176,9 @@ def _camera(devices: Devices, name: str, pose: Array | None, carrier: Locator) -
         bridge = devices.bridge(f"the camera {name!r}", config.address)
         return RosCamera(name, bridge, topics, sensor, locate, camera_to_tcp)
     link, mode = devices.link(f"the camera {name!r}"), (*config.size, config.fps)
+    if config.is_webcam:
+        lens = read_lens(devices.cell, name)
+        return Webcam(name, devices.keep(open_video(devices.cell, name, link)), lens, locate, camera_to_tcp)
     return devices.keep(RealSense(name, link, recording or config.serial, mode, locate, camera_to_tcp))
 
 

@@ -118,6 +118,10 @@ class CellTopics(Config):
 class CellCamera(Config):
     mount: Literal["wrist", "fixed", "base"]
     serial: Word | None = None
+    device: Annotated[int, Field(ge=0, le=99)] | Word | None = None
+    """A webcam, by a path such as /dev/video0 or by its number. It gives no depth."""
+    lens: Path | None = None
+    """A webcam's camera file, with its focal length and distortion."""
     recording: Path | None = None
     """A ROS bag, or RealSense's own `.db3`."""
     topics: CellTopics | None = None
@@ -133,6 +137,12 @@ class CellCamera(Config):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
+        if self.is_webcam and (self.serial or self.recording or self.topics):
+            raise ValueError("a webcam's `device` does not go with `serial`, `recording` or `topics`")
+        if self.is_webcam and self.mount == "base":
+            raise ValueError("a base needs a depth camera, and `device` names a webcam")
+        if self.lens and not self.is_webcam:
+            raise ValueError("`lens` is for a webcam, which needs a `device` too")
         if self.serial and self.recording:
             raise ValueError("give `serial` or `recording`, and not both")
         if self.serial and self.topics:
@@ -144,6 +154,10 @@ class CellCamera(Config):
         ):
             raise ValueError("a live camera's `topics` need `color`, `depth` and `info`")
         return self
+
+    @property
+    def is_webcam(self) -> bool:
+        return self.device is not None
 
     @property
     def is_on_ros(self) -> bool:

@@ -31,6 +31,9 @@ def viewer_camera(cameras: Mapping[str, Camera], name: str | None) -> str:
 
 
 class Observer:
+    sees_surfaces = True
+    """False if it sees only outlines, and so neither a hollow nor what lies on another object."""
+
     def __init__(self, scene: Scene, cameras: Mapping[str, Camera], viewer: str, log: RunLog) -> None:
         self.scene, self.cameras, self.log = scene, cameras, log
         self._viewer_camera = viewer

@@ -25,6 +25,7 @@ def arm_robot(
     cameras: Sequence[str],
     depth_noise: float,
     stereo: bool,
+    has_depth: bool = True,
     note: Note | None = None,
 ) -> Robot:
     """A built-in arm at the table. `scene` is a name or a file, and no `cameras` means the usual ones."""
@@ -34,19 +35,34 @@ def arm_robot(
 
     objects = load_scene(scene_for(name, scene), seed, note)
     return named_body(
-        name, objects, cameras=cameras or DEFAULT_CAMERAS, depth_noise=depth_noise, stereo=stereo, seed=seed
+        name,
+        objects,
+        cameras=cameras or DEFAULT_CAMERAS,
+        depth_noise=depth_noise,
+        stereo=stereo,
+        seed=seed,
+        has_depth=has_depth,
     )
 
 
 def cell_robot(
-    cell: Cell, scene: str, *, seed: int, depth_noise: float, stereo: bool, note: Note | None = None
+    cell: Cell,
+    scene: str,
+    *,
+    seed: int,
+    depth_noise: float,
+    stereo: bool,
+    has_depth: bool = True,
+    note: Note | None = None,
 ) -> Robot:
     """The robot of a cell file whose driver is `sim`."""
     from sofar_agent.sim.robots.cell import simulated_cell
     from sofar_agent.sim.scenes import load_scene, scene_for
 
     objects = load_scene(scene_for(cell.arm.name if cell.arm else None, scene), seed, note)
-    return simulated_cell(cell, objects, depth_noise=depth_noise, stereo=stereo, seed=seed)
+    return simulated_cell(
+        cell, objects, depth_noise=depth_noise, stereo=stereo, seed=seed, has_depth=has_depth
+    )
 
 
 def go2_robot(

@@ -1,4 +1,4 @@
-"""`SensorModel`: how far a depth camera can be trusted. Every tolerance of seeing follows from it."""
+"""`SensorModel`: how far a camera can be trusted. Every tolerance of seeing follows from it."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,8 @@ class SensorModel:
     position_error_m: float = 0.003
     angle_error_rad: float = float(np.radians(0.4))
     """With `position_error_m`, how far the camera's pose may be off. The defaults suit a calibration."""
+    has_depth: bool = True
+    """False for a webcam, whose frames have only holes for depth."""
 
     def noise_at(self, range_m: ArrayLike) -> Array:
         return self.noise_m * np.square(range_m)

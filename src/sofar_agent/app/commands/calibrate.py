@@ -47,10 +47,17 @@ def command(
     no_board: Annotated[
         bool, typer.Option("--no-board", help="Refine a fixed camera's rough pose from the arm's own shape.")
     ] = False,
+    lens: Annotated[
+        bool, typer.Option("--lens", help="Find a webcam's focal length and distortion, before its pose.")
+    ] = False,
 ) -> Fields:
     """Find a wrist or fixed camera's pose, and save it beside the cell file."""
     from sofar_agent.hardware.calibration.board import Board, opencv, write_board
 
+    if lens and (no_board or auto or cell_file is None):
+        raise InputError(
+            "--lens needs a cell file and the board in your hand. Leave out --no-board and --auto."
+        )
     if no_board:
         if cell_file is None or board is not None:
             raise InputError("--no-board needs a cell file, and does not go with --board.")
@@ -65,6 +72,10 @@ def command(
         say(f"Wrote {board}. Print it at 100%, and glue it to something flat and stiff.")
         return {"status": "success", "board": str(board)}
     assert cell_file is not None
+    if lens:
+        from sofar_agent.app.lens_calibration import calibrate_lens
+
+        return calibrate_lens(cell_file, camera, Board(square_mm / 1000))
     return _calibrate(cell_file, camera, Board(square_mm / 1000), auto)
 
 
@@ -88,6 +99,8 @@ def _calibrate(path: Path, wanted: str | None, board: "Board | None", auto: bool
     on_wrist = cell.cameras[camera].mount == "wrist"
     if on_wrist and board is None:
         raise InputError(f"--no-board is for a fixed camera. Calibrate {camera!r} with the board.")
+    if cell.cameras[camera].is_webcam and board is None:
+        raise InputError(f"--no-board needs depth. Calibrate the webcam {camera!r} with the board.")
     check_calibration_path(cell, camera)
     with ExitStack() as opened:
         calibrator, truth = (

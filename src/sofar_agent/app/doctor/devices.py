@@ -26,6 +26,7 @@ SDKS = {
     "modbus": "pymodbus",
     "go2": "unitree_sdk2py",
     "realsense": "pyrealsense2",
+    "webcam": "cv2",
     "bags": "rosbags",
 }
 """The module that each extra brings."""
@@ -86,7 +87,11 @@ def _readings(robot: "Robot") -> Iterator[Finding]:
 
 
 def _capture(camera: "Camera") -> str:
+    from sofar_agent.hardware.ports import sensor_of
+
     depth = camera.capture().depth
+    if not sensor_of(camera).has_depth:
+        return f"{depth.shape[1]}×{depth.shape[0]}, a webcam with no depth."
     if (share := float((depth > 0).mean())) < MIN_DEPTH_SHARE:
         raise InputError(f"Only {share:.0%} of its frame has depth. Uncover it, and aim it at the table.")
     return f"{depth.shape[1]}×{depth.shape[0]}, {share:.0%} with depth."

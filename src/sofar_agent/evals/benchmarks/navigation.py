@@ -72,6 +72,8 @@ class Navigation(AgentBenchmark[RoomTask]):
         """Kinds and faces take turns. In every second room the target is hidden and the way blocked."""
         other_robot = () if self.given.get("robot") == "go2" else ("robot",)
         self.refuse("objects", "vary", *other_robot, because="This walks go2 among generated furniture.")
+        if not self.settings.has_depth:
+            raise InputError("The GO2 needs depth to walk. Choose other --sensors than webcam.")
         if "masks" in self.conditions.oracles:
             raise InputError("Rooms have no oracle for masks. Choose from: names, orientation.")
         return [_task(index, self.settings.seed) for index in range(self.episodes)]

@@ -55,16 +55,22 @@ class Board:
     def pattern(self, square_px: int) -> Array:
         return self._charuco.generateImage(tuple(square_px * count for count in SQUARES))
 
-    def find(self, frame: Frame) -> Sighting | None:
-        cv2, lens = opencv(), frame.intrinsics
-        grey = cv2.cvtColor(np.ascontiguousarray(frame.color), cv2.COLOR_RGB2GRAY)
+    def corners_in(self, color: Array) -> tuple[Array, Array] | None:
+        """The corners (N, 3) that a picture shows, and their pixels. None if they are too few."""
+        cv2 = opencv()
+        grey = cv2.cvtColor(np.ascontiguousarray(color), cv2.COLOR_RGB2GRAY)
         pixels, ids, _, _ = cv2.aruco.CharucoDetector(self._charuco).detectBoard(grey)
         if ids is None or len(ids) < MIN_CORNERS:
             return None
         points = np.asarray(self._charuco.getChessboardCorners(), float)[ids.ravel()]
         if min(len(np.unique(along)) for along in points[:, :2].T) < MIN_LINES:
             return None
-        pixels = pixels.reshape(-1, 2).astype(float)
+        return points, pixels.reshape(-1, 2).astype(float)
+
+    def find(self, frame: Frame) -> Sighting | None:
+        if (corners := self.corners_in(frame.color)) is None:
+            return None
+        cv2, lens, (points, pixels) = opencv(), frame.intrinsics, corners
         matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
         found, turn, offset = cv2.solvePnP(points, pixels, matrix, None)
         return (

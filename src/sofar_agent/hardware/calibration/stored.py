@@ -1,5 +1,6 @@
 """The calibration file, and the pose that a cell gives each of its cameras."""
 
+import zlib
 from datetime import date
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from pydantic import Field
 
 from sofar_agent.errors import InputError
 from sofar_agent.files import read_document, write_whole
+from sofar_agent.hardware.calibration.lens import read_lens
 from sofar_agent.hardware.calibration.solve import Solution
 from sofar_agent.hardware.cell_file import Cell, as_mount
 from sofar_agent.motion.robots.descriptions import Config, Mount
@@ -98,6 +100,10 @@ def _basis(cell: Cell, name: str) -> dict[str, str]:
     basis = {"camera's mount": camera.mount, "camera's serial number": camera.serial or ""}
     if camera.is_on_ros and camera.topics:
         basis["camera's topic"] = camera.topics.color or ""
+    if camera.is_webcam and not cell.is_simulated:
+        lens = read_lens(cell, name)
+        basis["webcam's device"] = str(camera.device)
+        basis["webcam's lens"] = f"{zlib.crc32(repr((lens.intrinsics, lens.distortion)).encode()):08x}"
     if arm is not None:
         basis["arm's driver"] = arm.driver
         if camera.mount == "wrist":

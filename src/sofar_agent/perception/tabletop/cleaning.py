@@ -44,7 +44,7 @@ class FrameCleaner:
         """
         name, table_z_m = frame.camera, self._workspace.table_z_m
         is_first = name not in self._noise_m
-        if not frame.depth.any():
+        if frame.is_aligned or not frame.depth.any():
             return frame
         if is_first and (name in self._exact or is_exact(frame, self._workspace)):
             self._exact.add(name)

@@ -18,6 +18,7 @@ from sofar_agent.scene.scene import Scene
 from sofar_agent.spatial.camera import Frame
 from sofar_agent.spatial.interiors import BOARD_M, unwalled_sides
 from sofar_agent.spatial.poses import UP, Array, unit
+from sofar_agent.spatial.scene_graph import SceneGraph
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import Viewer
 
@@ -52,35 +53,14 @@ class ArmObserver(Observer):
 
     def view_place(self, shape: Shape, azimuth_rad: float | None = None) -> Frame | None:
         """Without an azimuth, it looks from above."""
-        if not self.can_look_closer or self.wrist is None or self.wrist.camera_to_tcp is None:
+        if not self.can_look_closer:
             return None
-        arm, graph = self.arm, self.scene.graph()
         if (ahead_rad := self._opening_rad(shape)) is not None:
             aside_rad = 0.0 if azimuth_rad is None else np.angle(np.exp(1j * (azimuth_rad - ahead_rad)))
             azimuth_rad = ahead_rad + float(np.clip(aside_rad, -BAY_VIEW_RAD, BAY_VIEW_RAD))
-        with self.log.stage("planning"):
-            world = CollisionWorld(arm.model, graph)
-            posture = view_posture(
-                arm.kinematics,
-                world,
-                self.wrist.camera_to_tcp,
-                shape,
-                azimuth_rad,
-                arm.joints(),
-                sensor_of(self.wrist).min_range_m,
-            )
-        if posture is None:
-            return None
-        try:
-            arm.move_to(posture, graph)
-        except NoPathError:
-            return None
-        except CollisionError as error:
-            self.log.note(str(error))
-            with suppress(CollisionError):
-                arm.move_line(UP * RISE_M)  # The next look must not start from beside what it met.
-            return None
-        return self.glance()
+        graph = self.scene.graph()
+        posture = self._view_posture(shape, azimuth_rad, graph)
+        return self.glance() if posture is not None and self._move_to_look(posture, graph) else None
 
     def inspect(self, key: int) -> None:
         track = self.scene.track(key)
@@ -181,6 +161,29 @@ class ArmObserver(Observer):
             return None
         x, y, _ = max(bay.openings, key=lambda opening: opening @ (self.arm.kinematics.base - shape.center))
         return float(np.arctan2(y, x))
+
+    def _view_posture(self, shape: Shape, azimuth_rad: float | None, graph: SceneGraph) -> Array | None:
+        arm, wrist = self.arm, self.wrist
+        if wrist is None or wrist.camera_to_tcp is None:
+            return None
+        with self.log.stage("planning"):
+            world, min_range_m = CollisionWorld(arm.model, graph), sensor_of(wrist).min_range_m
+            return view_posture(
+                arm.kinematics, world, wrist.camera_to_tcp, shape, azimuth_rad, arm.joints(), min_range_m
+            )
+
+    def _move_to_look(self, posture: Array, graph: SceneGraph) -> bool:
+        """Returns whether the arm got there."""
+        try:
+            self.arm.move_to(posture, graph)
+        except NoPathError:
+            return False
+        except CollisionError as error:
+            self.log.note(str(error))
+            with suppress(CollisionError):
+                self.arm.move_line(UP * RISE_M)  # The next look must not start from beside what it met.
+            return False
+        return True
 
     def _keep_overview(self, frame: Frame) -> None:
         """Only a frame with the arm at home is clear. A wrist camera's left is also taken there."""

@@ -1,6 +1,7 @@
 """Any arm with any end effector, simulated at the table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -22,7 +23,7 @@ from sofar_agent.sim.robots.linked_jaw import SimLinkedJaw, add_geared_drive
 from sofar_agent.sim.robots.panda import WORKSPACE, simulated_panda
 from sofar_agent.sim.robots.suction import SimSuction, add_lip
 from sofar_agent.sim.scenes import SceneObject
-from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, FIXED_CAMERAS, table_cameras
+from sofar_agent.sim.sensors.cameras import DEFAULT_CAMERAS, FIXED_CAMERAS, as_webcam, table_cameras
 from sofar_agent.sim.sensors.props import link_prop
 from sofar_agent.sim.sensors.stereo import NoisyForce, seeded
 from sofar_agent.spatial.poses import Array
@@ -54,7 +55,11 @@ def named_body(
     depth_noise: float = 0.0,
     stereo: bool = False,
     seed: int = 0,
+    has_depth: bool = True,
 ) -> Robot:
+    if not has_depth:
+        robot = named_body(name, objects, cameras=cameras, stereo=stereo, seed=seed)
+        return replace(robot, cameras={key: as_webcam(camera) for key, camera in robot.cameras.items()})
     if name not in BODIES:
         raise InputError(unknown_name("simulated arm", name, BODIES))
     if name == "panda":

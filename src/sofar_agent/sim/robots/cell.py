@@ -11,6 +11,7 @@ from sofar_agent.hardware.ports import Camera, Robot, sensor_of
 from sofar_agent.sim.robots.actuators import SimArm
 from sofar_agent.sim.robots.arms import simulated_body, usual_table
 from sofar_agent.sim.scenes import SceneObject
+from sofar_agent.sim.sensors.cameras import as_webcam
 from sofar_agent.spatial.camera import CALIBRATED_SLACK_M, Frame
 from sofar_agent.spatial.poses import Array, invert
 from sofar_agent.spatial.sensor_model import SensorModel
@@ -24,6 +25,7 @@ def simulated_cell(
     stereo: bool = False,
     seed: int = 0,
     calibrated: bool = True,
+    has_depth: bool = True,
 ) -> Robot:
     """A camera stands at its `pose`, or in its usual place. Once calibrated, it is believed to be there."""
     assert cell.arm is not None
@@ -61,7 +63,9 @@ def simulated_cell(
     cameras: dict[str, Camera] = {}
     for name, key in keys.items():
         believed = camera_pose(cell, name) if calibrated and calibration_path(cell, name).exists() else None
-        cameras[name] = _CellCamera(name, robot.cameras[key], believed)
+        is_webcam = not has_depth or cell.cameras[name].is_webcam
+        actual = as_webcam(robot.cameras[key]) if is_webcam else robot.cameras[key]
+        cameras[name] = _CellCamera(name, actual, believed)
     return replace(robot, cameras=cameras, limits=cell.limits.build())
 
 
@@ -80,7 +84,9 @@ class _CellCamera:
     def sensor(self) -> SensorModel:
         """A calibration leaves the usual error of pose, even in a camera that is otherwise exact."""
         actual = sensor_of(self.actual)
-        return actual if self.believed is None else SensorModel(min_range_m=actual.min_range_m)
+        if self.believed is None:
+            return actual
+        return SensorModel(min_range_m=actual.min_range_m, has_depth=actual.has_depth)
 
     def capture(self, width: int | None = None) -> Frame:
         frame, mount = self.actual.capture(width), self.actual.camera_to_tcp

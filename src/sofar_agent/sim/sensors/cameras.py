@@ -1,16 +1,18 @@
-"""Simulated RGB-D cameras, either ideal or with a stereo sensor's faults."""
+"""Simulated cameras: ideal, with a stereo sensor's faults, or with no depth at all."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import zoom
 
 from sofar_agent.errors import InputError, unknown_name
+from sofar_agent.hardware.ports import Camera
 from sofar_agent.sim.physics import World
 from sofar_agent.sim.sensors.props import Prop
 from sofar_agent.sim.sensors.render import draw, render
 from sofar_agent.sim.sensors.stereo import CLOSE_RANGE, STEREO, StereoCamera, seeded
+from sofar_agent.sim.sensors.webcam import as_a_webcam_shows
 from sofar_agent.spatial.camera import Frame, Intrinsics
 from sofar_agent.spatial.poses import Array, look_at
 from sofar_agent.spatial.sensor_model import EXACT, SensorModel
@@ -44,10 +46,13 @@ class SimCamera:
     noise: float
     rng: np.random.Generator
     stereo: StereoCamera | None = None
+    has_depth: bool = True
 
     @property
     def sensor(self) -> SensorModel:
         """What an adapter would know of it, which is not how noisy it is."""
+        if not self.has_depth:
+            return replace(EXACT if self.stereo is None else SensorModel(), has_depth=False)
         return EXACT if self.stereo is None else SensorModel(min_range_m=self.stereo.model.min_range_m)
 
     @property
@@ -61,9 +66,12 @@ class SimCamera:
         camera_to_world = self.locate()
         color, depth = render(self._posed(self.props), intrinsics, camera_to_world)
         depth[depth < MIN_RANGE_M] = 0
-        if self.stereo is not None:
+        if not self.has_depth:
+            color, depth = as_a_webcam_shows(color, self.rng), np.zeros_like(depth)
+        elif self.stereo is not None:
             glass, gloss = (self._showing(finish, depth, intrinsics) for finish in ("glass", "glossy"))
             depth = self.stereo.measure(depth, glass, gloss)
+        if self.stereo is not None:
             camera_to_world = camera_to_world @ self.stereo.pose_error
         if self.noise > 0:
             depth = spoil(depth, self.noise, self.rng)
@@ -85,6 +93,12 @@ class SimCamera:
         props = self._posed([(prop, body) for prop, body in self.props if body in bodies])
         draw(props, intrinsics, self.locate(), np.zeros((*depth.shape, 3), np.uint8), own)
         return own < depth + 1e-4
+
+
+def as_webcam(camera: Camera) -> SimCamera:
+    """A simulated camera with its depth taken away. Its error of calibration stays."""
+    assert isinstance(camera, SimCamera)
+    return replace(camera, has_depth=False)
 
 
 def table_cameras(

@@ -24,6 +24,8 @@ from sofar_agent.motion.manipulation.strokes import Action
 from sofar_agent.motion.paths.plan import Plan, PlanBuilder, Step
 from sofar_agent.motion.paths.timing import time_line
 from sofar_agent.motion.robots.hands import Hand, ParallelJaw
+from sofar_agent.perception.naming.vocabulary import DEEP, head
+from sofar_agent.perception.silhouettes.vessels import hollowed
 from sofar_agent.scene.reports import rounded
 from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.verification import still_upright
@@ -32,7 +34,7 @@ from sofar_agent.spatial.clouds import distances
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.holders import ANY_SHELF, LEVELS, supports_meant
 from sofar_agent.spatial.poses import Array
-from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, Body
+from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, Body, SceneGraph
 from sofar_agent.spatial.shapes import Shape
 
 ON_PART_M = 0.012
@@ -79,6 +81,12 @@ def study(cell: Workcell, goal: PlaceGoal, phrases: Sequence[str] = ()) -> None:
     look_at_subject(cell, goal.wanted)
     for part in goal.wanted.position:
         if part.relation in ("on", "in") and part.references:
+            if not cell.observer.sees_surfaces:
+                holder = cell.scene.track(part.references[0]).label
+                raise GoalError(
+                    f"With no depth I cannot see what lies {part.relation} the {holder}. Name a place beside "
+                    "it, or add a depth camera."
+                )
             look_at_holder(cell, part)
     needed = [part.phrase for part in _to_plan_for(cell, goal).directions]
     if needed or not _is_seen_enough(cell, goal):
@@ -138,7 +146,8 @@ def choose_grasp(cell: Workcell, goal: PlaceGoal, action: Action | None) -> Choi
     targets, means = placements(cell, goal), goal.means
     options, means.choices = means.choices, None
     if options is None:
-        problem = (cell.arm.kinematics, grasper_for(cell, goal), cell.scene.graph(), goal.subject, targets)
+        graph = _graph_to_grasp_in(cell, goal.subject)
+        problem = (cell.arm.kinematics, grasper_for(cell, goal), graph, goal.subject, targets)
         if action is not None:
             options = stroke_choices(*problem, means.failed_grasps, action)
         else:
@@ -191,6 +200,14 @@ def _find_placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:
             if len(sparing.obstacles) == len(graph.obstacles):
                 raise
             return find_placements(wanted, graph, directions, goal.start.center)
+
+
+def _graph_to_grasp_in(cell: Workcell, key: int) -> SceneGraph:
+    """Where no camera can see a hollow, what is called a cup or a bowl is taken to have a rim."""
+    graph, name = cell.scene.graph(), cell.scene.track(key).name
+    if cell.observer.sees_surfaces or name is None or head(name) not in DEEP:
+        return graph
+    return graph.with_body(key, hollowed(graph.bodies[key]))
 
 
 def _vacated(cell: Workcell, goal: PlaceGoal) -> list[Shape]:

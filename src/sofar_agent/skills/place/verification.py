@@ -126,8 +126,11 @@ def still_upright(cell: Workcell, goal: PlaceGoal) -> Check:
         tilt_deg = float(np.degrees(direction_error_rad(top.options, UP)))
         return Check.at_most("still upright, off by", tilt_deg, DIRECTION_LIMIT_DEG, "deg")
     shape = cell.scene.track(goal.subject).body.shape
-    change_m = abs(shape.top - shape.bottom - (goal.start.top - goal.start.bottom))
-    return Check.at_most("still upright, its height changed by", change_m, SAME_HEIGHT_M, "m")
+    loss_m = goal.start.top - goal.start.bottom - (shape.top - shape.bottom)
+    if not cell.observer.sees_surfaces:
+        # A hull that fewer views have carved is higher, so only a loss of height tells of a fall.
+        return Check.at_most("still upright, lower by", max(loss_m, 0.0), 2 * SAME_HEIGHT_M, "m")
+    return Check.at_most("still upright, its height changed by", abs(loss_m), SAME_HEIGHT_M, "m")
 
 
 def wait_and_look(cell: Workcell) -> None:
