@@ -11,6 +11,7 @@ from PIL import Image
 from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from sofar_agent.control.arm import AttachedObject
+from sofar_agent.errors import InputError
 from sofar_agent.memory import tracks
 from sofar_agent.memory.history import Memory
 from sofar_agent.memory.measurement import Measurement
@@ -123,7 +124,12 @@ class Checkpointer:
             cell.arm.attached = None if saved.attached is None else AttachedObject(**dict(saved.attached))
 
     def _record_from(self, saved: _SavedRecord) -> GoalRecord:
-        kind = SkillGoal if saved.skill is None else self._executor.skill_named(saved.skill).goal
+        skill = None if saved.skill is None else self._executor.skill_named(saved.skill)
+        kind = SkillGoal if skill is None else skill.goal
+        if skill is not None and skill.is_replaceable and saved.goal.keys() - kind.model_fields.keys():
+            raise InputError(
+                f"This run used a skill {saved.skill!r} of your own. Give it to Agent in `skills`."
+            )
         fields: dict[str, Any] = dict(saved) | {"goal": kind.model_validate(saved.goal)}
         return GoalRecord(**fields)
 

@@ -31,8 +31,6 @@ from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.goals import Check
 from sofar_agent.spatial.poses import Array
 
-MAX_LEGS = 3
-"""Plans in one attempt: a regrasp takes two, and one more if the object came to lie badly."""
 MAX_BLOCKERS, MAX_APPROVALS = 4, 3
 SAME_POSTURE_RAD = 0.01
 AnySkill = Skill[Any, Any]
@@ -131,7 +129,7 @@ class Executor:
             plan=planned.id,
             scene_revision=planned.revision,
             duration_s=round(planned.plan.duration_s, 1),
-            regrasp=planned.plan.then is not None,
+            regrasp=planned.plan.is_regrasp,
         )
 
     def runnable_steps(self, plan: Plan) -> list[Step]:
@@ -264,7 +262,7 @@ class Executor:
         plan, motion = self._approved_plan(record)
         self._set_out(record)
         try:
-            for legs_left in reversed(range(MAX_LEGS)):
+            for legs_left in reversed(range(skill.max_legs)):
                 with cell.log.stage("execution"), cell.gate.passing(motion, record.id):
                     unfinished = skill.execute(cell, record.goal, plan)
                 if not (unfinished and legs_left):
@@ -328,7 +326,8 @@ class Executor:
     def _motion(self, record: GoalRecord, plan: Plan) -> Motion:
         """A plan as it is shown for approval. Raises LimitError if it would pass a limit."""
         cell = self.cell
-        text = record.text + (" (first to a rest, for a new grip)" if plan.then else "")
+        means = "first to a rest, for a new grip" if plan.is_regrasp else plan.means
+        text = f"{record.text} ({means})" if means else record.text
         moves = [(step.body, step.trajectory) for step in plan.steps if step.trajectory is not None]
         routes = [move.joints for body, move in moves if body == "base"]
         if routes and cell.room is not None and isinstance(cell.room.observer, RoomObserver):

@@ -44,7 +44,11 @@ class Skill(ABC, Generic[A, G]):
     """As a tool's: how words that call for it begin, such as "push". With None it is always offered."""
     starts_anywhere: ClassVar[bool] = False
     """Whether it takes the arm as it finds it. If not, the arm first sets down any load and goes home."""
+    is_replaceable: ClassVar[bool] = False
+    """Whether a user's own skill or tool of the same name takes its place, and is no error."""
     max_attempts: int = MAX_ATTEMPTS
+    max_legs: int = 3
+    """Plans in one attempt, for a skill whose `execute` asks to plan again."""
 
     @abstractmethod
     def bind(self, cell: Workcell, arguments: A) -> G:

@@ -60,6 +60,8 @@ def load_skills(given: Iterable[object] = ()) -> list[Skill[Any, Any]]:
         if lacking:
             raise InputError(f"The skill {kind.__name__} lacks {', '.join(lacking)}. See docs/plugins.md.")
         skills.append(one() if isinstance(one, type) else one)
+    own = {skill.name for skill in skills if not _yields(skill)}
+    skills = [skill for skill in skills if not (_yields(skill) and skill.name in own)]
     _refuse_twins(skill.name for skill in skills)
     return skills
 
@@ -74,9 +76,15 @@ def load_tools(skills: Iterable[Skill[Any, Any]], given: Iterable[object] = ()) 
         if not isinstance(tool, Tool):
             raise InputError(f"The tool {name!r} is not a sofar_agent.plugins.Tool. Mend or remove it.")
         tools.append(tool)
-    tools += [tool_of(skill) for skill in skills if skill.has_tool]
+    own = {tool.name for tool in tools}
+    tools += [tool_of(s) for s in skills if s.has_tool and not (_yields(s) and s.name in own)]
     _refuse_twins(tool.name for tool in tools)
     return tools
+
+
+def _yields(skill: Skill[Any, Any]) -> bool:
+    """A user's subclass of a replaceable skill is not replaceable itself."""
+    return bool(vars(type(skill)).get("is_replaceable"))
 
 
 def _refuse_twins(names: Iterable[str]) -> None:

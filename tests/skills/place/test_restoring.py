@@ -5,7 +5,7 @@ import pytest
 from support import oracle_agent, thing, true_state
 
 from sofar_agent.errors import NoGraspError
-from sofar_agent.skills.place import planning
+from sofar_agent.skills.place import planning, skill
 
 
 @pytest.mark.parametrize("can_go_back", [True, pytest.param(False, marks=pytest.mark.episodes)])
@@ -19,6 +19,7 @@ def test_a_turn_that_is_given_up_after_its_first_grip(monkeypatch, can_go_back):
         return choose(cell, goal, action)
 
     monkeypatch.setattr(planning, "choose_grasp", only_once)
+    monkeypatch.setattr(skill, "plan_route", lambda cell, goal: None)
     with oracle_agent([thing("can", 0.5, 0.1)]) as agent:
         result = agent.run("Turn the can upside down")
         can = true_state(agent)["can"]

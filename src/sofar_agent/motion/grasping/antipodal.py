@@ -28,6 +28,7 @@ OVERHANG_M = 0.06
 """A level sheet this high may leave room for the hand beneath it."""
 SPARE_WIDTH_M = 0.003
 OPENING_SPARE_M = 0.026
+NECK_SHARES, LEAST_NECK_M = (0.04, 0.08, 0.12, 0.16, 0.22, 0.78, 0.84, 0.88, 0.92, 0.96), 0.012
 SLIP_SLOPE = 0.55
 """The slope of the surface under a pad at which the score has fallen to a third."""
 LEVER_M = 0.045
@@ -55,6 +56,21 @@ def find_pinches(body: Body, max_width_m: float) -> list[Pinch]:
     lines = zip(*_closing_lines(body, points), strict=True)
     pinches = [_pinch(points, seed, axis, mass_center, max_width_m) for seed, axis in lines]
     return _distinct([pinch for pinch in pinches if pinch])
+
+
+def neck_grasps(body: Body, hand: ParallelJaw) -> list[Grasp]:
+    """Grasps across either end of its length, scored without their lever, for a swing on the support."""
+    points, sides = thinned_surface(body), body.shape.box[0]
+    along, pinches = points @ sides[0], []
+    for share in NECK_SHARES:
+        station_m = along.min() + share * np.ptp(along)
+        section = body.points[np.abs(body.points @ sides[0] - station_m) < CORE_RADIUS_M] @ sides.T
+        if len(section):
+            seed = (section.min(axis=0) + section.max(axis=0)) / 2 @ sides
+            axes = COMPASS[:24:4] @ sides[1:]
+            pinches += [_pinch(points, seed, axis, seed, hand.max_width_m) for axis in axes]
+    solid = [pinch for pinch in pinches if pinch and pinch.width_m > LEAST_NECK_M]
+    return [grasp for pinch in _distinct(solid) for grasp in _around(pinch, hand)]
 
 
 def thinned_surface(body: Body) -> Array:

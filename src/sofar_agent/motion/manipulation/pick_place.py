@@ -83,7 +83,7 @@ def choices(
     for other, load in graph.others(key).items():
         if graph.support_of(other) == key:
             raise NoGraspError(f"The {load.label} rests on or in the {body.label}. Move it away first.")
-    grasps = [_doubted(grasp, avoid) for grasp in grasper.propose(body, kinematics.robot.hand)]
+    grasps = [doubted(grasp, avoid) for grasp in grasper.propose(body, kinematics.robot.hand)]
     if isinstance(kinematics.robot.hand, ParallelJaw) and graph.support_of(key) is not None:
         grasps += [
             _shallower(grasp, back_m)
@@ -119,7 +119,7 @@ def stroke_choices(
 ) -> Iterator[Choice]:
     """Like `choices`, with a grasp from which the arm can also carry out the action."""
     body, found = graph.bodies[key], False
-    grasps = [_doubted(g, avoid) for g in grasper.propose(body, kinematics.robot.hand) if action.suits(g)]
+    grasps = [doubted(g, avoid) for g in grasper.propose(body, kinematics.robot.hand) if action.suits(g)]
     search, tried = PairSearch(kinematics, graph, key, grasps), set[int]()
     for pair in search.pairs(placements[:STROKE_PLACEMENTS]):
         if len(tried) == STROKE_TRIALS:
@@ -212,7 +212,8 @@ def _narrower(grasp: Grasp, hand: ParallelJaw) -> Grasp:
     return Grasp(grasp.tcp_to_world, grasp.score * NARROW_SCORE, ready, grasp.close)
 
 
-def _doubted(grasp: Grasp, failed: Sequence[Grasp]) -> Grasp:
+def doubted(grasp: Grasp, failed: Sequence[Grasp]) -> Grasp:
+    """The grasp, with a much lower score if it is like one that has failed."""
     for other in failed:
         near = np.linalg.norm(grasp.tcp_to_world[:3, 3] - other.tcp_to_world[:3, 3]) < 0.02
         # A cup is the same at any roll.

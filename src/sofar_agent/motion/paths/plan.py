@@ -47,6 +47,12 @@ class Plan:
     """(N, 3): the outline of what it moves, at the new place. It is shown for approval."""
     then: "Plan | None" = None
     """The rest of the job, such as a regrasp's second half. That is planned again after a look."""
+    means: str = ""
+    """How it is done, for whoever approves it, if that is not by lifting: "by pushing it"."""
+
+    @property
+    def is_regrasp(self) -> bool:
+        return self.then is not None and not self.means
 
     @property
     def duration_s(self) -> float:

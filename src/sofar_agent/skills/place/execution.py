@@ -6,10 +6,12 @@ import numpy as np
 
 from sofar_agent.control.arm import AttachedObject
 from sofar_agent.errors import ExecutionError
+from sofar_agent.motion.grasping.grasps import Grasp
 from sofar_agent.motion.manipulation.pairing import OVERSHOOT_M
 from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S, PickPlacePlan
+from sofar_agent.motion.manipulation.placement import Placement
 from sofar_agent.motion.paths.timing import Trajectory
-from sofar_agent.motion.robots.hands import clearance
+from sofar_agent.motion.robots.hands import EffectorCommand, clearance
 from sofar_agent.skills.place.blockers import LIGHT_KG
 from sofar_agent.skills.place.feeling import feel_for_opening
 from sofar_agent.skills.place.goal import PlaceGoal
@@ -35,18 +37,17 @@ def pick_and_place(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: C
     into the goal's notes.
     """
     try:
-        _reach(cell, moves)
+        reach(cell, moves.choice.search.key, moves.choice.pair.grasp.ready, moves.reach)
         _transfer(cell, goal, moves, use)
     except ExecutionError:
         goal.means.failed_grasps.append(moves.choice.pair.grasp)
         raise
 
 
-def _reach(cell: Workcell, moves: PickPlacePlan) -> None:
+def reach(cell: Workcell, key: int, hand: EffectorCommand, way: Trajectory) -> None:
     """Go to the start of the approach, and check from there that the object has stayed put."""
-    key = moves.choice.search.key
-    cell.arm.set_hand(moves.choice.pair.grasp.ready)
-    cell.arm.follow(moves.reach)
+    cell.arm.set_hand(hand)
+    cell.arm.follow(way)
     track = cell.scene.track(key)
     moves_before = track.moves
     cell.arm_observer.glance()
@@ -77,7 +78,9 @@ def _transfer(cell: Workcell, goal: PlaceGoal, moves: PickPlacePlan, use: Callab
         near, far = (cell.arm.kinematics.tcp_to_world(joints)[:3, 3] for joints in visit.back[[0, -1]])
         way = unit(far - near) if len(visit.out) > 1 else None
         let_go(cell, before, change, float(np.linalg.norm(far - near)), way)
-    _note_bumps(cell, goal, moves, before, move_counts, blame_all=bool(goal.wanted.use or failure))
+    pair = moves.choice.pair
+    grasp = None if goal.wanted.use or failure else pair.grasp
+    note_bumps(cell, goal, before, move_counts, pair.placement, grasp)
     if failure is not None:
         raise failure
 
@@ -192,49 +195,44 @@ def _came_along(piece: Body, change: Array, moved: Body) -> bool:
     return bool(np.median(gaps_m) < BRUSH_M / 4)
 
 
-def _note_bumps(
+def note_bumps(
     cell: Workcell,
     goal: PlaceGoal,
-    moves: PickPlacePlan,
     before: SceneGraph,
     move_counts: dict[int, int],
-    *,
-    blame_all: bool,
+    placement: Placement,
+    grasp: Grasp | None = None,
 ) -> None:
-    """Note how far each other object has moved, unless that happened out of the robot's reach.
+    """Note how far each other object has moved. One that is no longer seen earns a closer look first.
 
-    One that is no longer seen earns a closer look first.
+    With the `grasp` of a plain pick and place, what moved far from the hand is not blamed on the robot.
     """
     for other, body in before.others(goal.subject).items():
         if other in cell.scene.lost and cell.observer.view_place(body.shape) is not None:
             cell.observer.go_home()
-    pair, key, after = moves.choice.pair, goal.subject, cell.scene.graph()
-    boxes = cell.arm.model.hand.boxes(pair.grasp.ready)
-    hands = (pair.grasp.tcp_to_world, pair.placement.change @ pair.grasp.tcp_to_world)
+    key, after = goal.subject, cell.scene.graph()
     start = before.bodies[key].shape
-    planned = start.moved(pair.placement.change)
+    planned = start.moved(placement.change)
     has_strayed = (
         key not in after.bodies or np.linalg.norm(after.bodies[key].shape.center - planned.center) > STRAYED_M
     )
-    holder = pair.placement.support or 0
+    holder = placement.support or 0
     for other, body in before.others(key).items():
         now = after.bodies.get(other)
         if now is None and other not in cell.scene.lost:
             continue  # It proved to be no object of its own.
-        if (
-            now is None
-            and key in after.bodies
-            and _came_along(body, pair.placement.change, after.bodies[key])
-        ):
+        if now is None and key in after.bodies and _came_along(body, placement.change, after.bodies[key]):
             cell.scene.tracker.lost.pop(other, None)
             continue
         if now is not None and cell.scene.track(other).moves == move_counts[other]:
             continue  # Its centre shifts too when more of it comes into view.
         if now is not None and holder in after.others(other) and after.is_inside(other, holder):
             continue  # Things in one container settle against each other.
-        gaps_m = [clearance(boxes, pose, body.points) for pose in hands]
-        gaps_m += [float(shape.gap(body.shape)) for shape in (start, planned)]
-        if blame_all or has_strayed or min(gaps_m) < BRUSH_M:
+        gaps_m = [float(shape.gap(body.shape)) for shape in (start, planned)]
+        if grasp is not None:
+            boxes, pose = cell.arm.model.hand.boxes(grasp.ready), grasp.tcp_to_world
+            gaps_m += [clearance(boxes, tool, body.points) for tool in (pose, placement.change @ pose)]
+        if grasp is None or has_strayed or min(gaps_m) < BRUSH_M:
             moved_m = None if now is None else float(np.linalg.norm(now.shape.center - body.shape.center))
             earlier_m = goal.notes.bumped.get(body.label, 0.0)
             goal.notes.bumped[body.label] = (

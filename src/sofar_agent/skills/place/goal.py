@@ -18,6 +18,8 @@ from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.shapes import Shape
 from sofar_agent.spatial.words import SIDES
 
+BUMP_LIMIT_M = 0.02
+
 
 def _shape_from(rows: Any) -> Shape:
     return rows if isinstance(rows, Shape) else Shape(np.array(rows[1:]), np.array(rows[0]))
@@ -36,6 +38,12 @@ class Notes(BaseModel):
     """How far the robot moved other objects, by their labels. None for one that it no longer sees."""
     used: list[Check] = []
     """For pouring and cutting: how that went."""
+    is_stuck: bool = False
+    """Whether the object has not given way to a push."""
+
+    @property
+    def has_bumped(self) -> bool:
+        return any(moved_m is None or moved_m > BUMP_LIMIT_M for moved_m in self.bumped.values())
 
     @property
     def is_used(self) -> bool:
@@ -53,6 +61,10 @@ class Means:
     target: Array = field(default_factory=lambda: np.eye(4))
     """The object's change that the latest plan liked best."""
     failed_grasps: list[Grasp] = field(default_factory=list)
+    maneuvers: int = 0
+    """How many pushes, swings and tips have been begun."""
+    is_sliding: bool = False
+    """Whether the latest plan has only pushes."""
 
 
 class PlaceGoal(SkillGoal, frozen=True):

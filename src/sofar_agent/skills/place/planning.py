@@ -76,6 +76,10 @@ def study(cell: Workcell, goal: PlaceGoal, phrases: Sequence[str] = ()) -> None:
         return
     for key in goal.wanted.references:
         cell.scene.track(key)
+    needed = [part.phrase for part in to_plan_for(cell, goal).directions]
+    if goal.means.is_sliding and goal.means.maneuvers:
+        cell.orientation.require(goal.subject, needed)
+        return  # Between two pushes, its outline is all that matters.
     if goal.means.failed_grasps:
         cell.observer.inspect(goal.subject)
     look_at_subject(cell, goal.wanted)
@@ -88,7 +92,6 @@ def study(cell: Workcell, goal: PlaceGoal, phrases: Sequence[str] = ()) -> None:
                     "it, or add a depth camera."
                 )
             look_at_holder(cell, part)
-    needed = [part.phrase for part in _to_plan_for(cell, goal).directions]
     if needed or not _is_seen_enough(cell, goal):
         cell.observer.inspect(goal.subject)
     cell.orientation.require(goal.subject, [*needed, *phrases])
@@ -165,7 +168,7 @@ def plan_paths(cell: Workcell, goal: PlaceGoal, stroke_steps: StrokeSteps) -> Pl
     for tries_left in reversed(range(PLAN_TRIALS)):
         moves = plan_pick_place(options, cell.arm.joints())
         try:
-            plan = _as_steps(cell, moves, cell.arm.joints(), stroke_steps, keeps_it=goal.wanted.held)
+            plan = as_steps(cell, moves, cell.arm.joints(), stroke_steps, keeps_it=goal.wanted.held)
             break
         except NoPathError:
             if not tries_left or (following := next(options, None)) is None:
@@ -185,7 +188,7 @@ def grasper_for(cell: Workcell, goal: PlaceGoal) -> Grasper:
 
 
 def _find_placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:
-    wanted = _to_plan_for(cell, goal)
+    wanted = to_plan_for(cell, goal)
     directions = cell.orientation.require(
         goal.subject, [part.phrase for part in wanted.directions], seek=False
     )
@@ -220,14 +223,14 @@ def _vacated(cell: Workcell, goal: PlaceGoal) -> list[Shape]:
     ]
 
 
-def _to_plan_for(cell: Workcell, goal: PlaceGoal) -> Goal:
+def to_plan_for(cell: Workcell, goal: PlaceGoal) -> Goal:
     """The goal, with the top wanted up if the object has fallen over since it was set."""
     if goal.stood_upright and not still_upright(cell, goal).ok:
         return replace(goal.wanted, directions=(DirectionGoal("top", "up"),))
     return goal.wanted
 
 
-def _as_steps(
+def as_steps(
     cell: Workcell, moves: PickPlacePlan, start: Array, stroke_steps: StrokeSteps, *, keeps_it: bool
 ) -> PlacePlan:
     """Every step from the open hand to the arm at home. Raises NoPathError if one is not allowed."""
@@ -256,7 +259,7 @@ def _as_steps(
     then = None
     if choice.then is not None:
         second = plan_pick_place(iter([choice.then]), arm.model.home)
-        then = _as_steps(cell, second, arm.model.home, stroke_steps, keeps_it=keeps_it)
+        then = as_steps(cell, second, arm.model.home, stroke_steps, keeps_it=keeps_it)
     change = choice.pair.placement.change
     ghost = choice.search.graph.bodies[key].shape.moved(change).vertices
     return PlacePlan(steps=builder.steps, changes={key: change}, ghost=ghost, then=then, moves=moves)

@@ -1,7 +1,7 @@
 """Placing: pick an object up, and put it down where and how a goal says, or keep it in the hand."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,13 +12,15 @@ from sofar_agent.motion.paths.plan import Plan, Step
 from sofar_agent.scene.reports import Graph
 from sofar_agent.skills.goals import SkillGoal
 from sofar_agent.skills.place import planning, verification
-from sofar_agent.skills.place.blockers import cover_of, first_blocker, goal_back, what_stays
+from sofar_agent.skills.place.blockers import FINGER_ROOM_M, cover_of, first_blocker, goal_back, what_stays
 from sofar_agent.skills.place.execution import pick_and_place
 from sofar_agent.skills.place.goal import PlaceGoal
 from sofar_agent.skills.place.goal_reading import read_goal
 from sofar_agent.skills.place.goal_spec import GoalSpec
 from sofar_agent.skills.place.planning import GraspChoice, PlacePlan
 from sofar_agent.skills.place.restoring import as_it_stood
+from sofar_agent.skills.place.route_execution import carry_out
+from sofar_agent.skills.place.route_planning import ManeuverPlan, has_arrived, needs_more, plan_route
 from sofar_agent.skills.recovery import recover
 from sofar_agent.skills.skill import Skill, Unfinished
 from sofar_agent.skills.workcell import Workcell
@@ -40,8 +42,9 @@ class Place(Skill[GoalSpec, PlaceGoal]):
     description = "Put an object at a place, with its parts pointing as asked."
     arguments = GoalSpec
     goal = PlaceGoal
-    ports = ()
+    ports: ClassVar[tuple[str, ...]] = ()
     has_tool = False
+    max_legs = 6
     phrases: tuple[str, ...] = ()
     """The object's directions that its use needs."""
 
@@ -91,10 +94,29 @@ class Place(Skill[GoalSpec, PlaceGoal]):
         choice = planning.choose_grasp(cell, goal, None if goal.notes.is_used else self.action(cell, goal))
         return planning.describe_grasp(choice, cell.ledger.id_of(goal))
 
-    def plan(self, cell: Workcell, goal: PlaceGoal) -> PlacePlan:
+    def plan(self, cell: Workcell, goal: PlaceGoal) -> Plan:
         if cover_of(cell.scene.graph(), goal.wanted) is not None:
             raise NoGraspError(f"Too much lies in the way of this goal ({goal.text}).")
         planning.placements(cell, goal)
+        return self.plan_means(cell, goal)
+
+    def plan_means(self, cell: Workcell, goal: PlaceGoal) -> Plan:
+        """A pick and place if a grasp serves. Otherwise pushes, swings and tips."""
+        is_under_way = goal.means.maneuvers and (goal.means.is_sliding or has_arrived(cell, goal))
+        if is_under_way and (plan := plan_route(cell, goal)) is not None:
+            return plan
+        try:
+            return self._plan_pick_and_place(cell, goal)
+        except NoGraspError:
+            may_try = not (
+                cell.naive or goal.wanted.use or goal.wanted.hook or goal.notes.part or is_under_way
+            )
+            if not may_try or _has_blocker(cell, goal) or (plan := plan_route(cell, goal)) is None:
+                raise
+            return plan
+
+    def _plan_pick_and_place(self, cell: Workcell, goal: PlaceGoal) -> PlacePlan:
+        goal.means.is_sliding = False
         if goal.means.choices is None:
             with cell.log.tool("grasp", {"goal": cell.ledger.id_of(goal)}) as event:
                 event.keep(self.choose_grasp(cell, goal))
@@ -128,9 +150,12 @@ class Place(Skill[GoalSpec, PlaceGoal]):
         return None if wanted is None else self.goal_for(cell, wanted)
 
     def execute(self, cell: Workcell, goal: PlaceGoal, plan: Plan) -> Unfinished:
-        assert isinstance(plan, PlacePlan)
         goal.means.revision = None
-        pick_and_place(cell, goal, plan.moves, lambda: self.use(cell, goal, plan.moves.choice))
+        if isinstance(plan, ManeuverPlan):
+            carry_out(cell, goal, plan)
+            return "plan again" if needs_more(cell, goal, plan) else None
+        if isinstance(plan, PlacePlan):
+            pick_and_place(cell, goal, plan.moves, lambda: self.use(cell, goal, plan.moves.choice))
         return "plan again" if plan.then else None
 
     def verify(self, cell: Workcell, goal: PlaceGoal) -> list[Check]:
@@ -173,6 +198,19 @@ class Place(Skill[GoalSpec, PlaceGoal]):
             event.keep(Graph.of(cell.scene, [key, *wanted.references]))
         cell.remember_places()
         return phrases
+
+
+def _has_blocker(cell: Workcell, goal: PlaceGoal) -> bool:
+    """Whether a grasp would serve once a neighbour that may be moved is out of the way."""
+    graph = cell.scene.graph()
+    start = graph.bodies[goal.subject].shape
+    gaps_m = [
+        shape.gap(other.shape)
+        for shape in (start, start.moved(goal.means.target))
+        for other in graph.others(goal.subject).values()
+    ]
+    is_crowded = min(gaps_m, default=np.inf) < FINGER_ROOM_M
+    return bool(is_crowded and first_blocker(cell, goal, what_stays(cell)) is not None)
 
 
 def _must_stay_upright(cell: Workcell, wanted: Goal) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sofar_agent.perception.tabletop.track import FIT_M
-from sofar_agent.skills.place.goal import PlaceGoal
+from sofar_agent.skills.place.goal import BUMP_LIMIT_M, PlaceGoal
 from sofar_agent.skills.place.in_hand import seen_change
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.clouds import distances
@@ -22,7 +22,6 @@ from sofar_agent.spatial.relations import (
 DIRECTION_LIMIT_DEG = 18.0
 """Two degrees short of the 20 that count as right, for the error of seeing."""
 CLEARLY_AIMED_DEG, CLEAR_SLACK = 10.0, 0.7
-BUMP_LIMIT_M = 0.02
 SAME_HEIGHT_M = 0.012
 REST_S = 0.6
 MIN_RISE_M = 0.025
@@ -60,10 +59,13 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
     # A closer look may find it a little way from where it was presumed.
     moves = scene.last_known(key).moves if was_presumed else moves
     wait_and_look(cell)
+    measured = measure(cell, goal)
+    is_hopeless = goal.notes.is_stuck and not all(check.ok for check in measured)
     return [
         *used,
-        *measure(cell, goal),
+        *measured,
         *([Check("seen at its place", not scene.track(key).presumed)] if was_presumed else []),
+        *([Check("free to move", False, final=True)] if is_hopeless else []),
         Check("at rest", scene.track(key).moves == moves),
         Check("out of the gripper", holds_another or not cell.arm.is_holding),
         nothing_bumped(goal),

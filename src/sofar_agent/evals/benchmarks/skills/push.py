@@ -18,7 +18,8 @@ from sofar_agent.evals.tabletop.task import POSITION_WORDS, Placed, TableTask, W
 from sofar_agent.spatial.poses import UP, Array, make_pose, rotation_angle, spin
 from sofar_agent.spatial.words import SIDES
 
-WIDE_KINDS = ("book", "bread", "cutting_board", "jug", "kettle", "paper_roll", "plate", "teapot")
+WIDE_KINDS = ("book", "bread", "cutting_board", "keyboard", "paper_roll", "plate")
+"""None has a handle or a neck, by which it could be lifted after all."""
 SORTS = ("beside", "shift", "turn", "between")
 SHIFT_WORDS = {"left": "to the left", "right": "to the right", "front": "towards me", "back": "away from me"}
 SHIFTS_CM, TURNS_DEG = (10, 15, 20), (-90, -45, 45, 90)

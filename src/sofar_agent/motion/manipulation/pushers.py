@@ -1,0 +1,106 @@
+"""Where two fingers can push an object, and which motions it then follows without slipping on them.
+
+This is Lynch and Mason's stable pushing, with an ellipsoid for the support's limit surface.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from sofar_agent.motion.manipulation.fingertips import spread_for, touches
+from sofar_agent.motion.robots.hands import EffectorCommand, ParallelJaw
+from sofar_agent.spatial.clouds import at_most, voxel_downsample
+from sofar_agent.spatial.poses import Array, unit
+from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.shapes import COMPASS
+
+FINGER_FRICTION = 0.45
+"""Less than that of rubber on most things, since the centre of mass is only a guess."""
+TIP_HEIGHTS_M = (0.002, 0.005)
+"""The fingertips pass at a fifth of the object's height, within this range. Higher, they would topple it."""
+BAND_M = 0.03
+"""The fingers meet the object within this height."""
+LEANS_RAD = np.radians([0, 20, 35, 50])
+"""The hand leans as far as it must for its palm to stay behind a tall object. It would ride up a low one."""
+PUSHER_COUNT = 44
+OUTLINE_STEP_M, NORMAL_STEPS = 0.002, 5
+PAD_M = 0.006
+MAX_SLANT_RAD = np.radians(40)
+GYRATION_SHARE = 0.8
+"""The support's friction acts at about this share of the footprint's mean radius."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pusher:
+    """Two fingertips against one side of an object, where that lies now."""
+
+    hand: EffectorCommand
+    heading: Array
+    poses: list[Array]
+    """Of the tool as it touches, the most upright first."""
+    facets: Array
+    """(6, 3): inward normals of the cone of stable twists, each (x, y, turn times `gyration_m`)."""
+
+
+def gyration_m(body: Body) -> float:
+    """The length that weighs a turn against a shift."""
+    reaches_m = ((body.shape.vertices - body.center_of_mass)[:, :2] @ COMPASS.T).max(axis=0)
+    return GYRATION_SHARE * float(reaches_m.mean())
+
+
+def find_pushers(body: Body, hand: ParallelJaw, floor_z_m: float) -> list[Pusher]:
+    """Pushers all round an object."""
+    surface = at_most(voxel_downsample(body.surface, 0.004), 2500)
+    tip_z_m = floor_z_m + np.clip((body.shape.top - floor_z_m) / 5, *TIP_HEIGHTS_M)
+    band = surface[surface[:, 2] < tip_z_m + BAND_M]
+    if len(band) < PUSHER_COUNT:
+        return []
+    outline, normals = _outline(band[:, :2])
+    command = spread_for(hand, float(np.ptp(outline @ COMPASS.T, axis=0).min()))
+    boxes, apart_m = hand.boxes(command), hand.width_m(command.joints) + PAD_M
+    center, radius_m, pushers = body.center_of_mass[:2], gyration_m(body), []
+    for first in np.linspace(0, len(outline), PUSHER_COUNT, endpoint=False).astype(int):
+        onward = np.roll(np.arange(len(outline)), -first)
+        pair = [first, onward[np.argmax(np.linalg.norm(outline[onward] - outline[first], axis=1) > apart_m)]]
+        x, y = outline[pair[1]] - outline[first]
+        if pair[1] == first or (normals[pair] @ unit((-y, x))).min() < np.cos(MAX_SLANT_RAD):
+            continue
+        heading, aim = unit((-y, x, 0)), np.append(outline[pair].mean(axis=0), tip_z_m)
+        facing = surface[(surface - aim) @ heading < BAND_M]
+        poses: list[Array] = []
+        for lean_rad in LEANS_RAD if body.shape.top > tip_z_m + BAND_M else LEANS_RAD[:1]:
+            if len(poses) < 2:
+                poses += [touch.tcp_to_world for touch in touches(boxes, facing, aim, heading, lean_rad)]
+        if poses:
+            facets = _stable_cone((outline[pair] - center) / radius_m, normals[pair])
+            pushers.append(Pusher(command, heading, poses, facets))
+    return pushers
+
+
+def _outline(points_xy: Array) -> tuple[Array, Array]:
+    """Evenly spaced points anticlockwise round a footprint, and the inward normal at each."""
+    corners = points_xy[ConvexHull(points_xy, qhull_options="QJ").vertices]
+    closed = np.vstack([corners, corners[:1]])
+    lengths_m = np.append(0, np.cumsum(np.linalg.norm(np.diff(closed, axis=0), axis=1)))
+    stations_m = np.arange(0, lengths_m[-1], OUTLINE_STEP_M)
+    outline = np.column_stack([np.interp(stations_m, lengths_m, values) for values in closed.T])
+    tangents = np.roll(outline, -NORMAL_STEPS, axis=0) - np.roll(outline, NORMAL_STEPS, axis=0)
+    tangents /= np.linalg.norm(tangents, axis=1, keepdims=True) + 1e-12
+    return outline, tangents[:, ::-1] * (-1, 1)
+
+
+def _stable_cone(contacts: Array, normals: Array) -> Array:
+    """The facets of the cone that the edges of two friction cones span. Lengths are in radii of gyration."""
+    tangents = normals[:, ::-1] * (-1, 1)
+    forces = np.concatenate([normals + FINGER_FRICTION * tangents, normals - FINGER_FRICTION * tangents])
+    x, y = np.tile(contacts, (2, 1)).T
+    edges = unit(np.column_stack([forces, x * forces[:, 1] - y * forces[:, 0]]))
+    inside, facets = unit(edges.mean(axis=0)), []
+    for one, two in combinations(edges, 2):
+        normal = np.cross(one, two)
+        normal *= np.sign(normal @ inside) / (np.linalg.norm(normal) + 1e-12)
+        is_facet = normal.any() and (edges @ normal).min() > -1e-6
+        facets.append(normal if is_facet else inside)
+    return np.array(facets)
