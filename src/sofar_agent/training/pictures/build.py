@@ -21,7 +21,7 @@ from sofar_agent.training.pictures.fitting import fit_probes
 
 PARTS = {"any": (2600, 4), "upright": (1100, 3), "turns": (500, 1)}
 """The objects in each part of the data, and the views of each."""
-CALIBRATION_OBJECTS = 160
+CALIBRATION_OBJECTS, MIN_CALIBRATION_OBJECTS = 160, 20
 PROBES_FILE = "pictures.safetensors"
 
 
@@ -44,7 +44,7 @@ def build_probes(
     writers["turns"] = TurnWriter(
         manifests["turns"], folder / "turns", settings.naming_model, settings.device
     )
-    calibrated_on = round(share * CALIBRATION_OBJECTS)
+    calibrated_on = max(round(share * CALIBRATION_OBJECTS), MIN_CALIBRATION_OBJECTS)
     done, total = 0, sum(manifest.objects for manifest in manifests.values()) + calibrated_on
     for part, manifest in manifests.items():
         for count in write_shards(writers[part], manifest, folder / part, workers):
@@ -57,9 +57,11 @@ def build_probes(
 
     encoders = PretrainedEncoders(settings.patch_model, settings.naming_model, settings.device)
     model = PictureModel(probes, encoders, settings.text_encoder)
-    cues: list[Array] = []
+    cues: dict[bool, list[Array]] = {False: [], True: []}
     for index in range(calibrated_on):
-        cues += labelled_cues(model, index)
+        for is_across, row in labelled_cues(model, index):
+            cues[is_across].append(row)
         progress(done + index + 1, total)
-    save_probes(folder / PROBES_FILE, replace(probes, cue_weights=fit_cue_weights(np.array(cues))))
+    usual, across = (fit_cue_weights(np.array(rows)) for rows in cues.values())
+    save_probes(folder / PROBES_FILE, replace(probes, cue_weights=usual, across_weights=across))
     return folder / PROBES_FILE

@@ -24,8 +24,8 @@ WHOLE_SHARE = 0.35
 PULL_TO_ZERO = 1e-4
 
 
-def labelled_cues(model: PictureModel, index: int) -> Iterator[Array]:
-    """For each label of one object: (candidates, cues), with the right candidate first."""
+def labelled_cues(model: PictureModel, index: int) -> Iterator[tuple[bool, Array]]:
+    """For each label of one object: whether it is square to the top, and its cues, right one first."""
     rng, family = np.random.default_rng([FIRST_SEED, index]), FAMILIES[index * STRIDE % len(FAMILIES)]
     item = pictured_object(family, FIRST_SEED + index)
     if rng.random() < WHOLE_SHARE:
@@ -42,7 +42,7 @@ def labelled_cues(model: PictureModel, index: int) -> Iterator[Array]:
     for label, right in item.directions.items():
         if len(right) == 1 and (label in ENDS or reading.knows(label) > MIN_KNOWN_SHARE):
             cues = reading.cues(label, CANDIDATES, tops[0] if len(tops) == 1 else None)
-            yield cues[np.argsort(-CANDIDATES @ right[0])]
+            yield len(tops) == 1 and reading.lies_across(label), cues[np.argsort(-CANDIDATES @ right[0])]
 
 
 def fit_cue_weights(cues: Array) -> list[float]:

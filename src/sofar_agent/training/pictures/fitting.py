@@ -54,6 +54,7 @@ def fit_probes(
         names=names,
         wordings=wordings,
         cue_weights=[1.0] * len(CUES),
+        across_weights=[1.0] * len(CUES),
         texts=text.embed([*names, *wordings]),
         means=np.array([own.mean(axis=0) for own in views]),
         telling=_telling_axes(views),

@@ -71,8 +71,10 @@ class PictureModel:
 
     def without(self, cue: str) -> "PictureModel":
         """The same model with one of its `CUES` left out, to measure what that gains."""
-        weights = [weight * (name != cue) for name, weight in zip(CUES, self.probes.cue_weights, strict=True)]
-        return PictureModel(replace(self.probes, cue_weights=weights), self.encoders, self._text.source)
+        kept, probes = np.array(CUES) != cue, self.probes
+        weights, across = ((kept * one).tolist() for one in (probes.cue_weights, probes.across_weights))
+        probes = replace(probes, cue_weights=weights, across_weights=across)
+        return PictureModel(probes, self.encoders, self._text.source)
 
     def read(self, cutouts: Sequence[Cutout], name: str | None, axes: Array) -> Reading:
         named = self._text.embed([known_name(name, self.probes.names)])[0] if name else None
@@ -126,9 +128,10 @@ class _Survey:
         return top.vector if top.sure and self._seen.plane is None else None
 
     def _weighed(self, reading: Reading, label: str, by_shape: Direction, top: Array | None) -> Direction:
-        seen, weights = self._seen, np.array(self._model.probes.cue_weights)
+        seen, probes = self._seen, self._model.probes
         slant = reading.slant(label)
-        across = top if abs(slant) < ACROSS_COS else None
+        across = top if reading.lies_across(label) else None
+        weights = np.array(probes.cue_weights if across is None else probes.across_weights)
         pull = weights[:3] @ reading.pulls(label, top)
         axes = self._axes
         if across is not None and pull.any() and not by_shape.sure and _is_round_about(seen.shape, across):
@@ -139,7 +142,7 @@ class _Survey:
             )
         others = np.array([*by_shape.candidates, *axes, *(-axis for axis in axes)])
         candidates = Candidates.of(by_shape, others if across is None else _levelled(others, across))
-        if pull.any() and (candidates.vectors @ unit(pull)).max() < OWN_WAY_COS:
+        if pull.any() and not seen.shape.is_boxy and (candidates.vectors @ unit(pull)).max() < OWN_WAY_COS:
             candidates = Candidates.of(by_shape, [*candidates.vectors, unit(pull)])
         vectors = candidates.vectors
 

@@ -34,6 +34,8 @@ class Probes:
     """Other words for a phrase of `labels`."""
     cue_weights: list[float]
     """Log odds for a unit of each of the `CUES`."""
+    across_weights: list[float]
+    """The same for a direction that is square to a known top, of which the cues tell more."""
 
     texts: Array
     """The unit embeddings of `names` and then of `wordings`."""

@@ -67,6 +67,10 @@ class Reading:
         cosines, shares = np.array(pairs).reshape(-1, 2).T
         return float(cosines @ shares / shares.sum()) if pairs else np.nan
 
+    def lies_across(self, label: str) -> bool:
+        """Whether a direction is square to the top, as a front is."""
+        return abs(self.slant(label)) < ACROSS_COS
+
     def pulls(self, label: str, top: Array | None) -> Array:
         """(3, 3): the first three cues, each as a vector that points the label's way.
 
@@ -78,10 +82,10 @@ class Reading:
             part += slope(self.points, self.patches @ probe)
         if trust := self._trust_in_top(label):
             upright += trust * self._uprightness[0]
-        if top is not None and abs(self.slant(label)) < ACROSS_COS:
+        if top is not None and self.lies_across(label):
             probe = sum(share * way @ self._probes.facings[family] for family, share, way in having)
-            if facings := [axes @ (np.append(mean, 1) @ probe) for axes, mean in self._upright_views(top)]:
-                facing += np.mean(facings, axis=0)
+            facings = [axes @ (np.append(mean, 1) @ probe) for axes, mean in self._upright_views(top)]
+            facing += sum(facings) / max(len(facings), AMPLE_VIEWS)
             pulls -= np.outer(pulls @ top, top)
         return self._gain * pulls
 
