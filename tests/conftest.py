@@ -53,6 +53,14 @@ def no_outside_stops(monkeypatch, tmp_path_factory):
     )
 
 
+@pytest.fixture(autouse=True, scope="session")
+def no_outside_lessons(tmp_path_factory):
+    """What the user has taught is kept in their data folder. A test that teaches names its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 class Endpoint(ThreadingHTTPServer):
     """A chat endpoint on loopback.
 

@@ -11,7 +11,7 @@ from sofar_agent.errors import InputError, SofarError, TaskError
 if TYPE_CHECKING:
     from sofar_agent.agent.agent import Agent
     from sofar_agent.agent.conversation import Conversation
-    from sofar_agent.agent.library import orient, perceive
+    from sofar_agent.agent.library import orient, perceive, teach
     from sofar_agent.agent.result import RunResult
     from sofar_agent.control.gate import Motion
     from sofar_agent.memory.run_log import Event
@@ -27,6 +27,7 @@ __all__ = [
     "TaskError",
     "orient",
     "perceive",
+    "teach",
 ]
 
 _HOMES = {
@@ -37,6 +38,7 @@ _HOMES = {
     "RunResult": "agent.result",
     "orient": "agent.library",
     "perceive": "agent.library",
+    "teach": "agent.library",
 }
 
 

@@ -1,4 +1,4 @@
-"""`perceive` and `orient`: seeing without a robot or a planner. Each model is loaded once in a process."""
+"""`perceive`, `orient` and `teach`, which need no robot or planner. A model is loaded once in a process."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,12 +10,14 @@ from sofar_agent.agent.assembly import picture_cell
 from sofar_agent.agent.endpoint import connect
 from sofar_agent.agent.perceiving import Perception, describe_picture
 from sofar_agent.agent.settings import load_settings
-from sofar_agent.agent.wiring import build_models, build_orientation_model, with_pictures
+from sofar_agent.agent.wiring import build_models, build_orientation_model, require_lessons, with_pictures
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError
 from sofar_agent.memory.run_log import Progress, RunLog
+from sofar_agent.perception.orientation.lessons.clouds import teach_cloud
 from sofar_agent.perception.photo.reading import CameraSource, Source
 from sofar_agent.spatial.directions import Direction
+from sofar_agent.spatial.poses import Array
 
 MAX_PHRASES, MAX_PHRASE_CHARS = 50, 120
 
@@ -72,7 +74,39 @@ def orient(
     Returns:
         For each phrase a `Direction`, with its unit `vector`, its `confidence` and whether it is `sure`.
     """
-    phrases = _checked(phrases)
+    phrases, (cloud, tints) = _checked(phrases), _measured(points, colors)
+    chosen = load_settings(**settings)
+    model = with_pictures(build_orientation_model(chosen), chosen)
+    return dict(zip(phrases, model.predict(cloud, phrases, colors=tints, name=name), strict=True))
+
+
+def teach(
+    points: ArrayLike,
+    phrase: str,
+    vector: ArrayLike,
+    *,
+    name: str | None = None,
+    colors: ArrayLike | None = None,
+    **settings: Any,
+) -> None:
+    """Teach which way one part of an object points. It is kept, for that object and those like it.
+
+    Args:
+        points: (N, 3) points of the object's surface, in metres.
+        phrase: Any words for the direction, such as "head" or "business end".
+        vector: The direction, in the frame of the points.
+        name: What the object is, if that is known.
+        colors: (N, 3) uint8 colours of the points, by which it is known again far better.
+        settings: Any of the settings, such as `lessons`, the folder in which it is kept.
+    """
+    (phrase,), (cloud, tints), way = _checked([phrase]), _measured(points, colors), np.asarray(vector)
+    if way.dtype.kind not in "iuf":
+        raise InputError("`vector` must be three numbers, such as (1, 0, 0).")
+    teach_cloud(require_lessons(load_settings(**settings)), cloud, phrase, way.astype(float), tints, name)
+
+
+def _measured(points: ArrayLike, colors: ArrayLike | None) -> tuple[Array, Array | None]:
+    """The finite points of a cloud, and their colours."""
     cloud = np.asarray(points)
     if cloud.ndim != 2 or cloud.shape[1] != 3 or cloud.dtype.kind not in "iuf":
         raise InputError(f"`points` must be an (N, 3) array of numbers, and has shape {cloud.shape}.")
@@ -82,12 +116,7 @@ def orient(
             f"`colors` has shape {tints.shape}, and `points` {cloud.shape}. Give one for each point."
         )
     measured = np.isfinite(cloud).all(axis=1)
-    chosen = load_settings(**settings)
-    model = with_pictures(build_orientation_model(chosen), chosen)
-    found = model.predict(
-        cloud[measured].astype(float), phrases, colors=None if tints is None else tints[measured], name=name
-    )
-    return dict(zip(phrases, found, strict=True))
+    return cloud[measured].astype(float), None if tints is None else tints[measured]
 
 
 def _checked(given: str | Sequence[str]) -> list[str]:

@@ -20,6 +20,7 @@ from sofar_agent.planners.tuned.folder import is_tuned
 SETTINGS_FILE = Path("sofar.toml")
 PATH_SETTINGS = {"scene", "robot", "checkpoint", "image", "depth", "camera", "sam_model"}
 RECORD_SETTINGS = {"record", "record_fps", "record_width_px"}
+NO_LESSONS = "off"
 OTHER_VARIABLES = {"simpler_python"}
 """`SOFAR_*` variables that one command reads, and that are no settings."""
 LIMIT_WORDS = {"fence": "fence_m", "speed": "speed_share", "approval": "approval", "approve": "approval"}
@@ -66,6 +67,7 @@ class Settings(BaseSettings):
     vlm_arrows: bool = True
     use_symmetry: bool = True
     read_print: bool = True
+    lessons: str | None = None
 
     memory: bool = True
     approval: bool | None = None
@@ -127,7 +129,14 @@ class Settings(BaseSettings):
     @classmethod
     def stored_fields(cls) -> set[str]:
         """A run folder keeps no key, names no program or dataset, and cannot waive approval or trace."""
-        return set(cls.model_fields) - {"api_key", "approval", "flexiv_python", "tracing", *RECORD_SETTINGS}
+        return set(cls.model_fields) - {
+            "api_key",
+            "approval",
+            "flexiv_python",
+            "tracing",
+            "lessons",
+            *RECORD_SETTINGS,
+        }
 
     def stored(self) -> dict[str, Any]:
         """With whole paths, so that the run can be resumed from anywhere."""
@@ -158,6 +167,13 @@ class Settings(BaseSettings):
         if self.model is None or self.base_url is not None or not is_tuned(self.model):
             return None
         return Path(os.path.expanduser(self.model)).resolve()  # noqa: PTH111 (~nobody is no error here)
+
+    @property
+    def lessons_folder(self) -> Path | None:
+        """Where the directions that the user teaches are kept, unless that is turned off."""
+        if self.lessons:
+            return None if self.lessons == NO_LESSONS else Path(os.path.expanduser(self.lessons))  # noqa: PTH111
+        return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "sofar" / "lessons"
 
     @property
     def is_stereo(self) -> bool:

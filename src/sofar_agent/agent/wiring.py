@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.language_models import BaseChatModel
@@ -15,6 +15,8 @@ from sofar_agent.hardware.cell_file import is_cell_file
 from sofar_agent.hardware.ports import Robot
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.grasping.graspnet import EitherFormat
+from sofar_agent.perception.orientation.lessons.clouds import WithLessons
+from sofar_agent.perception.orientation.lessons.lessons import Lessons
 from sofar_agent.perception.orientation.pictures.clouds import WithPictures
 from sofar_agent.perception.orientation.protocol import OrientationModel
 from sofar_agent.perception.tabletop.separation import Separator
@@ -63,6 +65,7 @@ def build_models(settings: Settings, vlm: BaseChatModel | None, gate: Gate, log:
         load_sam=sam_loader(settings),
         chooser=chooser,
         load_pictures=picture_loader(settings),
+        lessons=open_lessons(settings),
         extra_views=settings.extra_views,
         vlm_arrows=settings.vlm_arrows,
         use_symmetry=settings.use_symmetry,
@@ -82,21 +85,38 @@ def sam_loader(settings: Settings) -> Callable[[], "Sam"]:
 
 def picture_loader(settings: Settings) -> Callable[[], "PictureModel"] | None:
     """Likewise for the model that reads directions from pictures, unless the settings turn it off."""
+    return partial(_load_pictures, settings) if settings.read_print and settings.preset is None else None
 
-    def load() -> "PictureModel":
-        from sofar_agent.perception.orientation.pictures.model import load_picture_model
 
-        return load_picture_model(
-            settings.patch_model, settings.device, settings.naming_model, settings.text_encoder
-        )
+def _load_pictures(settings: Settings) -> "PictureModel":
+    from sofar_agent.perception.orientation.pictures.model import load_picture_model
 
-    return load if settings.read_print and settings.preset is None else None
+    return load_picture_model(
+        settings.patch_model, settings.device, settings.naming_model, settings.text_encoder
+    )
+
+
+def open_lessons(settings: Settings) -> Lessons | None:
+    """The directions that the user has taught, unless the settings turn them off."""
+    folder = settings.lessons_folder
+    return (
+        None if folder is None else Lessons(folder, settings.patch_model, partial(_load_pictures, settings))
+    )
+
+
+def require_lessons(settings: Settings) -> Lessons:
+    """Like `open_lessons`, but raises InputError if they are turned off."""
+    if (lessons := open_lessons(settings)) is None:
+        raise InputError("The setting `lessons` is off. Unset it, or give it a folder.")
+    return lessons
 
 
 def with_pictures(model: OrientationModel, settings: Settings) -> OrientationModel:
     """For a bare cloud, which has no frames: the pictures are then renders of it."""
     load = picture_loader(settings)
-    return model if load is None else WithPictures(model, load)
+    model = model if load is None else WithPictures(model, load)
+    lessons = open_lessons(settings)
+    return model if lessons is None else WithLessons(model, lessons)
 
 
 def _factory(kind: Kind, name: str, **offered: Any) -> Callable[[], Any]:

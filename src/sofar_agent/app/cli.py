@@ -19,6 +19,7 @@ COMMANDS = (
     "ask",
     "perceive",
     "orient",
+    "lessons",
     "mcp",
     "doctor",
     "calibrate",

@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel
 
 from sofar_agent.agent.agent import Agent
 from sofar_agent.agent.recording.episode import Episode
-from sofar_agent.agent.settings import RECORD_SETTINGS, Settings
+from sofar_agent.agent.settings import NO_LESSONS, RECORD_SETTINGS, Settings
 from sofar_agent.evals.oracle import with_oracles
 from sofar_agent.evals.tabletop.scoring import FRONT_VIEWER
 from sofar_agent.evals.variations import Unoriented, pusher
@@ -35,7 +35,16 @@ class Conditions:
 
     def describe(self) -> Mapping[str, Any]:
         """List what a results folder records, and a resumed evaluation must match."""
-        hidden = {"api_key", "base_url", "scene", "seed", "viewer", "naming_cache", "flexiv_python"}
+        hidden = {
+            "api_key",
+            "base_url",
+            "scene",
+            "seed",
+            "viewer",
+            "naming_cache",
+            "flexiv_python",
+            "lessons",
+        }
         return {
             **self.settings.model_dump(exclude=hidden | RECORD_SETTINGS),
             "oracle": self.oracles,
@@ -52,6 +61,7 @@ class EvaluatedAgent(Agent):
         """Other keywords are `Agent`'s. With no robot, they name a picture's files."""
         self._conditions = conditions
         settings = conditions.settings.model_dump(exclude={"robot", "scene", "viewer", "model"})
+        settings["lessons"] = NO_LESSONS
         settings["reasoning_steps"] &= "no-cot" not in conditions.variations
         settings["memory"] &= "no-memory" not in conditions.variations
         super().__init__(robot=robot, model=model or conditions.settings.model, **settings | keywords)

@@ -77,6 +77,7 @@ def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> d
     if memory.focus is not None and memory.focus == earlier_load(cell):
         focus = cell.scene.last_known(memory.focus)
     moves = [] if memory.focus is None else memory.of(memory.focus)
+    shown = memory.shown
     return {
         "mode": mode,
         "pending": None,
@@ -85,6 +86,12 @@ def _facts(cell: Workcell, mode: Mode, sentence: str, remaining: list[str]) -> d
         "focus": memory.focus,
         "focus_name": focus.name if focus else None,
         "heading": next((move.heading for move in reversed(moves) if move.heading), None),
+        "shown": shown
+        and {
+            "key": shown.key,
+            "phrases": list(shown.arrows),
+            "is_latest": memory.focus in (shown.key, shown.focus),
+        },
         "names": dict(memory.names),
         "load": cell.scene.held,
         "load_name": cell.scene.last_known(cell.scene.held).name if cell.scene.held else None,

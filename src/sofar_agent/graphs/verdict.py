@@ -63,7 +63,10 @@ def _achievements(cell: Workcell, met: list[GoalRecord]) -> list[str]:
 
 
 def _side_effects(cell: Workcell) -> list[str]:
-    """What was moved though nobody asked. What proved too heavy to clear away was only weighed."""
+    """What was moved though nobody asked, and what was taught.
+
+    What proved too heavy to clear away was only weighed.
+    """
     begun = [record for record in cell.ledger.records if record.attempts]
     asides = {
         record.goal.subject: record
@@ -77,6 +80,7 @@ def _side_effects(cell: Workcell) -> list[str]:
     sentences += [
         last.goal.told(cell.scene) for key, last in asides.items() if last.met and key not in handled
     ]
+    sentences += cell.learned
     if cell.set_down is not None and cell.set_down not in handled:
         sentences.append(f"I put {_called(cell, cell.set_down)} down to free my hand.")
     return sentences

@@ -36,6 +36,16 @@ class Move(BaseModel):
     done: bool = False
 
 
+class Shown(BaseModel):
+    """The directions that were last shown or used, which "no, the other end" corrects."""
+
+    key: int
+    arrows: dict[str, Xyz]
+    moves: int
+    """The object's count of moves, and the focus, at the time."""
+    focus: int | None
+
+
 class Memory(BaseModel):
     first: dict[int, Place] = {}
     latest: dict[int, Place] = {}
@@ -50,6 +60,7 @@ class Memory(BaseModel):
     """Those that proved too heavy, or too firmly held, to move without being asked to."""
     focus: int | None = None
     """The object that "it" means."""
+    shown: Shown | None = None
     carried: int | None = None
     """The object that the robot has set out to move, until it has been seen to rest."""
     posed: list[float] | None = None

@@ -11,6 +11,7 @@ from sofar_agent.perception.tabletop.separation import Separate
 
 if TYPE_CHECKING:
     from sofar_agent.perception.models.sam import Sam
+    from sofar_agent.perception.orientation.lessons.lessons import Lessons
     from sofar_agent.perception.orientation.pictures.model import PictureModel
 
 
@@ -23,6 +24,8 @@ class Models:
     chooser: Chooser | None = None
     load_pictures: Callable[[], "PictureModel"] | None = None
     """Without it, directions come from shape alone."""
+    lessons: "Lessons | None" = None
+    """The directions that the user has taught. Without it, none is kept or recalled."""
     extra_views: bool = True
     """This and the next two are the aids for a direction of which the orientation model is unsure."""
     vlm_arrows: bool = True

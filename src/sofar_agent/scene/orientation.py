@@ -13,11 +13,11 @@ from sofar_agent.perception.orientation.pictures.weighing import is_in_doubt, un
 from sofar_agent.perception.tabletop.track import Track
 from sofar_agent.scene.models import Models
 from sofar_agent.scene.observer import Observer
-from sofar_agent.scene.stating import OPPOSITES
 from sofar_agent.scene.telling_views import cutouts_of, telling_azimuths
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.poses import UP, Array, angle_between
 from sofar_agent.spatial.relations import direction_error_rad
+from sofar_agent.spatial.words import OPPOSITES
 
 if TYPE_CHECKING:
     from sofar_agent.perception.orientation.pictures.model import Sighting
@@ -37,7 +37,7 @@ class OrientationEstimator:
 
     def __init__(self, observer: Observer, models: Models) -> None:
         self._observer, self._scene, self._log = observer, observer.scene, observer.log
-        self._models = models
+        self._models, self.lessons = models, models.lessons
 
     def guess(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
         """The best that shape tells, or that is known from before, without moving or asking."""
@@ -56,10 +56,13 @@ class OrientationEstimator:
     def study(self, key: int, phrases: Sequence[str]) -> dict[str, Direction]:
         """Like `guess`, but where shape leaves any doubt, the pictures that there are have a say."""
         track, found = self._scene.track(key), self.guess(key, phrases)
+        taught = self._as_taught(track, found)
+        found |= taught
         doubted = {
             phrase: way
             for phrase, way in found.items()
-            if phrase not in track.chosen and (way.confidence < BEYOND_DOUBT or is_in_doubt(phrase, way))
+            if phrase not in {*track.chosen, *taught}
+            and (way.confidence < BEYOND_DOUBT or is_in_doubt(phrase, way))
         }
         if not doubted or self._models.load_pictures is None:
             return found
@@ -124,6 +127,12 @@ class OrientationEstimator:
         ends = [offsets @ way > (1 - PART_SHARE) * body.shape.extent(way) for way in direction.options]
         return body.points[np.any(ends, axis=0)]
 
+    def keep_lesson(self, key: int, phrase: str, vector: Array) -> None:
+        """Store a direction that the user has taught, with the pictures that there are of the object."""
+        if self.lessons is not None:
+            with self._log.stage("orientation"):
+                self.lessons.teach(self._sighting(self._scene.track(key)), phrase, vector)
+
     def pin_upper_end(self, key: int, phrase: str, sign: float) -> None:
         """Of two like ends, take the one that is up now (`sign` 1) or down now (-1) to be the one meant."""
         track = self._scene.track(key)
@@ -132,6 +141,21 @@ class OrientationEstimator:
         if direction.equivalents and angle_between(sign * upright, UP) < AGREE_RAD:
             track.directions[phrase] = replace(direction, vector=upright, equivalents=())
             track.chosen.add(phrase)
+
+    def _as_taught(self, track: Track, by_shape: Mapping[str, Direction]) -> dict[str, Direction]:
+        """Those of the directions that the user has taught, on this object or a like one."""
+        unsettled = [phrase for phrase in by_shape if phrase not in track.chosen]
+        if self.lessons is None or not (phrases := self.lessons.taught(unsettled, track.name)):
+            return {}
+        with self._log.stage("orientation"):
+            taught = self.lessons.recall(self._sighting(track), {one: by_shape[one] for one in phrases})
+        for phrase, direction in taught.items():
+            self._log.note(f"The {phrase} of the {track.label} is told by what you taught me")
+            track.directions.pop(phrase, None)
+            if direction.sure:
+                track.directions[phrase] = direction
+                track.chosen.add(phrase)
+        return self._as_allowed(taught)
 
     def _predict(self, track: Track, phrases: Sequence[str]) -> list[Direction]:
         return self._models.orientation.predict(

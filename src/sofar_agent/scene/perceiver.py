@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sofar_agent.memory.history import Memory
+from sofar_agent.memory.history import Memory, Shown
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.perception import pictures
 from sofar_agent.perception.arrows import arrows
@@ -112,3 +112,10 @@ class Perceiver:
         vectors = {phrase if way.sure else f"{phrase}?": way.vector for phrase, way in directions.items()}
         picture = arrows(self.scene.fresh_views(key), track.body, vectors)
         self.log.picture(f"Directions of the {track.label}, in two views", picture)
+        self.note_shown(key, directions)
+
+    def note_shown(self, key: int, directions: Mapping[str, Direction]) -> None:
+        """Remember which directions the user has been told, in case they correct one."""
+        arrows = {phrase: tuple(way.vector.tolist()) for phrase, way in directions.items()}
+        moves = self.scene.track(key).moves
+        self.memory.shown = Shown(key=key, arrows=arrows, moves=moves, focus=self.memory.focus)

@@ -40,6 +40,8 @@ class Workcell:
         self.measurements: dict[str, Measurement] = {}
         self.set_down: int | None = None
         """The object that the present request found in the hand, and put down to free it."""
+        self.learned: list[str] = []
+        """A sentence for each lesson that the present request has kept or forgotten."""
         self.naive = False
         """Plan as the paper does, for a baseline: the best grasp alone, one attempt, and no held object."""
         self._noticed: object = None
@@ -94,7 +96,7 @@ class Workcell:
     def begin_request(self, *, dry_run: bool = False) -> None:
         """Start a request. What was seen is kept, and the last one's goals are forgotten."""
         self.ledger.begin_request()
-        self.measurements, self.set_down = {}, None
+        self.measurements, self.set_down, self.learned = {}, None, []
         if self.has_arm:
             self.arm.obstacles.clear()  # Whoever asks again may have taken them away.
         self.continue_request(dry_run=dry_run)

@@ -25,6 +25,8 @@ Relation = Literal[
 Heading = Literal["up", "down", "left", "right", "front", "back", "horizontal"]
 
 SIDES = ("left", "right", "front", "behind")
+OPPOSITES = {"top": "bottom", "bottom": "top", "front": "back", "back": "front"}
+"""Of an object's own sides."""
 
 
 @dataclass(frozen=True, eq=False)

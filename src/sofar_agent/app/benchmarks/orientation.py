@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Option
 
+from sofar_agent.agent.settings import NO_LESSONS
 from sofar_agent.app.commands.orient import load_model
 from sofar_agent.app.output import progress_bar
 from sofar_agent.errors import InputError, unknown_name
@@ -76,7 +77,7 @@ class Orientation(Benchmark[int]):
             raise InputError(unknown_name("condition", name, CONDITIONS))
         self._source = self._choose_objects()
         self._count = self.episodes or len(self._source)
-        self._model = load_model(self.given)
+        self._model = load_model(self.given | {"lessons": NO_LESSONS})
         self._ablations = accuracy.ablations(self._model) if self.ablate else {}
         return range(0 if self.speed else self._count)
 

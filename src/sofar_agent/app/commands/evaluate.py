@@ -1,7 +1,10 @@
 """`sofar eval`: a command for each benchmark, made only when it is asked for, so that help stays quick."""
 
 import ast
+import os
 from collections import UserDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -32,6 +35,7 @@ BENCHMARKS = {
     "kills": "evals.benchmarks.kills:Kills",
     "labels": "app.benchmarks.labels:Labels",
     "latency": "evals.benchmarks.latency.benchmark:Latency",
+    "lessons": "evals.benchmarks.orientation.lessons:Teaching",
     "libero": "evals.benchmarks.libero:Libero",
     "navigation": "evals.benchmarks.navigation:Navigation",
     "orientation": "app.benchmarks.orientation:Orientation",
@@ -40,6 +44,7 @@ BENCHMARKS = {
     "stamina": "evals.benchmarks.stamina:Stamina",
 }
 """Each command's `Benchmark`, within `sofar_agent`."""
+LESSONS_VARIABLE = "SOFAR_LESSONS"
 
 
 class _Commands(UserDict[str, Any]):
@@ -72,13 +77,28 @@ def _docstring(place: str) -> str | None:
     )
 
 
+@contextmanager
+def _without_lessons() -> Iterator[None]:
+    """Keep what the user has taught out of a measurement, and out of the processes that it starts."""
+    from sofar_agent.agent.settings import NO_LESSONS
+
+    before = os.environ.get(LESSONS_VARIABLE)
+    os.environ[LESSONS_VARIABLE] = NO_LESSONS
+    try:
+        yield
+    finally:
+        del os.environ[LESSONS_VARIABLE]
+        os.environ.update({} if before is None else {LESSONS_VARIABLE: before})
+
+
 def _command(name: str, kind: Any) -> Any:
     from sofar_agent.app.report import write_evaluation_page
     from sofar_agent.evals.benchmark import AgentBenchmark
 
     def run(benchmark: kind, given: Given | None = None) -> Fields:
         benchmark.given, benchmark.say = given or {}, say
-        fields = benchmark.run()
+        with _without_lessons():
+            fields = benchmark.run()
         if isinstance(benchmark, AgentBenchmark):
             write_evaluation_page(benchmark.folder, fields)
         return fields

@@ -7,10 +7,14 @@ import typer
 
 from sofar_agent.app.flags import Fields, Given, with_flags
 from sofar_agent.app.output import say
+from sofar_agent.errors import InputError
 
 if TYPE_CHECKING:
     from sofar_agent.perception.orientation.protocol import OrientationModel
     from sofar_agent.spatial.directions import Direction
+    from sofar_agent.spatial.poses import Array
+
+AXES = {"x": "1,0,0", "y": "0,1,0", "z": "0,0,1", "-x": "-1,0,0", "-y": "0,-1,0", "-z": "0,0,-1"}
 
 
 @with_flags("checkpoint", "device")
@@ -25,6 +29,12 @@ def command(
         bool, typer.Option("--raw", help="One float32 pass, with no resampling or refinement.")
     ] = False,
     picture: Annotated[Path | None, typer.Option(help="Draw the arrows into this .png file.")] = None,
+    teach: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WAY", help="Keep that the one phrase points this way: +x, -z, 1,0,1 or reverse."
+        ),
+    ] = None,
 ) -> Fields:
     """Find which way parts of an object point, in its file's frame."""
     from sofar_agent.evals.datasets.cloud_file import read_cloud
@@ -34,7 +44,11 @@ def command(
     if picture:
         check_picture_path(picture)
         refuse_unless_signed(picture)
+    if teach is not None and (raw or len(phrases) != 1):
+        raise InputError("--teach takes exactly one phrase, and no --raw.")
     points, colors = read_cloud(file)
+    if teach is not None:
+        _teach(given, points, colors, phrases[0], teach, name)
     found = load_model(given, raw=raw).predict(points, phrases, colors=colors, name=name)
     directions = dict(zip(phrases, found, strict=True))
     say("\n".join(_line(phrase, direction) for phrase, direction in directions.items()))
@@ -65,6 +79,27 @@ def load_model(given: Given, *, raw: bool = False) -> "OrientationModel":
         settings.checkpoint, device=settings.device, text_encoder=settings.text_encoder, raw=raw
     )
     return model if raw else with_pictures(model, settings)
+
+
+def _teach(
+    given: Given, points: "Array", colors: "Array | None", phrase: str, way: str, name: str | None
+) -> None:
+    from sofar_agent.agent.library import teach
+
+    if way == "reverse":
+        (found,) = load_model(given).predict(points, [phrase], colors=colors, name=name)
+        if found.equivalents:
+            raise InputError(f"More than one side passes for the {phrase}. Give --teach an axis, such as +x.")
+        vector = (-found.vector).tolist()
+    else:
+        try:
+            vector = [float(part) for part in AXES.get(way.lower().removeprefix("+"), way).split(",")]
+        except ValueError:
+            raise InputError(
+                "--teach takes an axis such as +x, three numbers as 1,0,1, or reverse."
+            ) from None
+    teach(points, phrase, vector, name=name, colors=colors, **given)
+    say(f"Kept the {phrase}, for this object and those like it. `sofar lessons` lists what is kept.")
 
 
 def _line(phrase: str, direction: "Direction") -> str:

@@ -12,8 +12,11 @@ from sofar_agent.agent.engine import MAX_INSTRUCTION_CHARS
 from sofar_agent.app.chat.lines import Line
 from sofar_agent.app.chat.session import Session
 from sofar_agent.app.consent import Consent
+from sofar_agent.app.inside import engine_of
 from sofar_agent.app.web.board import Board
-from sofar_agent.app.web.pointing import with_clicked
+from sofar_agent.app.web.pointing import Spot, with_clicked
+from sofar_agent.planners.offline.context import MAX_CHARS
+from sofar_agent.planners.offline.lessons import pointed_phrase
 
 ARMING_S = 0.7
 """Approve is dead for this long, so that a second click meant for one plan does not land on the next."""
@@ -30,6 +33,8 @@ class Action(BaseModel):
     do: Literal["say", "stop", "reset", "resume", "approve", "reject"]
     text: str = Field("", max_length=MAX_INSTRUCTION_CHARS)
     clicked: list[int] = Field([], max_length=MAX_CLICKED)
+    spot: Spot | None = None
+    """Where the last of them was clicked."""
     plan: str = ""
     """The id of the question that is answered."""
 
@@ -81,18 +86,33 @@ class Controls:
             session.tell(Line("notice", UNREAD))
             return
         if action.do == "say":
-            self._say(" ".join(action.text.split()), list(dict.fromkeys(action.clicked)))
+            self._say(" ".join(action.text.split()), list(dict.fromkeys(action.clicked)), action.spot)
         elif action.do in ("stop", "reset", "resume"):
             session.submit(f"/{action.do}")
         elif asking is not None and action.plan == asking.id and (asking.is_armed or action.do == "reject"):
             asking.consent.answer(action.do == "approve")
 
-    def _say(self, text: str, clicked: list[int]) -> None:
+    def _say(self, text: str, clicked: list[int], spot: Spot | None) -> None:
         if not clicked:
             self._session.submit(text)
+            return
+        if len(clicked) == 1 and len(text) <= MAX_CHARS and (phrase := pointed_phrase(text)):
+            self._teach(text, phrase, clicked[0], spot)
             return
         # A click alone answers "Which one?".
         text = text or "this one"
         meaning, used = with_clicked(text, clicked)
         aside = f"Pointing at {' and '.join(map(self._point_at, used))}" if used else CLICK_UNUSED
         self._session.submit(text, meaning=meaning, aside=aside)
+
+    def _teach(self, text: str, phrase: str, key: int, spot: Spot | None) -> None:
+        """Put the place that was clicked into "this is the head", in words that every planner reads."""
+        track = engine_of(self._session.agent).cell.scene.objects.get(key)
+        point = spot.point_among(track.cloud.points) if spot and track else None
+        if point is None:
+            self._session.tell(Line("notice", f"Click on the {phrase} itself, and say that again."))
+            return
+        meaning = "The {} of object {} is at ({:.3f}, {:.3f}, {:.3f})".format(phrase, key, *point)
+        self._session.submit(
+            text, meaning=meaning, aside=f"Pointing at the {phrase} of {self._point_at(key)}"
+        )

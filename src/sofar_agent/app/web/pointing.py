@@ -3,7 +3,11 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat
+
 from sofar_agent.perception.naming.vocabulary import COLOURS, VAGUE, members
+from sofar_agent.spatial.poses import Array
 
 POINTER = re.compile(r"\b(this|that|these|those|them|it)\b(?!['’])", re.IGNORECASE)
 PLURALS = ("these", "those", "them")
@@ -11,6 +15,30 @@ NO_OBJECT_BEFORE = {"so", "such", "sure", "after", "before", "like", "do", "undo
 """As in "so that" and "after that"."""
 NO_OBJECT_AFTER = {"way", "side", "end", "time", "much", "far", "direction", "image", "picture", "scene"}
 MAX_NAME_WORDS = 4
+UNDER_CLICK_SHARE = 0.03
+"""Of an object's size on the screen. Of the points this near to a click, the frontmost is meant."""
+
+
+class Spot(BaseModel):
+    """Where on an object a click fell."""
+
+    at: tuple[FiniteFloat, FiniteFloat]
+    """From -1 to 1, rightwards and upwards in the view."""
+    projection: list[FiniteFloat] = Field(min_length=16, max_length=16)
+    """From the object's points into that view, column by column."""
+
+    def point_among(self, points: Array) -> Array | None:
+        """The point that was clicked, or None if none is in view."""
+        x, y, _, depth = (
+            np.column_stack([points, np.ones(len(points))]) @ np.reshape(self.projection, (4, 4))
+        ).T
+        is_ahead = depth > 0
+        if not is_ahead.any():
+            return None
+        places = np.column_stack([x, y])[is_ahead] / depth[is_ahead, None]
+        misses = np.linalg.norm(places - self.at, axis=1)
+        is_under = misses <= misses.min() + UNDER_CLICK_SHARE * np.ptp(places, axis=0).max()
+        return points[is_ahead][np.where(is_under, depth[is_ahead], np.inf).argmin()]
 
 
 def with_clicked(text: str, clicked: Sequence[int]) -> tuple[str, list[int]]:

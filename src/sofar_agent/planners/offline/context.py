@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from sofar_agent.graphs.state import Pending
 from sofar_agent.language.patterns import Words, replaced
@@ -12,7 +13,7 @@ from sofar_agent.planners.offline.refusals import refusal, unclear_pronoun
 from sofar_agent.scene.held import may_be_alike
 
 MAX_CHARS = 1000
-_FACTS = ("focus", "focus_name", "heading", "names", "pending", "load", "load_name")
+_FACTS = ("focus", "focus_name", "heading", "names", "pending", "load", "load_name", "shown")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Context:
     load: int | None = None
     """The object in the gripper."""
     load_name: str | None = None
+    shown: Mapping[str, Any] | None = None
+    """The directions last shown or used: the object's `key`, the `phrases`, and whether it `is_latest`."""
     walks: bool = False
     has_arm: bool = False
     remembers: bool = True
@@ -42,6 +45,10 @@ class Context:
             has_arm="execute_motion" in offered,
             remembers="recall" in offered,
         )
+
+    @property
+    def shown_phrases(self) -> list[str]:
+        return self.shown["phrases"] if self.shown else []
 
     def name(self, referent: Referent) -> str:
         """The name that a tool is given for a referent. Refuses an "it" that stands for nothing."""

@@ -11,12 +11,14 @@ from sofar_agent.planners.offline.commands.requests import read_request
 from sofar_agent.planners.offline.commands.steps import QUESTION, Step
 from sofar_agent.planners.offline.context import MAX_CHARS, Context
 from sofar_agent.planners.offline.inabilities import inability
+from sofar_agent.planners.offline.lessons import Teaching, read_lesson
 from sofar_agent.planners.offline.mixed import read_command_and_question
 from sofar_agent.planners.offline.questions.question import Question, read_question
 from sofar_agent.planners.offline.questions.sorting import is_question
 from sofar_agent.planners.offline.remarks import Remark, read_recall, read_reply, read_teaching
 from sofar_agent.planners.offline.small_talk import SmallTalk, read_small_talk
 
+Reading = Command | Question | Remark | SmallTalk | Teaching
 ANY_ID = 999
 """Stands for an object while a script is checked, before there is a scene."""
 
@@ -36,7 +38,7 @@ class OfflinePlanner(LocalPlanner):
         return read(turn.facts["sentence"], turn.facts["mode"], context).respond(turn)
 
 
-def read(text: str, mode: Mode, context: Context) -> Command | Question | Remark | SmallTalk:
+def read(text: str, mode: Mode, context: Context) -> Reading:
     """Read what the user typed. Raises NotUnderstoodError unless every word is read."""
     try:
         return _read(text, mode, context)
@@ -49,9 +51,11 @@ def read(text: str, mode: Mode, context: Context) -> Command | Question | Remark
         raise inability(words) or error from None
 
 
-def _read(text: str, mode: Mode, context: Context) -> Command | Question | Remark | SmallTalk:
+def _read(text: str, mode: Mode, context: Context) -> Reading:
     if mode == "chat" and (remark := read_teaching(text, context) or read_reply(text, context)):
         return remark
+    if mode == "chat" and (lesson := read_lesson(text, context)):
+        return lesson
     if mode != "run" and (talk := read_small_talk(text, context)):
         return talk
     if mode == "ask" or (mode == "chat" and mode_of(text) == "ask"):
@@ -68,6 +72,8 @@ def mode_of(text: str) -> Mode:
     """How a script takes a step that does not say what it is."""
     context = Context(focus=ANY_ID)
     try:
+        if read_lesson(text, context):
+            return "chat"
         if read_teaching(text, context) or read_command_and_question(context.words(text), context):
             return "chat"
         return "ask" if read_recall(text, context) or is_question(text) else "run"

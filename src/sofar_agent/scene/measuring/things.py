@@ -288,6 +288,7 @@ class Survey:
     def _predicted(self, thing: Thing, key: int, part: str) -> Sighting:
         """A robot may act on an arrow picked by eye, or on any of like sides. Neither is a sure measure."""
         direction = self.perceiver.orientation.seek(key, [part])[part]
+        self.perceiver.note_shown(key, {part: direction})
         track = self.scene.track(key)
         is_by_eye = part in track.chosen and direction.confidence < SURE_BY_SHAPE
         doubts = {

@@ -6,6 +6,7 @@ export class Composer {
   #box = byId("message");
   #names = new Map();
   #clicked = [];
+  #spots = new Map();
   #lastSent = "";
   #limits = { chars: Infinity, clicked: 1 };
 
@@ -53,7 +54,8 @@ export class Composer {
     this.#choose(this.#clicked.filter((one) => this.#names.has(one)));
   }
 
-  toggle(id) {
+  toggle(id, spot) {
+    this.#spots.set(id, spot);
     const others = this.#clicked.filter((one) => one !== id);
     this.#choose(this.#clicked.includes(id) ? others : [...others, id].slice(-this.#limits.clicked));
   }
@@ -82,7 +84,8 @@ export class Composer {
     byId("too-long").hidden = length <= most;
     byId("too-long").textContent = `A message has at most ${most} characters, and this one has ${length}.`;
     if (length > most || !(text || this.#clicked.length)) return;
-    if (!this.send({ do: "say", text, clicked: this.#clicked })) return;
+    const spot = this.#spots.get(this.#clicked.at(-1));
+    if (!this.send({ do: "say", text, clicked: this.#clicked, spot })) return;
     this.#lastSent = text;
     this.#box.value = "";
     this.#choose([]);

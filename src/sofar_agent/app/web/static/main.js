@@ -10,7 +10,7 @@ const send = (action) => connection.send(action);
 const conversation = new Conversation();
 const controls = new Controls(send);
 const composer = new Composer(send, (clicked) => stage.show("clicked", clicked));
-const stage = new Stage((id) => composer.toggle(id));
+const stage = new Stage((id, spot) => composer.toggle(id, spot));
 
 function onTopic(topic, value) {
   const [kind, name] = topic.split("/");

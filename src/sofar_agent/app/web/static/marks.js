@@ -19,11 +19,22 @@ export function project(points, projection, [width, height]) {
 export class Marks {
   #drawing = byId("drawing");
   #buttons = new Map();
+  #projections = new Map();
 
   constructor(onClick) {
     this.onClick = onClick;
     // The outlines are made anew with each frame, so a press and its release seldom meet the same one.
-    this.#drawing.onpointerdown = ({ target }) => target.dataset.id && onClick(Number(target.dataset.id));
+    this.#drawing.onpointerdown = (event) => {
+      const id = Number(event.target.dataset.id);
+      if (id) onClick(id, this.#spotOf(event, id));
+    };
+  }
+
+  /** Where a press fell, from -1 to 1 each way, with the projection that its object was drawn by. */
+  #spotOf({ clientX, clientY }, id) {
+    const { left, top, width, height } = this.#drawing.getBoundingClientRect();
+    const at = [(2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height];
+    return { at, projection: [...this.#projections.get(id).toFloat64Array()] };
   }
 
   draw({ objects, plan, clicked, projection, poses }) {
@@ -31,6 +42,7 @@ export class Marks {
     const seen = [];
     for (const [id, object] of objects) {
       const placed = projection.multiply(new DOMMatrix(poses[id]));
+      this.#projections.set(id, placed);
       const pixelsOf = (points) => project(points, placed, size);
       const outline = convexHull(pixelsOf(object.hull));
       const box = boxOf(outline);

@@ -15,7 +15,7 @@ export class Stage {
   #marks;
   #isDue = false;
 
-  /** `onClick` hears the id of an object that is clicked. */
+  /** `onClick` hears the id of an object that is clicked, and where, unless the click was on its name. */
   constructor(onClick) {
     this.#marks = new Marks(onClick);
     byId("views").onchange = () => this.#redraw();

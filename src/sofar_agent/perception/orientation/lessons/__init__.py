@@ -1,0 +1,1 @@
+"""Directions that the user has taught, kept on disk and recognised again by their looks."""
