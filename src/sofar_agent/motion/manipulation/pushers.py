@@ -16,7 +16,7 @@ from sofar_agent.spatial.poses import Array, unit
 from sofar_agent.spatial.scene_graph import Body
 from sofar_agent.spatial.shapes import COMPASS
 
-FINGER_FRICTION = 0.45
+FINGER_FRICTION = 0.35
 """Less than that of rubber on most things, since the centre of mass is only a guess."""
 TIP_HEIGHTS_M = (0.002, 0.005)
 """The fingertips pass at a fifth of the object's height, within this range. Higher, they would topple it."""

@@ -22,7 +22,7 @@ from sofar_agent.spatial.shapes import COMPASS
 
 MAX_PUSH_M, MAX_TURN_RAD = 0.24, np.radians(70)
 """The robot looks again after this much."""
-MARGIN_M, TARGET_MARGIN_M = 0.018, 0.006
+MARGIN_M, TARGET_MARGIN_M = 0.025, 0.006
 """From the object to its neighbours: on the way, and where it ends."""
 HEIGHTS_M, CLIMBS_M = (0.025, 0.06), (0.002, 0.012)
 """By an object's height: how far the fingertips rise in a push. Sinking, they would jam it on the support."""

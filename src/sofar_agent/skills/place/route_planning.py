@@ -9,6 +9,7 @@ from sofar_agent.motion.manipulation.maneuvers import Maneuver
 from sofar_agent.motion.manipulation.pick_place import LOWERING_SPEED_M_S, plan_pick_place
 from sofar_agent.motion.manipulation.pushes import Push
 from sofar_agent.motion.manipulation.routes import Job, Route, find_route, is_reached
+from sofar_agent.motion.manipulation.stable_poses import SAME_REST_RAD
 from sofar_agent.motion.manipulation.swings import Swing
 from sofar_agent.motion.paths.plan import Plan, PlanBuilder
 from sofar_agent.motion.paths.timing import Trajectory, time_curve, time_line
@@ -16,10 +17,12 @@ from sofar_agent.motion.robots.hands import EffectorCommand
 from sofar_agent.motion.robots.kinematics import Kinematics
 from sofar_agent.skills.place import planning
 from sofar_agent.skills.place.goal import PlaceGoal
+from sofar_agent.skills.place.planning import PlacePlan
 from sofar_agent.skills.workcell import Workcell
 from sofar_agent.spatial.poses import Array
 from sofar_agent.spatial.scene_graph import MIN_CAVITY_M, SceneGraph
 
+WEAK_SCORE = 0.12
 STROKE_SPEED_M_S, SWING_SPEED_M_S = 0.05, 0.14
 """What is pushed or tipped any faster slides on by itself."""
 
@@ -54,6 +57,16 @@ def plan_route(cell: Workcell, goal: PlaceGoal, *, slides_only: bool = False) ->
         return None
     goal.means.is_sliding = route.then is None and all(isinstance(one, Push) for one in route.maneuvers)
     return _as_steps(cell, goal, graph, route, cell.arm.joints()) or Plan(())
+
+
+def surer_swing(cell: Workcell, goal: PlaceGoal, lifting: PlacePlan) -> Plan | None:
+    """In place of a turn in the air by a weak grasp: a swing that keeps hold until the object rests."""
+    pair = lifting.moves.choice.pair
+    if pair.grasp.score > WEAK_SCORE or pair.placement.change[2, 2] > np.cos(SAME_REST_RAD):
+        return None
+    plan = plan_route(cell, goal)
+    swing = plan.maneuver if isinstance(plan, ManeuverPlan) else None
+    return plan if isinstance(swing, Swing) and not swing.falls else None
 
 
 def has_arrived(cell: Workcell, goal: PlaceGoal) -> bool:

@@ -20,7 +20,13 @@ from sofar_agent.skills.place.goal_spec import GoalSpec
 from sofar_agent.skills.place.planning import GraspChoice, PlacePlan
 from sofar_agent.skills.place.restoring import as_it_stood
 from sofar_agent.skills.place.route_execution import carry_out
-from sofar_agent.skills.place.route_planning import ManeuverPlan, has_arrived, needs_more, plan_route
+from sofar_agent.skills.place.route_planning import (
+    ManeuverPlan,
+    has_arrived,
+    needs_more,
+    plan_route,
+    surer_swing,
+)
 from sofar_agent.skills.recovery import recover
 from sofar_agent.skills.skill import Skill, Unfinished
 from sofar_agent.skills.workcell import Workcell
@@ -105,15 +111,14 @@ class Place(Skill[GoalSpec, PlaceGoal]):
         is_under_way = goal.means.maneuvers and (goal.means.is_sliding or has_arrived(cell, goal))
         if is_under_way and (plan := plan_route(cell, goal)) is not None:
             return plan
+        is_plain = not (cell.naive or goal.wanted.use or goal.wanted.hook or goal.notes.part or is_under_way)
         try:
-            return self._plan_pick_and_place(cell, goal)
+            lifting = self._plan_pick_and_place(cell, goal)
         except NoGraspError:
-            may_try = not (
-                cell.naive or goal.wanted.use or goal.wanted.hook or goal.notes.part or is_under_way
-            )
-            if not may_try or _has_blocker(cell, goal) or (plan := plan_route(cell, goal)) is None:
+            if not is_plain or _has_blocker(cell, goal) or (plan := plan_route(cell, goal)) is None:
                 raise
             return plan
+        return (is_plain and surer_swing(cell, goal, lifting)) or lifting
 
     def _plan_pick_and_place(self, cell: Workcell, goal: PlaceGoal) -> PlacePlan:
         goal.means.is_sliding = False
