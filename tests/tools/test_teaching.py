@@ -26,6 +26,7 @@ def head_of(agent):
     return agent.call("predict_semantic_orientation", object=HAMMER, phrases=["head"]).directions["head"]
 
 
+@pytest.mark.episodes
 def test_a_correction_in_a_chat_holds_for_a_new_agent_and_pose_until_it_is_forgotten(tmp_path):
     with agent_with(tmp_path) as agent, agent.converse() as chat:
         chat.say("Which way does the head of the hammer point?")

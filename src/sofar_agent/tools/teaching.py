@@ -22,8 +22,8 @@ SAME_AXIS_COS = np.cos(np.radians(45))
 WAYS = {
     "up": "up",
     "down": "down",
-    "left": "left",
-    "right": "right",
+    "left": "to the left",
+    "right": "to the right",
     "front": "towards you",
     "back": "away from you",
 }
@@ -80,7 +80,7 @@ def _teach(box: Toolbox, arguments: TeachArguments) -> Taught:
             track.parts.pop(name, None)
     cell.memory.focus = key
     cell.perceiver.show_directions(key, {phrase: track.directions[phrase]})
-    text = f"The {phrase} of the {label} points {_in_words(cell, vector)} now, as the arrow shows."
+    text = f"The {phrase} of the {label} points {_in_words(cell, vector)}, as the arrow shows."
     if cell.orientation.lessons is None:
         cell.learned.append(f"{text} The setting `lessons` is off, so I know that only until this run ends.")
     else:
@@ -199,16 +199,8 @@ TEACH_DIRECTION = Tool(
     Taught,
     _teach,
     cues=(
-        "no,",
-        "nope",
-        "actually",
-        "wrong",
-        "other end",
-        "that end",
-        "this end",
-        "not the",
-        "is at (",
-        "teach",
+        *("no,", "nope", "actually", "wrong", "not the", "remember", "teach"),
+        *("other end", "that end", "this end", "is pointing", "is facing", "is at ("),
     ),
 )
 LESSONS = Tool(

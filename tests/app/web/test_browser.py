@@ -164,3 +164,22 @@ def test_the_3d_view_is_drawn_and_turns_by_keyboard(monkeypatch, tmp_path):
             page.locator("#space").press("ArrowLeft")
         eventually(lambda: name.bounding_box() != place)
         assert page.locator("#space").screenshot() != before
+
+
+@pytest.mark.episodes
+def test_a_click_on_an_end_gives_its_place_to_the_planner(monkeypatch, tmp_path):
+    with chatting(monkeypatch, tmp_path, ["Hello."]) as chat:
+        page, turns = chat.page, chat.session.conversation.turns
+        shapes = {key: one.body.shape for key, one in engine_of(chat.agent).cell.scene.objects.items()}
+        key = max(shapes, key=lambda one: shapes[one].top)
+        outline = f".outline[data-id='{key}']"
+        place = page.wait_for_function(
+            f'document.querySelector("{outline}")?.getBoundingClientRect().toJSON()'
+        )
+        x, y, width, height = (place.json_value()[side] for side in ("x", "y", "width", "height"))
+        page.mouse.click(x + width / 2, y + 0.15 * height)
+        page.get_by_role("textbox", name="Message").fill("That end is the head")
+        page.get_by_role("textbox", name="Message").press("Enter")
+        eventually(lambda: turns)
+        said = re.fullmatch(rf"The head of object {key} is at \((.*)\)", turns[0].text)
+        assert float(said[1].split(",")[2]) == pytest.approx(shapes[key].top, abs=0.03)

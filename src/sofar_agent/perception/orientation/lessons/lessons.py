@@ -18,9 +18,9 @@ from sofar_agent.spatial.words import OPPOSITES
 if TYPE_CHECKING:
     from sofar_agent.perception.orientation.pictures.model import PictureModel, Sighting
 
-ALIKE = 0.77
+ALIKE = 0.8
 """The likeness from which a lesson counts. Among generated objects, no two families came above 0.75."""
-SAME_NAME_GAIN = 0.1
+SAME_NAME_GAIN = 0.13
 SAME_SIZE_SHARE = 0.12
 """Of the longest side. Like objects whose sides differ by less than this are taken to be the same thing."""
 SYNONYMS = {"rear": "back", "underside": "bottom", "up": "top", "down": "bottom"}
