@@ -14,7 +14,7 @@ demo: .venv/.product
 QUICK := tests/spatial tests/language tests/motion tests/planners/offline tests/agent/test_settings.py tests/test_docs.py
 
 quick: .venv/.everything
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q $(QUICK)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 2 --dist worksteal $(QUICK)
 
 test: .venv/.everything
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal

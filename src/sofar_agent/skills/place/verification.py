@@ -50,7 +50,7 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
     track, *_ = (scene.track(other) for other in goal.objects)
     moves, was_presumed = track.moves, track.presumed
     used = check_use()
-    if goal.wanted.is_insertion or scene.graph().bay_of(key) or _is_turn_in_doubt(cell, goal):
+    if _is_fit_in_doubt(cell, goal) or scene.graph().bay_of(key) or _is_turn_in_doubt(cell, goal):
         observer.inspect(key)
     if key in scene.objects and scene.track(key).presumed:
         observer.view(key, None)
@@ -70,6 +70,16 @@ def verify(cell: Workcell, goal: PlaceGoal, check_use: Callable[[], list[Check]]
         Check("out of the gripper", holds_another or not cell.arm.is_holding),
         nothing_bumped(goal),
     ]
+
+
+def _is_fit_in_doubt(cell: Workcell, goal: PlaceGoal) -> bool:
+    """Whether close views could change the verdict on "in". Only a round thing cannot lie across a rim."""
+    if not goal.wanted.is_insertion:
+        return False
+    if not goal.start.is_round or cell.scene.track(goal.subject).presumed:
+        return True
+    checks = check_position(goal.wanted, cell.scene.graph_for(goal.wanted), goal.start.center)
+    return not all(check.ok for check in checks)
 
 
 def _is_turn_in_doubt(cell: Workcell, goal: PlaceGoal) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from sofar_agent.agent.agent import Agent
 
 DEMO = "Stand the bottle upright to the left of the mug"
-REQUESTS = ("Put the apple in the bowl", DEMO, "Put the mug in front of the apple")
+REQUESTS = ("Put the apple in the bowl", DEMO, "Put the apple to the left of the mug")
 """On the `desk` scene, in turn: a plain move into something, one with a turn, and one beside something."""
 FIRST_QUESTION = "How far is the mug from the bowl?"
 APPROACH_CUE = "Picking up"
