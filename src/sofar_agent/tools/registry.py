@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,7 +22,7 @@ def registered(kind: Kind) -> dict[str, EntryPoint]:
 
 
 @lru_cache(maxsize=1)
-def _installed(version: Hashable) -> EntryPoints:
+def _installed(version: Hashable) -> Any:
     """Reading every package's entry points is slow, so it is done again only when `version` changes."""
     return entry_points()
 

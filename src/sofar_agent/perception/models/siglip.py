@@ -20,7 +20,7 @@ from sofar_agent.spatial.poses import Array
 BATCH = 4
 """Larger batches outgrow a processor's cache, and are no quicker."""
 SETTING = "SOFAR_NAMING_MODEL"
-USUAL_CONFIG = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "image_size": 224}
+USUAL_CONFIG: dict[str, Any] = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "image_size": 224}
 """What a configuration means by leaving these out."""
 
 

@@ -111,7 +111,7 @@ def _room(intrinsics: Intrinsics, pose_bytes: bytes) -> tuple[Array, Array]:
 @lru_cache(maxsize=1)
 def _palette() -> Array:
     """The colours of the table's grain, row after row, and last the room's."""
-    return np.vstack([wood().reshape(-1, 3), np.uint8([ROOM_COLOUR])])
+    return np.vstack([wood().reshape(-1, 3), np.array([ROOM_COLOUR], np.uint8)])
 
 
 def _window(corners: Array, intrinsics: Intrinsics) -> tuple[slice, slice] | None:
