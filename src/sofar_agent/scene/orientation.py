@@ -22,7 +22,7 @@ from sofar_agent.spatial.words import OPPOSITES
 if TYPE_CHECKING:
     from sofar_agent.perception.orientation.pictures.model import Sighting
 
-BEYOND_DOUBT = 0.96
+BEYOND_DOUBT = 0.98
 """A robot acts on its answer, so below this even a sure one is checked against the pictures."""
 MAX_EXTRA_VIEWS = 3
 AGREE_RAD = np.radians(25)

@@ -65,6 +65,9 @@ class TableNamer(Namer):
             self._lift_off(stacked, doubtful)
             for noun in dict.fromkeys(one.name for one in sought):
                 self._persist(noun)
+            for one in sought:
+                if not one.plural:
+                    self._gather(one.name)
             if (
                 any(self._ranked(noun)[0][1] < HOPEFUL for noun in self._nouns)
                 and self._look_into_furniture()
@@ -205,6 +208,11 @@ class TableNamer(Namer):
                 if key in self._scene.objects and self._splitter.rejoin(key, noun, self._nouns):
                     self._forget(key)
                     self._score(self._nouns, [key])
+
+    def _gather(self, noun: str) -> None:
+        if whole := self._splitter.gather([key for key, chance in self._ranked(noun) if chance >= LIKELY]):
+            self._forget(whole)
+            self._score(self._nouns, [whole])
 
     def _lift_off(self, nouns: list[str], keys: list[int]) -> None:
         """Part stacks, for the nouns of things that are said to be on or in something."""

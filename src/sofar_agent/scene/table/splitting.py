@@ -22,6 +22,7 @@ from sofar_agent.spatial.shapes import Shape
 WORTH_A_LOOK = 0.1
 NEARLY_AS_GOOD = 0.5
 """In log odds. A mug without its neighbour is no worse a mug."""
+SAME_SPACE_M = 0.005
 MINOR_SHARE, CLEARLY_BETTER = 0.5, 1.5
 """A hammer's head alone may pass for a hammer, so a short piece must fit the name better than the whole."""
 STACK_MARGIN_M = 0.01
@@ -90,6 +91,20 @@ class Splitter:
         self.scene.tracker.merge(key, others)
         track.crops, track.cut_from = [crop], ()
         return True
+
+    def gather(self, keys: Sequence[int]) -> int | None:
+        """Join two pieces of one cluster that answer to one name and fill the same space.
+
+        Two cameras may each have drawn their own side of a figure. Returns the id of the whole, if so.
+        """
+        for first, second in permutations(map(self.scene.track, keys), 2):
+            is_untouched = not (first.moves or second.moves or second.name)
+            is_within = first.body.shape.outside(second.body.shape.center[None])[0] < SAME_SPACE_M
+            if second.id in first.cut_from and is_untouched and is_within:
+                self.scene.tracker.merge(first.id, [second.id])
+                first.crops = [self._crop(first, first.cloud.points)]
+                return first.id
+        return None
 
     def _crop(self, track: Track, points: Array) -> Array:
         frame = pictures.ranked_views(track.frames, points)[0]

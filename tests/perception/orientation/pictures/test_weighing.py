@@ -31,6 +31,14 @@ def test_pictures_that_contradict_a_sure_shape_leave_it_unsure_until_they_are_cl
     assert overruled.sure and overruled.vector @ X == -1
 
 
+def test_standing_is_not_taken_for_granted_against_the_pictures():
+    by_shape = Direction(Z, 0.6, False)
+    candidates = Candidates.of(by_shape, [X, Y, -X, -Y, -Z])
+    at_rest = resting_log_odds(candidates.vectors)
+    assert weigh(by_shape, candidates, candidates.vectors @ (1.4, 0, 1.5), 1.0, at_rest).sure
+    assert not weigh(by_shape, candidates, candidates.vectors @ (1.6, 0, 1.5), 1.0, at_rest).sure
+
+
 def test_like_ends_stay_alike_until_the_print_tells_them_apart():
     assert weighed(EITHER_END, np.zeros(3)) is EITHER_END
     leaning = weighed(EITHER_END, -0.6 * Z)

@@ -149,9 +149,9 @@ class _Survey:
         log_odds = reading.cues(label, vectors, top) @ weights
         if across is not None:
             log_odds += ASKEW_LOG_ODDS * (vectors @ across) ** 2
-        if seen.is_resting and abs(slant) > ALONG_COS:
-            log_odds += resting_log_odds(np.sign(slant) * vectors)
-        return weigh(by_shape, candidates, log_odds, 1.0 if label in ENDS else reading.knows(label))
+        is_upright = seen.is_resting and abs(slant) > ALONG_COS
+        at_rest = resting_log_odds(np.sign(slant) * vectors) if is_upright else 0.0
+        return weigh(by_shape, candidates, log_odds, 1.0 if label in ENDS else reading.knows(label), at_rest)
 
     @cached_property
     def _axes(self) -> list[Array]:

@@ -21,9 +21,11 @@ TIED_CHANCE = 0.55
 NO_ANSWER_SHARES = (0.3, 0.05)
 """Of shape's doubt, this much is that the object lacks the part: if none like it has one, and if all do."""
 CLEAR_LOG_ODDS = 0.7
+DISPUTED_CHANCE = 0.7
+"""The most for an answer that shape doubts, and that the pictures do not put first."""
 UNTIED_ABOVE = 0.9
 """One of several ends that shape finds equally right must be this likely for the others to be dropped."""
-STANDING_ODDS, UPSIDE_DOWN_ODDS, LEANING_ODDS = 3.0, 0.7, 0.5
+STANDING_ODDS, UPSIDE_DOWN_ODDS, LEANING_ODDS = 2.0, 0.7, 0.5
 """How things rest on tables, against lying on a side."""
 
 
@@ -70,21 +72,30 @@ def resting_log_odds(tops: Array) -> Array:
     return np.log(np.select(cases, [STANDING_ODDS, UPSIDE_DOWN_ODDS, 1.0], LEANING_ODDS))
 
 
-def weigh(by_shape: Direction, candidates: Candidates, log_odds: Array, known_share: float) -> Direction:
+def weigh(
+    by_shape: Direction,
+    candidates: Candidates,
+    log_odds: Array,
+    known_share: float,
+    at_rest: Array | float = 0.0,
+) -> Direction:
     """The direction, given each candidate's log odds by evidence that shape did not have.
 
-    `known_share` is the share of things like this one that have such a direction.
+    `known_share` is the share of things like this one that have such a direction. `at_rest` adds log odds
+    for how things tend to rest, which cannot make an answer sure against the pictures.
     """
     vectors, tied = candidates.vectors, candidates.tied
     chance = min(by_shape.confidence, TIED_CHANCE if tied > 1 else MAX_SHAPE_CHANCE)
     no_answer = (1 - chance) * np.interp(known_share, (0, 1), NO_ANSWER_SHARES)
     prior = np.full(len(vectors), (1 - chance - no_answer) / len(vectors))
     prior[:tied] += chance / tied
-    chances = softmax(np.log([*prior, no_answer]) + np.append(log_odds, 0))[:-1]
+    chances = softmax(np.log([*prior, no_answer]) + np.append(log_odds + at_rest, 0))[:-1]
 
     order = np.argsort(-chances)
     best, ranked = vectors[order[0]], tuple(vectors[order])
     confidence = float(chances[vectors @ best > RIGHT_COS].sum())
+    if not by_shape.sure and vectors[log_odds.argmax()] @ best < RIGHT_COS:
+        confidence = min(confidence, DISPUTED_CHANCE)
     if tied == 1 or confidence > UNTIED_ABOVE or log_odds.max() > log_odds[:tied].max() + CLEAR_LOG_ODDS:
         return Direction(best, confidence, confidence >= SURE_ABOVE, (), ranked)
     if log_odds[0] + CLEAR_LOG_ODDS > log_odds[:tied].max():
