@@ -58,6 +58,8 @@ class Means:
     """Of the scene for which the placements and choices are good."""
     placements: list[Placement] = field(default_factory=list)
     choices: Iterator[Choice] | None = None
+    foreseen: Iterator[Choice] | None = None
+    """The choices that were found while deciding whether to look further, until a grasp is asked for."""
     target: Array = field(default_factory=lambda: np.eye(4))
     """The object's change that the latest plan liked best."""
     failed_grasps: list[Grasp] = field(default_factory=list)

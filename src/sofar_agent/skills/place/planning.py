@@ -118,9 +118,13 @@ def _is_seen_enough(cell: Workcell, goal: PlaceGoal) -> bool:
         choice = None if placements(cell, goal)[0].passage else choose_grasp(cell, goal, None)
     except (GoalError, NoGraspError):
         choice = None
-    # The views that may follow change the object's shape, and so the plan is made afresh.
-    goal.means.revision = goal.means.choices = None
-    return choice is not None and choice.then is None and choice.pair.grasp.approach[2] < FROM_ABOVE
+    means = goal.means
+    if choice is not None and choice.then is None and choice.pair.grasp.approach[2] < FROM_ABOVE:
+        means.foreseen, means.choices = means.choices, None
+        return True
+    # The views that follow change the object's shape, and so the plan is made afresh.
+    means.revision = means.choices = None
+    return False
 
 
 def look_at_holder(cell: Workcell, part: PositionGoal) -> None:
@@ -139,7 +143,7 @@ def placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:
     means = goal.means
     if means.revision != cell.scene.revision:
         means.placements = _find_placements(cell, goal)
-        means.revision, means.choices = cell.scene.revision, None
+        means.revision, means.choices, means.foreseen = cell.scene.revision, None, None
         means.target = means.placements[0].change
     return means.placements
 
@@ -147,7 +151,8 @@ def placements(cell: Workcell, goal: PlaceGoal) -> list[Placement]:
 def choose_grasp(cell: Workcell, goal: PlaceGoal, action: Action | None) -> Choice:
     """The best choice. It and the ones after it are left in the goal's means."""
     targets, means = placements(cell, goal), goal.means
-    options, means.choices = means.choices, None
+    options = means.choices or (means.foreseen if goal.notes.part is None else None)
+    means.choices = means.foreseen = None
     if options is None:
         graph = _graph_to_grasp_in(cell, goal.subject)
         problem = (cell.arm.kinematics, grasper_for(cell, goal), graph, goal.subject, targets)
