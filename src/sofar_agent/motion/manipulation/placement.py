@@ -44,6 +44,8 @@ DROPS_M = (0.0, 0.008, 0.02, 0.04, 0.07)
 COLUMN_M = 0.003
 SETTLING_SHARE = 0.3
 WALL_GAP_M, ROOMY_MOUTH_M = 0.02, 0.095
+DEEP_M = 0.075
+"""The hand itself must go into a deeper container, so the first thing goes in its middle."""
 SQUEEZE_COST = 300.0
 """For each metre by which a thing in a container would lie over its wall or over another."""
 AIM_LIMIT_DEG = 18.0
@@ -223,7 +225,9 @@ def _crowding(goal: Goal, graph: SceneGraph, turned: Shape, centers: Array, supp
         inset_m = min(0.008, base.shape.size[2] / 4) if goal.is_insertion else least_bearing_m(turned)
         costs[base.mouth().covers(centers) < inset_m] = np.inf
         if goal.is_insertion:
-            costs += _packing(base.mouth(), turned, centers, bool(_contents(graph, goal.object_id, support)))
+            holds_some = bool(_contents(graph, goal.object_id, support))
+            if holds_some or base.cavity_depth() < DEEP_M:
+                costs += _packing(base.mouth(), turned, centers, holds_some)
     for key, other in graph.others(goal.object_id, support).items():
         if other.shape.top > floor and (support is None or graph.support_of(support) != key):
             gaps = turned.gap(other.shape, centers)
