@@ -56,6 +56,8 @@ class KnobGoal(ControlGoal, frozen=True):
     across: Xyz
     face: list[list[list[float]]]
     """What `face_of` gave for that direction, before the first turn."""
+    moves: int
+    """How often the appliance had been seen to move, before the first turn."""
     progress: Progress = Field(default_factory=Progress)
 
     @property
@@ -95,6 +97,7 @@ class TurnKnob(Skill[ArticulateArguments, KnobGoal]):
             normal=tuple(knob.normal),
             turn_deg=turn_deg,
             least_deg=least_deg,
+            moves=cell.scene.track(key).moves,
             across=tuple(across),
             face=face_of(knob, across, view.frame).round(2).tolist(),
         )
@@ -155,6 +158,9 @@ class TurnKnob(Skill[ArticulateArguments, KnobGoal]):
         if not holds_another:
             cell.observer.go_home()
             cell.arm.set_hand(cell.arm.model.hand.rest)
+        if (appliance := cell.scene.track(goal.subject)).moves != goal.moves:
+            # It may have turned with its knob, and then the knob only looks turned.
+            return [Check(f"the {appliance.label} has stayed in its place", False, final=True)]
         if progress.turned_deg is None:
             return [
                 Check(f"the {goal.label} is seen to have turned (no mark on it tells)", False, final=True)
