@@ -17,7 +17,7 @@ from sofar_agent import Agent
 from sofar_agent.control.arm import ArmController
 from sofar_agent.control.gate import Gate
 from sofar_agent.errors import InputError, TrackingError
-from sofar_agent.hardware.cell_file import read_cell, shipped_cells
+from sofar_agent.hardware.cell_file import as_mount, read_cell, shipped_cells
 from sofar_agent.memory.run_log import RunLog
 from sofar_agent.motion.paths.timing import Trajectory
 from sofar_agent.sim import factory, truth
@@ -156,6 +156,9 @@ def test_the_demo_sentence_through_the_driver_in_real_time(bench):
                 return self._actual.capture(width)
 
     cameras = {name: Camera(camera) for name, camera in simulated.cameras.items()}
+    # A housing that the cell does not know of would be taken for an object.
+    housing = as_mount(cameras["wrist"].camera_to_tcp).model_dump()
+    bench.content["effector"] = {"name": "so101", "camera": housing}
     robot = replace(bench.open(), cameras=cameras, workspace=simulated.workspace)
     with Agent(robot=robot, approve=lambda motion: True) as agent:
         result = agent.run("Stand the bottle upright to the left of the mug")
