@@ -114,9 +114,11 @@ class Place(Skill[GoalSpec, PlaceGoal]):
         is_plain = not (cell.naive or goal.wanted.use or goal.wanted.hook or goal.notes.part or is_under_way)
         try:
             lifting = self._plan_pick_and_place(cell, goal)
-        except NoGraspError:
-            if not is_plain or _has_blocker(cell, goal) or (plan := plan_route(cell, goal)) is None:
+        except NoGraspError as refusal:
+            if not is_plain or _has_blocker(cell, goal):
                 raise
+            if (plan := plan_route(cell, goal)) is None:
+                raise NoGraspError(f"{refusal} I find no way to push or tip it there either.") from refusal
             return plan
         return (is_plain and surer_swing(cell, goal, lifting)) or lifting
 

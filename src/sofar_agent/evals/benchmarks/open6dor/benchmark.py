@@ -58,6 +58,7 @@ class Open6dor(AgentBenchmark[TableTask | PicturedTask]):
         if self._pictured:
             self.refuse("too_wide", because="The published pictures have no meshes to measure.")
         title = "Open6DOR as published" if self._pictured else "Open6DOR tasks with stand-in objects"
+        title += " that are too wide to grip" * self.too_wide
         self.title = f"{title}, {self.setting}, {self._sentences} sentences"
         self._pool = object_pool(self.objects, self.settings.seed)
         self._movable = (
