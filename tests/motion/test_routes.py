@@ -5,6 +5,7 @@ import pytest
 from support import block, graph_of
 
 from sofar_agent.motion.grasping.antipodal import AntipodalGrasper
+from sofar_agent.motion.manipulation.pushers import find_pushers
 from sofar_agent.motion.manipulation.pushes import Push
 from sofar_agent.motion.manipulation.routes import Job, find_route
 from sofar_agent.motion.manipulation.tips import Tip
@@ -14,6 +15,8 @@ from sofar_agent.perception.tabletop.footprints import slide_between
 from sofar_agent.spatial.directions import Direction
 from sofar_agent.spatial.goals import DirectionGoal, Goal, PositionGoal
 from sofar_agent.spatial.poses import UP, angle_between, make_pose, spin, transform
+from sofar_agent.spatial.scene_graph import Body
+from sofar_agent.spatial.shapes import COMPASS, Shape
 
 KINEMATICS = Kinematics(panda_model())
 WIDE = (0.15, 0.11, 0.045)
@@ -51,6 +54,14 @@ def test_pushes_turn_an_object_about_where_it_lies():
     change = whole_change(route_for(goal, tin, may_turn=False))
     assert angle_between(change[:3, :3] @ ALONG, wanted) < np.radians(10)
     assert np.linalg.norm(transform(change, tin.shape.center) - tin.shape.center) < 0.025
+
+
+@pytest.mark.parametrize("radius_m", [0.042, 0.053, 0.08])
+def test_a_round_tin_can_be_pushed_from_any_side(radius_m):
+    ring = np.column_stack([np.cos(np.arange(120) / 19.1), np.sin(np.arange(120) / 19.1)]) * radius_m
+    points = np.array([(0.5 + x, y, z) for x, y in ring for z in np.linspace(0, 0.1, 26)])
+    pushers = find_pushers(Body("tin", points, Shape.of(points)), KINEMATICS.robot.hand, 0.0)
+    assert (COMPASS @ np.array([pusher.heading[:2] for pusher in pushers]).T).max(axis=1).min() > 0.95
 
 
 def test_nothing_is_pushed_through_a_fence():

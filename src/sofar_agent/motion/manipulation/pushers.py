@@ -28,6 +28,8 @@ PUSHER_COUNT = 44
 OUTLINE_STEP_M, NORMAL_STEPS = 0.002, 5
 PAD_M = 0.006
 MAX_SLANT_RAD = np.radians(40)
+PUSHED_SHARE = 0.75
+"""Of a round thing's width, only about this much faces the fingers squarely enough."""
 GYRATION_SHARE = 0.8
 """The support's friction acts at about this share of the footprint's mean radius."""
 
@@ -58,7 +60,7 @@ def find_pushers(body: Body, hand: ParallelJaw, floor_z_m: float) -> list[Pusher
     if len(band) < PUSHER_COUNT:
         return []
     outline, normals = _outline(band[:, :2])
-    command = spread_for(hand, float(np.ptp(outline @ COMPASS.T, axis=0).min()))
+    command = spread_for(hand, PUSHED_SHARE * float(np.ptp(outline @ COMPASS.T, axis=0).min()))
     boxes, apart_m = hand.boxes(command), hand.width_m(command.joints) + PAD_M
     center, radius_m, pushers = body.center_of_mass[:2], gyration_m(body), []
     for first in np.linspace(0, len(outline), PUSHER_COUNT, endpoint=False).astype(int):
