@@ -22,7 +22,7 @@ def workcell():
     memory = SimpleNamespace(heavy=set(), latest={1: SimpleNamespace(words="on the table")})
     gate = SimpleNamespace(dry_run=False)
     return SimpleNamespace(
-        scene=scene, memory=memory, gate=gate, ledger=GoalLedger(), set_down=None, has_arm=True
+        scene=scene, memory=memory, gate=gate, ledger=GoalLedger(), set_down=None, has_arm=True, learned=[]
     )
 
 

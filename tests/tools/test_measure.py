@@ -72,6 +72,9 @@ class Cell:
             phrases[0]: Direction(unit(POINTS.get((key, phrases[0]), (0, 1, 0))), 0.4 + 0.5 * known, known)
         }
 
+    def note_shown(self, key, directions):
+        """Only a correction by the user needs it."""
+
     def keep_measurement(self, text, value, unit):
         self.kept.append(Measurement(f"m{len(self.kept) + 1}", text, value, unit))
         return self.kept[-1]
